@@ -1,0 +1,1 @@
+//! The loop, agent adapters, MCP and hooks.

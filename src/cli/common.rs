@@ -1,0 +1,85 @@
+//! What every command shares: the global flags, standard output and the progress bar.
+
+use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+
+/// The flags that any command takes, before or after its name.
+#[derive(clap::Args)]
+pub(super) struct Context {
+    /// The suite's folder [default: the working folder]
+    #[arg(short = 'C', value_name = "SUITE", global = true, display_order = 900)]
+    pub suite: Option<PathBuf>,
+    /// Print one JSON document, also when nothing could be measured
+    #[arg(long, global = true, display_order = 901)]
+    pub json: bool,
+}
+
+impl Context {
+    /// Prints a command's result: `document` under `--json`, else the lines. A command that returns an error instead
+    /// prints nothing, and the error becomes the document.
+    pub(super) fn print(&self, document: &impl Serialize, lines: impl FnOnce() -> Vec<String>) {
+        if self.json { print_json(document) } else { print_lines(&lines()) }
+    }
+}
+
+/// Writes to standard output. A reader that has gone, as `head` does, is no error: the exit code still counts.
+pub(super) fn print_bytes(bytes: &[u8]) {
+    let mut out = std::io::stdout().lock();
+    let _ = out.write_all(bytes).and_then(|()| out.flush());
+}
+
+pub(super) fn print_json(document: &impl Serialize) {
+    let mut text = serde_json::to_vec_pretty(document).unwrap_or_else(|cause| {
+        serde_json::json!({ "version": 1, "verdict": "error", "error": cause.to_string() }).to_string().into()
+    });
+    text.push(b'\n');
+    print_bytes(&text);
+}
+
+/// Prints lines, on a terminal with colour on a leading `PASS`, `FAIL`, `ERROR`, `Problem` or `Warning`.
+pub(super) fn print_lines(lines: &[String]) {
+    let text: String = lines.iter().map(|line| coloured(line) + "\n").collect();
+    let mut out = anstream::stdout().lock();
+    let _ = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+}
+
+/// Prints a line of progress or an error to standard error.
+pub(super) fn say(line: &str) {
+    let _ = writeln!(anstream::stderr(), "{}", coloured(line));
+}
+
+fn coloured(line: &str) -> String {
+    let (word, rest) = line.split_at(line.find([':', ' ']).unwrap_or(line.len()));
+    let color = match word {
+        "PASS" => AnsiColor::Green,
+        "FAIL" | "ERROR" | "Problem" | "error" => AnsiColor::Red,
+        "Warning" => AnsiColor::Yellow,
+        _ => return line.to_owned(),
+    };
+    let style = Style::new().bold().fg_color(Some(color.into()));
+    format!("{style}{word}{style:#}{rest}")
+}
+
+/// A callback for `done` of `total` that draws a bar on standard error when that is a terminal. Dropping it clears the bar.
+pub(super) fn progress(noun: &'static str) -> impl Fn(usize, usize) + Sync {
+    let bar = LazyLock::new(move || {
+        let style = ProgressStyle::with_template("{spinner} {bar:28} {pos}/{len} {msg}");
+        let bar = ProgressBar::no_length().with_message(noun).with_finish(ProgressFinish::AndClear);
+        bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        bar.enable_steady_tick(Duration::from_millis(120));
+        bar
+    });
+    let is_shown = std::io::stderr().is_terminal();
+    move |done, total| {
+        if is_shown {
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+        }
+    }
+}

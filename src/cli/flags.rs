@@ -1,0 +1,110 @@
+//! The flags that say how sources are drawn.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::compare::lists::{parse_pages, parse_widths};
+use crate::error::Result;
+use crate::files;
+use crate::render::RenderOptions;
+
+/// Named so that clap takes the list as one value.
+pub(super) type Widths = Vec<u32>;
+type Pages = Vec<RangeInclusive<u32>>;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Rendering")]
+pub(super) struct RenderFlags {
+    /// Widths in CSS pixels: 390,1280, or 320..1600:28 for 28 over that range [default: a source's own, or phone to desktop]
+    #[arg(long, value_name = "LIST", value_parser = parse_widths)]
+    widths: Option<Widths>,
+    /// The viewport's height; pages are captured whole all the same
+    #[arg(long, value_name = "PX", default_value_t = RenderOptions::default().height)]
+    height: u32,
+    /// The pixel ratio of pages, and of screenshots without @2x in their name
+    #[arg(long, value_name = "RATIO")]
+    scale: Option<f32>,
+    /// Serve local pages from this folder [default: the nearest that holds the page and what it links to]
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
+    /// A folder of fonts for every renderer (repeatable)
+    #[arg(long, value_name = "DIR")]
+    fonts: Vec<PathBuf>,
+    /// Capture only this element of a page
+    #[arg(long, value_name = "SELECTOR", conflicts_with = "slides")]
+    element: Option<String>,
+    /// Make each match a page, for a deck in one HTML file
+    #[arg(long, value_name = "SELECTOR")]
+    slides: Option<String>,
+    /// CSS to add to every page, as text or a file (repeatable)
+    #[arg(long, value_name = "CSS|FILE")]
+    css: Vec<String>,
+    /// Wait until this matches before capturing
+    #[arg(long, value_name = "SELECTOR")]
+    wait_for: Option<String>,
+    /// Prefer the dark colour scheme
+    #[arg(long)]
+    dark: bool,
+    /// A header for the page's own origin (repeatable)
+    #[arg(long = "header", value_name = "NAME: VALUE", value_parser = |text: &str| pair(text, ':'))]
+    headers: Vec<(String, String)>,
+    /// A cookie for the page's own origin (repeatable)
+    #[arg(long = "cookie", value_name = "NAME=VALUE", value_parser = |text: &str| pair(text, '='))]
+    cookies: Vec<(String, String)>,
+    /// Block every other host, and take Figma and Slides from the cache
+    #[arg(long)]
+    offline: bool,
+    /// Seconds allowed for one view
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    timeout: Duration,
+    /// Pages of a document: 2, or 1,3-5,9- [default: all]
+    #[arg(long, value_name = "LIST", value_parser = parse_pages)]
+    pages: Option<Pages>,
+    /// The password of an encrypted PDF
+    #[arg(long, env = "FIDELIS_PASSWORD", hide_env_values = true)]
+    password: Option<String>,
+    /// Chromium, Chrome or Edge, or the ws:// address of one that is running [default: $FIDELIS_BROWSER, or looked for]
+    #[arg(long, value_name = "PROGRAM|URL")]
+    browser: Option<String>,
+}
+
+impl RenderFlags {
+    pub(super) fn into_options(self) -> Result<RenderOptions> {
+        let sheet = |css: &String| if css.contains('{') { Ok(css.clone()) } else { files::read_text(css.as_ref()) };
+        Ok(RenderOptions {
+            widths: self.widths.unwrap_or_default(),
+            height: self.height,
+            scale: self.scale,
+            root: self.root,
+            fonts: self.fonts,
+            element: self.element,
+            slides: self.slides,
+            css: self.css.iter().map(sheet).collect::<Result<Vec<_>>>()?.join("\n"),
+            wait_for: self.wait_for,
+            dark: self.dark,
+            headers: self.headers,
+            cookies: self.cookies,
+            offline: self.offline,
+            timeout: self.timeout,
+            pages: self.pages.unwrap_or_default(),
+            password: self.password,
+            browser: self.browser,
+            ..RenderOptions::default()
+        })
+    }
+}
+
+fn pair(text: &str, separator: char) -> Result<(String, String), String> {
+    match text.split_once(separator) {
+        Some((name, value)) if !name.trim().is_empty() => Ok((name.trim().into(), value.trim().into())),
+        _ => Err(format!("write NAME{separator}VALUE")),
+    }
+}
+
+/// A time in seconds, up to a year.
+pub(super) fn seconds(text: &str) -> Result<Duration, String> {
+    const YEAR: f64 = 365.0 * 24.0 * 3600.0;
+    let seconds = text.trim_end_matches('s').parse().ok().filter(|seconds| (0.0..=YEAR).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("write a number of seconds".into())
+}

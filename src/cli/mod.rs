@@ -1,0 +1,104 @@
+//! Arguments and exit codes, a file a command.
+
+mod agent;
+mod common;
+mod compare;
+mod doctor;
+mod flags;
+mod render;
+mod suite;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::report::text::plain_lines;
+use crate::result::{Comparison, Verdict};
+use common::Context;
+
+const EXAMPLES: &str = "\
+Examples:
+  fidelis compare original.html rebuild.html    One verdict, and what to fix
+  fidelis init original.html rebuild.html       Make this folder a suite
+  fidelis check                                 Check the suite
+  fidelis loop --workspace site --agent codex   Let a model work until the check passes
+
+Exit codes: 0 pass, 1 measured and fails, 2 could not measure or wrong call.";
+
+/// Renders an original and its conversion, scores what a person would see, and says what to fix.
+#[derive(Parser)]
+#[command(name = "fidelis", version, after_help = EXAMPLES, max_term_width = 110)]
+struct Arguments {
+    #[command(flatten)]
+    context: Context,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Compare(compare::Args),
+    Render(render::Args),
+    Doctor(doctor::Args),
+    #[command(flatten)]
+    Suite(suite::Command),
+    #[command(flatten)]
+    Agent(agent::Command),
+}
+
+/// Runs the program. This is for the binary alone, and no part of the library's interface.
+pub fn main() -> ExitCode {
+    let verdict = match Arguments::try_parse() {
+        Ok(arguments) => run(arguments),
+        Err(refusal) => refuse(&refusal),
+    };
+    ExitCode::from(match verdict {
+        Verdict::Pass => 0,
+        Verdict::Fail => 1,
+        Verdict::Error => 2,
+    })
+}
+
+fn run(Arguments { context, command }: Arguments) -> Verdict {
+    let dispatch = std::panic::AssertUnwindSafe(|| match command {
+        Command::Compare(args) => compare::run(args, &context),
+        Command::Render(args) => render::run(args, &context),
+        Command::Doctor(args) => doctor::run(args, &context),
+        Command::Suite(command) => suite::run(command, &context),
+        Command::Agent(command) => agent::run(command, &context),
+    });
+    let error = match std::panic::catch_unwind(dispatch) {
+        Ok(Ok(verdict)) => return verdict,
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => "fidelis itself failed, so nothing was measured; please report the message above".to_owned(),
+    };
+    common::say(&format!("error: {}", plain_lines(&error)));
+    if context.json {
+        print_error_document(&error);
+    }
+    Verdict::Error
+}
+
+/// Prints help, the version, or what is wrong with the call.
+fn refuse(refusal: &clap::Error) -> Verdict {
+    let _ = refusal.print();
+    if !refusal.use_stderr() {
+        return Verdict::Pass;
+    }
+    if std::env::args_os().any(|argument| argument == "--json") {
+        let text = refusal.to_string();
+        print_error_document(text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: "));
+    }
+    Verdict::Error
+}
+
+/// A document that reads as the result of any command: no views, no cases.
+fn print_error_document(error: &str) {
+    #[derive(serde::Serialize)]
+    struct Document {
+        #[serde(flatten)]
+        comparison: Comparison,
+        cases: [(); 0],
+    }
+    common::print_json(&Document { comparison: Comparison::unmeasured(error), cases: [] });
+}

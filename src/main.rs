@@ -1,0 +1,5 @@
+//! The `fidelis` program.
+
+fn main() -> std::process::ExitCode {
+    fidelis::cli::main()
+}

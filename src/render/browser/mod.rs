@@ -1,0 +1,18 @@
+//! Web pages, drawn by Chromium.
+
+use super::{Opened, Setting, Source};
+use crate::error::{Error, Result};
+
+pub(super) fn open(source: &Source, _setting: &Setting) -> Result<Box<dyn Opened>> {
+    Err(Error::Unavailable(format!("{source}: this kind of source cannot be drawn yet")))
+}
+
+/// The browsers that are running.
+#[derive(Default)]
+pub(crate) struct Browsers {}
+
+impl Browsers {
+    pub(crate) fn version(&self, _options: &super::RenderOptions) -> Option<String> {
+        None
+    }
+}

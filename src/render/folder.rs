@@ -1,0 +1,144 @@
+//! A folder as a source: screenshots named by width, or a document with a file a page.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::layout::{Element, Layout};
+use super::{Drawn, Extent, Kind, Opened, Part, Renderer, Request, Setting, Source};
+use crate::error::{Error, Result};
+use crate::result::{Declaration, Problem};
+
+/// Files with these extensions belong to a folder even when they are damaged, so that no view is lost silently.
+const EXTENSIONS: &[&str] = &["png", "jpg", "jpeg", "webp", "gif", "bmp", "tif", "tiff", "svg", "svgz", "html", "htm"];
+
+/// No screen is narrower, so a lower number in a name is a page's.
+const LEAST_WIDTH: u32 = 100;
+
+struct Folder {
+    files: Vec<Box<dyn Opened>>,
+    parts: Vec<Part>,
+}
+
+pub(super) fn open(folder: &Path, setting: &Setting) -> Result<Box<dyn Opened>> {
+    let paths = members(folder)?;
+    let files = paths.iter().map(|path| setting.open(&path.into())).collect::<Result<Vec<_>>>()?;
+    let extents: Vec<Extent> = files.iter().flat_map(|file| file.parts().first().map(|part| part.extent)).collect();
+    let named = |(path, extent): (&PathBuf, &Extent)| width_in_name(path, *extent);
+    let parts = match paths.iter().zip(&extents).map(named).collect::<Option<Vec<_>>>() {
+        Some(screenshots) if !is_numbered(&paths) => screenshots,
+        _ if are_of_distinct_widths(&extents) && !is_numbered(&paths) => {
+            extents.iter().map(|&extent| Part { page: None, extent }).collect()
+        }
+        _ => (1..).zip(extents).map(|(page, extent)| Part { page: Some(page), extent }).collect(),
+    };
+    Ok(Box::new(Folder { files, parts }))
+}
+
+/// The folder's pages in natural order. Where there are web pages or drawings, the pictures are only their assets.
+fn members(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(folder).map_err(Error::read(folder))? {
+        let path = entry.map_err(Error::read(folder))?.path();
+        let name = name(&path);
+        let is_listed = name.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension));
+        if is_listed && !name.starts_with('.') && !name.ends_with(".diff.png") && path.is_file() {
+            found.push((Source::from(&path).kind()?, path));
+        }
+    }
+    let kind = [Kind::Page, Kind::Svg, Kind::Image].into_iter().find(|kind| found.iter().any(|file| file.0 == *kind));
+    let mut paths: Vec<_> = found.into_iter().filter(|file| Some(file.0) == kind).map(|file| file.1).collect();
+    if paths.is_empty() {
+        let cause = "the folder has no index.html, no screenshots such as 390.png and no pages such as page-1.png";
+        return Err(Error::input(folder.display(), cause));
+    }
+    paths.sort_by_cached_key(|path| (runs(&name(path)), path.clone()));
+    Ok(paths)
+}
+
+fn name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// A name as words, each with the number that follows it, so that `slide2` sorts before `slide10`.
+fn runs(mut name: &str) -> Vec<(String, Option<u32>)> {
+    let mut runs = Vec::new();
+    while !name.is_empty() {
+        let (word, rest) = name.split_at(name.find(|c: char| c.is_ascii_digit()).unwrap_or(name.len()));
+        let (digits, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
+        runs.push((word.to_owned(), digits.parse().ok()));
+        name = rest;
+    }
+    runs
+}
+
+/// Whether the names say that these are pages: `page-1.png`, `Slide2.PNG`, `03.png`.
+fn is_numbered(paths: &[PathBuf]) -> bool {
+    let last_number = |path: &PathBuf| {
+        let name = name(path);
+        runs(name.split('@').next().unwrap_or_default()).into_iter().rev().find_map(|run| run.1)
+    };
+    let numbers: Option<Vec<u32>> = paths.iter().map(last_number).collect();
+    numbers
+        .is_some_and(|numbers| numbers[0] <= 1 && numbers.is_sorted_by(|a, b| a < b) && numbers.last() < Some(&10_000))
+}
+
+/// The part for a screenshot whose name starts with a width, or holds the width that it has. `780` pixels in `390.png`
+/// are a pixel ratio of 2.
+fn width_in_name(path: &Path, extent: Extent) -> Option<Part> {
+    let Extent::Pixels { size, scale } = extent else { return None };
+    let runs = runs(&name(path));
+    let widths = || runs.iter().filter_map(|run| run.1).filter(|&width| width >= LEAST_WIDTH);
+    let ratio = widths().map(|width| size.width as f32 / width as f32).find(|ratio| [1., 2., 3.].contains(ratio));
+    let is_plain = runs[0].0.is_empty() && widths().next().is_some();
+    let scale = scale.or(ratio);
+    (ratio.is_some() || is_plain).then_some(Part { page: None, extent: Extent::Pixels { size, scale } })
+}
+
+/// Whether these are screenshots such as `phone.png` and `desktop.png`.
+fn are_of_distinct_widths(extents: &[Extent]) -> bool {
+    let width = |extent: &Extent| if let Extent::Pixels { size, .. } = extent { Some(size.width) } else { None };
+    let widths: Option<std::collections::BTreeSet<u32>> = extents.iter().map(width).collect();
+    widths.is_some_and(|widths| widths.len() == extents.len())
+}
+
+impl Opened for Folder {
+    fn parts(&self) -> Vec<Part> {
+        self.parts.clone()
+    }
+
+    fn problems(&self) -> Vec<Problem> {
+        self.files.iter().flat_map(|file| file.problems()).collect()
+    }
+
+    fn needs_browser(&self) -> bool {
+        self.files.iter().any(|file| file.needs_browser())
+    }
+
+    fn renderer(&self) -> Result<Box<dyn Renderer + '_>> {
+        Ok(Box::new(FolderRenderer { folder: self, current: None }))
+    }
+}
+
+/// Holds the renderer of the file drawn last, and no other.
+struct FolderRenderer<'a> {
+    folder: &'a Folder,
+    current: Option<(usize, Box<dyn Renderer + 'a>)>,
+}
+
+impl Renderer for FolderRenderer<'_> {
+    fn draw(&mut self, request: &Request) -> Result<Drawn> {
+        let renderer = match self.current.take().filter(|(part, _)| *part == request.part) {
+            Some((_, renderer)) => renderer,
+            None => self.folder.files[request.part].renderer()?,
+        };
+        self.current.insert((request.part, renderer)).1.draw(&Request { part: 0, ..*request })
+    }
+
+    fn layout(&mut self) -> Option<Layout> {
+        self.current.as_mut()?.1.layout()
+    }
+
+    fn declaration(&mut self, element: &Element, property: &str) -> Option<Declaration> {
+        self.current.as_mut()?.1.declaration(element, property)
+    }
+}

@@ -1,0 +1,1 @@
+//! The fonts that renderers share.

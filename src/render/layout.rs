@@ -1,0 +1,76 @@
+//! Where a page's elements are and how they are styled, as drawn in one view.
+
+use serde::{Deserialize, Serialize};
+
+use crate::result::Rect;
+
+/// The computed styles that every [`Element`] carries.
+#[rustfmt::skip]
+pub(crate) const STYLES: &[&str] = &[
+    "display", "position", "visibility", "opacity", "top", "left", "transform", "translate", "box-sizing",
+    "width", "height", "max-width", "min-height",
+    "margin-top", "margin-right", "margin-bottom", "margin-left",
+    "padding-top", "padding-right", "padding-bottom", "padding-left",
+    "border-top-width", "border-right-width", "border-bottom-width", "border-left-width",
+    "border-top-color", "border-right-color", "border-bottom-color", "border-left-color", "border-radius",
+    "row-gap", "column-gap", "flex-direction", "justify-content", "align-items", "grid-template-columns",
+    "color", "background-color", "background-image", "box-shadow", "filter", "fill", "object-fit",
+    "font-family", "font-size", "font-weight", "font-style", "line-height", "letter-spacing", "word-spacing",
+    "text-align", "text-transform", "text-decoration-line",
+];
+
+/// The elements of a page that have a box, in document order, so a parent stands before its children.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Layout {
+    pub elements: Vec<Element>,
+}
+
+/// An element with a box, visible or not. `::before` and `::after` are elements too.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Element {
+    /// The index of the nearest ancestor with a box.
+    pub parent: Option<usize>,
+    /// In lower case: `a`, `img`, `::before`.
+    pub tag: String,
+    /// Short, and matching this element alone: `a#book`, `p.lead`, `#plans > div:nth-of-type(2) > h3`.
+    pub selector: String,
+    /// The border box after transforms.
+    pub bounds: Bounds,
+    /// The element's own text, not its children's, a piece for each line that it was laid out on.
+    pub lines: Vec<Line>,
+    /// The computed value of each of [`STYLES`], in that order.
+    pub styles: Vec<String>,
+    /// What the renderer needs to find the element again.
+    pub handle: i64,
+}
+
+/// A piece of text on one line.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Line {
+    pub bounds: Bounds,
+    pub text: String,
+}
+
+/// A box in fractional CSS pixels from the top left corner of the captured picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Bounds {
+    pub x: f32,
+    pub y: f32,
+    pub width: f32,
+    pub height: f32,
+}
+
+impl Element {
+    /// The computed value of one of [`STYLES`].
+    pub(crate) fn style(&self, name: &str) -> &str {
+        STYLES.iter().position(|style| *style == name).and_then(|at| self.styles.get(at)).map_or("", String::as_str)
+    }
+}
+
+impl Bounds {
+    /// Snapped to whole pixels as a browser paints it.
+    pub(crate) fn rect(self) -> Rect {
+        let snap = |edge: f32| edge.round() as i32;
+        Rect::between(snap(self.x), snap(self.y), snap(self.x + self.width), snap(self.y + self.height))
+    }
+}

@@ -1,0 +1,204 @@
+//! Where a reference or a candidate comes from, and what kind of thing it is.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use url::Url;
+
+use crate::error::{Error, Result};
+use crate::files;
+
+/// The file that makes a folder a frozen page.
+pub(crate) const FROZEN_MANIFEST: &str = "frozen.json";
+
+/// How much of a file is read to tell its kind: room for a licence comment before the first tag.
+const HEAD_BYTES: u64 = 16 << 10;
+
+/// A picture, a folder, an HTML, SVG, PDF or Office file, or the URL of a page, a Figma node or a Google Slides deck.
+///
+/// Made from a path or a string with `into()`. Its kind is told from its bytes when it is opened.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    pub(crate) location: Location,
+    /// A script run in this page alone once it has loaded, before it is left to settle. The self-test makes its
+    /// fixtures with it.
+    pub(crate) script: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Location {
+    Path(PathBuf),
+    /// `http:`, `https:`, or `figma:KEY/NODE`.
+    Url(Url),
+}
+
+/// The kinds of source, each with its own renderer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Image,
+    /// Screenshots named by width, or the pages of a document, a file each.
+    Folder,
+    /// An HTML file, a site's folder, a frozen page or a URL.
+    Page,
+    Svg,
+    Pdf,
+    Office,
+    /// A Figma URL, or a `.fig` file.
+    Figma,
+    Slides,
+}
+
+impl Source {
+    /// The file or folder, unless this is a URL.
+    pub(crate) fn path(&self) -> Option<&Path> {
+        match &self.location {
+            Location::Path(path) => Some(path),
+            Location::Url(_) => None,
+        }
+    }
+
+    pub(crate) fn kind(&self) -> Result<Kind> {
+        match &self.location {
+            Location::Url(url) => Ok(kind_of_url(url)),
+            Location::Path(path) if path.is_dir() => {
+                let is_page = [FROZEN_MANIFEST, "index.html"].iter().any(|name| path.join(name).is_file());
+                Ok(if is_page { Kind::Page } else { Kind::Folder })
+            }
+            Location::Path(path) => {
+                let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+                kind_of_file(&files::head(path, HEAD_BYTES)?, &extension).map_err(|cause| Error::input(self, cause))
+            }
+        }
+    }
+}
+
+fn kind_of_url(url: &Url) -> Kind {
+    let first = url.path_segments().and_then(|mut segments| segments.next());
+    match (url.scheme(), url.host_str(), first) {
+        ("figma", ..) => Kind::Figma,
+        (_, Some("figma.com" | "www.figma.com"), Some("file" | "design" | "proto" | "board" | "slides")) => Kind::Figma,
+        (_, Some("docs.google.com"), Some("presentation")) => Kind::Slides,
+        _ => Kind::Page,
+    }
+}
+
+fn kind_of_file(head: &[u8], extension: &str) -> Result<Kind, &'static str> {
+    const UNKNOWN: &str = "not a kind of file that fidelis draws; \
+        give PNG, JPEG, WebP, GIF, BMP, TIFF, HTML, SVG, PDF, PPTX, ODP or DOCX";
+    let named_html = matches!(extension, "html" | "htm" | "xhtml");
+    match head {
+        [] => Err("the file is empty"),
+        [b'%', b'P', b'D', b'F', b'-', ..] => Ok(Kind::Pdf),
+        [0x1f, 0x8b, ..] => Ok(Kind::Svg),
+        [b'f', b'i', b'g', b'-', ..] => Ok(Kind::Figma),
+        [b'P', b'K', 3, 4, ..] if extension == "fig" || holds(head, b"canvas.fig") => Ok(Kind::Figma),
+        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => Ok(Kind::Office),
+        // Some signatures, such as `BM`, are also how a text may start; a picture's header has zero bytes.
+        _ if image::guess_format(head).is_ok() && (head.contains(&0) || !named_html) => Ok(Kind::Image),
+        _ => {
+            let text = files::text(head).to_lowercase();
+            match first_tag(&text) {
+                _ if text.contains('\0') && !named_html => holds(head, b"%PDF-").then_some(Kind::Pdf).ok_or(UNKNOWN),
+                // An HTML fragment may start with a drawing; without its namespace it is no SVG file.
+                Some("svg") if !named_html || is_standalone_svg(&text) => Ok(Kind::Svg),
+                Some("html" | "head" | "body" | "meta") => Ok(Kind::Page),
+                _ if named_html => Ok(Kind::Page),
+                _ if extension == "svg" => Ok(Kind::Svg),
+                Some(_) if text.trim_start().starts_with('<') => Ok(Kind::Page),
+                _ => holds(head, b"%PDF-").then_some(Kind::Pdf).ok_or(UNKNOWN),
+            }
+        }
+    }
+}
+
+fn holds(bytes: &[u8], wanted: &[u8]) -> bool {
+    bytes.windows(wanted.len()).any(|window| window == wanted)
+}
+
+fn is_standalone_svg(text: &str) -> bool {
+    text.contains("http://www.w3.org/2000/svg") && text.trim_end().ends_with("</svg>")
+}
+
+/// The name in the doctype or of the first element, past comments and processing instructions.
+fn first_tag(mut text: &str) -> Option<&str> {
+    loop {
+        text = text.split_once('<')?.1;
+        if text.starts_with("!--") {
+            text = text.split_once("-->")?.1;
+        } else if !text.starts_with('?') {
+            let name = text.strip_prefix("!doctype").unwrap_or(text).trim_start();
+            return name.split(|c: char| c.is_whitespace() || c == '>' || c == '/').next()?.rsplit(':').next();
+        }
+    }
+}
+
+impl From<PathBuf> for Source {
+    fn from(path: PathBuf) -> Self {
+        let url = path.to_str().and_then(|text| Url::parse(text).ok());
+        let location = match url {
+            Some(url) if matches!(url.scheme(), "http" | "https" | "figma") => Location::Url(url),
+            Some(url) if url.scheme() == "file" => Location::Path(url.to_file_path().unwrap_or(path)),
+            _ => Location::Path(path),
+        };
+        Self { location, script: None }
+    }
+}
+
+impl From<String> for Source {
+    fn from(text: String) -> Self {
+        PathBuf::from(text).into()
+    }
+}
+
+impl<T: AsRef<Path> + ?Sized> From<&T> for Source {
+    fn from(path: &T) -> Self {
+        path.as_ref().to_path_buf().into()
+    }
+}
+
+/// The path, or the URL without any user name and password in it.
+impl fmt::Display for Source {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match &self.location {
+            Location::Path(path) => path.display().fmt(out),
+            Location::Url(url) => {
+                let mut shown = url.clone();
+                // These fail only for a URL that cannot hold credentials.
+                let _ = (shown.set_username(""), shown.set_password(None));
+                shown.fmt(out)
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bytes_tell_the_kind_and_the_extension_breaks_ties() {
+        for (bytes, extension, kind) in [
+            (&b"\x89PNG\r\n\x1a\n\0\0"[..], "html", Some(Kind::Image)),
+            (b"BMW dealers <b>near you</b>", "html", Some(Kind::Page)),
+            (b"<!DOCTYPE html><svg>", "svg", Some(Kind::Page)),
+            (b"<?xml version='1.0'?><!-- <html> --><svg/>", "png", Some(Kind::Svg)),
+            (b"\xff\xfe<\0s\0v\0g\0>\0", "", Some(Kind::Svg)),
+            (b"<svg></svg><p>Text", "html", Some(Kind::Page)),
+            (b"<svg xmlns='http://www.w3.org/2000/svg'></svg>\n", "html", Some(Kind::Svg)),
+            (b"<p>Text", "", Some(Kind::Page)),
+            (b"%PDF-1.7", "pptx", Some(Kind::Pdf)),
+            (b"junk\n%PDF-1.7", "pdf", Some(Kind::Pdf)),
+            (b"PK\x03\x04..canvas.fig", "zip", Some(Kind::Figma)),
+            (b"PK\x03\x04", "pptx", Some(Kind::Office)),
+            (b"plain words", "png", None),
+            (b"", "html", None),
+        ] {
+            assert_eq!(kind_of_file(bytes, extension).ok(), kind, "{}", String::from_utf8_lossy(bytes));
+        }
+    }
+
+    #[test]
+    fn a_url_is_shown_without_its_password() {
+        assert_eq!(Source::from("http://me:secret@localhost/a").to_string(), "http://localhost/a");
+    }
+}

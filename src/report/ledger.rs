@@ -1,0 +1,1 @@
+//! A loop's ledger as text.

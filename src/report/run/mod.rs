@@ -1,0 +1,1 @@
+//! A suite's run as text, JUnit and Markdown.

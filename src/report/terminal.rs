@@ -1,0 +1,158 @@
+//! A comparison as text that is brief enough for a small model.
+
+use std::fmt;
+
+use super::text::{count, percent, plain};
+use crate::result::{Cause, Comparison, Problem, Rule, Verdict, View};
+
+/// Up to this many views get a row each. More are joined into runs with the same verdict.
+const MOST_ROWS: usize = 8;
+const MOST_PROBLEMS: usize = 4;
+const MOST_CAUSES: usize = 5;
+const MOST_PROPERTIES: usize = 2;
+
+/// The whole text: problems, a row a view, causes, pictures, the next step, and last the verdict. With `all`, nothing
+/// is joined or left out.
+pub(crate) fn comparison(comparison: &Comparison, all: bool) -> Vec<String> {
+    let most = |limit| if all { usize::MAX } else { limit };
+    let mut lines = problems(&comparison.problems, most(MOST_PROBLEMS));
+    lines.extend(rows(comparison, most(MOST_ROWS)));
+    lines.extend(causes(&comparison.causes, most(MOST_CAUSES)));
+    let worst = comparison.views.iter().filter(|view| view.diff.is_some()).max_by(|a, b| score(a).total_cmp(&score(b)));
+    if let Some(diff) = worst.and_then(|view| view.diff.as_ref()) {
+        let others = comparison.views.iter().filter(|view| view.diff.is_some()).count() - 1;
+        let more = if others > 0 { format!(" and {others} more beside it") } else { String::new() };
+        lines.push(format!("Diff: {}{more}", plain(diff.display())));
+    }
+    lines.extend(next_step(comparison));
+    lines.push(verdict(comparison));
+    lines
+}
+
+/// A line a problem, at most `most` and a count of the rest.
+pub(crate) fn problems(problems: &[Problem], most: usize) -> Vec<String> {
+    let line = |problem: &Problem| {
+        let grade = if problem.spoils() { "Problem" } else { "Warning" };
+        format!("{grade} ({}): {}", problem.side, plain(&problem.message))
+    };
+    let mut lines: Vec<String> = problems.iter().take(most).map(line).collect();
+    if problems.len() > most {
+        lines.push(format!("... and {} (--json has all)", count(problems.len() - most, "more problem")));
+    }
+    lines
+}
+
+/// The first `most` causes, numbered, each with the rules to change and its picture.
+pub(crate) fn causes(causes: &[Cause], most: usize) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (number, cause) in (1..).zip(causes.iter().take(most)) {
+        let picture = cause.picture.as_ref().map(|path| format!(" [{}]", plain(path.display())));
+        lines.push(format!("{number}. {}{}", plain(&cause.message), picture.unwrap_or_default()));
+        for property in cause.finding.properties.iter().take(MOST_PROPERTIES) {
+            let owner =
+                if Some(&property.selector) == cause.finding.selector.as_ref() { "" } else { &property.selector };
+            let place = property.rule.as_ref().map_or("no rule sets it yet".into(), |rule| {
+                let media = rule.media.as_ref().map(|media| format!("@media {media} ")).unwrap_or_default();
+                format!("{}:{} {media}{} {{ {} }}", rule.file, rule.line, rule.selector, rule.text)
+            });
+            let fix =
+                format!("{owner} {}: {} should be {}; {place}", property.name, property.actual, property.expected);
+            lines.push(format!("   {}", plain(fix.trim_start())));
+        }
+    }
+    if causes.len() > most {
+        lines.push(format!("... and {} (--json has all)", count(causes.len() - most, "smaller cause")));
+    }
+    lines
+}
+
+/// The last line: the verdict, and why.
+pub(crate) fn verdict(comparison: &Comparison) -> String {
+    let views = &comparison.views;
+    let with = |verdict| views.iter().filter(|view| view.verdict == verdict).count();
+    let (all, worst) = (count(views.len(), "view"), percent(comparison.score.unwrap_or_default()));
+    let limit = match comparison.rule {
+        Rule::Exact => "rule exact".to_owned(),
+        _ => format!("threshold {}%", comparison.threshold),
+    };
+    match comparison.verdict {
+        Verdict::Pass if views.iter().all(|view| view.identical) => format!("PASS: {all} identical"),
+        Verdict::Pass if comparison.score == Some(0.0) => format!("PASS: {all}, score 0%, all differences forgiven"),
+        Verdict::Pass => format!("PASS: {all}, score {worst} forgiven within the {limit}"),
+        Verdict::Fail => {
+            let by_spot = comparison.rule == Rule::Visible && comparison.score <= Some(comparison.threshold);
+            let reason = if by_spot { ", but a spot is plainly wrong" } else { "" };
+            format!("FAIL: {} of {all}, score {worst} ({limit}{reason})", with(Verdict::Fail))
+        }
+        Verdict::Error => {
+            let lost = format!("{} of {all} could not be measured", with(Verdict::Error));
+            format!("ERROR: {}", plain(comparison.error.as_ref().unwrap_or(&lost)))
+        }
+    }
+}
+
+fn score(view: &View) -> f64 {
+    view.score.unwrap_or_default()
+}
+
+/// A row a view, or past `most` a row for each run of views with one verdict.
+fn rows(comparison: &Comparison, most: usize) -> Vec<String> {
+    let views = &comparison.views;
+    let runs: Vec<&[View]> = views.chunk_by(|a, b| views.len() > most && a.verdict == b.verdict).collect();
+    let label = |run: &[View]| match run {
+        [first, .., last] => format!("{} to {}", first.label(), last.page.unwrap_or(last.width)),
+        _ => run[0].label(),
+    };
+    let column = runs.iter().map(|run| label(run).len()).max().unwrap_or_default();
+    let row = |run: &&[View]| {
+        let worst = run.iter().max_by(|a, b| score(a).total_cmp(&score(b))).unwrap_or(&run[0]);
+        let mut notes = vec![note(run, worst, comparison)];
+        if run.len() > 1 {
+            let place = if score(worst) > 0.0 { format!(", worst at {}", worst.label()) } else { String::new() };
+            notes.push(format!("{}{place}", count(run.len(), "view")));
+        }
+        if worst.ignored > 0.0 {
+            notes.push(format!("{} of the area ignored", percent(worst.ignored)));
+        }
+        notes.retain(|note| !note.is_empty());
+        let figure = worst.score.map_or("-".into(), percent);
+        format!("{:>column$}  {:<5} {figure:>7}  {}", label(run), worst.verdict, notes.join("; ")).trim_end().to_owned()
+    };
+    let mut lines: Vec<String> = runs.iter().take(most).map(row).collect();
+    if runs.len() > most {
+        lines.push(format!(
+            "... and {} (--json has all)",
+            count(runs[most..].iter().map(|run| run.len()).sum(), "more view")
+        ));
+    }
+    lines
+}
+
+fn note(run: &[View], worst: &View, comparison: &Comparison) -> String {
+    match (worst.verdict, worst.reference_size, worst.candidate_size) {
+        (Verdict::Error, ..) => "not measured".into(),
+        (Verdict::Pass, ..) if run.iter().all(|view| view.identical) => "identical".into(),
+        (Verdict::Pass, ..) => "differences forgiven".into(),
+        (_, Some(expected), Some(actual)) if expected != actual => format!("{actual}, expected {expected}"),
+        _ if comparison.rule == Rule::Visible && score(worst) <= comparison.threshold => {
+            "a spot is plainly wrong".into()
+        }
+        _ => String::new(),
+    }
+}
+
+fn next_step(comparison: &Comparison) -> Option<String> {
+    let step = match comparison.verdict {
+        Verdict::Fail if comparison.problems.iter().any(|problem| problem.spoils()) => "fix the first problem above",
+        Verdict::Fail if !comparison.causes.is_empty() => "fix cause 1 in the candidate",
+        _ => return None,
+    };
+    Some(format!("Next: {step}, then run this again."))
+}
+
+/// The text that `fidelis compare` prints.
+impl fmt::Display for Comparison {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&comparison(self, false).join("\n"))
+    }
+}

@@ -1,0 +1,52 @@
+//! Words and numbers as every report writes them.
+
+use std::fmt::{Display, Write};
+
+/// Someone else's text as one harmless line: controls, escapes and marks that reorder text are spelled out.
+pub(crate) fn plain(text: impl Display) -> String {
+    let mut out = String::new();
+    for c in text.to_string().chars() {
+        match c {
+            '\n' | '\r' | '\t' | '\u{2028}' | '\u{2029}' => out.push(' '),
+            _ if c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') => {
+                let _ = write!(out, "{}", c.escape_unicode());
+            }
+            _ => out.push(c),
+        }
+    }
+    out
+}
+
+/// [`plain`], line by line.
+pub(crate) fn plain_lines(text: impl Display) -> String {
+    text.to_string().lines().map(plain).collect::<Vec<_>>().join("\n")
+}
+
+/// A score with its percent sign. Only a true 0 prints as 0.
+pub(crate) fn percent(score: f64) -> String {
+    match score {
+        0.0 => "0%".into(),
+        ..0.01 => "<0.01%".into(),
+        _ => format!("{score:.2}%"),
+    }
+}
+
+/// `1 view`, `2 views`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_stay_text() {
+        assert_eq!(plain("a\x1b[2J\nb\u{9b}\u{202e}é"), "a\\u{1b}[2J b\\u{9b}\\u{202e}é");
+    }
+
+    #[test]
+    fn a_real_difference_never_prints_as_zero() {
+        assert_eq!([0.0, 0.000_01, 0.01, 3.414].map(percent), ["0%", "<0.01%", "0.01%", "3.41%"]);
+    }
+}

@@ -1,0 +1,141 @@
+//! Causes of difference, located and described.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::Rect;
+
+/// One cause of difference in one view.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Finding {
+    /// What sort of mistake it is.
+    pub kind: FindingKind,
+    /// Where it is in the candidate; for something missing, where it belongs.
+    #[serde(rename = "box")]
+    pub rect: Rect,
+    /// A selector that matches the candidate's element and no other, when the candidate is a page.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub selector: Option<String>,
+    /// The start of that element's text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// How far too far right it is: candidate minus reference, in CSS pixels.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dx: Option<i32>,
+    /// How far too low it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dy: Option<i32>,
+    /// How much too wide it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dw: Option<i32>,
+    /// How much too tall it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dh: Option<i32>,
+    /// Whether everything below is pushed along with it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub onward: bool,
+    /// The reference's value, where known. Colours are `#rrggbb`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expected: Option<String>,
+    /// The candidate's value, where known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub actual: Option<String>,
+    /// The CSS properties at fault.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub properties: Vec<Property>,
+    /// Its part of the view's difference, from 0 to 1.
+    pub share: f64,
+    /// All of this in one line.
+    pub message: String,
+}
+
+/// The sort of mistake that a [`Finding`] describes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum FindingKind {
+    /// The same thing in another place.
+    Moved,
+    /// The same thing in another size.
+    Resized,
+    /// The same shape in another colour.
+    Color,
+    /// Other words, or other line breaks.
+    Text,
+    /// The same words in another face, weight or size.
+    Font,
+    /// In the reference only.
+    Missing,
+    /// In the candidate only.
+    Extra,
+    /// None of the others fits.
+    #[default]
+    Changed,
+}
+
+/// A CSS property whose value is at fault.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Property {
+    /// Its name, such as `margin-top`.
+    pub name: String,
+    /// The candidate's element that has it: the finding's own, or a neighbour or parent that pushes it.
+    pub selector: String,
+    /// The value that it should have: the reference's, or one worked out from the pictures.
+    pub expected: String,
+    /// Its computed value in the candidate.
+    pub actual: String,
+    /// The rule that sets it now. There is none when it has the browser's default.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rule: Option<Declaration>,
+}
+
+/// The place in the candidate's CSS that sets a property.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Declaration {
+    /// The rule's selector, or `style attribute`.
+    pub selector: String,
+    /// The declaration as written, such as `margin: 16px 0`.
+    pub text: String,
+    /// The stylesheet or page: a path from the working folder, or a URL.
+    pub file: String,
+    /// The line in that file, from 1.
+    pub line: u32,
+    /// The media query around the rule.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub media: Option<String>,
+}
+
+/// One cause across all the views that show it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Cause {
+    /// A key that stays the same from run to run for as long as the same thing is wrong.
+    pub id: String,
+    /// The finding in the view where it costs most.
+    pub finding: Finding,
+    /// The indices of the views that show it, that view first.
+    pub views: Vec<usize>,
+    /// Its part of the difference over all views, from 0 to 1.
+    pub share: f64,
+    /// One line, with the range of widths or pages and how its values change over it.
+    pub message: String,
+    /// A small picture of reference, candidate and diff side by side. The first few causes have one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub picture: Option<PathBuf>,
+}
+
+impl fmt::Display for FindingKind {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.pad(&format!("{self:?}").to_lowercase())
+    }
+}

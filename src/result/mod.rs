@@ -1,0 +1,20 @@
+//! The plain types that are reported and stored.
+
+mod comparison;
+mod finding;
+mod problem;
+mod rect;
+#[cfg(feature = "cli")]
+pub(crate) mod round;
+#[cfg(feature = "cli")]
+pub(crate) mod run;
+#[cfg(feature = "cli")]
+pub(crate) mod scoreboard;
+
+pub use comparison::{Comparison, Rule, Verdict, View};
+pub use finding::{Cause, Declaration, Finding, FindingKind, Property};
+pub use problem::{Problem, ProblemKind, Severity, Side};
+pub use rect::{Rect, Size};
+
+/// The `version` of every JSON result. Fields are added under the same version, and never changed or removed.
+pub(crate) const VERSION: u32 = 1;

@@ -1,0 +1,106 @@
+//! Reasons to doubt a measurement.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// A reason to doubt the measurement itself, such as a font that did not load.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Problem {
+    /// Where it arose.
+    pub side: Side,
+    /// What went wrong.
+    pub kind: ProblemKind,
+    /// Whether something that would have been drawn is missing.
+    pub severity: Severity,
+    /// One line that names the thing and the cause.
+    pub message: String,
+}
+
+/// One of the two sources, or both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Side {
+    /// The right answer.
+    Reference,
+    /// The attempt.
+    Candidate,
+    /// Both alike.
+    Both,
+}
+
+/// What a [`Problem`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ProblemKind {
+    /// A font did not load, or another was drawn in its place.
+    Font,
+    /// A picture did not load or decode.
+    Image,
+    /// A stylesheet did not load.
+    Stylesheet,
+    /// A script did not load, or threw.
+    Script,
+    /// The document or another request got an HTTP error, or no answer.
+    Http,
+    /// Nothing was drawn.
+    Blank,
+    /// The page kept changing.
+    Unsettled,
+    /// The view ran out of time.
+    Timeout,
+    /// The renderer crashed.
+    Crash,
+    /// A selector that the options name matches nothing.
+    Selector,
+    /// The sizes suggest that the two sides are not meant to be compared as they are.
+    Size,
+    /// The renderer cannot draw some content, or is known to draw it differently from the original program.
+    Renderer,
+    /// A converter failed.
+    Converter,
+    /// The browser or the fonts are not those that were recorded.
+    Environment,
+}
+
+/// How much a [`Problem`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Severity {
+    /// Something that would have been drawn is missing. In the reference, nothing can be measured.
+    Spoils,
+    /// Worth knowing; the measurement stands.
+    Warning,
+}
+
+impl Problem {
+    pub(crate) fn spoiling(side: Side, kind: ProblemKind, message: impl Into<String>) -> Self {
+        Self { side, kind, severity: Severity::Spoils, message: message.into() }
+    }
+
+    pub(crate) fn warning(side: Side, kind: ProblemKind, message: impl Into<String>) -> Self {
+        Self { side, kind, severity: Severity::Warning, message: message.into() }
+    }
+
+    pub(crate) fn spoils(&self) -> bool {
+        self.severity == Severity::Spoils
+    }
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::Reference => "reference",
+            Self::Candidate => "candidate",
+            Self::Both => "both sides",
+        })
+    }
+}

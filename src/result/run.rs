@@ -1,0 +1,1 @@
+//! The outcome of running a suite.

@@ -1,0 +1,1 @@
+//! Splits files into corpus and holdout.
