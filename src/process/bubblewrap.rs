@@ -1,0 +1,46 @@
+//! Confinement by bubblewrap: the job gets its own view of the files, and its processes cannot outlive it.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::confinement::{Access, Rules, access_to};
+
+/// The machine's files and network, but no other process and no raw disk.
+const BASE: &str = "bwrap --bind / / --dev /dev --unshare-pid --proc /proc --die-with-parent --new-session";
+/// What root keeps: its usual way with files, and the right to start an agent's own sandbox. It cannot unmount.
+const ROOT_KEEPS: [&str; 4] = ["CAP_CHOWN", "CAP_DAC_OVERRIDE", "CAP_FOWNER", "CAP_SETFCAP"];
+
+/// The words to put before a command.
+pub(super) fn wrapper(rules: &Rules) -> Vec<OsString> {
+    let mut words: Vec<OsString> = BASE.split(' ').chain(["--cap-drop", "ALL"]).map(Into::into).collect();
+    if rustix::process::geteuid().is_root() {
+        words.extend(ROOT_KEEPS.iter().flat_map(|capability| ["--cap-add".into(), capability.into()]));
+    }
+    let mut add = |option: &str, paths: &[&Path]| {
+        words.push(option.into());
+        words.extend(paths.iter().map(Into::into));
+    };
+    for (path, access) in &pinned(rules) {
+        match access {
+            Access::Write => add("--bind", &[path, path]),
+            Access::Read => add("--ro-bind", &[path, path]),
+            Access::None if path.is_dir() => add("--tmpfs", &[path]),
+            Access::None => add("--ro-bind", &[Path::new("/dev/null"), path]),
+        }
+    }
+    // Last, because mount points for what lies beneath them had to be made first.
+    for (path, _) in rules.iter().filter(|(path, access)| **access == Access::None && path.is_dir()) {
+        add("--remount-ro", &[path]);
+    }
+    words.push("--".into());
+    words
+}
+
+/// The rules, and a mount for every writable folder above a protected path: a mount point cannot be renamed, so the
+/// job cannot move that path aside and put another in its place.
+fn pinned(rules: &Rules) -> Rules {
+    let protected = rules.iter().filter(|(_, access)| **access < Access::Write);
+    let above = protected.flat_map(|(path, _)| path.ancestors().skip(1));
+    let movable = above.filter(|folder| folder.parent().is_some() && access_to(rules, folder) == Access::Write);
+    movable.map(|folder| (folder.to_owned(), Access::Write)).chain(rules.clone()).collect()
+}
