@@ -69,7 +69,6 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Verdict> {
         threshold: args.threshold,
         shift: args.shift,
         rule: args.rule,
-        ignore: args.ignore,
         first_screen: args.first_screen,
         accept_problems: args.accept_problems,
         fail_fast: args.fail_fast,
@@ -77,6 +76,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Verdict> {
         keep_pictures: report.is_some(),
         ..Options::default()
     };
+    options.render.ignore = args.ignore;
     options.render.ignore_selectors = args.ignore_selectors;
     let (studio, reference, candidate) = (Studio::default(), args.reference.into(), args.candidate.into());
     let comparison = compare::run(&studio, &reference, &candidate, &options, &common::progress("views"))?.comparison;

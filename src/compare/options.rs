@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::error::{Error, Result};
 use crate::render::{RenderOptions, SCALES};
-use crate::result::{Rect, Rule};
+use crate::result::Rule;
 
 /// The widest view, in CSS pixels: twice an 8K screen.
 const MAX_WIDTH: u32 = 16_384;
@@ -27,8 +27,6 @@ pub struct Options {
     pub shift: u32,
     /// How a view's differences become its verdict.
     pub rule: Rule,
-    /// Areas that do not count, in every view.
-    pub ignore: Vec<Rect>,
     /// Whether to compare only as much as a screenshot shows, or between two pages only the viewport.
     pub first_screen: bool,
     /// Whether to measure even against a reference that a problem spoils.
@@ -56,7 +54,6 @@ impl Default for Options {
             threshold: 2.0,
             shift: 1,
             rule: Rule::default(),
-            ignore: Vec::new(),
             first_screen: false,
             accept_problems: false,
             out: None,

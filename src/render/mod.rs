@@ -2,6 +2,7 @@
 
 #[cfg(feature = "browser")]
 pub(crate) mod browser;
+pub(crate) mod cache;
 #[cfg(feature = "pdf")]
 pub(crate) mod document;
 mod folder;
@@ -40,6 +41,11 @@ pub(crate) trait Opened: Send + Sync {
 
     /// Problems that concern the whole source.
     fn problems(&self) -> Vec<Problem> {
+        Vec::new()
+    }
+
+    /// Pages that the other side may lack without a finding: hidden slides.
+    fn optional_pages(&self) -> Vec<u32> {
         Vec::new()
     }
 

@@ -4,6 +4,8 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::result::Rect;
+
 /// How sources are drawn. Both sides of a pair share one value.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -20,6 +22,8 @@ pub struct RenderOptions {
     pub hidden: Vec<PathBuf>,
     /// Folders of fonts that every renderer gets beside the system's.
     pub fonts: Vec<PathBuf>,
+    /// Areas that do not count, in every view.
+    pub ignore: Vec<Rect>,
     /// Selectors of elements that do not count.
     pub ignore_selectors: Vec<String>,
     /// The selector of the one element of a page to capture.
@@ -57,6 +61,7 @@ impl Default for RenderOptions {
             root: None,
             hidden: Vec::new(),
             fonts: Vec::new(),
+            ignore: Vec::new(),
             ignore_selectors: Vec::new(),
             element: None,
             slides: None,

@@ -20,6 +20,8 @@ pub(crate) struct Studio {
 pub(crate) struct Setting {
     /// The side that its problems are charged to.
     pub side: Side,
+    /// The other side of the pair, which must never stand in for this one.
+    pub other: Option<Source>,
     pub options: Arc<RenderOptions>,
     pub studio: Studio,
 }
@@ -27,7 +29,11 @@ pub(crate) struct Setting {
 impl Studio {
     /// Opens `source` as one side of a pair.
     pub(crate) fn open(&self, source: &Source, side: Side, options: &RenderOptions) -> Result<Box<dyn Opened>> {
-        Setting { side, options: Arc::new(options.clone()), studio: self.clone() }.open(source)
+        self.setting(side, options).open(source)
+    }
+
+    pub(crate) fn setting(&self, side: Side, options: &RenderOptions) -> Setting {
+        Setting { side, other: None, options: Arc::new(options.clone()), studio: self.clone() }
     }
 
     /// The name and version of the browser, if one was started for these options.

@@ -74,7 +74,7 @@ impl Scratch {
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         let path = format!("{}:{}", Path::new(PROGRAM).parent().unwrap().display(), std::env::var("PATH").unwrap());
-        command.current_dir(self.work.path()).env("PATH", path).env("XDG_CACHE_HOME", self.cache.path());
+        command.current_dir(self.work.path()).env("PATH", path).env("FIDELIS_CACHE", self.cache.path());
         command.stdin(Stdio::null());
         command
     }
