@@ -1,1 +1,167 @@
-//! The scoreboard as text.
+//! The scoreboard as terminal text and as Markdown.
+
+use super::text::{count, percent, plain};
+use crate::result::Verdict;
+use crate::result::scoreboard::{Rank, Scoreboard, Summary};
+
+/// Limits that keep the scoreboard on one screen. JSON has everything.
+const MOST_CASES: usize = 10;
+const MOST_GROUPS: usize = 6;
+const MOST_KINDS: usize = 5;
+const MOST_REASON_CHARS: usize = 110;
+
+/// A row of headings, then rows of cells. Columns of words are set left, and columns of numbers right.
+struct Table {
+    rows: Vec<Vec<String>>,
+    words: &'static [usize],
+}
+
+/// The scoreboard in aligned columns.
+pub(crate) fn terminal(board: &Scoreboard) -> String {
+    let mut lines = summaries(board).aligned();
+    lines.extend(ranking(board).aligned());
+    lines.extend(remarks(board).iter().map(plain));
+    lines.join("\n")
+}
+
+/// The scoreboard as Markdown tables.
+pub(crate) fn markdown(board: &Scoreboard) -> String {
+    let mut blocks = vec![summaries(board).markdown(), ranking(board).markdown()];
+    blocks.extend(remarks(board));
+    blocks.join("\n\n")
+}
+
+fn summaries(board: &Scoreboard) -> Table {
+    let row = |name: String, summary: &Summary| {
+        let Summary { cases, passed, mean, median, p90, .. } = *summary;
+        vec![name, format!("{passed}/{cases}"), percent(mean), percent(median), percent(p90)]
+    };
+    let mut rows = vec![["Scoreboard", "pass", "mean", "median", "P90"].map(String::from).to_vec()];
+    rows.push(row("all".into(), &board.all));
+    for (sort, groups) in [("format", &board.formats), ("tag", &board.tags)] {
+        // A group of every case would only repeat the first row.
+        let telling = groups.iter().filter(|group| group.summary.cases < board.all.cases).take(MOST_GROUPS);
+        rows.extend(telling.map(|group| row(format!("{sort} {}", group.name), &group.summary)));
+    }
+    Table { rows, words: &[0] }
+}
+
+fn ranking(board: &Scoreboard) -> Table {
+    let row = |rank: &Rank| {
+        let score = rank.score.map_or("none".into(), percent);
+        let reason = if rank.verdict == Verdict::Pass { String::new() } else { shortened(&rank.reason) };
+        vec![rank.name.clone(), rank.verdict.to_string(), score, rank.change.map(signed).unwrap_or_default(), reason]
+    };
+    let change = if board.ceilings.is_some() { "change" } else { "" };
+    let mut rows = vec![["Worst first", "", "score", change, ""].map(String::from).to_vec()];
+    rows.extend(board.worst.iter().take(MOST_CASES).map(row));
+    Table { rows, words: &[0, 1, 4] }
+}
+
+fn remarks(board: &Scoreboard) -> Vec<String> {
+    let mut remarks = Vec::new();
+    if board.worst.len() > MOST_CASES {
+        remarks.push(format!("... and {} (--json has all)", count(board.worst.len() - MOST_CASES, "more case")));
+    }
+    if board.all.unscored > 0 {
+        remarks.push(format!("Counted as 100%: {} without a score", count(board.all.unscored, "case")));
+    }
+    if let Some(change) = &board.ceilings {
+        let (better, worse, same, mean) = (change.better, change.worse, change.same, signed(change.mean_change));
+        remarks.push(format!("Against the ceilings: {better} better, {worse} worse, {same} the same; mean {mean}"));
+    }
+    let kinds: Vec<String> = (board.kinds.iter().take(MOST_KINDS))
+        .map(|cost| format!("{} {} in {}", cost.kind, share(cost.share), count(cost.cases, "case")))
+        .collect();
+    if !kinds.is_empty() {
+        remarks.push(format!("Costliest: {}", kinds.join(", ")));
+    }
+    remarks
+}
+
+fn signed(change: f64) -> String {
+    if change == 0.0 { "0".into() } else { format!("{change:+.2}") }
+}
+
+fn share(share: f64) -> String {
+    if share < 0.01 { "<1%".into() } else { format!("{:.0}%", share * 100.0) }
+}
+
+fn shortened(text: &str) -> String {
+    text.char_indices().nth(MOST_REASON_CHARS).map_or(text.into(), |(end, _)| format!("{}...", &text[..end]))
+}
+
+impl Table {
+    fn aligned(&self) -> Vec<String> {
+        let width = |column: usize| self.rows.iter().map(|row| plain(&row[column]).chars().count()).max().unwrap_or(0);
+        let cell = |(column, text): (usize, &String)| match (width(column), plain(text)) {
+            (0, _) => String::new(),
+            (width, text) if self.words.contains(&column) => format!("{text:<width$}  "),
+            (width, text) => format!("{text:>width$}  "),
+        };
+        let line = |row: &Vec<String>| row.iter().enumerate().map(cell).collect::<String>().trim_end().to_owned();
+        self.rows.iter().map(line).collect()
+    }
+
+    fn markdown(&self) -> String {
+        let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
+        let mut lines: Vec<String> = self.rows.iter().map(|row| line(row.iter().map(escaped).collect())).collect();
+        let rule = |column| if self.words.contains(&column) { "---" } else { "--:" }.to_owned();
+        lines.insert(1, line((0..self.rows[0].len()).map(rule).collect()));
+        lines.join("\n")
+    }
+}
+
+fn escaped(text: &String) -> String {
+    let escape = |c| "\\`*_[]<>|&~@#$".contains(c).then_some('\\').into_iter().chain([c]);
+    plain(text).chars().flat_map(escape).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::result::scoreboard::{Change, Cost, Group};
+
+    fn board() -> Scoreboard {
+        let summary = |cases, mean| Summary { cases, passed: 1, unscored: 1, mean, median: mean, p90: 100.0 };
+        let rank = |name: &str, score, verdict, change, reason: &str| Rank {
+            name: name.into(),
+            score,
+            verdict,
+            change,
+            reason: reason.into(),
+        };
+        Scoreboard {
+            all: summary(2, 50.25),
+            formats: vec![Group { name: "pdf".into(), summary: summary(2, 50.25) }],
+            tags: vec![Group { name: "charts".into(), summary: summary(1, 0.5) }],
+            worst: vec![
+                rank("a|<b>", None, Verdict::Fail, Some(97.0), "it \x1b crashed"),
+                rank("memo", Some(0.5), Verdict::Pass, None, "unseen"),
+            ],
+            ceilings: Some(Change { better: 0, worse: 1, same: 0, mean_change: 97.0 }),
+            kinds: vec![Cost { kind: "converter".into(), share: 0.99, cases: 1 }],
+        }
+    }
+
+    #[test]
+    fn columns_line_up() {
+        let expected = [
+            "Scoreboard  pass    mean  median      P90",
+            "all          1/2  50.25%  50.25%  100.00%",
+            "tag charts   1/1   0.50%   0.50%  100.00%",
+            "Worst first        score  change",
+            "a|<b>        fail   none  +97.00  it \\u{1b} crashed",
+            "memo         pass  0.50%",
+            "Counted as 100%: 1 case without a score",
+            "Against the ceilings: 0 better, 1 worse, 0 the same; mean +97.00",
+            "Costliest: converter 99% in 1 case",
+        ];
+        assert_eq!(terminal(&board()), expected.join("\n"));
+    }
+
+    #[test]
+    fn a_name_stays_text_in_markdown() {
+        assert!(markdown(&board()).contains("| --- | --- | --: | --: | --- |\n| a\\|\\<b\\> | fail | none | +97.00 |"));
+    }
+}
