@@ -17,6 +17,8 @@ mod source;
 mod studio;
 #[cfg(feature = "svg")]
 pub(crate) mod svg;
+#[cfg(any(feature = "remote", feature = "cli"))]
+pub(crate) mod tokens;
 
 use std::path::PathBuf;
 

@@ -216,7 +216,8 @@ fn groups(entries: &[Entry], names: impl Fn(&Entry) -> Vec<String>) -> Vec<Group
 fn ranking(entries: &[Entry]) -> Vec<Rank> {
     let mut entries = entries.to_vec();
     let passes = |entry: &Entry| entry.verdict == Verdict::Pass;
-    entries.sort_by(|a, b| passes(a).cmp(&passes(b)).then(b.counted().total_cmp(&a.counted())).then(a.name.cmp(b.name)));
+    entries
+        .sort_by(|a, b| passes(a).cmp(&passes(b)).then(b.counted().total_cmp(&a.counted())).then(a.name.cmp(b.name)));
     let rank = |entry: &Entry| Rank {
         name: entry.name.to_owned(),
         score: entry.score(),
