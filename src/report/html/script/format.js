@@ -31,7 +31,8 @@ export function count(number, noun) {
 
 /** @param {number} number */
 export function short(number) {
-  return number.toLocaleString("en", { notation: number < 10000 ? "standard" : "compact", maximumSignificantDigits: 4 });
+  const notation = number < 10000 ? "standard" : "compact";
+  return number.toLocaleString("en", { notation, maximumSignificantDigits: 4, useGrouping: false });
 }
 
 /** @param {number} seconds */

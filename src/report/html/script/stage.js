@@ -22,8 +22,8 @@ const BLINK_MILLISECONDS = 600;
 /** The zoom in effect, also when it is `fit`. */
 let zoom = 1;
 
-/** Where the panes look, as the point of the view that is at their top and centre. */
-const gaze = { x: 0, y: 0 };
+/** Where the panes look, by what is at their middle: as a part of the view's width, and in its pixels down. */
+const gaze = { x: 0.5, y: 0 };
 
 let blinker = 0;
 
@@ -158,7 +158,8 @@ function scrollers(stage) {
  * @param {Element} leader
  */
 function lead(stage, leader) {
-  Object.assign(gaze, { x: (leader.scrollLeft + leader.clientWidth / 2) / zoom, y: leader.scrollTop / zoom });
+  gaze.x = (leader.scrollLeft + leader.clientWidth / 2) / leader.scrollWidth;
+  gaze.y = leader.scrollTop && (leader.scrollTop + leader.clientHeight / 2) / zoom;
   for (const other of scrollers(stage)) {
     const distance = Math.hypot(other.scrollLeft - leader.scrollLeft, other.scrollTop - leader.scrollTop);
     if (distance >= 1) other.scrollTo(leader.scrollLeft, leader.scrollTop);
@@ -178,7 +179,9 @@ function applyZoom(stage, view) {
   stage.style.setProperty("--zoom", String(zoom));
   stage.classList.toggle("magnified", zoom > 1);
   document.getElementById("zoom")?.replaceChildren(`${Math.round(zoom * 100)}%`);
-  for (const scroller of all) scroller.scrollTo(gaze.x * zoom - scroller.clientWidth / 2, gaze.y * zoom);
+  for (const pane of all) {
+    pane.scrollTo(gaze.x * pane.scrollWidth - pane.clientWidth / 2, gaze.y * zoom - pane.clientHeight / 2);
+  }
 }
 
 /**
@@ -216,7 +219,7 @@ function furnish(stage, view) {
 /** @param {() => View} view Gives the current one. */
 export function stage(view) {
   const element = html("div.stage");
-  Object.assign(gaze, { x: 0, y: 0 });
+  Object.assign(gaze, { x: 0.5, y: 0 });
   // Sizes are known only once the element is on the page.
   const whenPlaced = (/** @type {(stage: HTMLElement, view: View) => void} */ step) => () =>
     element.isConnected ? step(element, view()) : queueMicrotask(() => step(element, view()));
