@@ -1,1 +1,204 @@
-//! The fonts that renderers share.
+//! The fonts that renderers share: the system's, and those in the folders that the user names.
+
+use std::fmt::Write as _;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use resvg::usvg::fontdb::{self, Database, Family, Query};
+
+use crate::error::{Error, Result};
+use crate::files;
+use crate::result::{Problem, ProblemKind, Side};
+
+/// Families with the same metrics, any of which stands in for another without moving a line.
+const ALIKE: &[&[&str]] = &[
+    &["Arial", "Helvetica", "Liberation Sans", "Arimo", "Nimbus Sans", "ArialMT"],
+    &["Arial Narrow", "Liberation Sans Narrow"],
+    &["Times New Roman", "Times", "Liberation Serif", "Tinos", "Nimbus Roman"],
+    &["Courier New", "Courier", "Liberation Mono", "Cousine", "Nimbus Mono PS"],
+    &["Calibri", "Carlito"],
+    &["Cambria", "Caladea"],
+    &["Georgia", "Gelasio"],
+];
+
+/// What is tried for each generic family, in order.
+const GENERIC: &[(&[&str], &[&str])] = &[
+    (&["serif", "ui-serif", "cursive", "fantasy"], &["Times New Roman", "DejaVu Serif", "Noto Serif"]),
+    (&["sans-serif", "ui-sans-serif", "system-ui"], &["Arial", "DejaVu Sans", "Noto Sans"]),
+    (&["monospace", "ui-monospace"], &["DejaVu Sans Mono", "Menlo", "Courier New", "Noto Sans Mono"]),
+];
+
+const EXTENSIONS: &[&str] = &["ttf", "otf", "ttc", "otc", "woff", "woff2"];
+
+/// How deep a folder of fonts is searched, which also ends a circle of links.
+const MAX_DEPTH: u32 = 8;
+
+/// Every font that a renderer may draw with.
+pub(crate) struct Fonts {
+    database: Arc<Database>,
+}
+
+/// One face of a font file.
+#[derive(Clone)]
+pub(crate) struct Face {
+    /// The whole file, in TrueType or OpenType form.
+    pub data: Arc<dyn AsRef<[u8]> + Send + Sync>,
+    /// Its place in a collection, or 0.
+    pub index: u32,
+}
+
+impl Fonts {
+    /// The fonts in `folders`, then the system's. They are read again only when the folders have changed.
+    pub(crate) fn load(folders: &[PathBuf]) -> Result<Arc<Self>> {
+        static LAST: Mutex<Option<(String, Arc<Fonts>)>> = Mutex::new(None);
+        let signature = signature(folders)?;
+        let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, fonts)) = last.as_ref().filter(|(known, _)| *known == signature) {
+            return Ok(fonts.clone());
+        }
+        let mut database = Database::new();
+        for file in list(folders)? {
+            if database.load_font_source(fontdb::Source::Binary(Arc::new(unpack(&file)?))).is_empty() {
+                return Err(damaged(&file));
+            }
+        }
+        database.load_system_fonts();
+        let fonts = Arc::new(Self { database: Arc::new(database) });
+        *last = Some((signature, fonts.clone()));
+        Ok(fonts)
+    }
+
+    pub(crate) fn database(&self) -> &Arc<Database> {
+        &self.database
+    }
+
+    /// Whether the family, or one with the same metrics, is there.
+    pub(crate) fn has(&self, family: &str) -> bool {
+        self.family(family).is_some()
+    }
+
+    /// The name under which a family is installed: its own in any case, one with the same metrics, or the choice for a
+    /// generic family.
+    pub(crate) fn family(&self, wanted: &str) -> Option<&str> {
+        let names = |group: &[&str]| group.iter().any(|name| name.eq_ignore_ascii_case(wanted));
+        if let Some((_, choices)) = GENERIC.iter().find(|(generic, _)| names(generic)) {
+            let any = || self.database.faces().flat_map(|face| &face.families).map(|(name, _)| name.as_str()).min();
+            return choices.iter().find_map(|choice| self.family(choice)).or_else(any);
+        }
+        let alike = ALIKE.iter().copied().find(|group| names(group)).unwrap_or_default();
+        std::iter::once(&wanted).chain(alike).find_map(|name| {
+            let mut installed = self.database.faces().flat_map(|face| &face.families).map(|(name, _)| name.as_str());
+            installed.find(|installed| installed.eq_ignore_ascii_case(name))
+        })
+    }
+
+    /// The nearest face of a family, or the face with this PostScript name.
+    pub(crate) fn find(&self, family: &str, weight: u16, italic: bool) -> Option<Face> {
+        let style = if italic { fontdb::Style::Italic } else { fontdb::Style::Normal };
+        let id = match self.family(family) {
+            Some(name) => self.database.query(&Query {
+                families: &[Family::Name(name)],
+                weight: fontdb::Weight(weight),
+                style,
+                ..Query::default()
+            }),
+            None => self.database.faces().find(|face| face.post_script_name.eq_ignore_ascii_case(family)).map(|f| f.id),
+        };
+        self.database.with_face_data(id?, |data, index| Face { data: Arc::new(data.to_vec()), index })
+    }
+}
+
+/// The warning for a family that the system lacks. Its words are the same on either side, so that the two merge.
+pub(crate) fn lacking(side: Side, family: &str) -> Problem {
+    let message = format!("{family} is not installed, so another font is drawn; install it or pass --fonts DIR");
+    Problem::warning(side, ProblemKind::Font, message)
+}
+
+/// Gives the fonts in `folders` to a program that uses fontconfig: fills `scratch`, and returns the value for its
+/// `FONTCONFIG_FILE`. Without folders there is nothing to set.
+pub(crate) fn configure(folders: &[PathBuf], scratch: &Path) -> Result<Option<PathBuf>> {
+    if folders.is_empty() {
+        return Ok(None);
+    }
+    for (number, file) in list(folders)?.iter().enumerate() {
+        files::write(&scratch.join(format!("fonts/{number}.ttf")), unpack(file)?)?;
+    }
+    let escape = |path: &Path| path.to_string_lossy().replace('&', "&amp;").replace('<', "&lt;");
+    let system = std::env::var_os("FONTCONFIG_FILE").map_or_else(|| "/etc/fonts/fonts.conf".into(), PathBuf::from);
+    let (fonts, cache) = (escape(&scratch.join("fonts")), escape(&scratch.join("font-cache")));
+    let config = scratch.join("fonts.conf");
+    let rules = format!("<cachedir>{cache}</cachedir><dir>{fonts}</dir><include>{}</include>", escape(&system));
+    files::write(&config, format!("<fontconfig>{rules}</fontconfig>"))?;
+    Ok(Some(config))
+}
+
+/// Text that changes whenever a font in `folders` does.
+pub(crate) fn signature(folders: &[PathBuf]) -> Result<String> {
+    let mut signature = String::new();
+    for file in list(folders)? {
+        let about = fs::metadata(&file).map_err(Error::read(&file))?;
+        let _ = writeln!(signature, "{} {} {:?}", file.display(), about.len(), about.modified().ok());
+    }
+    Ok(signature)
+}
+
+/// The font files in `folders` and below, in a fixed order.
+fn list(folders: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for folder in folders {
+        let before = found.len();
+        fs::metadata(folder).map_err(Error::read(folder))?;
+        search(folder, MAX_DEPTH, &mut found)?;
+        if found.len() == before {
+            return Err(Error::input(folder.display(), "holds no fonts; give --fonts TTF, OTF, WOFF or WOFF2 files"));
+        }
+        found[before..].sort();
+    }
+    Ok(found)
+}
+
+fn search(path: &Path, depth: u32, found: &mut Vec<PathBuf>) -> Result<()> {
+    if path.is_dir() && depth > 0 {
+        for entry in fs::read_dir(path).map_err(Error::read(path))? {
+            let entry = entry.map_err(Error::read(path))?;
+            // macOS leaves `._name.ttf` beside each font on a foreign disk.
+            if !entry.file_name().as_encoded_bytes().starts_with(b".") {
+                search(&entry.path(), depth - 1, found)?;
+            }
+        }
+    } else if path.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known))) {
+        found.push(path.into());
+    }
+    Ok(())
+}
+
+/// A font file in the form that every renderer reads.
+fn unpack(file: &Path) -> Result<Vec<u8>> {
+    let bytes = files::read(file)?;
+    match bytes.first_chunk() {
+        Some(b"wOF2") => wuff::decompress_woff2(&bytes).map_err(|_| damaged(file)),
+        Some(b"wOFF") => wuff::decompress_woff1(&bytes).map_err(|_| damaged(file)),
+        Some(b"\0\x01\0\0" | b"OTTO" | b"true" | b"ttcf") => Ok(bytes),
+        _ => Err(damaged(file)),
+    }
+}
+
+fn damaged(file: &Path) -> Error {
+    Error::input(file.display(), "not a font, or a damaged one; replace it, or take it out of the --fonts folder")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn families_are_found_by_alias_generic_name_and_in_any_case() {
+        let fonts = Fonts::load(&[]).unwrap();
+        for family in ["arial", "HELVETICA", "liberation sans", "sans-serif", "serif", "monospace"] {
+            assert!(fonts.find(family, 700, true).is_some(), "{family}");
+        }
+        assert!(fonts.find("LiberationSans-Bold", 400, false).is_some());
+        assert!(!fonts.has("No Such Family"));
+    }
+}

@@ -1,5 +1,11 @@
 //! Web pages, drawn by Chromium.
 
+pub(crate) mod freeze;
+pub(crate) mod survey;
+
+pub(crate) use freeze::{Asset, Frozen, FrozenFont, freeze};
+pub(crate) use survey::{Graphic, GraphicKind, Resource, StyleAttribute, Stylesheet, Survey, Usage, survey};
+
 use super::{Opened, Setting, Source};
 use crate::error::{Error, Result};
 
