@@ -1,8 +1,23 @@
 //! PDF and Office files.
 
-use super::{Opened, Setting, Source};
-use crate::error::{Error, Result};
+pub(crate) mod exports;
+mod office;
+pub(super) mod pdf;
 
-pub(super) fn open(source: &Source, _kind: super::Kind, _setting: &Setting) -> Result<Box<dyn Opened>> {
-    Err(Error::Unavailable(format!("{source}: this kind of source cannot be drawn yet")))
+use std::path::Path;
+
+pub(crate) use office::libreoffice;
+
+use super::{Kind, Opened, Setting, Source};
+use crate::error::Result;
+use crate::files;
+
+pub(super) fn open(source: &Source, kind: Kind, setting: &Setting) -> Result<Box<dyn Opened>> {
+    let path = source.path().unwrap_or(Path::new(""));
+    if kind == Kind::Office {
+        return office::open(path, setting);
+    }
+    let mut document = pdf::Document::load(files::read(path)?, source, setting)?;
+    document.inputs = Some(vec![path.into()]);
+    Ok(Box::new(document))
 }

@@ -1,0 +1,221 @@
+//! Walks a page before it is drawn, for what hayro would skip or replace without a word.
+
+use std::collections::HashSet;
+use std::io::{self, Read};
+
+use flate2::read::{DeflateDecoder, ZlibDecoder};
+use hayro::hayro_syntax::Filter;
+use hayro::hayro_syntax::content::TypedIter;
+use hayro::hayro_syntax::content::ops::TypedInstruction as Op;
+use hayro::hayro_syntax::object::dict::keys::{
+    ANNOTS, AP, CONTENTS, GROUP, HEIGHT, K, N, RESOURCES, SUBTYPE, V, WIDTH,
+};
+use hayro::hayro_syntax::object::{self, Array, Dict, Name, Object, ObjectIdentifier, Stream};
+use hayro::hayro_syntax::page::{Page, Resources};
+
+use super::Flaw;
+use crate::files::MAX_BYTES;
+use crate::picture::MAX_PIXELS;
+use crate::result::ProblemKind;
+
+pub(super) const DAMAGED_PICTURE: &str = "a picture is damaged or in an unknown encoding";
+pub(super) const UNDRAWN_NOTE: &str = "an annotation or form field has no stored appearance and is not drawn";
+const DAMAGED_CONTENT: &str = "its content is damaged";
+
+/// The text rendering mode of a scan's recognised text, whose font never shows.
+const INVISIBLE: i64 = 3;
+
+/// The annotations that viewers draw from their properties when no appearance is stored.
+const MARKUP: [&str; 11] = [
+    "FreeText",
+    "Highlight",
+    "Underline",
+    "StrikeOut",
+    "Squiggly",
+    "Line",
+    "Square",
+    "Circle",
+    "Polygon",
+    "PolyLine",
+    "Ink",
+];
+
+/// A font that a page shows text in.
+pub(super) struct UsedFont<'a> {
+    pub dict: Dict<'a>,
+    /// Its name in `resources`.
+    pub key: Vec<u8>,
+    pub resources: Resources<'a>,
+}
+
+/// What a page uses, and what is wrong with it.
+#[derive(Default)]
+pub(super) struct Survey<'a> {
+    pub fonts: Vec<UsedFont<'a>>,
+    pub flaws: Vec<Flaw>,
+    /// Forms that are yet to be walked, each with the resources that it inherits.
+    forms: Vec<(Stream<'a>, Resources<'a>)>,
+    seen: HashSet<ObjectIdentifier>,
+}
+
+/// The part of the graphics state that decides whether a font shows.
+#[derive(Clone, Default)]
+struct Pen {
+    font: Option<Vec<u8>>,
+    invisible: bool,
+}
+
+/// Surveys a page. An error is a page that would exhaust memory.
+pub(super) fn of<'a>(page: &Page<'a>) -> Result<Survey<'a>, Flaw> {
+    let mut survey = Survey::default();
+    survey.contents(page.raw())?;
+    survey.group(page.raw());
+    survey.walk(page.typed_operations(), page.resources())?;
+    for annotation in page.raw().get::<Array>(ANNOTS).iter().flat_map(Array::iter::<Dict>) {
+        survey.annotation(&annotation, page.resources());
+    }
+    while let Some((form, inherited)) = survey.forms.pop() {
+        survey.form(&form, inherited)?;
+    }
+    Ok(survey)
+}
+
+impl<'a> Survey<'a> {
+    fn note(&mut self, flaw: Flaw) {
+        if !self.flaws.contains(&flaw) {
+            self.flaws.push(flaw);
+        }
+    }
+
+    fn contents(&mut self, page: &Dict<'a>) -> Result<(), Flaw> {
+        let (listed, streams): (usize, Vec<Stream>) = match page.get::<Object>(CONTENTS) {
+            Some(Object::Array(array)) => (array.raw_iter().count(), array.iter().collect()),
+            Some(Object::Stream(stream)) => (1, vec![stream]),
+            _ => (page.get_ref(CONTENTS).into_iter().count(), Vec::new()),
+        };
+        for stream in &streams {
+            self.content(stream)?;
+        }
+        if streams.len() < listed {
+            self.note(Flaw::spoiling(ProblemKind::Renderer, DAMAGED_CONTENT));
+        }
+        Ok(())
+    }
+
+    /// The instructions in a stream, as far as they can be read.
+    fn content(&mut self, stream: &Stream<'a>) -> Result<Vec<u8>, Flaw> {
+        let (inflates, data) = (inflates(stream)?, stream.decoded_data());
+        if !inflates || data.is_err() {
+            self.note(Flaw::spoiling(ProblemKind::Renderer, DAMAGED_CONTENT));
+        }
+        Ok(data.unwrap_or_default().into_owned())
+    }
+
+    fn form(&mut self, form: &Stream<'a>, inherited: Resources<'a>) -> Result<(), Flaw> {
+        self.group(form.dict());
+        let content = self.content(form)?;
+        self.walk(TypedIter::new(&content), &form.dict().get(RESOURCES).map_or(inherited, Resources::new))
+    }
+
+    fn walk(&mut self, mut operations: TypedIter, resources: &Resources<'a>) -> Result<(), Flaw> {
+        let (mut pen, mut saved, mut shown) = (Pen::default(), Vec::new(), HashSet::new());
+        while let Some(operation) = operations.next() {
+            match operation {
+                Op::SaveState(_) => saved.push(pen.clone()),
+                Op::RestoreState(_) => pen = saved.pop().unwrap_or(pen),
+                Op::TextFont(font) => pen.font = Some(font.0.to_vec()),
+                Op::TextRenderingMode(mode) => pen.invisible = mode.0.as_i64() == INVISIBLE,
+                Op::ShowText(_) | Op::ShowTexts(_) | Op::NextLineAndShowText(_) | Op::ShowTextWithParameters(_) => {
+                    if let Some(key) = pen.font.as_ref().filter(|key| !pen.invisible && shown.insert((*key).clone())) {
+                        self.font(key, resources);
+                    }
+                }
+                Op::XObject(object) => self.object(object.0, resources)?,
+                Op::Shading(shading) if resources.get_shading(shading.0).is_none() => {
+                    self.note(absent(ProblemKind::Renderer, "gradient", shading.0));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn font(&mut self, key: &[u8], resources: &Resources<'a>) {
+        match resources.fonts.get::<Dict>(key) {
+            Some(dict) if self.fonts.iter().any(|font| font.dict.data() == dict.data()) => {}
+            Some(dict) => self.fonts.push(UsedFont { dict, key: key.into(), resources: resources.clone() }),
+            None => self.note(absent(ProblemKind::Font, "font", key)),
+        }
+    }
+
+    fn object(&mut self, name: &Name, resources: &Resources<'a>) -> Result<(), Flaw> {
+        let Some(stream) = resources.get_x_object(name) else {
+            self.note(absent(ProblemKind::Image, "picture", name));
+            return Ok(());
+        };
+        if !self.seen.insert(stream.obj_id()) {
+            return Ok(());
+        }
+        match stream.dict().get::<Name>(SUBTYPE).as_ref().map(Name::as_str) {
+            Some("Form") => self.forms.push((stream, resources.clone())),
+            _ => self.picture(&stream)?,
+        }
+        Ok(())
+    }
+
+    fn picture(&mut self, stream: &Stream<'a>) -> Result<(), Flaw> {
+        let [width, height] = [WIDTH, HEIGHT].map(|side| u64::from(stream.dict().get::<u32>(side).unwrap_or(0)));
+        if width * height > MAX_PIXELS {
+            let what = format!("a picture of {width}x{height} is past the limit of {MAX_PIXELS} pixels; downsample it");
+            return Err(Flaw::spoiling(ProblemKind::Image, what));
+        }
+        if width * height == 0 || !inflates(stream)? {
+            self.note(Flaw::spoiling(ProblemKind::Image, DAMAGED_PICTURE));
+        }
+        Ok(())
+    }
+
+    fn group(&mut self, owner: &Dict<'a>) {
+        if owner.get::<Dict>(GROUP).and_then(|group| group.get(K)) == Some(true) {
+            let what = "a knockout group is drawn as a plain one, so its overlaps may look different";
+            self.note(Flaw::warning(ProblemKind::Renderer, what));
+        }
+    }
+
+    fn annotation(&mut self, annotation: &Dict<'a>, resources: &Resources<'a>) {
+        if let Some(appearances) = annotation.get::<Dict>(AP) {
+            self.forms.extend(appearances.get(N).map(|form| (form, resources.clone())));
+            return;
+        }
+        let is_markup = annotation.get::<Name>(SUBTYPE).is_some_and(|subtype| MARKUP.contains(&subtype.as_str()));
+        let is_filled_in = annotation.get::<object::String>(V).is_some_and(|value| !value.is_empty());
+        if is_markup || is_filled_in {
+            self.note(Flaw::warning(ProblemKind::Renderer, UNDRAWN_NOTE));
+        }
+    }
+}
+
+fn absent(kind: ProblemKind, thing: &str, name: &[u8]) -> Flaw {
+    Flaw::spoiling(kind, format!("the {thing} /{} is used but is not in the file", String::from_utf8_lossy(name)))
+}
+
+/// Whether a compressed stream unpacks to its end. hayro draws as much as it gets, and unpacks without a limit.
+fn inflates(stream: &Stream) -> Result<bool, Flaw> {
+    if stream.filters().first() != Some(&Filter::FlateDecode) {
+        return Ok(true);
+    }
+    let data = stream.raw_data();
+    let length = |reader: &mut dyn Read| io::copy(&mut reader.take(MAX_BYTES), &mut io::sink());
+    let unpacked = match length(&mut ZlibDecoder::new(&*data)) {
+        // Some writers leave the checksum out, and every viewer lets them.
+        Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
+            length(&mut DeflateDecoder::new(data.get(2..).unwrap_or_default()))
+        }
+        unpacked => unpacked,
+    };
+    if matches!(unpacked, Ok(MAX_BYTES)) {
+        let what = format!("a stream unpacks to more than the limit of {} MiB", MAX_BYTES >> 20);
+        return Err(Flaw::spoiling(ProblemKind::Renderer, what));
+    }
+    Ok(unpacked.is_ok() || data.trim_ascii().is_empty())
+}

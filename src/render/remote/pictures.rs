@@ -1,0 +1,55 @@
+//! Pictures that a service draws and hands out by link.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use super::service::{Failure, Service};
+use crate::error::{Error, Result};
+use crate::files;
+use crate::picture::Picture;
+
+/// The picture that is cached at `path`, or else the one behind a link, which is then cached. `link` gives none if the
+/// service cannot draw the picture, and is told when the link that it gave before has expired.
+pub(super) fn fetch(
+    service: &Service,
+    path: &Path,
+    name: impl Display,
+    link: impl Fn(bool) -> Result<Option<String>, Failure>,
+) -> Result<Option<Picture>> {
+    if let Ok(picture) = Picture::open(path) {
+        return Ok(Some(picture));
+    }
+    let mut expired = false;
+    let bytes = loop {
+        let Some(link) = link(expired).map_err(|failure| Error::render(&name, failure))? else { return Ok(None) };
+        match service.download(&link) {
+            Ok(bytes) => break bytes,
+            Err(Failure::Refused(_)) if !expired => expired = true,
+            Err(Failure::Refused(cause)) => {
+                return Err(Error::render(name, format!("{cause}, twice; try again later")));
+            }
+            Err(failure) => return Err(Error::render(name, failure)),
+        }
+    };
+    let picture = Picture::decode(&bytes, format_args!("the picture of {name}"))?;
+    // A cache that cannot be written costs only another call.
+    let _ = files::write(path, bytes);
+    Ok(Some(picture))
+}
+
+/// Whether a picture has this size, however its service rounds.
+pub(super) fn is_about(picture: &Picture, width: f32, height: f32) -> bool {
+    const ROUNDING: f32 = 1.5;
+    (picture.width() as f32 - width).abs() <= ROUNDING && (picture.height() as f32 - height).abs() <= ROUNDING
+}
+
+/// The picture at a size. What is only rounded another way is cut or continued, since resampling would blur it.
+pub(super) fn sized(picture: Picture, (width, height): (u32, u32)) -> Picture {
+    if (picture.width(), picture.height()) == (width, height) {
+        picture
+    } else if picture.is_opaque() && is_about(&picture, width as f32, height as f32) {
+        picture.crop(0, 0, width, height)
+    } else {
+        picture.resized(width, height)
+    }
+}

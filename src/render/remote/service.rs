@@ -1,0 +1,259 @@
+//! Requests to one remote service: its token, its rate limit and its errors.
+
+use std::sync::Arc;
+use std::time::Duration;
+use std::{env, fmt, io::Read, thread};
+
+use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use ureq::http::{HeaderValue, Response};
+use ureq::tls::TlsConfig;
+use ureq::{Agent, Body};
+use url::{Host, Url};
+
+use crate::error::{Error, Result};
+use crate::files::MAX_BYTES;
+use crate::process::interrupt;
+use crate::render::{RenderOptions, tokens};
+
+/// The longest that one request waits out a rate limit. Limits by the minute pass within it; some Figma seats are told
+/// to wait for days.
+const MOST_WAITING: Duration = Duration::from_secs(90);
+const MOST_ATTEMPTS: u32 = 6;
+
+/// A server's own failure is tried again this often.
+const MOST_SERVER_FAILURES: u32 = 2;
+
+/// Links lead to a store of files in a step or two.
+const MOST_REDIRECTS: u32 = 5;
+
+/// A request gets the time of this many views, since one may draw a whole batch.
+const VIEWS_OF_TIME: u32 = 4;
+
+/// What sets one service apart.
+pub(super) struct Terms {
+    pub name: &'static str,
+    pub address: &'static str,
+    /// The environment variable that gives another address, for a gateway or a test.
+    pub address_variable: &'static str,
+    pub token_variable: &'static str,
+    /// The header for the token, and what stands before the token in it.
+    pub header: (&'static str, &'static str),
+}
+
+/// A client for one service.
+pub(super) struct Service {
+    terms: &'static Terms,
+    pub base: Url,
+    token: Option<String>,
+    offline: bool,
+    agent: Agent,
+}
+
+/// Why a request gave nothing. The text is free of tokens and links.
+#[derive(Clone, Debug)]
+pub(super) enum Failure {
+    /// The service could not be asked, or cannot answer now. What it said before still stands.
+    Unreachable(String),
+    /// The service said no.
+    Refused(String),
+}
+
+impl Service {
+    pub(super) fn new(terms: &'static Terms, options: &RenderOptions) -> Result<Self> {
+        let address = env::var(terms.address_variable).ok().filter(|address| !address.is_empty());
+        let base = Url::parse(address.as_deref().unwrap_or(terms.address)).ok();
+        let base = base.filter(|base| base.scheme() == "https" || base.scheme() == "http" && is_loopback(base));
+        let base = base.ok_or_else(|| {
+            Error::Usage(format!("{} must be an https address, or http on this machine", terms.address_variable))
+        })?;
+        let token = tokens::read(terms.token_variable);
+        if token.as_ref().is_some_and(|token| !token.bytes().all(|byte| byte.is_ascii_graphic())) {
+            return Err(Error::Usage(format!("{} holds more than a token; copy it again", terms.token_variable)));
+        }
+        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but it builds without CMake")]
+        let crypto = Arc::new(rustls::crypto::ring::default_provider());
+        let mut config = Agent::config_builder()
+            .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(crypto).build())
+            .https_only(base.scheme() == "https")
+            .http_status_as_error(false)
+            .user_agent(concat!("fidelis/", env!("CARGO_PKG_VERSION")))
+            .timeout_global(Some(options.timeout.saturating_mul(VIEWS_OF_TIME)));
+        if is_loopback(&base) {
+            config = config.proxy(None);
+        }
+        Ok(Self { terms, base, token, offline: options.offline, agent: config.build().into() })
+    }
+
+    pub(super) fn has_token(&self) -> bool {
+        self.token.is_some()
+    }
+
+    /// The address of a path on the service.
+    pub(super) fn url(&self, path: &[&str], query: &[(&str, &str)]) -> Url {
+        let mut url = self.base.clone();
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop_if_empty().extend(path);
+        }
+        if !query.is_empty() {
+            url.query_pairs_mut().extend_pairs(query);
+        }
+        url
+    }
+
+    /// Calls the API. These are the only requests that carry the token, and they follow no redirect.
+    pub(super) fn call<T: DeserializeOwned>(&self, path: &[&str], query: &[(&str, &str)]) -> Result<T, Failure> {
+        let Terms { name, token_variable, header: (_, prefix), .. } = self.terms;
+        let token = self.token.as_ref().and_then(|token| HeaderValue::from_str(&format!("{prefix}{token}")).ok());
+        if token.is_none() && !self.offline {
+            return Err(Failure::Unreachable(format!("{name} needs a token; set {token_variable}")));
+        }
+        let (status, body) = self.get(self.url(path, query).as_str(), token)?;
+        let advice = match status {
+            200 => {
+                let odd = |cause| Failure::Refused(said(&format!("{name}'s answer is not understood: {cause}")));
+                return serde_json::from_slice(&body).map_err(odd);
+            }
+            300..=399 => "a token is not sent on to another address".into(),
+            401 | 403 => format!("see that {token_variable} has not expired and may read this file"),
+            404 => "check the address, and that the token's owner can open it".into(),
+            _ => "ask for fewer or smaller pages".into(),
+        };
+        Err(Failure::Refused(format!("{name} answered {status}{}; {advice}", complaint(&body))))
+    }
+
+    /// Fetches a file by its link, without the token.
+    pub(super) fn download(&self, link: &str) -> Result<Vec<u8>, Failure> {
+        match self.get(link, None)? {
+            (200, body) => Ok(body),
+            (status, _) => Err(Failure::Refused(format!("{}'s link answered {status}", self.terms.name))),
+        }
+    }
+
+    /// The status and body of an answer, after waiting out rate limits and passing failures.
+    fn get(&self, url: &str, token: Option<HeaderValue>) -> Result<(u16, Vec<u8>), Failure> {
+        let name = self.terms.name;
+        if self.offline {
+            return Err(Failure::Unreachable("it is not in the cache; run this once without --offline".into()));
+        }
+        let (mut waited, mut attempts) = (Duration::ZERO, 0);
+        loop {
+            attempts += 1;
+            let mut response = self.send(url, token.clone())?;
+            let status = response.status().as_u16();
+            let wait = retry_after(&response).unwrap_or(Duration::from_secs(1 << (attempts - 1)));
+            waited = waited.saturating_add(wait);
+            let failure = match status {
+                429 if waited > MOST_WAITING || attempts == MOST_ATTEMPTS => {
+                    format!("{name}'s rate limit is reached (429); try again in {}", roughly(wait))
+                }
+                500.. if waited > MOST_WAITING || attempts > MOST_SERVER_FAILURES => {
+                    format!("{name} answered {status}; try again later")
+                }
+                429 | 500.. if pause(wait) => continue,
+                429 | 500.. => "interrupted; run this again".into(),
+                _ => return Ok((status, self.body(&mut response)?)),
+            };
+            return Err(Failure::Unreachable(failure));
+        }
+    }
+
+    fn send(&self, url: &str, token: Option<HeaderValue>) -> Result<Response<Body>, Failure> {
+        let redirects = if token.is_some() { 0 } else { MOST_REDIRECTS };
+        let mut request = self.agent.get(url).config().max_redirects(redirects).build();
+        if let Some(mut token) = token {
+            token.set_sensitive(true);
+            request = request.header(self.terms.header.0, token);
+        }
+        request.call().map_err(|cause| match cause {
+            // These would quote the link, and whoever has a link can see the picture.
+            ureq::Error::BadUri(_) | ureq::Error::RequireHttpsOnly(_) => {
+                self.unreachable("its link is no https address")
+            }
+            cause => self.unreachable(cause),
+        })
+    }
+
+    fn body(&self, response: &mut Response<Body>) -> Result<Vec<u8>, Failure> {
+        let mut body = Vec::new();
+        match response.body_mut().as_reader().take(MAX_BYTES).read_to_end(&mut body) {
+            Ok(length) if (length as u64) < MAX_BYTES => Ok(body),
+            Ok(_) => Err(Failure::Refused(format!("the answer is past the limit of {} MiB", MAX_BYTES >> 20))),
+            Err(cause) => Err(self.unreachable(cause)),
+        }
+    }
+
+    fn unreachable(&self, cause: impl fmt::Display) -> Failure {
+        Failure::Unreachable(said(&format!("cannot reach {} ({cause}); check the network", self.terms.name)))
+    }
+}
+
+fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    }
+}
+
+/// The wait that an answer asks for, in seconds or until a date.
+fn retry_after<B>(response: &Response<B>) -> Option<Duration> {
+    let value = response.headers().get("retry-after")?.to_str().ok()?.trim();
+    value.parse().ok().map(Duration::from_secs).or_else(|| {
+        let until = DateTimeParser::new().parse_timestamp(value).ok()?;
+        Some(Duration::from_secs(u64::try_from(until.as_second() - Timestamp::now().as_second()).unwrap_or(0)))
+    })
+}
+
+/// Sleeps, and says whether the user has let it finish.
+fn pause(wait: Duration) -> bool {
+    (0..wait.as_secs()).all(|_| {
+        thread::sleep(Duration::from_secs(1));
+        !interrupt::requested()
+    })
+}
+
+fn roughly(wait: Duration) -> String {
+    match wait.as_secs() {
+        seconds @ ..120 => format!("{seconds} s"),
+        seconds @ ..7200 => format!("{} minutes", seconds.div_ceil(60)),
+        seconds @ ..172_800 => format!("{} hours", seconds.div_ceil(3600)),
+        seconds => format!("{} days", seconds.div_ceil(86_400)),
+    }
+}
+
+/// The reason in an error's body, in brackets.
+fn complaint(body: &[u8]) -> String {
+    let body: Value = serde_json::from_slice(body).unwrap_or_default();
+    let reason = ["/err", "/message", "/error/message"].iter().find_map(|place| body.pointer(place)?.as_str());
+    reason.map(|reason| format!(" ({})", said(reason))).unwrap_or_default()
+}
+
+/// A service's words, made short and free of tokens.
+fn said(text: &str) -> String {
+    const MOST_CHARS: usize = 200;
+    tokens::redacted(text).chars().take(MOST_CHARS).collect()
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let (Self::Unreachable(text) | Self::Refused(text)) = self;
+        out.write_str(text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wait_is_in_seconds_or_until_a_date() {
+        let wait = |value| retry_after(&Response::builder().header("Retry-After", value).body(()).unwrap());
+        assert_eq!(wait("7"), Some(Duration::from_secs(7)));
+        assert_eq!(wait("Thu, 01 Jan 2015 00:00:00 GMT"), Some(Duration::ZERO));
+        assert!(wait("Fri, 01 Jan 2100 00:00:00 GMT").unwrap() > MOST_WAITING);
+        assert_eq!(wait("soon"), None);
+    }
+}

@@ -1,0 +1,210 @@
+//! A Google Slides deck as a source: with a token, Google's picture of each slide; without, a public deck's PDF.
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use url::Url;
+
+use super::pictures;
+use super::service::{Failure, Service, Terms};
+use super::store::{self, Outline, Page, Store};
+use crate::error::{Error, Result};
+use crate::files;
+use crate::picture::Picture;
+use crate::render::document::pdf::Document;
+use crate::render::{Drawn, Opened, Part, Renderer, Request, Setting, Shot, tokens};
+use crate::result::{Problem, ProblemKind};
+
+const API: Terms = Terms {
+    name: "Google Slides",
+    address: "https://slides.googleapis.com",
+    address_variable: "FIDELIS_SLIDES_URL",
+    token_variable: tokens::SLIDES,
+    header: ("Authorization", "Bearer "),
+};
+
+const EXPORT: Terms = Terms { address: "https://docs.google.com", ..API };
+
+/// The widths at which Google draws a slide, with its names for them. The last is scaled for any other width.
+const SIZES: [(u32, &str); 4] = [(200, "SMALL"), (800, "MEDIUM"), (1600, "LARGE"), (2000, "WIDTH2000_PX")];
+
+const EMU_A_CSS_PIXEL: f32 = 9525.0;
+const POINTS_A_CSS_PIXEL: f32 = 0.75;
+
+struct Deck {
+    id: String,
+    name: String,
+    outline: Outline,
+    service: Service,
+    store: Store,
+    setting: Setting,
+    problems: Vec<Problem>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Presentation {
+    revision_id: Option<String>,
+    page_size: PageSize,
+    #[serde(default)]
+    slides: Vec<Slide>,
+}
+
+#[derive(Deserialize)]
+struct PageSize {
+    width: Length,
+    height: Length,
+}
+
+#[derive(Deserialize)]
+struct Length {
+    magnitude: f32,
+    unit: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Slide {
+    object_id: String,
+    #[serde(default)]
+    slide_properties: serde_json::Value,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Thumbnail {
+    content_url: String,
+}
+
+pub(super) fn open(url: &Url, setting: &Setting) -> Result<Box<dyn Opened>> {
+    let id = id_in(url).ok_or_else(|| {
+        Error::input(url.path(), "not a deck's own address; copy the one from the editor, with /d/ID/edit in it")
+    })?;
+    let (name, service) = (format!("Google Slides deck {id}"), Service::new(&API, &setting.options)?);
+    let store = Store::new("slides", &service, id);
+    let kept = store.outline()?;
+    if !service.has_token() && kept.is_none() {
+        return open_public(id, &name, setting);
+    }
+    let fresh = outline(&service, id).inspect(|outline| store.keep_outline(outline));
+    let (outline, problems) = store::fresh_or_kept(fresh, kept, &name, setting)?;
+    Ok(Box::new(Deck { id: id.into(), name, outline, service, store, setting: setting.clone(), problems }))
+}
+
+/// A deck that is published to the web has `/d/e/` and another id, which neither route takes.
+fn id_in(url: &Url) -> Option<&str> {
+    url.path_segments()?
+        .skip_while(|segment| *segment != "d")
+        .nth(1)
+        .filter(|id| *id != "e" && super::is_identifier(id))
+}
+
+/// An export tells no version, so it is fetched each time, and kept for when that fails.
+fn open_public(id: &str, name: &str, setting: &Setting) -> Result<Box<dyn Opened>> {
+    let service = Service::new(&EXPORT, &setting.options)?;
+    let path = Store::new("slides", &service, &format!("{id} export")).path("latest", "pdf");
+    let fresh = match service.download(service.url(&["presentation", "d", id, "export", "pdf"], &[]).as_str()) {
+        Ok(pdf) if pdf.starts_with(b"%PDF-") => Ok(pdf),
+        Err(failure @ Failure::Unreachable(_)) => Err(failure),
+        // A private deck leads to a page for signing in.
+        _ => Err(Failure::Refused(format!(
+            "it is not public, or not there; share it with anyone who has the link, or set {}",
+            tokens::SLIDES
+        ))),
+    };
+    let (pdf, problems) = store::fresh_or_kept(fresh, files::read(&path).ok(), name, setting)?;
+    let mut document = Document::load(pdf.clone(), name, setting)?;
+    let _ = files::write(&path, pdf);
+    document.problems = problems;
+    Ok(Box::new(document))
+}
+
+fn outline(service: &Service, id: &str) -> Result<Outline, Failure> {
+    let fields = [("fields", "revisionId,pageSize,slides(objectId,slideProperties/isSkipped)")];
+    let deck: Presentation = service.call(&["v1", "presentations", id], &fields)?;
+    let [width, height] = [deck.page_size.width, deck.page_size.height]
+        .map(|length| length.magnitude / if length.unit == "PT" { POINTS_A_CSS_PIXEL } else { EMU_A_CSS_PIXEL });
+    if deck.slides.is_empty() || width.min(height) < 1.0 {
+        return Err(Failure::Refused("it has no slides".into()));
+    }
+    let page =
+        |slide: Slide| Page { hidden: slide.slide_properties["isSkipped"] == true, id: slide.object_id, width, height };
+    // Only an editor is told the revision. For a reader nothing says that the deck is unchanged.
+    let revision = deck.revision_id.unwrap_or_else(|| Timestamp::now().to_string());
+    Ok(Outline { revision, pages: deck.slides.into_iter().map(page).collect() })
+}
+
+impl Deck {
+    fn picture(&self, slide: &Page, size: &str) -> Result<Picture> {
+        let path = self.store.path(&self.outline.revision, &format!("{} {size}", slide.id));
+        let link = || {
+            let query = [("thumbnailProperties.mimeType", "PNG"), ("thumbnailProperties.thumbnailSize", size)];
+            let path = ["v1", "presentations", &self.id, "pages", &slide.id, "thumbnail"];
+            self.service.call(&path, &query).map(|thumbnail: Thumbnail| Some(thumbnail.content_url))
+        };
+        let picture = pictures::fetch(&self.service, &path, &self.name, |_| link())?;
+        picture.ok_or_else(|| Error::render(&self.name, "Google sent no picture; try again later"))
+    }
+}
+
+impl Opened for Deck {
+    fn parts(&self) -> Vec<Part> {
+        self.outline.parts()
+    }
+
+    fn problems(&self) -> Vec<Problem> {
+        self.problems.clone()
+    }
+
+    fn optional_pages(&self) -> Vec<u32> {
+        (1..).zip(&self.outline.pages).filter(|(_, slide)| slide.hidden).map(|(page, _)| page).collect()
+    }
+
+    fn renderer(&self) -> Result<Box<dyn Renderer + '_>> {
+        Ok(Box::new(self))
+    }
+}
+
+impl Renderer for &Deck {
+    fn draw(&mut self, request: &Request) -> Result<Drawn> {
+        let (slide, side) = (&self.outline.pages[request.part], self.setting.side);
+        let (width, height) = slide.pixels(request);
+        crate::picture::check_size(&self.name, width, height)?;
+        let [.., largest] = SIZES;
+        let (asked, size) = SIZES.into_iter().find(|size| size.0 == width.max(height)).unwrap_or(largest);
+        let picture = self.picture(slide, size)?;
+        // An upright slide may come with the asked size as its height.
+        let is_whole = picture.width().max(picture.height()) + 1 >= asked;
+        let across = picture.width() as f32;
+        if !is_whole || !pictures::is_about(&picture, across, across * slide.height / slide.width) {
+            let (name, page, sent) =
+                (&self.name, request.part + 1, format!("{}x{}", picture.width(), picture.height()));
+            let message =
+                format!("{name} slide {page}: Google sent {sent} for a width of {asked}; export a PDF instead");
+            return Ok(Drawn::Lost(Problem::spoiling(side, ProblemKind::Size, message)));
+        }
+        let mut problems = Vec::new();
+        if width > picture.width() {
+            let message =
+                format!("{} comes at most {} wide and is enlarged; lower --widths", self.name, picture.width());
+            problems.push(Problem::warning(side, ProblemKind::Size, message));
+        }
+        Ok(Drawn::Shot(Shot { problems, ..pictures::sized(picture.flattened(), (width, height)).into() }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_id_follows_the_d() {
+        for (path, id) in [
+            ("d/1a-B_c/edit#slide=id.p", Some("1a-B_c")),
+            ("u/1/d/1a/present?slide=2", Some("1a")),
+            ("d/e/2PACX-1v/pub", None),
+            ("", None),
+        ] {
+            assert_eq!(id_in(&Url::parse(&format!("https://docs.google.com/presentation/{path}")).unwrap()), id);
+        }
+    }
+}

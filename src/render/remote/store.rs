@@ -1,0 +1,142 @@
+//! What is kept of one remote document between runs: calls are scarce, and work must go on offline.
+
+use std::fs;
+use std::path::PathBuf;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::service::{Failure, Service};
+use crate::error::{Error, Result};
+use crate::files;
+use crate::render::{Extent, Part, Request, Setting, cache};
+use crate::result::{Problem, ProblemKind};
+
+/// The version of the stored outline's format.
+const FORMAT: u32 = 1;
+
+const OUTLINE_FILE: &str = "outline.json";
+
+/// The pages of one version of a document.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Outline {
+    /// The service's name for the version.
+    pub revision: String,
+    pub pages: Vec<Page>,
+}
+
+/// A frame or a slide.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Page {
+    pub id: String,
+    /// Its natural size in CSS pixels.
+    pub width: f32,
+    pub height: f32,
+    /// Whether it is skipped when the deck is presented.
+    #[serde(default)]
+    pub hidden: bool,
+}
+
+impl Outline {
+    pub(super) fn parts(&self) -> Vec<Part> {
+        let extents = self.pages.iter().map(|page| Extent::Scalable { width: page.width, height: page.height });
+        (1..).zip(extents).map(|(page, extent)| Part { page: Some(page), extent }).collect()
+    }
+}
+
+impl Page {
+    /// Its width and height in the pixels of a request.
+    pub(super) fn pixels(&self, request: &Request) -> (u32, u32) {
+        let width = request.width as f32 * request.scale;
+        (width.round().max(1.0) as u32, (width * self.height / self.width).round().max(1.0) as u32)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored<T> {
+    version: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+/// A folder in the cache, with an outline and the files of that revision.
+pub(super) struct Store {
+    folder: PathBuf,
+}
+
+impl Store {
+    /// The store below `shelf` for what `document` names on `service`.
+    pub(super) fn new(shelf: &str, service: &Service, document: &str) -> Self {
+        Self { folder: cache::folder().join(shelf).join(files::digest(format!("{} {document}", service.base))) }
+    }
+
+    /// The outline as it was last seen. A damaged one is as good as none.
+    pub(super) fn outline(&self) -> Result<Option<Outline>> {
+        let path = self.folder.join(OUTLINE_FILE);
+        let bytes = files::read(&path).unwrap_or_default();
+        if parse::<serde_json::Value>(&bytes).is_some_and(|stored| stored.version > FORMAT) {
+            return Err(Error::input(path.display(), "a newer fidelis wrote this; upgrade, or delete its folder"));
+        }
+        Ok(parse(&bytes).map(|stored| stored.content))
+    }
+
+    /// Records the outline, and drops the files of any other revision.
+    pub(super) fn keep_outline(&self, outline: &Outline) {
+        let current = self.revision_folder(&outline.revision);
+        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten().filter(|entry| entry.path() != current)
+        {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+        if let Ok(json) = serde_json::to_vec(&Stored { version: FORMAT, content: outline }) {
+            let _ = files::write(&self.folder.join(OUTLINE_FILE), json);
+        }
+    }
+
+    /// The place of a file of this revision.
+    pub(super) fn path(&self, revision: &str, name: &str) -> PathBuf {
+        self.revision_folder(revision).join(files::digest(name))
+    }
+
+    fn revision_folder(&self, revision: &str) -> PathBuf {
+        self.folder.join(files::digest(revision))
+    }
+}
+
+fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Option<Stored<T>> {
+    serde_json::from_slice(bytes).ok()
+}
+
+/// What the service says now or, when it cannot be asked, what it said last, with a warning unless that was asked for.
+pub(super) fn fresh_or_kept<T>(
+    fresh: Result<T, Failure>,
+    kept: Option<T>,
+    name: &str,
+    setting: &Setting,
+) -> Result<(T, Vec<Problem>)> {
+    match (fresh, kept) {
+        (Ok(fresh), _) => Ok((fresh, Vec::new())),
+        (Err(Failure::Unreachable(_)), Some(kept)) if setting.options.offline => Ok((kept, Vec::new())),
+        (Err(Failure::Unreachable(cause)), Some(kept)) => {
+            let message = format!("{name} is taken from the cache and may have changed since: {cause}");
+            Ok((kept, vec![Problem::warning(setting.side, ProblemKind::Http, message)]))
+        }
+        (Err(failure), _) => Err(Error::render(name, failure)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn version_1_opens_and_a_newer_one_is_refused() {
+        let sample = include_str!("../../../tests/formats/documents/outline.json");
+        let scratch = tempfile::tempdir().unwrap();
+        let store = Store { folder: scratch.path().into() };
+        let open = |text: &str| files::write(&scratch.path().join(OUTLINE_FILE), text).and_then(|()| store.outline());
+        let page = Page { id: "1:2".into(), width: 390.0, height: 844.5, hidden: false };
+        assert_eq!(open(sample).unwrap(), Some(Outline { revision: "2301".into(), pages: vec![page] }));
+        assert!(open(&sample.replace("\"version\":1", "\"version\":2")).unwrap_err().to_string().contains("newer"));
+        assert_eq!(open(&sample[..20]).unwrap(), None);
+    }
+}
