@@ -1,0 +1,149 @@
+//! A page's declarations and width queries, from wherever it keeps them.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use super::Place;
+use super::media::Widths;
+use super::tokens::{self, Kind, Node};
+use crate::render::browser::Survey;
+
+/// A script's test of the window's width against a number, such as `innerWidth < 768`.
+static WIDTH_TEST: LazyLock<Regex> = LazyLock::new(|| {
+    let width = r"(?:innerWidth|outerWidth|(?:documentElement|body)\.clientWidth|\(window\)\.width\(\))";
+    Regex::new(&format!(r"{width}\s*(<=|>=|<|>|=)=*\s*(\d{{3,4}})\b")).expect("the pattern is valid")
+});
+
+/// All the CSS of a page that can apply on a screen.
+#[derive(Default)]
+pub(super) struct Styles<'a> {
+    pub queries: Vec<Query<'a>>,
+    pub declarations: Vec<Declaration<'a>>,
+}
+
+/// A condition on the width, joined with those around it.
+pub(super) struct Query<'a> {
+    pub widths: Widths,
+    pub place: Place<'a>,
+}
+
+/// One property with its value.
+pub(super) struct Declaration<'a> {
+    /// Tells rules apart, and is not for showing: white space is lost.
+    pub selector: String,
+    pub property: String,
+    pub value: Vec<Node<'a>>,
+    /// An index into [`Styles::queries`].
+    pub query: Option<usize>,
+    pub place: Place<'a>,
+}
+
+/// What surrounds a statement.
+#[derive(Clone, Copy)]
+struct Scope<'a, 's> {
+    /// The top of the stylesheet.
+    top: Place<'a>,
+    selector: &'s str,
+    query: Option<usize>,
+}
+
+impl<'a> Styles<'a> {
+    /// What several surveys of one page have in common is read once.
+    pub(super) fn of(surveys: &'a [Survey]) -> Self {
+        let mut styles = Self::default();
+        let mut seen = HashSet::new();
+        for survey in surveys {
+            for sheet in &survey.stylesheets {
+                let top = Place { file: &sheet.file, line: sheet.first_line };
+                if seen.insert((top.file, top.line, &sheet.text, &sheet.media)) {
+                    let (scope, widths) = (Scope { top, selector: "", query: None }, Widths::parse(&sheet.media));
+                    let place = if sheet.media.is_empty() { top } else { Place::mentioning(survey, &[&sheet.media]) };
+                    styles.read_under(&widths, place, tokens::parse(&sheet.text), scope);
+                }
+            }
+            for style in &survey.style_attributes {
+                let top = Place { file: &style.file, line: style.line };
+                if seen.insert((top.file, top.line, &style.text, &style.selector)) {
+                    styles.read(tokens::parse(&style.text), Scope { top, selector: &style.selector, query: None });
+                }
+            }
+            styles.read_scripts(survey);
+        }
+        styles
+    }
+
+    /// The first width of each range but the lowest, rising.
+    pub(super) fn breakpoints(&self) -> Vec<u32> {
+        let all: BTreeSet<_> = self.queries.iter().flat_map(|query| query.widths.breakpoints()).collect();
+        all.into_iter().collect()
+    }
+
+    fn read_scripts(&mut self, survey: &'a Survey) {
+        for query in survey.script_queries.iter().chain(&survey.source_queries) {
+            self.queries.push(Query { widths: Widths::parse(query), place: Place::mentioning(survey, &[query]) });
+        }
+        for test in WIDTH_TEST.captures_iter(&survey.markup) {
+            let widths = Widths::parse(&format!("(width {} {}px)", &test[1], &test[2]));
+            self.queries.push(Query { widths, place: Place::mentioning(survey, &[&test[0]]) });
+        }
+    }
+
+    /// Reads rules and declarations, which may be mixed since rules nest.
+    fn read(&mut self, nodes: Vec<Node<'a>>, scope: Scope<'a, '_>) {
+        let mut statement = Vec::new();
+        for node in nodes {
+            match node.kind {
+                Kind::Mark(';') => self.read_statement(std::mem::take(&mut statement), scope),
+                Kind::Block(body) => self.read_rule(&std::mem::take(&mut statement), body, scope),
+                _ => statement.push(node),
+            }
+        }
+        self.read_statement(statement, scope);
+    }
+
+    fn read_statement(&mut self, mut nodes: Vec<Node<'a>>, scope: Scope<'a, '_>) {
+        let [first, second, rest @ ..] = &nodes[..] else { return };
+        let place = scope.place(first);
+        match &first.kind {
+            Kind::AtRule(name) if name == "import" => self.queries.push(Query { widths: Widths::of(rest), place }),
+            Kind::Word(property) if second.is_mark(':') => {
+                let (selector, property) = (scope.selector.to_owned(), property.clone());
+                let value = nodes.split_off(2);
+                self.declarations.push(Declaration { selector, property, value, query: scope.query, place });
+            }
+            _ => {}
+        }
+    }
+
+    fn read_rule(&mut self, prelude: &[Node], body: Vec<Node<'a>>, scope: Scope<'a, '_>) {
+        let Some((first, rest)) = prelude.split_first() else { return };
+        match &first.kind {
+            Kind::AtRule(name) => match name.as_str() {
+                "media" | "container" => self.read_under(&Widths::of(rest), scope.place(first), body, scope),
+                "layer" | "supports" | "scope" => self.read(body, scope),
+                // Keyframes, font faces and the like do not style the page at rest.
+                _ => {}
+            },
+            _ => {
+                let own: String = prelude.iter().map(|node| node.text).collect();
+                self.read(body, Scope { selector: &format!("{}{own}", scope.selector), ..scope });
+            }
+        }
+    }
+
+    fn read_under(&mut self, widths: &Widths, place: Place<'a>, body: Vec<Node<'a>>, scope: Scope<'a, '_>) {
+        let widths = scope.query.map_or_else(|| widths.clone(), |outer| self.queries[outer].widths.and(widths));
+        if !widths.is_never() && !body.is_empty() {
+            self.queries.push(Query { widths, place });
+            self.read(body, Scope { query: Some(self.queries.len() - 1), ..scope });
+        }
+    }
+}
+
+impl<'a> Scope<'a, '_> {
+    fn place(&self, node: &Node) -> Place<'a> {
+        Place { line: self.top.line + node.line, ..self.top }
+    }
+}
