@@ -59,15 +59,23 @@ function toolbar(subject) {
     tool("Fit", "Fit the width", () => set({ zoom: "fit" })),
     tool("1:1", "Actual size", () => set({ zoom: "1" })),
   ];
-  const boxes = () => [html("button", { id: "boxes", "aria-pressed": state.boxes !== "off", click: toggleBoxes }, "Boxes")];
+  const boxes = () => [
+    html("button", { id: "boxes", "aria-pressed": state.boxes !== "off", click: toggleBoxes }, "Boxes"),
+  ];
   const groups = [html("div.choice", {}, views), choice("mode", MODES), html("div.choice", {}, zooms)];
   return html("div.toolbar", {}, groups, live("div.choice", ["boxes"], boxes));
 }
 
 /** @param {Case} subject */
 function sinceLastCheck({ change }) {
-  const lines = [change?.same_render && "The render did not change at all.", change?.fixed.map((text) => `Fixed: ${text}`)];
-  return section("Since the last check", lines.flat().map((line) => line && html("p.quiet", {}, line)));
+  const lines = [
+    change?.same_render && "The render did not change at all.",
+    change?.fixed.map((text) => `Fixed: ${text}`),
+  ];
+  return section(
+    "Since the last check",
+    lines.flat().map((line) => line && html("p.quiet", {}, line)),
+  );
 }
 
 /** @param {Case} subject */
@@ -82,7 +90,9 @@ function facts({ reference, candidate, rule, threshold, ceiling, browser, failin
     Unverified: ranges(unverified),
     Browser: browser,
   };
-  const rows = Object.entries(all).flatMap(([name, text]) => (text ? [html("dt", {}, name), html("dd", {}, text)] : []));
+  const rows = Object.entries(all).flatMap(([name, text]) =>
+    text ? [html("dt", {}, name), html("dd", {}, text)] : [],
+  );
   return section("Measured", html("dl", {}, rows));
 }
 

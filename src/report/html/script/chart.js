@@ -103,7 +103,10 @@ function curve(points, series, { x, y }) {
   const radius = points.length > 60 ? 1.5 : 3.5;
   const dots = points.map((point) => {
     const place = { cx: x(point.x), cy: y(point.score), r: point.isCurrent ? 6 : radius };
-    const look = { class: point.isCurrent ? "current" : undefined, "data-tone": isScored(point) ? point.verdict : "error" };
+    const look = {
+      class: point.isCurrent ? "current" : undefined,
+      "data-tone": isScored(point) ? point.verdict : "error",
+    };
     return svg("circle", { ...place, ...look }, svg("title", {}, `${point.label}: ${percent(point.score)}`));
   });
   return svg("g", { "data-series": series % SERIES }, svg("path", { d: steps.join("") }), dots);

@@ -63,8 +63,18 @@ export function section(title, ...children) {
  */
 export function table(heads, rows) {
   const align = (/** @type {number} */ column) => (heads[column].startsWith(">") ? ".number" : "");
-  const head = html("tr", {}, heads.map((text, column) => html(`th${align(column)}`, {}, text.replace(/^>/, ""))));
-  const body = rows.map((cells) => html("tr", {}, cells.map((cell, column) => html(`td${align(column)}`, {}, cell))));
+  const head = html(
+    "tr",
+    {},
+    heads.map((text, column) => html(`th${align(column)}`, {}, text.replace(/^>/, ""))),
+  );
+  const body = rows.map((cells) =>
+    html(
+      "tr",
+      {},
+      cells.map((cell, column) => html(`td${align(column)}`, {}, cell)),
+    ),
+  );
   return html("div.table", {}, html("table", {}, html("thead", {}, head), html("tbody", {}, body)));
 }
 

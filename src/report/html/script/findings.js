@@ -41,7 +41,12 @@ function value(text) {
 /** @param {Property} property */
 function propertyLine({ name, selector, actual, expected, rule }) {
   const source = rule && `${rule.file}:${rule.line}  ${rule.selector} { ${rule.text} }`;
-  const origin = html("small", {}, source ?? `${selector} has the browser's default`, rule?.media && ` in ${rule.media}`);
+  const origin = html(
+    "small",
+    {},
+    source ?? `${selector} has the browser's default`,
+    rule?.media && ` in ${rule.media}`,
+  );
   return html("span.property", {}, html("b", {}, name), " ", value(actual), " should be ", value(expected), origin);
 }
 
@@ -72,7 +77,13 @@ function findingCard(finding, number) {
     }
   };
   const click = () => set({ finding: isChosen ? "" : number });
-  const attributes = { id: `finding-${number}`, "aria-pressed": isChosen, click, pointerenter: hover, pointerleave: hover };
+  const attributes = {
+    id: `finding-${number}`,
+    "aria-pressed": isChosen,
+    click,
+    pointerenter: hover,
+    pointerleave: hover,
+  };
   return html("button.card", attributes, summary(finding, html("span.pin", {}, number)), isChosen && details(finding));
 }
 
@@ -108,7 +119,8 @@ export function findingsPanel(subject) {
   const labels = Object.fromEntries([["", "all"], ...kinds.map((kind) => [kind, kind])]);
   const causes = () => subject.causes.filter((cause) => isWanted(cause.finding)).map((one) => causeCard(subject, one));
   return [
-    kinds.length > 0 && html("div.filters", {}, searchField("Filter findings"), kinds.length > 1 && choice("kind", labels)),
+    kinds.length > 0 &&
+      html("div.filters", {}, searchField("Filter findings"), kinds.length > 1 && choice("kind", labels)),
     live("section", ["view", "finding", "kind", "search"], () => findingList(subject)),
     subject.views.length > 1 && live("div", ["kind", "search"], () => [section("Causes across all views", causes())]),
   ];

@@ -49,7 +49,11 @@ function outcomeBadge({ outcome }) {
 function progressChart(loops, axis, x) {
   const lines = loops.map((loop) => [
     { x: 0, score: loop.start.score, label: `${loop.label}, at the start` },
-    ...loop.rounds.map(({ score, round }, index) => ({ x: x(loop, index), score, label: `${loop.label}, round ${round}` })),
+    ...loop.rounds.map(({ score, round }, index) => ({
+      x: x(loop, index),
+      score,
+      label: `${loop.label}, round ${round}`,
+    })),
   ]);
   const drawing = chart({ lines, axis, isWhole: axis === "round", width: 540, height: 260 });
   return section(`Score against ${axis}`, html("div.card", {}, drawing));
@@ -67,7 +71,10 @@ function loopTable(loops) {
     String(loop.total.checks),
     ...MEASURES.map((measure) => spelled(measure, loop.total)),
   ]);
-  return table(["loop", "outcome", ">start", ">best", ">holdout", ">rounds", ">checks", ">cost", ">tokens", ">time"], rows);
+  return table(
+    ["loop", "outcome", ">start", ">best", ">holdout", ">rounds", ">checks", ">cost", ">tokens", ">time"],
+    rows,
+  );
 }
 
 /**
@@ -98,7 +105,12 @@ function milestones(loops, measure) {
   const field = { id: "target", type: "number", min: 0, step: "any", placeholder: name, "aria-label": name };
   const title = html("h2", {}, `${measure.name} to reach a score`);
   const heading = html("div.row", {}, title, html("input", { ...field, value: state.target, input }));
-  return html("section.milestones", {}, heading, live("div", ["target"], () => [milestoneTable(loops, measure)]));
+  return html(
+    "section.milestones",
+    {},
+    heading,
+    live("div", ["target"], () => [milestoneTable(loops, measure)]),
+  );
 }
 
 /** @param {Round} round */

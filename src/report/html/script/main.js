@@ -39,7 +39,11 @@ function toggleTheme() {
 
 function showHelp() {
   const row = (/** @type {Shortcut} */ { keys, meaning }) => [
-    html("dt", {}, keys.map((key) => html("kbd", {}, KEY_CAPS[key] ?? key))),
+    html(
+      "dt",
+      {},
+      keys.map((key) => html("kbd", {}, KEY_CAPS[key] ?? key)),
+    ),
     html("dd", {}, meaning),
   ];
   help.replaceChildren(html("h2", {}, "Keys"), html("dl", {}, shortcuts().flatMap(row)));
@@ -86,7 +90,12 @@ function title() {
   if (subject) {
     const name = subject.name ?? `${subject.candidate} against ${subject.reference}`;
     const back = hasOverview() && html("a", { href: link(opening()) }, "All cases");
-    return [back, badge(subject.verdict), html("b.score", {}, percent(subject.score)), html("h1", { title: name }, name)];
+    return [
+      back,
+      badge(subject.verdict),
+      html("b.score", {}, percent(subject.score)),
+      html("h1", { title: name }, name),
+    ];
   }
   if (data.run) return [badge(data.run.verdict), html("h1", {}, data.run.kind)];
   return [html("h1", {}, count(data.loops?.length ?? 0, "loop"))];
@@ -110,6 +119,10 @@ function page() {
 
 Object.assign(state, linked());
 watch(document.documentElement, ["theme"], () => (document.documentElement.dataset.theme = state.theme));
-document.body.replaceChildren(header(), live("div.page", ["case"], () => [page()]), help);
+document.body.replaceChildren(
+  header(),
+  live("div.page", ["case"], () => [page()]),
+  help,
+);
 addEventListener("hashchange", () => set(linked()));
 addEventListener("keydown", press);

@@ -52,7 +52,9 @@ function sizeOf(view, side) {
 
 /** @param {Partial<Box>} box */
 function placed(box) {
-  return Object.entries(box).map(([name, value]) => `--${name}: ${value}px`).join(";");
+  return Object.entries(box)
+    .map(([name, value]) => `--${name}: ${value}px`)
+    .join(";");
 }
 
 /**

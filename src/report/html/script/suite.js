@@ -26,8 +26,10 @@ function tiles({ cases, score, skipped, scoreboard, holdout }) {
   return html(
     "div.tiles",
     {},
-    cases.length > 0 && tile("Cases passed", tally({ passed, total: cases.length }), skipped ? `${skipped} not run` : ""),
-    all && tile("Mean", percent(all.mean), all.unscored ? `${count(all.unscored, "case")} without a score, as 100%` : ""),
+    cases.length > 0 &&
+      tile("Cases passed", tally({ passed, total: cases.length }), skipped ? `${skipped} not run` : ""),
+    all &&
+      tile("Mean", percent(all.mean), all.unscored ? `${count(all.unscored, "case")} without a score, as 100%` : ""),
     all && [tile("Median", percent(all.median)), tile("P90", percent(all.p90))],
     score !== null && tile("Worst", percent(score)),
     ceilings && tile("Against the ceilings", signed(ceilings.mean_change), moves ?? ""),
@@ -64,7 +66,10 @@ function breakdown({ formats, tags, kinds }) {
  * @param {Case} subject
  */
 function headline({ fixture, error, problems, gates = [], causes }) {
-  if (fixture) return fixture.note ?? `expected to ${fixture.expected}, and ${fixture.actual ? `got ${fixture.actual}` : "skipped"}`;
+  if (fixture)
+    return (
+      fixture.note ?? `expected to ${fixture.expected}, and ${fixture.actual ? `got ${fixture.actual}` : "skipped"}`
+    );
   const gate = gates.find((one) => one.verdict !== "pass" && one.name !== "pixels");
   const problem = problems.find((one) => one.severity === "spoils");
   return error ?? problem?.message ?? (gate && `${gate.name}: ${gate.message}`) ?? causes[0]?.message ?? "";
@@ -100,7 +105,12 @@ function caseTable({ cases }) {
 export function suitePage(run) {
   const filters = [searchField("Filter by name, tag or cause"), choice("show", { all: "All", failing: "Failing" })];
   const heading = html("div.row", {}, html("h2", {}, "Cases, worst first"), filters);
-  const cases = html("section.cases", {}, heading, live("div", ["show", "search", "theme"], () => [caseTable(run)]));
+  const cases = html(
+    "section.cases",
+    {},
+    heading,
+    live("div", ["show", "search", "theme"], () => [caseTable(run)]),
+  );
   const parts = [problemList(run.problems), gateList(run.gates), run.scoreboard && breakdown(run.scoreboard)];
   return html("main.summary", {}, tiles(run), parts, run.cases.length > 0 && cases);
 }

@@ -61,7 +61,11 @@ export function isShown(item) {
  */
 export function stepView(subject, by) {
   const current = currentView(subject);
-  const next = neighbour(subject.views.filter((view) => view === current || isShown(view)), current, by);
+  const next = neighbour(
+    subject.views.filter((view) => view === current || isShown(view)),
+    current,
+    by,
+  );
   if (next && next !== current) showView(subject, next);
 }
 
@@ -112,5 +116,11 @@ export function viewPicker(subject) {
   const failing = subject.views.filter((view) => view.verdict !== "pass").length;
   const filter = choice("show", { all: `All ${subject.views.length}`, failing: `Failing ${failing}` });
   const heading = html("div.row", {}, html("h2", {}, "Views"), filter);
-  return html("section", {}, heading, live("div", ["view"], () => [scoreChart(subject)]), viewButtons(subject));
+  return html(
+    "section",
+    {},
+    heading,
+    live("div", ["view"], () => [scoreChart(subject)]),
+    viewButtons(subject),
+  );
 }
