@@ -1,5 +1,6 @@
 //! The fonts that renderers share: the system's, and those in the folders that the user names.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -115,6 +116,13 @@ pub(crate) fn lacking(side: Side, family: &str) -> Problem {
     Problem::warning(side, ProblemKind::Font, message)
 }
 
+/// The warning for text that no font can draw, and that therefore looks the same whatever it says.
+pub(crate) fn lacking_characters(side: Side) -> Problem {
+    let message =
+        "some characters are in no installed font, so boxes are drawn; install Noto fonts or pass --fonts DIR";
+    Problem::warning(side, ProblemKind::Font, message)
+}
+
 /// Gives the fonts in `folders` to a program that uses fontconfig: fills `scratch`, and returns the value for its
 /// `FONTCONFIG_FILE`. Without folders there is nothing to set.
 pub(crate) fn configure(folders: &[PathBuf], scratch: &Path) -> Result<Option<PathBuf>> {
@@ -141,6 +149,23 @@ pub(crate) fn signature(folders: &[PathBuf]) -> Result<String> {
         let _ = writeln!(signature, "{} {} {:?}", file.display(), about.len(), about.modified().ok());
     }
     Ok(signature)
+}
+
+/// Each family on the system, with a digest of its files' names and sizes: the same wherever the same fonts are.
+pub(crate) fn installed() -> BTreeMap<String, String> {
+    let mut database = Database::new();
+    database.load_system_fonts();
+    let mut families: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for face in database.faces() {
+        if let (fontdb::Source::File(file), Some((family, _))) = (&face.source, face.families.first()) {
+            let size = file.metadata().map_or(0, |about| about.len());
+            families
+                .entry(family.clone())
+                .or_default()
+                .insert(format!("{} {size}\n", file.file_name().unwrap_or_default().display()));
+        }
+    }
+    families.into_iter().map(|(family, faces)| (family, files::digest(String::from_iter(faces))[..12].into())).collect()
 }
 
 /// The font files in `folders` and below, in a fixed order.

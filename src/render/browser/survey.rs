@@ -21,6 +21,8 @@ pub(crate) struct Survey {
     /// Linked, imported, inline and adopted, in frames and shadow trees too.
     pub stylesheets: Vec<Stylesheet>,
     pub style_attributes: Vec<StyleAttribute>,
+    /// The scripts that are files of their own.
+    pub scripts: Vec<Script>,
     /// What scripts asked of `matchMedia`.
     pub script_queries: Vec<String>,
     /// The `media` attributes of `<source>` elements.
@@ -48,6 +50,14 @@ pub(crate) struct Stylesheet {
     pub first_line: u32,
     /// The media query of its `<link>`, `<style>` or `@import`; empty for all media.
     pub media: String,
+}
+
+/// A script, and where it came from.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Script {
+    /// A path from the working folder, or a URL.
+    pub file: String,
+    pub text: String,
 }
 
 /// A `style` attribute as it stands once the page has settled.

@@ -1,0 +1,160 @@
+// A clock that moves only when told to, and dice that always fall alike.
+
+/**
+ * @typedef {object} Timer
+ * @property {number} due
+ * @property {number} delay
+ * @property {boolean} repeats
+ * @property {() => void} run
+ * @property {string} key Tells a slow timer from others across loads; empty for a quick one.
+ */
+
+/**
+ * Replaces the page's timers and every way to read the time.
+ * @param {string[]} held Keys of timers that never fire.
+ */
+export function makeClock(held) {
+  const EPOCH = Date.UTC(2025, 0, 15, 12);
+  const FRAME = 16;
+  // A timer that repeats this slowly drives a carousel or a poll, and a visitor sees the page before its first tick.
+  const SLOW = 1000;
+  // A script that reads the time this often in one go is waiting for it to pass.
+  const SPINNING = 10000;
+
+  /** @type {Map<number, Timer>} */
+  const timers = new Map();
+  /** @type {Map<string, number>} */
+  const fired = new Map();
+  let now = 0;
+  let lastId = 0;
+  let reads = 0;
+  let spun = 0;
+  let stoppedAt = Infinity;
+
+  function read() {
+    if (++reads > SPINNING) spun += 1 / 16;
+    return Math.min(now, stoppedAt) + spun;
+  }
+  const date = () => EPOCH + Math.floor(read());
+
+  /** @type {(handler: unknown, wait: unknown, repeats: boolean, args: () => unknown[]) => number} */
+  function add(handler, wait, repeats, args) {
+    const delay = Math.max(Number(wait) | 0, repeats ? 4 : 1);
+    const key = delay < SLOW ? "" : `${delay} ${String(handler).slice(0, 200)}`;
+    const run = () => (typeof handler === "function" ? handler.apply(window, args()) : (0, eval)(String(handler)));
+    lastId += 1;
+    if (!(key && (repeats || held.includes(key)))) timers.set(lastId, { due: now + delay, delay, repeats, run, key });
+    return lastId;
+  }
+  const cancel = (/** @type {unknown} */ id) => void timers.delete(Number(id));
+
+  /** @type {Record<string, (handler: unknown, wait: unknown, ...args: unknown[]) => unknown>} */
+  const scheduling = {
+    setTimeout: (handler, wait, ...args) => add(handler, wait, false, () => args),
+    setInterval: (handler, wait, ...args) => add(handler, wait, true, () => args),
+    requestAnimationFrame: (handler) => add(handler, FRAME - (now % FRAME), false, () => [read()]),
+    requestIdleCallback: (handler) => add(handler, FRAME, false, () => [{ didTimeout: false, timeRemaining: idle() }]),
+    clearTimeout: cancel,
+    clearInterval: cancel,
+    cancelAnimationFrame: cancel,
+    cancelIdleCallback: cancel,
+  };
+  function idle() {
+    let left = 50;
+    return () => Math.max(left--, 0);
+  }
+  Object.assign(window, scheduling, {
+    webkitRequestAnimationFrame: scheduling.requestAnimationFrame,
+    webkitCancelAnimationFrame: cancel,
+  });
+
+  const RealDate = Date;
+  RealDate.now = date;
+  RealDate.prototype.constructor = window.Date = new Proxy(RealDate, {
+    apply: () => new RealDate(date()).toString(),
+    construct: (target, args, derived) => Reflect.construct(target, args.length ? args : [date()], derived),
+  });
+  Performance.prototype.now = read;
+  Object.defineProperty(Performance.prototype, "timeOrigin", { get: () => EPOCH });
+  Object.defineProperty(Event.prototype, "timeStamp", { get: read });
+
+  const formats = Intl.DateTimeFormat.prototype;
+  const { formatToParts } = formats;
+  const format = Object.getOwnPropertyDescriptor(formats, "format")?.get;
+  formats.formatToParts = function (when = date()) {
+    return formatToParts.call(this, when);
+  };
+  Object.defineProperty(formats, "format", {
+    get() {
+      return (when = date()) => format?.call(this)(when);
+    },
+  });
+
+  const temporal = Reflect.get(window, "Temporal");
+  if (temporal) {
+    const instant = () => temporal.Instant.fromEpochMilliseconds(date());
+    const zoned = (zone = "UTC") => instant().toZonedDateTimeISO(zone);
+    Object.assign(temporal.Now, { instant, zonedDateTimeISO: zoned });
+    for (const kind of ["Date", "Time", "DateTime"]) {
+      temporal.Now[`plain${kind}ISO`] = (zone = "UTC") => zoned(zone)[`toPlain${kind}`]();
+    }
+  }
+
+  /** The id of the first timer due by `limit`, of those that wait no longer than `longest`; or 0. */
+  function first(/** @type {number} */ limit, /** @type {number} */ longest) {
+    let [found, due] = [0, Infinity];
+    for (const [id, timer] of timers) {
+      if (timer.due < due && timer.due <= limit && timer.delay <= longest) [found, due] = [id, timer.due];
+    }
+    return found;
+  }
+
+  return {
+    now: () => now,
+    /** When the timer that `tick` would run is due. @type {(limit: number, longest: number) => number | undefined} */
+    next: (limit, longest) => timers.get(first(limit, longest))?.due,
+    /** Runs one timer, and says whether there was one. @type {(limit: number, longest: number) => boolean} */
+    tick(limit, longest) {
+      const id = first(limit, longest);
+      const timer = timers.get(id);
+      if (!timer) return false;
+      now = Math.max(now, timer.due);
+      reads = 0;
+      if (timer.repeats) timer.due = now + timer.delay;
+      else timers.delete(id);
+      if (timer.key) fired.set(timer.key, (fired.get(timer.key) ?? 0) + 1);
+      try {
+        timer.run();
+      } catch (error) {
+        reportError(error);
+      }
+      return true;
+    },
+    /** Moves on to a time before which no timer is left to run. */
+    skipTo: (/** @type {number} */ time) => void (now = Math.max(now, time)),
+    /** From here on timers still fire but the time stays, which pins whatever is animated by it. */
+    stop: () => void (stoppedAt = Math.min(stoppedAt, now)),
+    /** The slow timers that keep setting themselves again. */
+    cycles: () => [...fired].filter(([, count]) => count > 1).map(([key]) => key),
+    quick: SLOW - 1,
+  };
+}
+
+/** Replaces the page's sources of randomness with one seeded sequence. */
+export function fixDice() {
+  let state = 0x2545f491;
+  function next() {
+    state ^= state << 13;
+    state ^= state >>> 17;
+    state ^= state << 5;
+    return state >>> 0;
+  }
+  Math.random = () => next() / 2 ** 32;
+  Object.assign(Crypto.prototype, {
+    getRandomValues(/** @type {ArrayBufferView} */ array) {
+      new Uint8Array(array.buffer, array.byteOffset, array.byteLength).forEach((_, at, bytes) => (bytes[at] = next() >>> 24));
+      return array;
+    },
+    randomUUID: () => "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replace(/x/g, () => (next() >>> 28).toString(16)),
+  });
+}

@@ -1,0 +1,135 @@
+// Brings all that moves by itself to rest: what ends is put at its end, and what never ends is not begun.
+
+/** @import { makeWatch } from "./watch.js" */
+
+/**
+ * Every rule that a script may read, in imports and groups too.
+ * @param {Iterable<CSSStyleSheet | CSSGroupingRule | null>} holders
+ * @returns {Generator<CSSRule>}
+ */
+export function* cssRules(holders) {
+  for (const holder of holders) {
+    let rules;
+    try {
+      rules = [...(holder?.cssRules ?? [])];
+    } catch {
+      continue; // Another origin's sheet is closed to us.
+    }
+    for (const rule of rules) {
+      yield rule;
+      if (rule instanceof CSSImportRule) yield* cssRules([rule.styleSheet]);
+      else if (rule instanceof CSSGroupingRule) yield* cssRules([rule]);
+    }
+  }
+}
+
+/**
+ * @param {ReturnType<typeof makeWatch>} watch
+ * @param {string} css The user's own, added after the page's.
+ */
+export function makePin(watch, css) {
+  const MARK = "/*# sourceURL=fidelis:added */";
+  /** @type {Map<string, CSSStyleSheet>} */
+  const sheets = new Map();
+  /** @type {WeakSet<Element>} */
+  const pinned = new WeakSet();
+
+  /** Adopted, so that neither the markup nor a content security policy knows of it. */
+  function adopt(/** @type {Document | ShadowRoot} */ root, /** @type {string} */ text) {
+    const sheet = sheets.get(text) ?? new CSSStyleSheet();
+    if (!sheets.has(text)) sheet.replaceSync(`${text}\n${MARK}`);
+    sheets.set(text, sheet);
+    if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
+  }
+
+  function pinAnimation(/** @type {Animation} */ animation) {
+    if (animation.playState !== "running" || animation.playbackRate === 0) return;
+    // What is tied to the scroll position stays as it is at the top, but what comes in with its element is shown.
+    if (!(animation.timeline instanceof DocumentTimeline)) {
+      if (!animation.timeline || !("subject" in animation.timeline)) return;
+      animation.timeline = document.timeline;
+    }
+    if (animation.effect?.getComputedTiming().endTime === Infinity) animation.cancel();
+    else animation.finish();
+    watch.changed();
+  }
+
+  /** The browser plays no SMIL, since the setting that stops GIFs stops that too; so last values are written in. */
+  function pinSmil(/** @type {SVGAnimationElement} */ animation) {
+    const get = (/** @type {string} */ name) => animation.getAttribute(name) ?? "";
+    const [target, name] = [animation.targetElement, get("attributeName")];
+    const last = get("values").split(";").findLast((value) => value.trim()) ?? get("to");
+    const begins = get("begin").split(";").some((begin) => /^\s*([-+\d.:]+[a-z]*|\S+\.(begin|end).*)?\s*$/.test(begin));
+    const stays = get("fill") === "freeze" || (animation.localName === "set" && !/\d/.test(get("dur")));
+    if (target && name && last && begins && stays && !/indefinite/.test(get("repeatCount") + get("repeatDur"))) {
+      const before = get("additive") === "sum" ? (target.getAttribute(name) ?? "") : "";
+      const isTransform = animation.localName === "animateTransform";
+      target.setAttribute(name, isTransform ? `${before} ${get("type") || "translate"}(${last})` : last);
+      if (!isTransform) target.style.setProperty(name, last);
+    }
+    animation.remove();
+  }
+
+  /** Shows the first frame of a video that plays, and says whether it is ready. */
+  function pinVideo(/** @type {HTMLVideoElement} */ video) {
+    if (video.error || video.networkState === video.NETWORK_NO_SOURCE || video.networkState === video.NETWORK_EMPTY) return true;
+    if (!video.paused || (video.autoplay && !pinned.has(video))) {
+      video.pause();
+      pinned.add(video);
+      video.currentTime = 0;
+    }
+    return video.preload === "none" && !pinned.has(video) ? true : video.readyState >= video.HAVE_CURRENT_DATA && !video.seeking;
+  }
+
+  /** One that is stopped before its first frame shows its text in place. */
+  function pinMarquee(/** @type {HTMLMarqueeElement} */ marquee) {
+    if (pinned.has(marquee)) return;
+    const still = /** @type {HTMLMarqueeElement} */ (marquee.cloneNode());
+    still.append(...marquee.childNodes);
+    marquee.replaceWith(still);
+    still.stop();
+    pinned.add(still);
+  }
+
+  /** Loads a lazy picture or frame, and leaves its markup as it was. */
+  function hurry(/** @type {HTMLImageElement | HTMLIFrameElement} */ lazy) {
+    if (pinned.has(lazy) || ("complete" in lazy && lazy.complete)) return;
+    if (lazy instanceof HTMLIFrameElement) pinned.add(lazy);
+    lazy.loading = "eager";
+    if (!("sizes" in lazy) || !lazy.sizes.startsWith("auto")) return;
+    lazy.loading = "lazy";
+  }
+
+  /** An optional font is drawn or not by how fast it came. */
+  function insistOnFonts() {
+    if (![...document.fonts].some((face) => face.display === "optional")) return;
+    for (const rule of cssRules(document.styleSheets)) {
+      if (!(rule instanceof CSSFontFaceRule) || rule.style.getPropertyValue("font-display") !== "optional") continue;
+      rule.style.setProperty("font-display", "block");
+      watch.changed();
+    }
+  }
+
+  /** Pins all that there is now, and says whether fonts, pictures and videos are ready to be drawn. */
+  return () =>
+    watch.unseen(() => {
+      if (css && window === top) adopt(document, css);
+      for (const root of watch.roots) {
+        if (root.activeElement?.matches(":read-write")) adopt(root, ":focus{caret-color:transparent!important}");
+      }
+      insistOnFonts();
+      watch.all("animate,set,animateTransform,animateMotion").filter((found) => found instanceof SVGAnimationElement).forEach(pinSmil);
+      watch.all("marquee").forEach(pinMarquee);
+      watch.all("progress:indeterminate").forEach((progress) => (progress.value = 0));
+      watch.all("img[loading=lazy i],iframe[loading=lazy i]").forEach(hurry);
+      for (const root of watch.roots) root.getAnimations().forEach(pinAnimation);
+      // Fonts and backgrounds are asked for by layout.
+      document.documentElement?.getBoundingClientRect();
+      const unready = [
+        ...watch.all("video").filter((video) => !pinVideo(video)),
+        ...watch.all("img").filter((image) => !image.complete && image.loading !== "lazy"),
+        ...[...document.fonts].filter((face) => face.status === "loading"),
+      ];
+      return unready.filter(watch.awaits).length === 0;
+    });
+}
