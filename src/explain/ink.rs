@@ -1,0 +1,98 @@
+//! Measures things in pixels: their extent and their colours.
+
+use crate::picture::{Picture, Rgb};
+use crate::result::Rect;
+use crate::score::color::{commonest, distance};
+
+/// The colour distance from which a pixel stands out from its ground.
+pub(super) const INK: u8 = 12;
+
+/// The most pixels that are read to find a colour.
+const SAMPLES: u64 = 4_000;
+
+/// One side's picture, seen in the reference's coordinates, with the ground that a thing stands on.
+#[derive(Clone, Copy)]
+pub(super) struct Sheet<'a> {
+    pub picture: &'a Picture,
+    /// How much lower this side's rows lie.
+    pub drop: i32,
+    pub ground: Rgb,
+}
+
+impl<'a> Sheet<'a> {
+    /// The ground is the commonest colour just outside `rect`.
+    pub(super) fn around(picture: &'a Picture, drop: i32, rect: Rect) -> Self {
+        let ground = crate::score::color::ground(rect, |x, y| picture.pixel(x, y + drop));
+        Self { picture, drop, ground }
+    }
+
+    pub(super) fn pixel(&self, x: i32, y: i32) -> Rgb {
+        self.picture.pixel(x, y + self.drop)
+    }
+
+    /// How far a pixel stands out.
+    pub(super) fn depth(&self, x: i32, y: i32) -> u8 {
+        let pixel = self.pixel(x, y);
+        if pixel == self.ground { 0 } else { distance(pixel, self.ground) }
+    }
+
+    fn has_ink(&self, line: Rect) -> bool {
+        (line.y..line.bottom()).any(|y| (line.x..line.right()).any(|x| self.depth(x, y) >= INK))
+    }
+
+    /// The smallest rectangle around the ink in `area`.
+    pub(super) fn extent(&self, area: Rect) -> Rect {
+        let mut rows = (area.y..area.bottom()).filter(|&y| self.has_ink(Rect { y, height: 1, ..area }));
+        let Some(top) = rows.next() else { return Rect::default() };
+        let area = Rect::between(area.x, top, area.right(), rows.next_back().unwrap_or(top) + 1);
+        let mut columns = (area.x..area.right()).filter(|&x| self.has_ink(Rect { x, width: 1, ..area }));
+        let left = columns.next().unwrap_or(area.x);
+        Rect::between(left, top, columns.next_back().unwrap_or(left) + 1, area.bottom())
+    }
+
+    /// `rect` grown over the ink that touches it or lies within `gap` to its left and right, but not past `limit`.
+    pub(super) fn whole(&self, mut rect: Rect, gap: i32, limit: Rect) -> Rect {
+        loop {
+            let beside = [
+                Rect::between(rect.x - 1 - gap, rect.y, rect.x, rect.bottom()),
+                Rect::between(rect.right(), rect.y, rect.right() + 1 + gap, rect.bottom()),
+                Rect::between(rect.x, rect.y - 1, rect.right(), rect.y),
+                Rect::between(rect.x, rect.bottom(), rect.right(), rect.bottom() + 1),
+            ];
+            let grown = beside.iter().map(|strip| strip.intersection(limit)).filter(|strip| self.has_ink(*strip)).fold(rect, Rect::union);
+            if grown == rect {
+                return rect;
+            }
+            rect = grown;
+        }
+    }
+
+    /// The colour of the ink at these places: the commonest where that is a fill, else the deepest, as in a letter's stem.
+    pub(super) fn color(&self, places: &[(i32, i32)]) -> Option<Rgb> {
+        let colors = || places.iter().map(|&(x, y)| self.pixel(x, y));
+        let fill = commonest(colors())?;
+        let is_fill = colors().filter(|&color| distance(color, fill) <= 2).count() * 5 >= places.len() * 2;
+        if is_fill { Some(fill) } else { colors().max_by_key(|&color| distance(color, self.ground)) }
+    }
+}
+
+/// Places spread evenly over an area, a few thousand at most.
+pub(super) fn spread(area: Rect) -> impl Iterator<Item = (i32, i32)> {
+    let step = ((area.area() / SAMPLES) as f64).sqrt() as usize + 1;
+    (area.y..area.bottom()).step_by(step).flat_map(move |y| (area.x..area.right()).step_by(step).map(move |x| (x, y)))
+}
+
+/// How far two sheets have their edges in the same places, from 0 to 1, whatever their colours; and each one's
+/// strength of edges.
+pub(super) fn likeness(sheets: [Sheet; 2], area: Rect) -> (f64, [f64; 2]) {
+    let (mut together, mut energies) = (0.0, [0.0; 2]);
+    for (x, y) in spread(area) {
+        let edge = |sheet: Sheet| {
+            let here = sheet.pixel(x, y);
+            f64::from(distance(here, sheet.pixel(x + 1, y)).max(distance(here, sheet.pixel(x, y + 1)))).sqrt()
+        };
+        let [a, b] = sheets.map(edge);
+        (together, energies) = (together + a * b, [energies[0] + a * a, energies[1] + b * b]);
+    }
+    (together / (energies[0] * energies[1]).sqrt().max(1.0), energies)
+}

@@ -1,0 +1,126 @@
+//! Tells from pixels how two pieces of text differ: in their words, their line breaks or their type.
+
+use super::ink::Sheet;
+use crate::result::Rect;
+
+/// The tallest line that is taken for text, in pixels.
+const TALLEST: u32 = 160;
+
+/// How unlike the widths of a word in two fonts can be, beside the line's overall ratio.
+const WORD_TOLERANCE: f32 = 0.16;
+
+/// One line of text as drawn.
+pub(super) struct Row {
+    pub rect: Rect,
+    /// The ink in each column from the left edge of `rect`.
+    columns: Vec<f32>,
+    /// Where each word starts and ends, from that edge.
+    words: Vec<(usize, usize)>,
+}
+
+/// How the candidate's text differs from the reference's.
+#[derive(Debug, PartialEq)]
+pub(super) enum Difference {
+    /// Other words.
+    Words,
+    /// The same words, but in the reference this line, from 0, has this many.
+    Break { line: usize, words: usize },
+    /// The same words in other type. Each is the candidate's measure over the reference's.
+    Type { width: f32, height: f32, weight: f32, is_same_face: bool },
+}
+
+/// The first lines of text in an area.
+pub(super) fn rows(sheet: Sheet, area: Rect) -> Vec<Row> {
+    const MOST: usize = 12;
+    let area = Rect { height: area.height.min(MOST as u32 * 40), ..area };
+    let deepest = super::ink::spread(area).map(|(x, y)| sheet.depth(x, y)).max().unwrap_or(0);
+    let floor = (deepest / 4).max(super::ink::INK);
+    let is_inked: Vec<bool> = (area.y..area.bottom()).map(|y| (area.x..area.right()).any(|x| sheet.depth(x, y) >= floor)).collect();
+    // The dot of an `i` may stand a row or two above its line.
+    let lines = runs(&is_inked, 2).into_iter().filter(|(top, bottom)| bottom - top >= 5).take(MOST);
+    let row = |(top, bottom): (usize, usize)| {
+        let rows = area.y + top as i32..area.y + bottom as i32;
+        let column = |x| rows.clone().map(|y| sheet.depth(x, y)).fold((0.0, 0), |(sum, most), depth| (sum + f32::from(depth), depth.max(most)));
+        let (columns, peaks): (Vec<f32>, Vec<u8>) = (area.x..area.right()).map(column).unzip();
+        let inked: Vec<bool> = peaks.iter().map(|&peak| peak >= floor).collect();
+        let words = runs(&inked, ((bottom - top) as f32 * 0.27).round().max(3.0) as usize);
+        let (left, right) = (words.first()?.0, words.last()?.1);
+        Some(Row {
+            rect: Rect::between(area.x + left as i32, rows.start, area.x + right as i32, rows.end),
+            columns: columns[left..right].to_vec(),
+            words: words.iter().map(|(start, end)| (start - left, end - left)).collect(),
+        })
+    };
+    lines.filter_map(row).collect()
+}
+
+/// The stretches of `true`, joined across gaps shorter than `gap`.
+fn runs(flags: &[bool], gap: usize) -> Vec<(usize, usize)> {
+    let mut runs: Vec<(usize, usize)> = Vec::new();
+    for at in (0..flags.len()).filter(|&at| flags[at]) {
+        match runs.last_mut() {
+            Some(run) if at - run.1 < gap => run.1 = at + 1,
+            _ => runs.push((at, at + 1)),
+        }
+    }
+    runs
+}
+
+impl Row {
+    /// Whether the ink comes and goes as it does in letters.
+    pub(super) fn is_text(&self) -> bool {
+        let turns = self.columns.windows(3).filter(|three| three[1] > three[0] && three[1] >= three[2]).count();
+        self.rect.height <= TALLEST && self.rect.width > self.rect.height * 3 / 2 && turns as u32 * self.rect.height >= self.rect.width
+    }
+
+    /// The ink at a fractional column, smoothed.
+    fn ink_at(&self, at: f32) -> f32 {
+        let column = |at: f32| self.columns.get(at.max(0.0) as usize).copied().unwrap_or(0.0);
+        let part = at.fract();
+        column(at - 1.0) * (1.0 - part) + column(at) * (2.0 - part) + column(at + 1.0) * (1.0 + part) + column(at + 2.0) * part
+    }
+
+    /// The correlation of the first `length` columns with the other's, stretched by `ratio`.
+    fn correlation(&self, other: &Self, length: usize, ratio: f32) -> f32 {
+        let pairs: Vec<(f32, f32)> = (0..length).map(|at| (self.ink_at(at as f32), other.ink_at((at as f32 + 0.5) * ratio - 0.5))).collect();
+        let mean = pairs.iter().fold((0.0, 0.0), |sum, (a, b)| (sum.0 + a / length as f32, sum.1 + b / length as f32));
+        let sums = pairs.iter().map(|(a, b)| (a - mean.0, b - mean.1)).fold([0.0; 3], |[ab, aa, bb], (a, b)| [ab + a * b, aa + a * a, bb + b * b]);
+        sums[0] / (sums[1] * sums[2]).sqrt().max(1.0)
+    }
+}
+
+/// Compares the reference's lines with the candidate's.
+pub(super) fn compare(ours: &[Row], theirs: &[Row]) -> Option<Difference> {
+    let (a, b) = (ours.first()?, theirs.first()?);
+    // In a paragraph the two first lines may end on different words, so only their start is compared.
+    let is_one_line = ours.len() == 1 && theirs.len() == 1;
+    let start = a.columns.len().min(b.columns.len());
+    if a.correlation(b, start.min(3 * a.rect.height as usize), 1.0) > 0.97 && a.rect.height.abs_diff(b.rect.height) <= 3 {
+        let differs = |(a, b): (&Row, &Row)| a.rect.width.abs_diff(b.rect.width) > 2;
+        let line = ours.iter().zip(theirs).position(differs).filter(|_| !is_one_line);
+        let is_break = |&line: &usize| {
+            let (a, b) = (&ours[line], &theirs[line]);
+            a.words.len() != b.words.len() && a.correlation(b, a.columns.len().min(b.columns.len()), 1.0) > 0.9
+        };
+        return Some(line.filter(is_break).map_or(Difference::Words, |line| Difference::Break { line, words: ours[line].words.len() }));
+    }
+
+    let whole = b.columns.len() as f32 / a.columns.len() as f32;
+    let fit = |ratio: f32| a.correlation(b, a.columns.len().min((b.columns.len() as f32 / ratio) as usize), ratio);
+    let ratios = (-120..=120).map(|step| 1.004f32.powi(step)).filter(|_| !is_one_line).chain([whole]);
+    let (fit, ratio) = ratios.map(|ratio| (fit(ratio), ratio)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let count = a.words.len().min(b.words.len()) - usize::from(!is_one_line && a.words.len().min(b.words.len()) > 2);
+    let by_words = b.words[count - 1].1 as f32 / a.words[count - 1].1 as f32;
+    let is_in_step = |(a, b): (&(usize, usize), &(usize, usize))| {
+        let (ours, theirs) = ((a.1 - a.0) as f32 * by_words, (b.1 - b.0) as f32);
+        (ours - theirs).abs() <= WORD_TOLERANCE * ours + 3.0
+    };
+    let are_same_words = count > 1 && (!is_one_line || a.words.len() == b.words.len()) && a.words.iter().zip(&b.words).take(count).all(is_in_step);
+    if fit < 0.55 && !are_same_words {
+        return Some(Difference::Words);
+    }
+    let width = if fit < 0.55 { by_words } else { ratio };
+    let density = |row: &Row| row.columns.iter().sum::<f32>() / row.columns.len() as f32;
+    let height = b.rect.height as f32 / a.rect.height as f32;
+    Some(Difference::Type { width, height, weight: density(b) / density(a), is_same_face: fit > 0.8 })
+}

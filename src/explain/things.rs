@@ -1,0 +1,188 @@
+//! Drafts from patches and single moves: what kind of mistake the pixels show, and on which element.
+
+use super::Scene;
+use super::draft::Draft;
+use super::ink::{self, INK, Sheet};
+use super::lettering::{self, Difference};
+use super::page::{self, hex};
+use super::{guess, wording};
+use crate::result::{FindingKind, Rect};
+use crate::score::Patch;
+use crate::score::color::distance;
+
+/// How many patches are looked at. The rest still count in the score.
+const MOST_PATCHES: usize = 200;
+
+/// How many of the things that they belong to are measured; smaller ones are only `changed`.
+const MOST_MEASURED: usize = 32;
+
+/// How far a thing is followed past its differing pixels.
+const REACH: (i32, i32) = (640, 160);
+
+/// The likeness of edges from which two areas hold the same shapes.
+const SAME_SHAPES: f64 = 0.9;
+
+/// Patches that belong together.
+struct Thing<'a> {
+    /// In the reference.
+    area: Rect,
+    element: Option<usize>,
+    patches: Vec<&'a Patch>,
+    cost: f64,
+}
+
+pub(super) fn drafts(scene: &Scene) -> Vec<Draft> {
+    let mut things: Vec<Thing> = Vec::new();
+    let has_spot = scene.scored.patches.iter().any(|patch| patch.is_spot);
+    let least = scene.scored.cost() / 50.0;
+    for patch in scene.scored.patches.iter().filter(|patch| patch.is_spot || !has_spot || patch.cost > least).take(MOST_PATCHES) {
+        let element = scene.page.as_ref().and_then(|page| page.behind(scene.in_candidate(patch.rect)));
+        // A surface answers for all kinds of things on it, which are not one for that.
+        let is_own = |index: usize| scene.page.as_ref().is_some_and(|page| !page::lettering(&page.elements[index]).is_empty() || page.own[index].area() < 40 * patch.rect.area());
+        let is_beside = |thing: &Thing| thing.area.grown(2 * patch.rect.height.min(24) as i32, 0).overlaps(patch.rect);
+        match things.iter_mut().find(|thing| thing.element == element && (element.is_some_and(is_own) || is_beside(thing))) {
+            Some(thing) => {
+                (thing.area, thing.cost) = (thing.area.union(patch.rect), thing.cost + patch.cost);
+                thing.patches.push(patch);
+            }
+            None => things.push(Thing { area: patch.rect, element, patches: vec![patch], cost: patch.cost }),
+        }
+    }
+    things.sort_by(|a, b| b.cost.total_cmp(&a.cost));
+    let draft = |(rank, thing): (usize, &Thing)| {
+        let rect = scene.in_candidate(thing.area);
+        let mut draft = Draft { home: thing.area, rect, cost: thing.cost, element: thing.element, ..Draft::default() };
+        if rank < MOST_MEASURED {
+            measure(scene, thing, &mut draft);
+        }
+        draft
+    };
+    things.iter().enumerate().map(draft).collect()
+}
+
+fn measure(scene: &Scene, thing: &Thing, draft: &mut Draft) {
+    let area = thing.area;
+    let drop = draft.rect.y - area.y;
+    let sheets @ [ours, theirs] = [Sheet::around(scene.reference, 0, area), Sheet::around(scene.candidate, drop, area)];
+    let places: Vec<(i32, i32)> = thing.patches.iter().take(8).flat_map(|patch| patch.sample(&scene.scored.mask, 48)).map(|(x, y, _)| (x, y)).collect();
+    let inked = sheets.map(|sheet| places.iter().filter(|&&(x, y)| sheet.depth(x, y) >= INK / 3).count());
+    let (likeness, edges) = ink::likeness(sheets, area.grown(-1, -1));
+    let is_plain = |edges: f64| edges < 2.0 * ink::spread(area).count() as f64;
+    let colors = ours.color(&places).zip(theirs.color(&places));
+    let is_surface = distance(ours.ground, theirs.ground) > 2 || area.width + 2 >= scene.scored.mask.width as u32;
+
+    // Only a rim that is strictly inside can be trusted to show what a thing is on.
+    let is_absent = |side: usize| inked[side] * 10 <= inked[1 - side] && !(is_surface && likeness >= 0.6);
+    let shape = |sheet: Sheet| sheet.extent(whole(scene, sheets, area, 0));
+    if is_absent(0) || is_absent(1) {
+        let [was, is] = sheets.map(shape);
+        let is_solid = is_plain(edges[0]) && is_plain(edges[1]) || area.width.min(area.height) <= 4;
+        if !was.is_empty() && !is.is_empty() && was != is && is_solid {
+            return resized(scene, draft, was, is, drop);
+        }
+        if !(likeness >= SAME_SHAPES || text(scene, sheets, draft, true)) {
+            draft.kind = if is_absent(1) { FindingKind::Missing } else { FindingKind::Extra };
+            return;
+        }
+    }
+    if draft.kind != FindingKind::Changed {
+        return;
+    }
+    let has_same_shapes = likeness >= SAME_SHAPES || is_surface && likeness >= 0.6 || is_plain(edges[0]) && is_plain(edges[1]);
+    match colors {
+        Some((expected, actual)) if has_same_shapes && distance(expected, actual) > 2 && is_recolored(sheets, &places) => {
+            draft.kind = FindingKind::Color;
+            draft.values = Some((hex(expected), hex(actual)));
+            guess::color(scene, draft, expected, actual);
+        }
+        _ if text(scene, sheets, draft, false) => {}
+        _ if is_plain(edges[1]) && edges[0] > 4.0 * edges[1] => draft.kind = FindingKind::Missing,
+        _ if is_plain(edges[0]) && edges[1] > 4.0 * edges[0] => draft.kind = FindingKind::Extra,
+        _ => {
+            let [was, is] = sheets.map(shape);
+            if !was.is_empty() && !is.is_empty() && was.width.abs_diff(is.width).max(was.height.abs_diff(is.height)) > 1 {
+                resized(scene, draft, was, is, drop);
+            }
+        }
+    }
+}
+
+/// Whether the differing pixels all change in one direction, as under a new colour and not under new shapes.
+fn is_recolored([ours, theirs]: [Sheet; 2], places: &[(i32, i32)]) -> bool {
+    let (mut net, mut all) = ([0i32; 3], 0);
+    for &(x, y) in places {
+        for (net, (a, b)) in net.iter_mut().zip(ours.pixel(x, y).into_iter().zip(theirs.pixel(x, y))) {
+            (*net, all) = (*net + i32::from(a) - i32::from(b), all + i32::from(a.abs_diff(b)));
+        }
+    }
+    net.iter().map(|net| net.abs()).sum::<i32>() * 4 >= all * 3
+}
+
+/// `area` grown over whatever it is a part of, on either side.
+fn whole(scene: &Scene, sheets: [Sheet; 2], area: Rect, gap: i32) -> Rect {
+    let limit = area.grown(REACH.0, REACH.1).intersection(scene.scored.mask.rect());
+    sheets.iter().fold(area, |area, sheet| sheet.whole(area, gap, limit))
+}
+
+fn resized(scene: &Scene, draft: &mut Draft, was: Rect, is: Rect, drop: i32) {
+    draft.kind = FindingKind::Resized;
+    (draft.home, draft.rect) = (was, is.moved(0, drop));
+    draft.growth = (is.width as i32 - was.width as i32, is.height as i32 - was.height as i32);
+    draft.values = Some((format!("{}x{}", was.width, was.height), format!("{}x{}", is.width, is.height)));
+    draft.element = scene.page.as_ref().and_then(|page| page.filling(draft.rect));
+    guess::size(scene, draft);
+}
+
+/// Describes the draft as a difference in text, if that is what it lies on. With `is_one_sided`, only if both sides
+/// have text there, so that a lost word is told from a lost line.
+fn text(scene: &Scene, sheets: [Sheet; 2], draft: &mut Draft, is_one_sided: bool) -> bool {
+    let element = scene.page.as_ref().zip(draft.element).map(|(page, index)| &page.elements[index]);
+    let written = element.map(page::lettering).map(|rect| rect.moved(0, -sheets[1].drop));
+    let near = written.filter(|rect| rect.grown(rect.height.min(48) as i32, 2).overlaps(draft.home));
+    if element.is_some() && near.is_none() {
+        return false;
+    }
+    let area = near.unwrap_or_default().union(draft.home);
+    let sheets = sheets.map(|sheet| Sheet::around(sheet.picture, sheet.drop, area.grown(-1, -1)));
+    let area = match near {
+        Some(_) => area,
+        None => whole(scene, sheets, area, area.height.clamp(8, 16) as i32),
+    };
+    let [ours, theirs] = sheets.map(|sheet| lettering::rows(sheet, area));
+    let is_text = near.is_some() || [&ours, &theirs].iter().all(|rows| rows.first().is_some_and(lettering::Row::is_text));
+    let Some(difference) = lettering::compare(&ours, &theirs).filter(|_| is_text) else { return false };
+    match difference {
+        Difference::Words => {
+            draft.kind = FindingKind::Text;
+            draft.remark = Some(wording::other_words(element, draft.rect));
+        }
+        Difference::Break { line, words } => {
+            draft.kind = FindingKind::Text;
+            draft.remark = Some(wording::other_break(element, line, words));
+        }
+        Difference::Type { .. } if is_one_sided => return false,
+        Difference::Type { width, height, weight, is_same_face } => {
+            draft.kind = FindingKind::Font;
+            guess::font(scene, draft, guess::Ratios { width, height, weight, is_same_face });
+        }
+    }
+    true
+}
+
+/// A draft for each single thing that moved. `pushed` says how far the rows at a height are pushed by what is above.
+pub(super) fn moves(scene: &Scene, pushed: impl Fn(i32) -> i32) -> Vec<Draft> {
+    let draft = |moved: &crate::score::Move| {
+        let extent = scene.scored.content.extent(moved.rect, INK);
+        let home = if extent.area() * 4 < moved.rect.area() { moved.rect } else { extent };
+        let (dx, dy) = moved.offset;
+        moved_thing(scene, home, home.moved(dx, dy), (dx, dy - pushed(home.y)), moved.cost)
+    };
+    scene.scored.moves.iter().filter(|moved| !moved.is_stretch).map(draft).collect()
+}
+
+pub(super) fn moved_thing(scene: &Scene, home: Rect, rect: Rect, offset: (i32, i32), cost: f64) -> Draft {
+    let element = scene.page.as_ref().and_then(|page| page.filling(rect));
+    let mut draft = Draft { kind: FindingKind::Moved, home, rect, cost, element, offset, ..Draft::default() };
+    guess::place(scene, &mut draft);
+    draft
+}

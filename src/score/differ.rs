@@ -1,0 +1,190 @@
+//! Finds the pixels that differ in a way that is not forgiven, tile by tile, skipping what is equal.
+//!
+//! Every value depends on a pixel's surroundings alone, so neither the tiling nor the number of threads shows.
+
+use fearless_simd::dispatch;
+use rayon::prelude::*;
+
+use super::color::{UNSEEN, largest_step, weigh};
+use super::evidence::{self, Noise, SURE, TINT};
+use super::pair::{Half, Pair};
+use super::plane::{Plane, peak};
+use super::{Settings, range, shape, slant};
+use crate::result::Rect;
+
+/// With the rim that the filters need, a tile is 128 by 64, and all its planes stay in the second-level cache.
+const TILE_WIDTH: usize = 112;
+const TILE_HEIGHT: usize = 48;
+
+/// The excess that, filling the surroundings, makes a second look needless.
+const BEYOND_DOUBT: u8 = 12;
+
+/// Pixels this near to evidence count with their plain difference: the looks find the heart of a mistake, not its rim.
+const SPREAD: usize = 3;
+
+/// The differences in one area, in that area's coordinates.
+pub(super) struct Difference {
+    /// How much each pixel differs.
+    pub weight: Plane,
+    /// How sure it is that something is wrong at each pixel.
+    pub evidence: Plane,
+    /// The tiles outside which both are 0.
+    pub tiles: Vec<Rect>,
+    /// The number of tiles that differ in forgiven ways alone.
+    pub forgiven: usize,
+    pub noise: Noise,
+}
+
+/// Compares `area` of the reference with the candidate's area that lies `offset` away.
+pub(super) fn differ(pair: &Pair, area: Rect, offset: (i32, i32), settings: Settings) -> Difference {
+    if settings.is_exact && offset == (0, 0) {
+        return every_pixel(pair);
+    }
+    let (width, height) = (area.width as usize, area.height as usize);
+    let job = Job { pair, area, offset, shift: settings.shift as usize };
+    let (mut evidence, mut weight) = (Plane::new(width, height), Plane::new(width, height));
+    let bands = evidence.data.par_chunks_mut(width * TILE_HEIGHT).enumerate();
+    let (unequal, rough): (Vec<Vec<Rect>>, Vec<usize>) =
+        bands.map(|(band, out)| dispatch!(settings.level, _ => job.gather(band * TILE_HEIGHT, out))).unzip();
+    let count: usize = unequal.iter().map(Vec::len).sum();
+    let bands = weight.data.par_chunks_mut(width * TILE_HEIGHT).zip(unequal);
+    let tiles = bands.flat_map_iter(|(out, tiles)| dispatch!(settings.level, _ => job.spread(tiles, &evidence, out)));
+    let tiles: Vec<Rect> = tiles.collect();
+    let forgiven = count - tiles.len();
+    Difference { forgiven, noise: Noise::of(forgiven, rough.iter().sum()), tiles, weight, evidence }
+}
+
+/// The whole pair with nothing forgiven.
+fn every_pixel(pair: &Pair) -> Difference {
+    let mut weight = Plane::new(pair.rect().width as usize, pair.reference.len());
+    let mut evidence = weight.clone();
+    for (y, (ours, theirs)) in pair.reference.iter().zip(&pair.candidate).enumerate().filter(|(_, (a, b))| a != b) {
+        weigh(ours, theirs, weight.row_mut(y));
+        for x in (0..ours.len()).filter(|&x| ours[x] != theirs[x]) {
+            (weight.row_mut(y)[x], evidence.row_mut(y)[x]) = (weight.row(y)[x].max(1), evidence::SHAPES[2]);
+        }
+    }
+    Difference { weight, evidence, tiles: vec![pair.rect()], forgiven: 0, noise: Noise::Clean }
+}
+
+struct Job<'a> {
+    pair: &'a Pair<'a>,
+    area: Rect,
+    offset: (i32, i32),
+    shift: usize,
+}
+
+impl Job<'_> {
+    /// Writes the evidence for the band of rows from `top`, and returns its unequal tiles and the number of rough ones.
+    #[inline(always)]
+    fn gather(&self, top: usize, out: &mut [u8]) -> (Vec<Rect>, usize) {
+        let width = self.area.width as usize;
+        let (mut tiles, mut rough) = (Vec::new(), 0);
+        for left in (0..width).step_by(TILE_WIDTH) {
+            let right = (left + TILE_WIDTH).min(width);
+            let tile = self.unequal_rows(Rect::between(left as i32, top as i32, right as i32, (top + out.len() / width) as i32));
+            if !tile.is_empty() {
+                rough += usize::from(self.examine(tile, &mut out[(tile.y as usize - top) * width..]));
+                tiles.push(tile);
+            }
+        }
+        (tiles, rough)
+    }
+
+    /// The tile without its equal rows at the top and bottom.
+    #[inline(always)]
+    fn unequal_rows(&self, tile: Rect) -> Rect {
+        let mut spares = Default::default();
+        let (mut top, mut bottom) = (tile.y, tile.bottom());
+        while top < bottom && self.is_equal(tile, top, &mut spares) {
+            top += 1;
+        }
+        while top < bottom && self.is_equal(tile, bottom - 1, &mut spares) {
+            bottom -= 1;
+        }
+        Rect::between(tile.x, top, tile.right(), bottom)
+    }
+
+    #[inline(always)]
+    fn is_equal(&self, tile: Rect, y: i32, spares: &mut Spares) -> bool {
+        let (a, b) = self.rows(tile, y, spares);
+        largest_step(a, b) <= UNSEEN
+    }
+
+    #[inline(always)]
+    fn rows<'s>(&'s self, tile: Rect, y: i32, [ours, theirs]: &'s mut Spares) -> (&'s [[u8; 3]], &'s [[u8; 3]]) {
+        let (x, y, length) = (self.area.x + tile.x, self.area.y + y, tile.width as usize);
+        let candidate = self.pair.span(Half::Candidate, x + self.offset.0, y + self.offset.1, length, theirs);
+        (self.pair.span(Half::Reference, x, y, length, ours), candidate)
+    }
+
+    /// Writes a tile's evidence into `out`, which starts at its first row. Says whether it is rough and no worse.
+    #[inline(always)]
+    fn examine(&self, tile: Rect, out: &mut [u8]) -> bool {
+        // The blur, the forgiven shift, and the farthest that either look reads from there.
+        let rim = 1 + self.shift.max(1) + shape::REACH;
+        let loaded = tile.moved(self.area.x, self.area.y).grown(rim as i32, rim as i32);
+        let reference = self.pair.planes(Half::Reference, loaded);
+        let candidate = self.pair.planes(Half::Candidate, loaded.moved(self.offset.0, self.offset.1));
+        let look = range::look(&reference, &candidate, self.shift);
+
+        // Evidence counts only where the pixels themselves differ, which is what makes skipping equal tiles exact.
+        let mut seen = reference[0].zip(&candidate[0], |a, b| a.abs_diff(b).saturating_sub(UNSEEN));
+        for channel in 1..3 {
+            let step = reference[channel].zip(&candidate[channel], u8::abs_diff);
+            seen = seen.zip(&step, |seen, step| seen.max(step.saturating_sub(UNSEEN + 1)));
+        }
+        let found = look.excess.zip(&look.tint, |excess, tint| if excess > 0 { evidence::of_excess(excess) } else { tint.min(TINT) });
+        let mut found = found.zip(&seen, |found, seen| if seen > 0 { found } else { 0 });
+
+        let sure = look.excess.zip(&seen, |excess, _| excess.min(2 * BEYOND_DOUBT)).blurred(1).blurred(2);
+        let doubts = shape::doubts(&look).zip(&seen, u8::min).zip(&sure, |doubt, sure| if sure < BEYOND_DOUBT { doubt } else { 0 });
+        let mut places = Vec::new();
+        for y in rim..rim + tile.height as usize {
+            let row = &doubts.row(y)[rim..][..tile.width as usize];
+            if peak(row) > 0 {
+                places.extend((y * doubts.width + rim..).zip(row).filter(|(_, doubt)| **doubt > 0).map(|(place, _)| place));
+            }
+        }
+        let second = if places.is_empty() { Default::default() } else { shape::look(&look, &places, self.shift) };
+        let slanted = if second.is_rough { slant::look(&look, rim) } else { None };
+        if let Some(slanted) = &slanted {
+            found = found.zip(&slanted.zip(&seen, u8::min), |found, slanted| found.max(slanted * evidence::of_excess(SURE)));
+        }
+        second.changed.iter().for_each(|&(place, evidence)| found.data[place] = evidence);
+        if found.peak() > 0 {
+            for (y, out) in (rim..rim + tile.height as usize).zip(out.chunks_mut(self.area.width as usize)) {
+                out[tile.x as usize..tile.right() as usize].copy_from_slice(&found.row(y)[rim..][..tile.width as usize]);
+            }
+        }
+        second.is_rough && second.changed.is_empty() && slanted.is_none()
+    }
+
+    /// Writes the weights of one band's tiles, and returns those that have any.
+    #[inline(always)]
+    fn spread(&self, tiles: Vec<Rect>, evidence: &Plane, out: &mut [u8]) -> Vec<Rect> {
+        let (mut spares, mut kept) = (Default::default(), Vec::new());
+        for tile in tiles {
+            let around = evidence.cut(tile.grown(SPREAD as i32, SPREAD as i32));
+            if around.peak() == 0 {
+                continue;
+            }
+            let near = around.highest(SPREAD);
+            for y in tile.y..tile.bottom() {
+                let near = &near.row((y - tile.y) as usize + SPREAD)[SPREAD..][..tile.width as usize];
+                if peak(near) > 0 {
+                    let out = &mut out[y as usize % TILE_HEIGHT * evidence.width + tile.x as usize..][..near.len()];
+                    let (a, b) = self.rows(tile, y, &mut spares);
+                    weigh(a, b, out);
+                    for (out, &near) in out.iter_mut().zip(near) {
+                        *out = if near > 0 { *out } else { 0 };
+                    }
+                }
+            }
+            kept.push(tile);
+        }
+        kept
+    }
+}
+
+type Spares = [Vec<[u8; 3]>; 2];

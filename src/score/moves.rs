@@ -1,0 +1,176 @@
+//! Finds the patches that are the same thing in another place.
+
+use fearless_simd::dispatch;
+use rayon::prelude::*;
+
+use super::Settings;
+use super::color::{distance, ground, luma};
+use super::differ::differ;
+use super::pair::{Half, Pair};
+use super::patches::Patch;
+use super::plane::Plane;
+use crate::result::Rect;
+
+/// How far a thing is looked for, across and down. Farther off, it is one thing missing and another extra.
+const SEARCH: (i32, i32) = (320, 160);
+
+/// How many of the costliest patches are looked for. Smaller ones are only tried at the offsets found for those.
+const MOST_SEARCHES: usize = 24;
+
+/// How many patches, and for each how many offsets, are tried at all.
+const MOST_PATCHES: usize = 400;
+const MOST_OFFSETS: usize = 6;
+
+/// The edges sampled in a search, and the most of a patch that they are taken from.
+const SAMPLES: usize = 24;
+const SAMPLED: (i32, i32) = (256, 96);
+
+/// The part of a patch's weight that may remain at an offset which explains it.
+const REMAINDER: f64 = 0.1;
+
+/// The colour distance from which a pixel is a thing and not the ground around it.
+const INK: u8 = 8;
+
+/// Patches with one offset that lie this near are one thing.
+const NEAR: i32 = 32;
+
+/// Patches that one offset explains.
+pub(super) struct Group {
+    pub offset: (i32, i32),
+    /// Around the thing's old place and its new one.
+    pub rect: Rect,
+    /// Indices into the patches.
+    pub members: Vec<usize>,
+}
+
+/// Groups the patches that moved. `likely` are offsets to try in any case.
+pub(super) fn find(pair: &Pair, mask: &Plane, patches: &[Patch], likely: &[(i32, i32)], settings: Settings) -> Vec<Group> {
+    let patches = &patches[..patches.len().min(MOST_PATCHES)];
+    let searched = patches.par_iter().take(MOST_SEARCHES).filter(|patch| patch.is_spot);
+    let found: Vec<(i32, i32)> = searched
+        .filter_map(|patch| dispatch!(settings.level, _ => search(pair, mask, patch)).filter(|&offset| explains(pair, mask, patch, offset, settings)))
+        .collect();
+    let mut offsets: Vec<(i32, i32)> = Vec::new();
+    for offset in likely.iter().chain(&found) {
+        if !offsets.iter().any(|known| (known.0 - offset.0).abs() <= 1 && (known.1 - offset.1).abs() <= 1) {
+            offsets.push(*offset);
+        }
+    }
+    offsets.truncate(MOST_OFFSETS + likely.len());
+
+    let (mut groups, mut taken) = (Vec::new(), vec![false; patches.len()]);
+    for offset in offsets {
+        let fits = |&index: &usize| !taken[index] && explains(pair, mask, &patches[index], offset, settings);
+        let members: Vec<usize> = (0..patches.len()).into_par_iter().filter(fits).collect();
+        for group in gather(patches, members, offset) {
+            if group.members.iter().any(|&index| patches[index].is_spot) && (likely.contains(&offset) || is_conserved(pair, mask, patches, &group)) {
+                group.members.iter().for_each(|&index| taken[index] = true);
+                groups.push(group);
+            }
+        }
+    }
+    groups
+}
+
+/// The offset at which the candidate best shows the reference's strongest edges in this patch, if it shows them.
+#[inline(always)]
+fn search(pair: &Pair, mask: &Plane, patch: &Patch) -> Option<(i32, i32)> {
+    let first = patch.cells.iter().min_by_key(|cell| (cell.y / SAMPLED.1, cell.x))?;
+    let sampled = first.grown(SAMPLED.0, SAMPLED.1).intersection(patch.rect);
+    let light = |x, y| luma(pair.pixel(Half::Reference, x, y));
+    let mut edges: Vec<[(i32, i32); 2]> = Vec::new();
+    for (left, y, row) in mask.rows_in(sampled) {
+        for (x, _) in (left..).zip(row).filter(|(_, weight)| **weight > 0) {
+            let neighbours = [(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)];
+            let across = neighbours.into_iter().find(|&(nx, ny)| light(nx, ny).abs_diff(light(x, y)) >= 2 * INK);
+            edges.extend(across.map(|neighbour| [(x, y), neighbour]));
+        }
+    }
+    let samples: Vec<(i32, i32)> = edges.iter().step_by(edges.len().div_ceil(SAMPLES).max(1)).flatten().copied().collect();
+    let contrast: u32 = samples.chunks(2).map(|edge| u32::from(light(edge[0].0, edge[0].1).abs_diff(light(edge[1].0, edge[1].1)))).sum();
+
+    let window = sampled.grown(SEARCH.0 + 1, SEARCH.1 + 1);
+    let [candidate, ..] = pair.planes(Half::Candidate, window);
+    let samples: Vec<(usize, u8)> = samples
+        .iter()
+        .map(|&(x, y)| ((y - SEARCH.1 - window.y) as usize * candidate.width + (x - SEARCH.0 - window.x) as usize, light(x, y)))
+        .collect();
+    let mut best = (contrast * 3 / 4, 0, None);
+    let mut sums = vec![0u16; 2 * SEARCH.0 as usize + 1];
+    for dy in -SEARCH.1..=SEARCH.1 {
+        sums.fill(0);
+        for &(start, value) in &samples {
+            for (sum, &theirs) in sums.iter_mut().zip(&candidate.data[start + (dy + SEARCH.1) as usize * candidate.width..]) {
+                *sum += u16::from(theirs.abs_diff(value));
+            }
+        }
+        if sums.iter().fold(u16::MAX, |least, &sum| least.min(sum)) as u32 <= best.0 {
+            for (dx, &sum) in (-SEARCH.0..).zip(&sums) {
+                // Among offsets that fit about as well, as along a straight edge or in a list, the nearest wins.
+                let far = (dx.abs() + dy.abs()) as u32;
+                best = best.min((u32::from(sum) + far * contrast / 1024, far, Some((dx, dy))));
+            }
+        }
+    }
+    best.2.filter(|&offset| offset != (0, 0))
+}
+
+/// Whether what the reference has in this patch is `offset` farther on in the candidate, and what the candidate has
+/// here came from `offset` back.
+fn explains(pair: &Pair, mask: &Plane, patch: &Patch, (dx, dy): (i32, i32), settings: Settings) -> bool {
+    let ground = ground(patch.rect, |x, y| pair.pixel(Half::Reference, x, y));
+    let is_ink = |half, x, y| distance(pair.pixel(half, x, y), ground) >= INK;
+    // Most offsets fail at once on the bare pixels, which costs far less than the forgiving comparison.
+    let (mut here, mut there) = (0, 0);
+    for (x, y, _) in patch.sample(mask, 16) {
+        let (ours, theirs) = (pair.pixel(Half::Reference, x, y), pair.pixel(Half::Candidate, x, y));
+        let onward = if is_ink(Half::Reference, x, y) { distance(ours, pair.pixel(Half::Candidate, x + dx, y + dy)) } else { 0 };
+        let back = if is_ink(Half::Candidate, x, y) { distance(theirs, pair.pixel(Half::Reference, x - dx, y - dy)) } else { 0 };
+        (here, there) = (here + u64::from(distance(ours, theirs)), there + u64::from(onward.max(back)));
+    }
+    if there * 5 > here * 3 {
+        return false;
+    }
+    let onward = differ(pair, patch.rect, (dx, dy), settings).weight;
+    let back = differ(pair, patch.rect.moved(-dx, -dy), (dx, dy), settings).weight;
+    let (mut before, mut after) = (0, 0);
+    for (x, y, weight) in patch.pixels(mask) {
+        let left = |plane: &Plane, half| Some(plane.get(x - patch.rect.x, y - patch.rect.y)).filter(|&left| left > 0 && is_ink(half, x, y));
+        before += u64::from(weight);
+        after += u64::from(left(&onward, Half::Reference).max(left(&back, Half::Candidate)).unwrap_or(0));
+    }
+    after as f64 <= before as f64 * REMAINDER
+}
+
+/// Joins patches that lie near each other, or that are the two ends of one move.
+fn gather(patches: &[Patch], members: Vec<usize>, (dx, dy): (i32, i32)) -> Vec<Group> {
+    let mut groups: Vec<Group> = Vec::new();
+    for index in members {
+        let mut group = Group { offset: (dx, dy), rect: patches[index].rect, members: vec![index] };
+        // The two edges that a filled shape leaves may be any distance apart along the move.
+        let reach = (if dy == 0 { i32::MAX / 4 } else { NEAR }, if dx == 0 { SEARCH.1 * 4 } else { NEAR });
+        let touches = |a: Rect, b: Rect| {
+            [a.grown(reach.0, NEAR), a.grown(NEAR, reach.1), a.moved(dx, dy), a.moved(-dx, -dy)].iter().any(|a| a.overlaps(b))
+        };
+        while let Some(near) = groups.iter().position(|other| touches(group.rect, other.rect)) {
+            let other = groups.swap_remove(near);
+            group.rect = group.rect.union(other.rect);
+            group.members.extend(other.members);
+        }
+        groups.push(group);
+    }
+    groups
+}
+
+/// Whether as much was gained as was lost. A lost icon is also found an offset away, where its twin is.
+fn is_conserved(pair: &Pair, mask: &Plane, patches: &[Patch], group: &Group) -> bool {
+    let (mut net, mut all) = ([0i64; 3], 0);
+    for (x, y, _) in group.members.iter().flat_map(|&index| patches[index].pixels(mask)) {
+        let (ours, theirs) = (pair.pixel(Half::Reference, x, y), pair.pixel(Half::Candidate, x, y));
+        for channel in 0..3 {
+            net[channel] += i64::from(ours[channel]) - i64::from(theirs[channel]);
+            all += i64::from(ours[channel].abs_diff(theirs[channel]));
+        }
+    }
+    net.iter().map(|net| net.abs()).sum::<i64>() * 3 <= all
+}

@@ -1,0 +1,91 @@
+//! Weighs the rows and columns that only one side has.
+
+use super::color::{FULL, UNSEEN, distance};
+use super::content::content;
+use super::plane::Plane;
+use super::{Scored, Settings, Stretch, misplaced};
+use crate::picture::Picture;
+use crate::result::Rect;
+
+/// What a seam costs by being there, as content out of place: about two letters. Empty margin at the end costs no more.
+const SEAM: f64 = 100.0;
+
+/// What a pixel of empty space counts for when it is lost or added between things.
+const SPACE: f64 = 0.02;
+
+/// A place where rows, or at the right edge columns, were lost or added.
+#[derive(Clone, Debug)]
+pub(crate) struct Seam {
+    /// What only the reference has; a line when it has nothing.
+    pub rect: Rect,
+    /// What only the candidate has, in its own coordinates.
+    pub inserted: Rect,
+    /// Around the content in `rect`, and its weight.
+    pub lost_content: Rect,
+    pub lost: f64,
+    /// Around the content in `inserted`, and its weight.
+    pub added_content: Rect,
+    pub added: f64,
+    /// The weight of the space itself.
+    pub gap: f64,
+    /// Whether it is columns at the right edge.
+    pub is_sideways: bool,
+}
+
+impl Seam {
+    pub(crate) fn cost(&self) -> f64 {
+        self.lost + self.added + self.gap
+    }
+}
+
+/// The seams that are not forgiven, from the top, and last any at the right edge.
+pub(super) fn seams(scored: &Scored, reference: &Picture, candidate: &Picture, settings: Settings) -> Vec<Seam> {
+    let [(width, height), (other_width, other_height)] = [reference, candidate].map(|side| (side.width() as i32, side.height() as i32));
+    let (common, forgiven) = (width.min(other_width), settings.rounding());
+    let (start, end) = (Stretch { rows: 0..0, offset: 0 }, Stretch { rows: height..height, offset: other_height - height });
+    let stretches: Vec<&Stretch> = [&start].into_iter().chain(&scored.stretches).chain([&end]).collect();
+    let mut areas = Vec::new();
+    for pair in stretches.windows(2) {
+        let (above, below) = (pair[0], pair[1]);
+        let lost = Rect::between(0, above.rows.end, common, below.rows.start);
+        let inserted = Rect::between(0, above.rows.end + above.offset, common, below.rows.start + below.offset);
+        if lost.height.max(inserted.height) > forgiven {
+            areas.push((lost, inserted, lost.height.abs_diff(inserted.height), if below.rows.is_empty() { 0 } else { common }, false));
+        }
+    }
+    if width.abs_diff(other_width) > forgiven {
+        let (lost, inserted) = (Rect::between(common, 0, width, height), Rect::between(common, 0, other_width, other_height));
+        areas.push((lost, inserted, width.abs_diff(other_width), 0, true));
+    }
+
+    let has_inserted = areas.iter().any(|(_, inserted, ..)| !is_bare(candidate, *inserted));
+    let theirs = if has_inserted { content(candidate, settings.level) } else { Plane::default() };
+    let seam = |(lost, inserted, size, length, is_sideways): (Rect, Rect, u32, i32, bool)| {
+        let (lost_content, lost_weight) = one_sided(&scored.content, lost, reference, candidate);
+        let (added_content, added) = one_sided(&theirs, inserted, candidate, reference);
+        let gap = SEAM * misplaced(size.into()) + SPACE * f64::from(size) * f64::from(length);
+        let rect = Rect { width: lost.width.max(1), height: lost.height.max(1), ..lost };
+        Seam { rect, inserted, lost_content, lost: lost_weight, added_content, added, gap, is_sideways }
+    };
+    areas.into_iter().map(seam).collect()
+}
+
+/// Whether each row of an area is of one colour.
+fn is_bare(picture: &Picture, area: Rect) -> bool {
+    area.is_empty() || (area.y..area.bottom()).map(|y| picture.row(y as usize)).all(|row| row[1..] == row[..row.len() - 1])
+}
+
+/// The extent and weight of the content in an area, but for what the other side has in the same place: a side bar that
+/// stayed where it was is not lost with the rows beside it.
+fn one_sided(content: &Plane, area: Rect, own: &Picture, other: &Picture) -> (Rect, f64) {
+    let mut alone = content.cut(area);
+    for (y, row) in (area.y..other.height() as i32).zip(alone.data.chunks_mut(alone.width.max(1))) {
+        let pixels = own.row(y as usize).iter().zip(other.row(y as usize)).skip(area.x as usize);
+        for (weight, (&ours, &theirs)) in row.iter_mut().zip(pixels) {
+            if *weight > 0 && distance(ours, theirs) <= UNSEEN {
+                *weight = 0;
+            }
+        }
+    }
+    (alone.extent(alone.rect(), 0).moved(area.x, area.y), alone.sum(alone.rect()) as f64 / f64::from(FULL))
+}

@@ -1,0 +1,127 @@
+//! The second look: does any forgiven shift make the two shapes at a doubtful place agree?
+//!
+//! This tells a `3` from an `8`, where every pixel has a match nearby and only their arrangement differs.
+
+use super::evidence::SHAPES;
+use super::plane::Plane;
+use super::range::FirstLook;
+
+/// The side of the window that is matched: about one small glyph.
+const WINDOW: usize = 8;
+const AREA: usize = WINDOW * WINDOW;
+
+/// Where else the window is tried. Neighbouring glyphs and boxes may be snapped in opposite directions, and then only
+/// a window that holds one of them fits.
+const NUDGES: [(isize, isize); 4] = [(-2, 0), (3, 0), (0, -2), (0, 3)];
+
+/// How far a window can reach from its doubtful pixel.
+pub(super) const REACH: usize = WINDOW / 2 + 2;
+
+/// Added to the local contrast, so that faint detail is held to an absolute standard and not a relative one.
+const CONTRAST_FLOOR: f32 = 40.0;
+
+/// How much heavier or lighter another rasteriser may draw the same stroke.
+const MOST_GAIN: f32 = 1.3;
+
+/// Shapes are graded by the RMS residual at the best shift, over the local contrast. Whole shifts, resampling and
+/// JPEG stay below this grade; hinting and other rasterisers do not.
+const ROUGH: f32 = 0.04;
+
+/// The grades from which a shape has changed. `n` to `h` measures from 0.087 and `3` to `8` from 0.129; another
+/// rasteriser reaches 0.135 once in a page.
+const CHANGED: [f32; 3] = [0.085, 0.11, 0.145];
+
+/// What the second look makes of a tile.
+#[derive(Default)]
+pub(super) struct SecondLook {
+    /// Indices into the first look's planes, each with its evidence.
+    pub changed: Vec<(usize, u8)>,
+    pub is_rough: bool,
+}
+
+/// Looks again at `doubts`, which are indices into the planes of the first look.
+#[inline(always)]
+pub(super) fn look(look: &FirstLook, doubts: &[usize], shift: usize) -> SecondLook {
+    let [reference, candidate] = &look.light;
+    let width = reference.width;
+    let half = |_, here: u8, next: u8| (u16::from(here) + u16::from(next)).div_ceil(2) as u8;
+    let (across, down) = (candidate.along(1, half), candidate.along(width, half));
+    let phases = [candidate, &across, &down, &across.along(width, half)];
+    let steps = -2 * shift as isize..=2 * shift as isize;
+    let mut shifts: Vec<(isize, isize)> = steps.clone().flat_map(|y| steps.clone().map(move |x| (x, y))).collect();
+    shifts.sort_by_key(|(x, y)| x.abs() + y.abs());
+
+    let mut second = SecondLook::default();
+    for &place in doubts {
+        let scale = f32::from(look.contrast.data[place]) + CONTRAST_FLOOR;
+        let limit = |grade: f32| (grade * scale).powi(2) * AREA as f32;
+        let mut least = f32::MAX;
+        'windows: for (nudge_x, nudge_y) in [(0, 0)].into_iter().chain(NUDGES) {
+            let corner = (place - WINDOW / 2 * (width + 1)) as isize + nudge_y * width as isize + nudge_x;
+            let ours = Window::at(reference, corner);
+            for index in 0..shifts.len() {
+                let (x, y) = shifts[index];
+                let phase = phases[((y & 1) * 2 + (x & 1)) as usize];
+                least = least.min(ours.residual(&Window::at(phase, corner + (y >> 1) * width as isize + (x >> 1))));
+                if least <= limit(ROUGH) {
+                    // The next place has most likely moved the same way.
+                    shifts.swap(0, index);
+                    break 'windows;
+                }
+            }
+            // Another window seldom does twice as well as the centred one.
+            if least > limit(2.0 * CHANGED[2]) {
+                break;
+            }
+        }
+        second.is_rough |= least > limit(ROUGH);
+        second.changed.extend(CHANGED.iter().rposition(|&grade| least > limit(grade)).map(|degree| (place, SHAPES[degree])));
+    }
+    second
+}
+
+/// Not 0 where the sides differ most, locally, and by enough that a shape may have changed.
+#[inline(always)]
+pub(super) fn doubts(look: &FirstLook) -> Plane {
+    let peaks = look.gap.zip(&look.gap.highest(1), |gap, highest| if gap == highest { gap } else { 0 });
+    peaks.zip(&look.contrast, |gap, contrast| gap.saturating_sub(contrast / 4 + (CONTRAST_FLOOR / 4.0) as u8))
+}
+
+struct Window {
+    values: [u8; AREA],
+    sum: i32,
+    /// The sum of squared deviations from the mean.
+    energy: f32,
+}
+
+impl Window {
+    #[inline(always)]
+    fn at(plane: &Plane, corner: isize) -> Self {
+        let mut values = [0; AREA];
+        for (y, row) in values.as_chunks_mut::<WINDOW>().0.iter_mut().enumerate() {
+            row.copy_from_slice(&plane.data[corner as usize + y * plane.width..][..WINDOW]);
+        }
+        let mut sum = 0;
+        for value in values {
+            sum += i32::from(value);
+        }
+        Self { energy: covariance(&values, &values, sum * sum), values, sum }
+    }
+
+    /// The sum of squared differences once brightness is evened out, and contrast as far as smoothing can change it.
+    #[inline(always)]
+    fn residual(&self, other: &Self) -> f32 {
+        let together = covariance(&self.values, &other.values, self.sum * other.sum);
+        let gain = ((self.energy + 1.0) / (other.energy + 1.0)).sqrt().clamp(1.0 / MOST_GAIN, MOST_GAIN);
+        self.energy / gain + other.energy * gain - 2.0 * together
+    }
+}
+
+#[inline(always)]
+fn covariance(a: &[u8; AREA], b: &[u8; AREA], product_of_sums: i32) -> f32 {
+    let mut sum = 0;
+    for (&a, &b) in a.iter().zip(b) {
+        sum += i32::from(a) * i32::from(b);
+    }
+    (sum * AREA as i32 - product_of_sums) as f32 / AREA as f32
+}
