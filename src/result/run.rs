@@ -6,6 +6,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::scoreboard::Scoreboard;
 use super::{Comparison, Problem, VERSION, Verdict};
 
 /// One run over a suite.
@@ -36,6 +37,9 @@ pub(crate) struct Run {
     /// How many cases were not run, because `--fail-fast` stopped first.
     #[serde(default)]
     pub skipped: usize,
+    /// The figures over all cases, from two cases up.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scoreboard: Option<Scoreboard>,
     /// The counts and the gap, in a run of the holdout.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub holdout: Option<Holdout>,
@@ -256,6 +260,7 @@ impl Run {
             gates,
             problems: Vec::new(),
             skipped: 0,
+            scoreboard: None,
             holdout: None,
             shard: None,
         }

@@ -1,0 +1,60 @@
+//! `fidelis baseline`.
+
+use super::Machine;
+use crate::cli::common::{self, Context};
+use crate::error::Result;
+use crate::render::Studio;
+use crate::report::text::{percent, plain};
+use crate::result::Verdict;
+use crate::suite::CheckOptions;
+use crate::suite::ceilings::{self, Action, Entry, Recorded};
+
+const EXAMPLES: &str = "\
+Examples:
+  fidelis baseline                Record new ceilings, and tighten those that can be
+  fidelis baseline home --force   Accept that one case got worse";
+
+/// How many cases get a line.
+const MOST_LINES: usize = 20;
+
+/// Record each case's ceilings, for `check --baseline`
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Args {
+    /// Names, globs or tags of the cases to record [default: all]
+    #[arg(value_name = "CASE")]
+    cases: Vec<String>,
+    /// Also raise ceilings, and drop those of cases that are gone
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+pub(super) fn run(args: Args, context: &Context) -> Result<Verdict> {
+    let suite = args.machine.open(context)?;
+    let options = CheckOptions { cases: args.cases, jobs: args.machine.jobs(), ..CheckOptions::default() };
+    let recorded = ceilings::record(&suite, &Studio::default(), &options, args.force, &common::progress("measured"))?;
+    context.print(&recorded, || lines(&recorded));
+    Ok(recorded.verdict)
+}
+
+fn lines(recorded: &Recorded) -> Vec<String> {
+    let word = |action: Action| format!("{action:?}").to_lowercase();
+    let mut entries: Vec<&Entry> = recorded.cases.iter().collect();
+    entries.sort_by_key(|entry| entry.action);
+    let line = |entry: &&Entry| {
+        let detail = entry.reason.clone().or(entry.ceiling.map(percent)).map(|detail| format!(": {}", plain(detail)));
+        format!("{:<9}  {}{}", word(entry.action), plain(&entry.name), detail.unwrap_or_default())
+    };
+    let mut lines: Vec<String> =
+        entries.iter().filter(|entry| entry.action != Action::Unchanged).take(MOST_LINES).map(line).collect();
+    if recorded.verdict != Verdict::Pass {
+        lines.push("Next: fix what was refused. Ceilings only tighten; to accept a worse case, pass --force.".into());
+    }
+    let counts =
+        entries.chunk_by(|a, b| a.action == b.action).map(|alike| format!("{} {}", alike.len(), word(alike[0].action)));
+    let (verdict, path) = (recorded.verdict.to_string().to_uppercase(), plain(recorded.path.display()));
+    lines.push(format!("{verdict}: {} in {path}", counts.collect::<Vec<_>>().join(", ")));
+    lines
+}

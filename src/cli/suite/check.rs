@@ -1,0 +1,92 @@
+//! `fidelis check`.
+
+use std::time::SystemTime;
+
+use super::Machine;
+use super::output::Output;
+use crate::cli::common::{self, Context};
+use crate::error::Result;
+use crate::render::Studio;
+use crate::report::text::plain_lines;
+use crate::result::Verdict;
+use crate::result::run::Shard;
+use crate::suite::{self, CheckOptions};
+
+const EXAMPLES: &str = "\
+Examples:
+  fidelis check                                  Every case and gate, one verdict
+  fidelis check home 'blog/*' --watch            Some cases, again on every change
+  fidelis check --baseline --junit fidelis.xml   In CI: no case may get worse
+  fidelis check --shard 2/4 --json > 2.json      A quarter of the cases, for `fidelis merge`";
+
+/// Check the suite: all cases and gates, one verdict, and what to fix
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Args {
+    /// Names, globs or tags of the cases to check [default: all]
+    #[arg(value_name = "CASE")]
+    cases: Vec<String>,
+    /// Hold each case to its recorded ceilings, not to the threshold
+    #[arg(long)]
+    baseline: bool,
+    /// Stop at the first failure, trying first what was worst last time
+    #[arg(long)]
+    fail_fast: bool,
+    /// Check again whenever a file changes, with the browser kept warm
+    #[arg(long, conflicts_with = "shard")]
+    watch: bool,
+    /// Check the Kth of N equal parts of the cases
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// After an interrupted run, keep what its converters wrote
+    #[arg(long)]
+    resume: bool,
+    /// Measure everything anew, even what has not changed
+    #[arg(long, conflicts_with = "resume")]
+    fresh: bool,
+    #[command(flatten)]
+    machine: Machine,
+    #[command(flatten)]
+    output: Output,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<Verdict> {
+    if let Some(answer) = crate::cli::agent::served(&args.cases, args.output.all, context) {
+        return answer;
+    }
+    let studio = Studio::default();
+    if !args.watch {
+        return check(args, &studio, context);
+    }
+    args.machine.open(context)?;
+    loop {
+        let began = SystemTime::now();
+        if let Err(error) = check(args, &studio, context) {
+            common::say(&format!("error: {}", plain_lines(error)));
+        }
+        common::say("Watching for changes; Ctrl-C stops.\n");
+        suite::watch::wait(super::folder(context), began);
+    }
+}
+
+fn check(args: &Args, studio: &Studio, context: &Context) -> Result<Verdict> {
+    let suite = args.machine.open(context)?;
+    let options = CheckOptions {
+        cases: args.cases.clone(),
+        baseline: args.baseline,
+        fail_fast: args.fail_fast,
+        shard: args.shard,
+        jobs: args.machine.jobs(),
+        keep_pictures: args.output.report.is_some(),
+        resume: args.resume,
+        fresh: args.fresh,
+        record: true,
+    };
+    if !args.resume && suite::check::can_resume(&suite, &options) {
+        common::say(
+            "The last run was interrupted. Converters run anew, as they may have changed; --resume keeps their work.",
+        );
+    }
+    let run = suite::check(&suite, studio, &options, &common::progress("measured"))?;
+    args.output.deliver(&run, &suite.out(), context)
+}

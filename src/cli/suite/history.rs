@@ -1,0 +1,33 @@
+//! `fidelis history`.
+
+use serde_json::json;
+
+use crate::cli::common::Context;
+use crate::error::Result;
+use crate::report;
+use crate::result::{VERSION, Verdict};
+use crate::suite::{Suite, history};
+
+const EXAMPLES: &str = "\
+Examples:
+  fidelis history          The last runs, with the curve of their mean score
+  fidelis history --json   Every run";
+
+/// How many runs are shown.
+const MOST_ROWS: usize = 25;
+
+/// Show how the score went from check to check, and each look at the holdout
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Args {
+    /// Print every run, not just the last few
+    #[arg(long)]
+    all: bool,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<Verdict> {
+    let records = history::read(&Suite::open(super::folder(context))?)?;
+    let lines = || report::run::history(&records, if args.all { usize::MAX } else { MOST_ROWS });
+    context.print(&json!({ "version": VERSION, "runs": records }), lines);
+    Ok(Verdict::Pass)
+}

@@ -1,0 +1,34 @@
+//! `fidelis holdout`.
+
+use super::Machine;
+use crate::cli::common::{self, Context};
+use crate::error::Result;
+use crate::render::Studio;
+use crate::report;
+use crate::result::Verdict;
+use crate::suite::{self, HoldoutOptions};
+
+const EXAMPLES: &str = "\
+Examples:
+  fidelis holdout            Counts, and the gap to the check's score
+  fidelis holdout --reveal   What is wrong there; those widths and cases then join the check";
+
+/// Measure the widths and cases that the check never shows
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Args {
+    /// Show the details, which spends them: they join the check, and new widths are drawn
+    #[arg(long)]
+    reveal: bool,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<Verdict> {
+    let suite = args.machine.open(context)?;
+    let options = HoldoutOptions { reveal: args.reveal, jobs: args.machine.jobs() };
+    let run = suite::holdout(&suite, &Studio::default(), &options, &common::progress("measured"))?;
+    // What is revealed is spent, so none of it is left out.
+    context.print(&run, || report::run::lines(&run, args.reveal));
+    Ok(run.verdict)
+}

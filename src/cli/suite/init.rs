@@ -1,0 +1,115 @@
+//! `fidelis init`.
+
+use std::path::{Path, PathBuf};
+
+use crate::cli::common::{self, Context};
+use crate::cli::flags::{RenderFlags, Widths};
+use crate::compare::Options;
+use crate::compare::lists::parse_widths;
+use crate::error::Result;
+use crate::process::quote;
+use crate::render::{Source, Studio};
+use crate::report::text::{count, plain};
+use crate::report::{self, terminal};
+use crate::result::{Rect, Verdict};
+use crate::suite::init::{self, Made, Request};
+
+const EXAMPLES: &str = "\
+Examples:
+  fidelis init original.html rebuild.html               Then: fidelis check
+  fidelis -C suite init https://example.org site/       Freezes the live page into suite/
+  fidelis init screenshots/ rebuild.html --hold 768     Holds back that screenshot
+  fidelis init --add pricing.html site/pricing.html     Another case for this suite";
+
+/// Make a suite: settings, a frozen reference, a holdout, materials, a self-test and LOOP.md
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Args {
+    /// The right answer: anything that `compare` takes
+    reference: PathBuf,
+    /// The attempt, which need not exist yet
+    candidate: PathBuf,
+    /// The case's name [default: the reference's]
+    #[arg(long)]
+    name: Option<String>,
+    /// Add a case to the suite that is there
+    #[arg(long)]
+    add: bool,
+    /// The widths to hold back [default: five drawn at random, or one screenshot in five]
+    #[arg(long, value_name = "LIST", value_parser = parse_widths)]
+    hold: Option<Widths>,
+    /// The highest score that passes: percent of visible content that differs
+    #[arg(long, value_name = "PERCENT", default_value_t = Options::default().threshold)]
+    threshold: f64,
+    /// An area that does not count (repeatable)
+    #[arg(long, value_name = "X,Y,W,H")]
+    ignore: Vec<Rect>,
+    /// Elements that do not count (repeatable)
+    #[arg(long = "ignore-selector", value_name = "SELECTOR")]
+    ignore_selectors: Vec<String>,
+    /// Compare only as much as the screenshot shows, or of two pages only the viewport
+    #[arg(long)]
+    first_screen: bool,
+    /// Go on even though a font, picture or stylesheet of the reference is missing
+    #[arg(long)]
+    accept_problems: bool,
+    #[command(flatten)]
+    render: RenderFlags,
+}
+
+pub(super) fn run(args: Args, context: &Context) -> Result<Verdict> {
+    let Args { threshold, first_screen, accept_problems, .. } = args;
+    let mut options =
+        Options { render: args.render.into_options()?, threshold, first_screen, accept_problems, ..Options::default() };
+    (options.render.ignore, options.render.ignore_selectors) = (args.ignore, args.ignore_selectors);
+    let folder = super::folder(context);
+    let (reference, candidate) = sides(args.reference.into(), args.candidate.into(), folder);
+    let (name, hold, add) = (args.name, args.hold.unwrap_or_default(), args.add);
+    let request = Request { folder: folder.into(), reference, candidate, name, options, hold, add };
+    let made = init::init(&request, &Studio::default(), &common::progress("views"))?;
+    context.print(&made, || lines(&made, &request, context));
+    Ok(made.verdict)
+}
+
+/// Paths start from the working folder, or from the suite's where they are only found there, as they would after `git -C`.
+fn sides(reference: Source, candidate: Source, folder: &Path) -> (Source, Source) {
+    let is_here = |source: &Source| source.path().is_none_or(Path::exists);
+    let within = |source: &Source| source.path().map_or(source.clone(), |path| folder.join(path).into());
+    let is_only_within = |source: &Source| !is_here(source) && is_here(&within(source));
+    let follows = is_only_within(&candidate) || is_only_within(&reference) && !is_here(&candidate);
+    (
+        if is_only_within(&reference) { within(&reference) } else { reference },
+        if follows { within(&candidate) } else { candidate },
+    )
+}
+
+fn lines(made: &Made, request: &Request, context: &Context) -> Vec<String> {
+    let mut lines = terminal::problems(&made.problems, 4);
+    let is_unwritten = request.candidate.path().is_some_and(|path| !path.exists());
+    lines.push(format!("Reference  {}", plain(&made.reference)));
+    lines.push(format!(
+        "Candidate  {}{}",
+        plain(&made.candidate),
+        if is_unwritten { " (yet to be written)" } else { "" }
+    ));
+    if let (Some(first), Some(last)) = (made.widths.first(), made.widths.last()) {
+        let added = if made.live && first < last { "; each check adds more" } else { "" };
+        lines.push(format!("Widths     {} from {first} to {last}{added}", made.widths.len()));
+    }
+    lines.push(match made.held_back {
+        0 => "Holdout    there is no holdout: that takes a web page with a range of widths, or five screenshots".into(),
+        held => format!("Holdout    {} held back", count(held, "width")),
+    });
+    lines.extend(made.materials.iter().map(|path| format!("Materials  {}", plain(path.display()))));
+    lines.push(format!("Settings   {}", plain(made.settings.display())));
+    lines.push(format!("Task       {}", plain(made.task.display())));
+    lines.push(String::new());
+    lines.extend(report::run::brief(&made.selftest));
+    let program =
+        context.suite.as_ref().map_or("fidelis".into(), |folder| format!("fidelis -C {}", plain(quote(folder))));
+    lines.push(match made.verdict {
+        Verdict::Pass => format!("Next: run `{program} check`, or hand {} to a model.", plain(made.task.display())),
+        _ => format!("Next: correct the settings, then run `{program} selftest` and `{program} lock`."),
+    });
+    lines
+}

@@ -1,0 +1,44 @@
+//! `fidelis lock`.
+
+use super::Machine;
+use crate::cli::common::Context;
+use crate::error::Result;
+use crate::render::Studio;
+use crate::report::text::{count, plain};
+use crate::result::Verdict;
+use crate::suite::lock::{self, Locked};
+
+const EXAMPLES: &str = "\
+Examples:
+  fidelis lock             After editing fidelis.toml, or adding references
+  fidelis -C suite lock    The same for a suite elsewhere";
+
+/// How many accepted changes get a line.
+const MOST_LINES: usize = 20;
+
+/// As the suite's owner, accept its settings, references, fixtures and holdout as they are now
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    machine: Machine,
+}
+
+pub(super) fn run(args: &Args, context: &Context) -> Result<Verdict> {
+    let locked = lock::accept(&mut args.machine.open(context)?, &Studio::default(), args.machine.jobs())?;
+    context.print(&locked, || lines(&locked));
+    Ok(Verdict::Pass)
+}
+
+fn lines(locked: &Locked) -> Vec<String> {
+    let mut lines: Vec<String> =
+        locked.changes.iter().take(MOST_LINES).map(|change| format!("Accepted: {}", plain(change))).collect();
+    if locked.changes.len() > MOST_LINES {
+        lines.push(format!("... and {} (--json has all)", count(locked.changes.len() - MOST_LINES, "more change")));
+    }
+    let warning =
+        |url| format!("Warning: {} may change unnoticed; `fidelis init --add` keeps a frozen copy", plain(url));
+    lines.extend(locked.unlocked.iter().take(MOST_LINES).map(warning));
+    lines.push(format!("Locked {} in {}", count(locked.files, "file"), plain(locked.path.display())));
+    lines
+}

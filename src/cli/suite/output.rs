@@ -1,0 +1,47 @@
+//! Prints a run, and writes the files that are asked for.
+
+use std::path::{Path, PathBuf};
+
+use crate::cli::common::{self, Context};
+use crate::error::Result;
+use crate::files;
+use crate::report::text::plain;
+use crate::report::{self, html};
+use crate::result::Verdict;
+use crate::result::run::Run;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub(super) struct Output {
+    /// Print every failing case with all its views and causes, not just the first few
+    #[arg(long)]
+    pub all: bool,
+    /// Also write an HTML report [default file: fidelis-out/report.html]
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<Option<PathBuf>>,
+    /// Also write JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Also write a summary in Markdown
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+}
+
+impl Output {
+    /// `out` is the folder for a report that is given no name.
+    pub(super) fn deliver(&self, run: &Run, out: &Path, context: &Context) -> Result<Verdict> {
+        if let Some(path) = &self.junit {
+            files::write(path, report::run::junit(run)?)?;
+        }
+        if let Some(path) = &self.markdown {
+            files::write(path, report::run::markdown(run))?;
+        }
+        if let Some(path) = &self.report {
+            let path = path.clone().unwrap_or_else(|| out.join("report.html"));
+            html::run(run, &path)?;
+            common::say(&format!("Report: {}", plain(path.display())));
+        }
+        context.print(run, || report::run::lines(run, self.all));
+        Ok(run.verdict)
+    }
+}

@@ -1,0 +1,36 @@
+//! `fidelis selftest`.
+
+use super::Machine;
+use crate::cli::common::{self, Context};
+use crate::error::Result;
+use crate::render::Studio;
+use crate::report;
+use crate::result::Verdict;
+use crate::suite::{self, SelftestOptions};
+
+const EXAMPLES: &str = "\
+Examples:
+  fidelis selftest              Every listed case, and three references of each glob
+  fidelis selftest '**' --all   Every reference, a row for each fixture";
+
+/// Prove the check on your own references: harmless changes must pass, and real mistakes must fail
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Args {
+    /// Names, globs or tags of the cases whose references to use
+    #[arg(value_name = "CASE")]
+    cases: Vec<String>,
+    /// Print a row for each fixture of each reference
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+pub(super) fn run(args: Args, context: &Context) -> Result<Verdict> {
+    let suite = args.machine.open(context)?;
+    let options = SelftestOptions { cases: args.cases, jobs: args.machine.jobs() };
+    let run = suite::selftest(&suite, &Studio::default(), &options, &common::progress("references"))?;
+    context.print(&run, || report::run::lines(&run, args.all));
+    Ok(run.verdict)
+}

@@ -1,0 +1,215 @@
+//! The text of a check: where things stand, what changed, and the one thing to do next.
+
+use super::{failed, passing, spans, word};
+use crate::report::text::{count, percent, plain};
+use crate::report::{scoreboard, terminal};
+use crate::result::run::{Case, Change, Gate, GateKind, Run};
+use crate::result::{Cause, Problem, Verdict};
+
+/// How much is shown of the one case that is told in full.
+const ALONE: Most = Most { problems: 3, rows: 5, causes: 5, notes: 4 };
+const AMONG_OTHERS: Most = Most { problems: 2, rows: 3, causes: 3, notes: 3 };
+const ALL: Most = Most { problems: usize::MAX, rows: usize::MAX, causes: usize::MAX, notes: usize::MAX };
+
+/// A change of score below this many points prints as none.
+const LEAST_CHANGE: f64 = 0.005;
+
+#[derive(Clone, Copy)]
+struct Most {
+    problems: usize,
+    rows: usize,
+    causes: usize,
+    /// Lines of a gate's breaches or output.
+    notes: usize,
+}
+
+pub(super) fn lines(run: &Run, all: bool) -> Vec<String> {
+    let mut lines = details(run, all);
+    lines.extend(failed(&run.gates).flat_map(|gate| gate_lines(gate, if all { ALL } else { ALONE })));
+    lines.extend(trade_off(run));
+    lines.extend(next_step(run).map(|step| format!("Next: {step}, then run this again.")));
+    lines.push(verdict(run));
+    lines
+}
+
+/// One case in full. Of many, the scoreboard and the worst case, or with `all` every case that did not pass.
+pub(super) fn details(run: &Run, all: bool) -> Vec<String> {
+    if let [only] = &run.cases[..] {
+        return case_lines(only, if all { ALL } else { ALONE });
+    }
+    let mut lines: Vec<String> = run.scoreboard.iter().map(scoreboard::terminal).collect();
+    lines = lines.iter().flat_map(|text| text.lines().map(Into::into)).collect();
+    lines.extend(changes(run));
+    let told: Vec<&Case> = if all { unpassed(run).collect() } else { worst(run).into_iter().collect() };
+    for case in told {
+        lines.push(format!("Case {}:", plain(&case.name)));
+        lines.extend(case_lines(case, if all { ALL } else { AMONG_OTHERS }));
+    }
+    lines
+}
+
+/// All that is known of one case.
+pub(super) fn in_full(case: &Case) -> Vec<String> {
+    case_lines(case, Most { notes: usize::MAX, ..ALONE })
+}
+
+fn unpassed(run: &Run) -> impl DoubleEndedIterator<Item = &Case> {
+    run.cases.iter().filter(|case| case.verdict() != Verdict::Pass)
+}
+
+fn worst(run: &Run) -> Option<&Case> {
+    let score = |case: &Case| case.comparison.score.unwrap_or(f64::INFINITY);
+    unpassed(run).rev().max_by(|a, b| a.verdict().cmp(&b.verdict()).then(score(a).total_cmp(&score(b))))
+}
+
+fn case_lines(case: &Case, most: Most) -> Vec<String> {
+    let comparison = &case.comparison;
+    let mut lines = terminal::problems(&comparison.problems, most.problems);
+    let bare = crate::result::Comparison { problems: Vec::new(), causes: Vec::new(), ..comparison.clone() };
+    let is_row = |line: &String| line.trim_start().starts_with(|c: char| c == 'p' || c.is_ascii_digit());
+    lines.extend(terminal::comparison(&bare, most.rows == usize::MAX).into_iter().filter(is_row));
+    let is_wrong_throughout = comparison.views.iter().all(|view| view.verdict == Verdict::Fail);
+    if !case.failing.is_empty() && !is_wrong_throughout {
+        lines.push(format!("Wrong at widths {}", spans(&case.failing)));
+    }
+    if let (Some(first), Some(last)) = (comparison.views.first(), comparison.views.last())
+        && (!case.unverified.is_empty())
+    {
+        let (between, first, last) = (spans(&case.unverified), first.width, last.width);
+        lines.push(format!("Unverified, for lack of screenshots: widths below {first}, {between}, and above {last}"));
+    }
+    let is_new = |cause: &Cause| case.change.as_ref().is_some_and(|change| change.new.contains(&cause.id));
+    let marked = |cause: &Cause| Cause {
+        message: format!("{}{}", if is_new(cause) { "(new) " } else { "" }, cause.message),
+        ..cause.clone()
+    };
+    lines.extend(terminal::causes(&Vec::from_iter(comparison.causes.iter().map(marked)), most.causes));
+    lines.extend(case.change.iter().flat_map(|change| change_lines(change, most)));
+    // The rows and the problems have already said why the pixels fail.
+    let is_untold =
+        |gate: &&Gate| gate.kind != GateKind::Pixels || comparison.problems.is_empty() && comparison.views.is_empty();
+    lines.extend(failed(&case.gates).filter(is_untold).flat_map(|gate| gate_lines(gate, most)));
+    lines
+}
+
+fn change_lines(change: &Change, most: Most) -> Vec<String> {
+    if change.same_render {
+        return vec!["Since the last check: the render did not change at all.".into()];
+    }
+    let Change { fixed, unchanged, new, .. } = change;
+    let counts = format!("{} fixed, {} unchanged, {} new", fixed.len(), unchanged.len(), new.len());
+    let mut lines = vec![format!("Since the last check: {}; {counts}.", movement(change.mean_before, change.mean))];
+    lines.extend(fixed.iter().take(most.problems).map(|message| format!("   fixed: {}", plain(message))));
+    lines
+}
+
+fn movement(before: f64, now: f64) -> String {
+    match (percent(before), percent(now)) {
+        (from, to) if from == to => format!("the mean score stayed at {to}"),
+        (from, to) => format!("the mean score {} from {from} to {to}", if now < before { "fell" } else { "rose" }),
+    }
+}
+
+/// What changed over many cases.
+fn changes(run: &Run) -> Option<String> {
+    let changes: Vec<&Change> = run.cases.iter().filter_map(|case| case.change.as_ref()).collect();
+    let mean = |of: fn(&Change) -> f64| crate::result::run::mean(changes.iter().map(|change| of(change)));
+    let moved = movement(mean(|change| change.mean_before)?, mean(|change| change.mean)?);
+    let sum = |of: fn(&Change) -> usize| changes.iter().map(|change| of(change)).sum::<usize>();
+    let (fixed, unchanged, new) = (sum(|it| it.fixed.len()), sum(|it| it.unchanged.len()), sum(|it| it.new.len()));
+    Some(if changes.iter().all(|change| change.same_render) {
+        format!("Since the last check: the render did not change at all in {}.", count(changes.len(), "case"))
+    } else {
+        format!("Since the last check, over all cases: {moved}; {fixed} fixed, {unchanged} unchanged, {new} new.")
+    })
+}
+
+/// A line for a change that helped some cases and hurt the corpus: against the ceilings where those bind, and else
+/// against the last check.
+pub(super) fn trade_off(run: &Run) -> Option<String> {
+    let change = |case: &Case| match run.baseline {
+        true => Some(case.comparison.score.unwrap_or(100.0) - case.ceiling?),
+        false => case.change.as_ref().map(|change| change.mean - change.mean_before),
+    };
+    let changes: Vec<(f64, &str)> = run.cases.iter().filter_map(|case| Some((change(case)?, &*case.name))).collect();
+    let by_change = |a: &&(f64, &str), b: &&(f64, &str)| a.0.total_cmp(&b.0);
+    let (best, worst) = (changes.iter().min_by(by_change)?, changes.iter().max_by(by_change)?);
+    let hurt = changes.iter().filter(|(change, _)| *change >= LEAST_CHANGE).count();
+    let mean = changes.iter().map(|(change, _)| change).sum::<f64>() / changes.len() as f64;
+    let whom = if mean > 0.0 { "the corpus" } else { "others" };
+    (best.0 <= -LEAST_CHANGE && hurt > 0).then(|| {
+        let (helped, most) =
+            (format!("{} ({:+.2})", plain(best.1), best.0), format!("{} ({:+.2})", plain(worst.1), worst.0));
+        format!(
+            "Warning: this change helped {helped} and hurt {whom}: {} worse, most of all {most}; mean {mean:+.2}",
+            count(hurt, "case")
+        )
+    })
+}
+
+pub(super) fn gate_in_full(gate: &Gate) -> Vec<String> {
+    gate_lines(gate, ALL)
+}
+
+fn gate_lines(gate: &Gate, most: Most) -> Vec<String> {
+    let breaches = gate.violations.len();
+    let head = if breaches > 0 { format!("{} to mend", count(breaches, "place")) } else { plain(&gate.message) };
+    let output: Vec<&str> = gate.output.lines().collect();
+    let notes = gate.violations.iter().take(most.notes).map(plain);
+    let notes = notes.chain(output[output.len().saturating_sub(most.notes)..].iter().map(plain));
+    [format!("Gate {}: {head}", plain(&gate.name))].into_iter().chain(notes.map(|note| format!("   {note}"))).collect()
+}
+
+fn next_step(run: &Run) -> Option<String> {
+    let of_gate = |gate: &Gate| match gate.kind {
+        GateKind::Css => "mend the first place that the gate css names".into(),
+        GateKind::Ceiling => "see to what the gate ceiling says".into(),
+        _ => format!("make the gate {} pass", plain(&gate.name)),
+    };
+    let Some(case) = worst(run) else { return failed(&run.gates).next().map(of_gate) };
+    let gate = failed(&case.gates).next().filter(|_| case.verdict() == Verdict::Fail)?;
+    let step = match gate.kind {
+        GateKind::Pixels if case.comparison.problems.iter().any(Problem::spoils) => {
+            "fix the first problem above".into()
+        }
+        GateKind::Pixels if case.comparison.causes.is_empty() => "make the candidate match the reference".into(),
+        GateKind::Pixels => "fix cause 1".into(),
+        _ => of_gate(gate),
+    };
+    Some(if run.cases.len() > 1 { format!("in the case {}, {step}", plain(&case.name)) } else { step })
+}
+
+/// The last line: the verdict of everything.
+pub(super) fn verdict(run: &Run) -> String {
+    let mut parts = match &run.cases[..] {
+        [only] if run.skipped == 0 => vec![only_case(only)],
+        _ => vec![passing(run.tally(), "case")],
+    };
+    if let (true, Some(mean)) = (run.cases.len() > 1, run.mean) {
+        parts.push(format!("mean score {}", percent(mean)));
+    }
+    parts.extend((run.skipped > 0).then(|| format!("{} not run", run.skipped)));
+    let gates = run.cases.iter().flat_map(|case| &case.gates).chain(&run.gates);
+    let others = gates.filter(|gate| gate.kind != GateKind::Pixels && gate.verdict != Verdict::Pass);
+    let names: std::collections::BTreeSet<String> = others.map(|gate| plain(&gate.name)).collect();
+    if !names.is_empty() {
+        parts.push(format!("failed gates: {}", Vec::from_iter(names).join(", ")));
+    }
+    parts.extend(run.shard.as_ref().map(|piece| format!("shard {}", piece.shard)));
+    format!("{}: {}", word(run.verdict), parts.join("; "))
+}
+
+fn only_case(case: &Case) -> String {
+    let comparison = &case.comparison;
+    match (case.gates.first(), case.ceiling) {
+        (Some(gate), _) if comparison.views.is_empty() => plain(gate.message.lines().next().unwrap_or_default()),
+        (Some(gate), Some(ceiling)) if gate.kind == GateKind::Ceiling => {
+            format!("score {}, ceiling {}", percent(comparison.score.unwrap_or_default()), percent(ceiling))
+        }
+        _ => {
+            let verdict = comparison.views.iter().map(|view| view.verdict).max().unwrap_or_default();
+            let line = terminal::verdict(&crate::result::Comparison { verdict, ..comparison.clone() });
+            line.split_once(": ").map_or(line.clone(), |(_, why)| why.into())
+        }
+    }
+}

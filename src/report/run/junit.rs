@@ -1,0 +1,50 @@
+//! A run as JUnit XML: a test for each case, and one for each command gate of the suite.
+
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+use super::{check, reason};
+use crate::error::{Error, Result};
+use crate::report::text::{percent, plain};
+use crate::result::Verdict;
+use crate::result::run::{Case, Gate, Run};
+
+pub(crate) fn junit(run: &Run) -> Result<String> {
+    let name = format!("fidelis.{:?}", run.kind).to_lowercase();
+    let mut suite = TestSuite::new(&name);
+    for mut test in run.cases.iter().map(of_case).chain(run.gates.iter().map(of_gate)) {
+        test.set_classname(&name);
+        suite.add_test_case(test);
+    }
+    let mut report = Report::new("fidelis");
+    report.add_test_suite(suite);
+    report.to_string().map_err(|fault| Error::input("the JUnit report", fault))
+}
+
+fn of_case(case: &Case) -> TestCase {
+    let mut status = status(case.verdict(), || (reason(case), check::in_full(case)));
+    if case.fixture.as_ref().is_some_and(|fixture| fixture.actual.is_none()) {
+        status = TestCaseStatus::skipped();
+        status.set_message(reason(case));
+    }
+    let mut test = TestCase::new(plain(&case.name), status);
+    if let Some(score) = case.comparison.score {
+        test.set_system_out(format!("score {}", percent(score)));
+    }
+    test
+}
+
+fn of_gate(gate: &Gate) -> TestCase {
+    let status = status(gate.verdict, || (plain(&gate.message), check::gate_in_full(gate)));
+    TestCase::new(format!("gate {}", plain(&gate.name)), status)
+}
+
+fn status(verdict: Verdict, why: impl FnOnce() -> (String, Vec<String>)) -> TestCaseStatus {
+    let mut status = match verdict {
+        Verdict::Pass => return TestCaseStatus::success(),
+        Verdict::Fail => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        Verdict::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
+    };
+    let (message, lines) = why();
+    status.set_message(message).set_description(lines.join("\n"));
+    status
+}

@@ -1,0 +1,30 @@
+//! A check as Markdown, for a job summary or a comment on a pull request.
+
+use super::{check, failed};
+use crate::report::scoreboard;
+use crate::result::Verdict;
+use crate::result::run::Run;
+
+/// How many cases are told in full. Forges cut comments off at some 65,000 characters.
+const MOST_CASES: usize = 10;
+
+pub(crate) fn markdown(run: &Run) -> String {
+    let mut blocks = vec![format!("## fidelis {}", escaped(&check::verdict(run)))];
+    blocks.extend(run.problems.iter().map(|problem| format!("Warning: {}", escaped(&problem.message))));
+    blocks.extend(check::trade_off(run).map(|line| escaped(&line)));
+    blocks.extend(run.scoreboard.as_ref().map(scoreboard::markdown));
+    let told = run.cases.iter().filter(|case| case.verdict() != Verdict::Pass || run.cases.len() == 1).take(MOST_CASES);
+    blocks.extend(told.map(|case| section(&case.name, &check::in_full(case))));
+    blocks.extend(failed(&run.gates).map(|gate| section(&format!("Gate {}", gate.name), &check::gate_in_full(gate))));
+    blocks.join("\n\n") + "\n"
+}
+
+/// Lines as an indented block of code, which no text within them can end.
+fn section(title: &str, lines: &[String]) -> String {
+    format!("### {}\n\n    {}", escaped(title), lines.join("\n    "))
+}
+
+fn escaped(text: &str) -> String {
+    let escape = |c| "\\`*_[]<>|&~@#$".contains(c).then_some('\\').into_iter().chain([c]);
+    crate::report::text::plain(text).chars().flat_map(escape).collect()
+}

@@ -1,0 +1,81 @@
+//! Finds the separate things in a picture: lines of text, icons, photos.
+
+use crate::picture::{Picture, Rgb};
+use crate::result::Rect;
+
+/// A step between neighbouring pixels, in levels of one channel, that is an edge and not JPEG noise or a gradient.
+const EDGE: u8 = 40;
+
+/// Edges this close are one thing: across, the space between words; downwards, that below the dot of an i.
+const GAP_ACROSS: i32 = 10;
+const GAP_DOWN: i32 = 3;
+
+/// How many rows are searched. A few screens hold enough, and a picture may have 200,000.
+const MOST_ROWS: u32 = 2400;
+
+/// Edges that lie close together.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Blob {
+    pub rect: Rect,
+    /// How many of its pixels are edges.
+    pub edges: u64,
+}
+
+/// The largest difference in any channel.
+pub(super) fn distance(a: Rgb, b: Rgb) -> u8 {
+    (0..3).map(|channel| a[channel].abs_diff(b[channel])).max().unwrap_or_default()
+}
+
+/// The picture's blobs, from the top down. Each stretch of edges in a row joins the blobs that it touches.
+pub(super) fn find(picture: &Picture) -> Vec<Blob> {
+    let (mut open, mut closed): (Vec<Blob>, Vec<Blob>) = (Vec::new(), Vec::new());
+    // For each open blob, the stretches of its last rows. Its box alone would swallow all that a frame surrounds.
+    let mut fringes: Vec<Vec<Rect>> = Vec::new();
+    for y in 0..picture.height().min(MOST_ROWS) as i32 {
+        for mut blob in stretches(picture, y) {
+            let (reach, mut fringe) = (blob.rect.grown(GAP_ACROSS / 2, GAP_DOWN), vec![blob.rect]);
+            while let Some(at) = fringes.iter().position(|other| other.iter().any(|rect| rect.overlaps(reach))) {
+                let other = open.swap_remove(at);
+                blob = Blob { rect: blob.rect.union(other.rect), edges: blob.edges + other.edges };
+                fringe.extend(fringes.swap_remove(at));
+            }
+            open.push(blob);
+            fringes.push(fringe);
+        }
+        for at in (0..open.len()).rev() {
+            fringes[at].retain(|rect| rect.y + GAP_DOWN > y);
+            if fringes[at].is_empty() {
+                fringes.swap_remove(at);
+                closed.push(open.swap_remove(at));
+            }
+        }
+    }
+    closed.append(&mut open);
+    closed.sort_by_key(|blob| (blob.rect.y, blob.rect.x));
+    closed
+}
+
+fn stretches(picture: &Picture, y: i32) -> Vec<Blob> {
+    let is_edge = |&x: &i32| {
+        [(1, 0), (0, 1)].iter().any(|(dx, dy)| distance(picture.pixel(x, y), picture.pixel(x + dx, y + dy)) > EDGE)
+    };
+    let edges: Vec<i32> = (0..picture.width() as i32).filter(is_edge).collect();
+    let stretch =
+        |run: &[i32]| Blob { rect: Rect::between(run[0], y, run[run.len() - 1] + 1, y + 1), edges: run.len() as u64 };
+    edges.chunk_by(|a, b| b - a <= GAP_ACROSS).map(stretch).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_frame_surrounds_is_a_blob_of_its_own() {
+        let mut picture = Picture::filled(200, 120, [255; 3]);
+        picture.fill(10, 10, 180, 100, [0; 3]);
+        picture.fill(12, 12, 176, 96, [255; 3]);
+        picture.fill(90, 50, 16, 16, [200, 0, 0]);
+        let rects: Vec<String> = find(&picture).iter().map(|blob| blob.rect.to_string()).collect();
+        assert_eq!(rects, ["9,9,181,101", "89,49,17,17"]);
+    }
+}

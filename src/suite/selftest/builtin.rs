@@ -1,0 +1,173 @@
+//! The fixtures that are made from a reference: in the page where it is one, and else from its pixels.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{Trial, graded, pixels};
+use crate::compare::{self, Options};
+use crate::error::{Error, Result};
+use crate::picture::Picture;
+use crate::render::{Kind, Source, Studio};
+use crate::result::Verdict;
+use crate::result::run::Case;
+use crate::suite::cases::Pair;
+use crate::suite::check::{SURVEY_WIDTH, Session};
+
+const SCRIPT: &str = include_str!("spoil.js");
+
+/// A fixture that the self-test makes by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Builtin {
+    #[serde(skip_deserializing)]
+    RenderedTwice,
+    #[serde(rename = "shifted-1px")]
+    Shifted1px,
+    ShiftedHalfPixel,
+    MovedTitle,
+    MissingPicture,
+    WrongFont,
+    LostSmallElement,
+    Tinted,
+    #[serde(skip_deserializing)]
+    Blank,
+}
+
+use Builtin::*;
+
+const AFTER_TWICE: [Builtin; 8] =
+    [Shifted1px, ShiftedHalfPixel, MovedTitle, MissingPicture, WrongFont, LostSmallElement, Tinted, Blank];
+
+/// A reference, drawn once, from which fixtures are made.
+struct Bench<'a> {
+    studio: &'a Studio,
+    reference: &'a Source,
+    is_page: bool,
+    options: Options,
+    picture: Picture,
+}
+
+impl Builtin {
+    pub(super) fn name(self) -> String {
+        json!(self).as_str().unwrap_or_default().into()
+    }
+
+    fn expected(self) -> Verdict {
+        Verdict::of(matches!(self, RenderedTwice | Shifted1px | ShiftedHalfPixel))
+    }
+
+    /// What it means, and what to do, when it gets the other verdict.
+    fn advice(self) -> String {
+        let skip = format!("if that is meant, add `skip = [{:?}]` below [selftest]", self.name());
+        match self {
+            RenderedTwice => {
+                "the reference differs from itself; name what changes in `ignore_selectors`, or set `wait_for`".into()
+            }
+            Shifted1px | ShiftedHalfPixel => {
+                format!("a shift that nobody sees fails, so no candidate can pass; loosen `shift` or `rule`; {skip}")
+            }
+            Blank => "a blank candidate passes; lower `threshold`, and ignore less".into(),
+            _ => format!(
+                "a known-bad passes; lower `threshold` or `shift`, ignore less, or use the rule `visible`; {skip}"
+            ),
+        }
+    }
+
+    fn reason_to_skip(self) -> &'static str {
+        match self {
+            MovedTitle => "no title was found",
+            MissingPicture => "no picture was found",
+            WrongFont => "no text was found",
+            LostSmallElement => "no small element was found",
+            _ => "the reference is of one colour",
+        }
+    }
+}
+
+/// Every built-in fixture of a case. Where the reference cannot be drawn, the first says so and is the only one.
+pub(super) fn try_all(session: &Session, pair: &Pair) -> Vec<Case> {
+    let grade = |fixture: Builtin, trial| graded(pair, &fixture.name(), fixture.expected(), &fixture.advice(), trial);
+    let options = Options { explain: false, ..session.suite.options(pair) };
+    let cache = tempfile::tempdir().map_err(Error::write(&std::env::temp_dir()));
+    let (bench, _cache) =
+        match cache.and_then(|cache| Ok((Bench::new(session.studio, pair, options, cache.path())?, cache))) {
+            Ok(ready) => ready,
+            Err(error) => return vec![grade(RenderedTwice, Err(error))],
+        };
+    let mut cases = vec![grade(RenderedTwice, bench.twice(pair))];
+    for fixture in if cases[0].verdict() == Verdict::Error { &[][..] } else { &AFTER_TWICE } {
+        let is_waived = session.suite.settings.selftest.skip.contains(fixture);
+        let trial = if is_waived { Ok(Trial::Skipped("the settings skip it".into())) } else { bench.attempt(*fixture) };
+        cases.push(grade(*fixture, trial));
+    }
+    cases
+}
+
+impl<'a> Bench<'a> {
+    /// Fixtures are made at the widest width, at which a page hides least.
+    fn new(studio: &'a Studio, pair: &'a Pair, mut options: Options, cache: &std::path::Path) -> Result<Self> {
+        let (reference, is_page) = (&pair.reference, pair.reference.kind()? == Kind::Page);
+        options.render.widths = pair.extremes().pop().or(is_page.then_some(SURVEY_WIDTH)).into_iter().collect();
+        options.cache = Some(cache.into());
+        let picture = opaque(compare::draw(studio, reference, &options)?.0);
+        Ok(Self { studio, reference, is_page, options, picture })
+    }
+
+    fn twice(&self, pair: &Pair) -> Result<Trial> {
+        if !self.is_page {
+            return self.against(&opaque(compare::draw(self.studio, self.reference, &self.options)?.0));
+        }
+        let mut options = self.options.clone();
+        options.render.widths = crate::suite::cases::extremes(&[pair.extremes(), options.render.widths].concat());
+        Ok(compare::run(self.studio, self.reference, self.reference, &options, &|_, _| ())?.comparison.into())
+    }
+
+    fn attempt(&self, fixture: Builtin) -> Result<Trial> {
+        let skipped = || Ok(Trial::Skipped(fixture.reason_to_skip().into()));
+        if self.is_page && matches!(fixture, MovedTitle | MissingPicture | WrongFont | LostSmallElement | Blank) {
+            let spoiled = Source { script: Some(self.script(fixture)), ..self.reference.clone() };
+            let comparison = compare::run(self.studio, self.reference, &spoiled, &self.options, &|_, _| ())?.comparison;
+            let is_plain = || -> Result<bool> {
+                Ok(pixels::differ_plainly(
+                    &self.picture,
+                    &opaque(compare::draw(self.studio, &spoiled, &self.options)?.0),
+                ))
+            };
+            let is_void = comparison.passed()
+                && fixture != Blank
+                && (comparison.views.iter().all(|view| view.identical) || !is_plain()?);
+            return if is_void { skipped() } else { Ok(comparison.into()) };
+        }
+        let Some(made) = pixels::make(fixture, &self.picture, &self.options.render.ignore) else { return skipped() };
+        let trial = self.against(&made)?;
+        let passed = matches!(&trial, Trial::Measured(case) if case.verdict() == Verdict::Pass);
+        let needs_contrast = fixture.expected() == Verdict::Fail && fixture != Tinted;
+        if passed && needs_contrast && !pixels::differ_plainly(&self.picture, &made) { skipped() } else { Ok(trial) }
+    }
+
+    fn against(&self, candidate: &Picture) -> Result<Trial> {
+        let mut options = self.options.clone();
+        (options.render.scale, options.render.widths) = (None, Vec::new());
+        let comparison = compare::compare_pictures(&self.picture, candidate, &options)?;
+        Ok(crate::result::Comparison { reference: self.reference.to_string(), ..comparison }.into())
+    }
+
+    fn script(&self, fixture: Builtin) -> String {
+        let render = &self.options.render;
+        let scope = json!({
+            "within": render.element.as_ref().or(render.slides.as_ref()),
+            "selectors": render.ignore_selectors,
+            "areas": render.ignore,
+            "firstScreen": self.options.first_screen,
+        });
+        format!("(() => {{\n{SCRIPT}\nspoil({}, {scope});\n}})()", json!(fixture))
+    }
+}
+
+/// The picture over white or, where that would hide all of it, over black.
+fn opaque(picture: Picture) -> Picture {
+    let over_black = (!picture.is_opaque()).then(|| picture.over_black());
+    let over_white = picture.flattened();
+    over_black.filter(|_| over_white.is_flat()).unwrap_or(over_white)
+}
