@@ -90,7 +90,14 @@ impl Archive {
         let file = self.folder.join(&stored.file);
         let inside = file.canonicalize().ok().filter(|real| real.starts_with(&self.folder));
         let reply = match inside.and_then(|real| files::read(&real).ok()) {
-            Some(body) => Reply::Send(Response { status: stored.status, headers: stored.headers.clone(), body }),
+            Some(body) => {
+                let mut headers = stored.headers.clone();
+                // A font that no recorded width used was not asked for as one, so its host had no cause to allow it.
+                if wish.kind == "Font" {
+                    headers.entry("access-control-allow-origin".into()).or_insert_with(|| "*".into());
+                }
+                Reply::Send(Response { status: stored.status, headers, body })
+            }
             None => Reply::Refuse(format!("has lost its frozen copy, {}", stored.file.display())),
         };
         (reply, Some(file))

@@ -97,7 +97,9 @@ impl Router {
             None => routes.sessions.get(&message.session_id).cloned(),
         };
         // A tab that has gone wants no more messages.
-        let _ = mailbox.map(|mailbox| mailbox.send(Some(message)));
+        if let Some(mailbox) = mailbox {
+            let _ = mailbox.send(Some(message));
+        }
     }
 
     /// Tells everyone who waits that nothing more will come.

@@ -1,10 +1,27 @@
 //! Records a live page with all that it needs at any width.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::error::{Error, Result};
+use serde::Deserialize;
+use serde_json::json;
+use url::Url;
+
+use super::Page;
+use super::archive::{self, Archive};
+use super::connection::Answer;
+use super::css::{self, FontFace};
+use super::site::Response;
+use super::survey::{Description, Usage};
+use super::visit::Visit;
+use crate::error::Result;
+use crate::files;
 use crate::render::{RenderOptions, Source, Studio};
-use crate::result::Problem;
+use crate::result::{Problem, Side};
+
+/// The most files that are fetched only because the page names them. A sheet of flags or emoji may name thousands.
+const MAX_SPARES: usize = 1000;
 
 /// What a builder may have of a frozen page.
 #[derive(Clone, Debug, Default)]
@@ -36,13 +53,165 @@ pub(crate) struct FrozenFont {
     pub unicode_range: String,
 }
 
+/// What the page's markup names; see `spares` in `page/main.js`.
+#[derive(Deserialize)]
+struct Spares {
+    base: String,
+    css: String,
+    pictures: Vec<String>,
+}
+
+/// All that is known of a page so far. URLs are absolute.
+#[derive(Default)]
+struct Recorder {
+    recording: BTreeMap<String, Response>,
+    /// What the page itself asked for.
+    used: BTreeSet<String>,
+    /// What it names, and might ask for at another width.
+    pictures: BTreeSet<String>,
+    faces: Vec<FontFace>,
+    text: String,
+    problems: Vec<Problem>,
+}
+
 /// Loads a page at each of `widths`, fetches what its CSS and `srcset` name besides, and writes it all `into` a folder.
 pub(crate) fn freeze(
-    _studio: &Studio,
+    studio: &Studio,
     source: &Source,
-    _options: &RenderOptions,
-    _widths: &[u32],
-    _into: &Path,
+    options: &RenderOptions,
+    widths: &[u32],
+    into: &Path,
 ) -> Result<Frozen> {
-    Err(Error::Unavailable(format!("{source}: pages cannot be frozen yet")))
+    let page = Page::new(source, &studio.setting(Side::Reference, options))?;
+    let mut recorder = Recorder::default();
+    recorder.record(&page, widths).map_err(|fault| page.error(fault))?;
+    let places = Archive::write(into, &page.site.url, &recorder.recording)?;
+    Ok(recorder.materials(&places))
+}
+
+impl Recorder {
+    fn record(&mut self, page: &Arc<Page>, widths: &[u32]) -> Answer<()> {
+        let mut kept: Option<Visit> = None;
+        for viewport in widths.iter().map(|width| page.viewport(*width)) {
+            let mut visit = kept
+                .take()
+                .filter(|visit| visit.is_reusable(viewport))
+                .map_or_else(|| Visit::open(page, viewport, true), Ok)?;
+            visit.show(viewport)?;
+            self.note(kept.insert(visit))?;
+        }
+        let Some(mut visit) = kept else { return Ok(()) };
+        let fonts =
+            self.faces.iter().filter(|face| self.source_of(face).is_none()).filter_map(|face| face.sources.first());
+        let wanted =
+            fonts.chain(&self.pictures).filter(|url| url.starts_with("http") && !self.recording.contains_key(*url));
+        let wanted = json!([wanted.take(MAX_SPARES).collect::<Vec<_>>()]);
+        visit.start_clock();
+        visit.tab.ask::<()>("fetchAll", wanted)?;
+        visit.await_network()?;
+        self.keep(&mut visit);
+        Ok(())
+    }
+
+    /// The first answer to a request stands, so that every width replays the same page.
+    fn keep(&mut self, visit: &mut Visit) {
+        for (key, response) in visit.tab.traffic.recording.replace(BTreeMap::new()).unwrap_or_default() {
+            self.recording.entry(key).or_insert(response);
+        }
+    }
+
+    fn note(&mut self, visit: &mut Visit) -> Answer<()> {
+        let new: Vec<Problem> =
+            visit.problems().into_iter().filter(|problem| !self.problems.contains(problem)).collect();
+        self.problems.extend(new);
+        let Description { text, .. } = visit.tab.ask("describe", json!([]))?;
+        let known: BTreeSet<&str> = self.text.lines().collect();
+        let added: String = text.lines().filter(|line| !known.contains(line)).flat_map(|line| [line, "\n"]).collect();
+        self.text += &added;
+        let mut spares = visit.tab.ask_frames::<Spares>("spares", json!([]))?;
+        spares.push(visit.tab.ask("spares", json!([]))?);
+        self.keep(visit);
+        for Spares { base, css, pictures } in spares {
+            self.pictures.extend(pictures.iter().filter_map(|link| resolve(&base, link)));
+            self.read_css(&base, &css);
+        }
+        for exchange in &visit.tab.traffic.exchanges {
+            let key = key_of(&exchange.url);
+            if !self.used.insert(key.clone()) {
+                continue;
+            }
+            if exchange.usage() == Usage::Stylesheet
+                && let Some((url, sheet)) = Response::follow(&self.recording, &key)
+            {
+                let (url, css) = (url.to_owned(), files::text(&sheet.body));
+                self.read_css(&url, &css);
+            } else if matches!(exchange.usage(), Usage::Image | Usage::Font) {
+                self.recording.extend(Response::inline(&exchange.url).map(|response| (key, response)));
+            }
+        }
+        Ok(())
+    }
+
+    fn read_css(&mut self, base: &str, css: &str) {
+        let (faces, pictures) = css::files(css);
+        self.pictures.extend(pictures.iter().filter_map(|link| resolve(base, link)));
+        for mut face in faces {
+            face.sources = face.sources.iter().filter_map(|link| resolve(base, link)).collect();
+            if !self.faces.contains(&face) {
+                self.faces.push(face);
+            }
+        }
+    }
+
+    /// The key of the first of a face's files that was recorded.
+    fn source_of(&self, face: &FontFace) -> Option<&str> {
+        face.sources.iter().find_map(|url| Some(Response::follow(&self.recording, url)?.0))
+    }
+
+    fn materials(&self, places: &BTreeMap<String, PathBuf>) -> Frozen {
+        let mut names: BTreeMap<PathBuf, String> = BTreeMap::new();
+        let mut asset = |key: &str| {
+            let (path, plain) = (places.get(key)?.clone(), archive::file_name(key, self.recording.get(key)?));
+            let mut choices = std::iter::once(plain.clone()).chain((2..).map(|number| format!("{number}-{plain}")));
+            let free = choices.find(|name| !names.values().any(|taken| taken.eq_ignore_ascii_case(name)))?;
+            Some(Asset { name: names.entry(path.clone()).or_insert(free).clone(), path })
+        };
+        let is_used = |face: &&FontFace| face.sources.iter().any(|url| self.used.contains(url));
+        let families: BTreeSet<&str> = self.faces.iter().filter(is_used).map(|face| face.family.as_str()).collect();
+        let fonts = self.faces.iter().filter(|face| families.contains(face.family.as_str())).filter_map(|face| {
+            let (family, weight, style) = (face.family.clone(), face.weight.clone(), face.style.clone());
+            Some(FrozenFont {
+                asset: asset(self.source_of(face)?)?,
+                family,
+                weight,
+                style,
+                unicode_range: face.unicode_range.clone(),
+            })
+        });
+        let fonts = fonts.collect();
+        let is_picture = |response: &Response| {
+            response.header("content-type").starts_with("image/") || image::guess_format(&response.body).is_ok()
+        };
+        let pictures = self.recording.iter().filter(|(_, response)| response.status == 200 && is_picture(response));
+        let images: BTreeMap<String, Asset> =
+            pictures.filter_map(|(key, _)| asset(key)).map(|found| (found.name.clone(), found)).collect();
+        Frozen {
+            fonts,
+            images: images.into_values().collect(),
+            text: self.text.clone(),
+            problems: self.problems.clone(),
+        }
+    }
+}
+
+fn resolve(base: &str, link: &str) -> Option<String> {
+    Some(key_of(Url::parse(base).ok()?.join(link).ok()?.as_str()))
+}
+
+/// Where a URL is recorded. One that holds its own data goes by a digest.
+fn key_of(url: &str) -> String {
+    match Response::inline(url) {
+        Some(response) => format!("data:/inline-{}", &files::digest(response.body)[..8]),
+        None => url.split('#').next().unwrap_or(url).into(),
+    }
 }

@@ -17,7 +17,7 @@ use crate::files;
 use crate::render::fonts;
 
 /// How to get a browser.
-pub(crate) const INSTALL: &str = "install one (on Debian: sudo apt install chromium-headless-shell; \
+pub(super) const INSTALL: &str = "install one (on Debian: sudo apt install chromium-headless-shell; \
     elsewhere Chrome, Chromium or Edge), or name yours with --browser or FIDELIS_BROWSER";
 
 /// Browsers in order of preference, by name on the PATH or by their usual place. The shells start and draw fastest.

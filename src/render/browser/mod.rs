@@ -6,6 +6,7 @@ mod attach;
 mod capture;
 mod cascade;
 mod connection;
+mod css;
 pub(crate) mod freeze;
 mod launch;
 mod pool;
@@ -18,12 +19,13 @@ mod snapshot;
 pub(crate) mod survey;
 mod tab;
 mod traffic;
+mod visible;
 mod visit;
 
 use std::sync::Arc;
 
 pub(crate) use freeze::{Asset, Frozen, FrozenFont, freeze};
-pub(crate) use launch::{INSTALL, find};
+pub(crate) use launch::find;
 pub(crate) use pool::{Browsers, version};
 pub(crate) use survey::{Graphic, GraphicKind, Resource, Script, StyleAttribute, Stylesheet, Survey, Usage, survey};
 

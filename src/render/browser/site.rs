@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 use url::Url;
@@ -203,6 +203,32 @@ impl Response {
         let named = all.map(|header| (text(&header["name"]).to_lowercase(), text(&header["value"]).to_owned()));
         let headers = named.filter(|(name, _)| KEPT_HEADERS.contains(&name.as_str())).collect();
         Self { status: paused["responseStatusCode"].as_u64().unwrap_or_default() as u16, headers, body }
+    }
+
+    /// What a `data:` URL holds.
+    pub(super) fn inline(url: &str) -> Option<Self> {
+        let (kind, data) = url.strip_prefix("data:")?.split_once(',')?;
+        let mut body: Vec<u8> = percent_decode_str(data).collect();
+        if kind.ends_with(";base64") {
+            body.retain(|byte| !byte.is_ascii_whitespace() && *byte != b'=');
+            body = BASE64_STANDARD_NO_PAD.decode(body).ok()?;
+        }
+        Some(Self {
+            status: 200,
+            headers: [("content-type".into(), kind.trim_end_matches(";base64").into())].into(),
+            body,
+        })
+    }
+
+    /// The good answer that a URL leads to among those recorded, and its own URL.
+    pub(super) fn follow<'a>(recording: &'a BTreeMap<String, Self>, url: &str) -> Option<(&'a str, &'a Self)> {
+        const MAX_REDIRECTS: usize = 20;
+        let find = |url: &str| recording.get_key_value(url.split('#').next()?);
+        let hops = std::iter::successors(find(url), |(url, response)| {
+            find(Url::parse(url).ok()?.join(response.headers.get("location")?).ok()?.as_str())
+        });
+        let (url, response) = hops.take(MAX_REDIRECTS).find(|(_, response)| response.status < 300)?;
+        Some((url, response))
     }
 
     pub(super) fn header(&self, name: &str) -> &str {

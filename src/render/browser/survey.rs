@@ -3,11 +3,19 @@
 use std::path::PathBuf;
 
 use serde::Deserialize;
+use serde_json::json;
 
-use crate::error::{Error, Result};
-use crate::render::layout::{Bounds, Layout, Line};
+use super::cascade::{ADDED_SHEET, line_of_attribute};
+use super::connection::{Answer, text};
+use super::site::Response;
+use super::snapshot::Snapshot;
+use super::visit::Visit;
+use super::{Page, visible};
+use crate::error::Result;
+use crate::files;
+use crate::render::layout::{Bounds, Layout, Line, STYLES};
 use crate::render::{RenderOptions, Source, Studio};
-use crate::result::{Problem, Size};
+use crate::result::{Problem, Side, Size};
 
 /// One page as it stands at one width.
 #[derive(Clone, Debug, Default)]
@@ -96,7 +104,7 @@ pub(crate) enum Usage {
 }
 
 /// A picture of any kind, or a frame.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Graphic {
     pub kind: GraphicKind,
     pub selector: String,
@@ -107,8 +115,7 @@ pub(crate) struct Graphic {
 }
 
 /// How a [`Graphic`] gets on the page.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum GraphicKind {
     Img,
     Canvas,
@@ -120,7 +127,122 @@ pub(crate) enum GraphicKind {
     Frame,
 }
 
+/// What only a script can tell; see `describe` in `page/main.js`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Description {
+    pub text: String,
+    script_queries: Vec<String>,
+    source_queries: Vec<String>,
+    /// The URL and the media query of each `@import`.
+    import_queries: Vec<(String, String)>,
+}
+
 /// Loads a page once and takes stock of it.
-pub(crate) fn survey(_studio: &Studio, source: &Source, _options: &RenderOptions, _width: u32) -> Result<Survey> {
-    Err(Error::Unavailable(format!("{source}: pages cannot be surveyed yet")))
+pub(crate) fn survey(studio: &Studio, source: &Source, options: &RenderOptions, width: u32) -> Result<Survey> {
+    let page = Page::new(source, &studio.setting(Side::Candidate, options))?;
+    let viewport = page.viewport(width);
+    let take = || {
+        let mut visit = Visit::open(&page, viewport, true)?;
+        visit.show(viewport)?;
+        visit.survey()
+    };
+    take().map_err(|fault| page.error(fault))
+}
+
+impl Visit {
+    fn survey(&mut self) -> Answer<Survey> {
+        self.start_clock();
+        let (problems, resources, scripts) = (self.problems(), self.resources(), self.scripts());
+        let size = Size { width: self.viewport.width, height: self.reading.height as u32 };
+        let mut description: Description = self.tab.ask("describe", json!([]))?;
+        for frame in self.tab.ask_frames::<Description>("describe", json!([]))? {
+            description.script_queries.extend(frame.script_queries);
+            description.source_queries.extend(frame.source_queries);
+            description.import_queries.extend(frame.import_queries);
+        }
+        let snapshot = self.snapshot(size.into(), visible::MORE_STYLES)?;
+        let (runs, graphics) = visible::find(&snapshot, size.into());
+        let stylesheets = self.stylesheets(&snapshot, &description.import_queries)?;
+        let file = self.page.site.name(&self.tab.page.url);
+        let markup = self.received(&self.tab.page.url).map(|page| files::text(&page.body)).unwrap_or_default();
+        let style_attributes = style_attributes(&snapshot, &file, &markup);
+        let (mut layout, Description { text, script_queries, source_queries, .. }) = (snapshot.layout, description);
+        layout.elements.iter_mut().for_each(|element| element.styles.truncate(STYLES.len()));
+        Ok(Survey {
+            file,
+            markup,
+            size,
+            stylesheets,
+            style_attributes,
+            scripts,
+            script_queries,
+            source_queries,
+            resources,
+            text,
+            runs,
+            graphics,
+            layout,
+            problems,
+        })
+    }
+
+    /// What a URL brought, after any redirects.
+    fn received(&self, url: &str) -> Option<&Response> {
+        let (_, response) = Response::follow(self.tab.traffic.recording.as_ref()?, url)?;
+        Some(response)
+    }
+
+    fn resources(&self) -> Vec<Resource> {
+        let resources = self.tab.traffic.exchanges.iter().map(|exchange| {
+            let inline = Response::inline(&exchange.url);
+            let digest = inline.as_ref().or(self.received(&exchange.url)).map(|response| files::digest(&response.body));
+            let file = self.page.site.file(&exchange.url).map(|file| file.canonicalize().unwrap_or(file));
+            Resource { url: cut_short(&exchange.url), file, usage: exchange.usage(), digest }
+        });
+        resources.collect()
+    }
+
+    fn scripts(&self) -> Vec<Script> {
+        let asked = self.tab.traffic.exchanges.iter().filter(|exchange| exchange.usage() == Usage::Script);
+        let script =
+            |url| Some(Script { file: self.page.site.name(url), text: files::text(&self.received(url)?.body) });
+        asked.filter_map(|exchange| script(&exchange.url)).collect()
+    }
+
+    fn stylesheets(&mut self, snapshot: &Snapshot, imports: &[(String, String)]) -> Answer<Vec<Stylesheet>> {
+        self.inspect()?;
+        let mut sheets = Vec::new();
+        for header in self.tab.page.sheets.clone() {
+            if header["origin"] != "regular" || header["sourceURL"] == ADDED_SHEET || header["loadingFailed"] == true {
+                continue;
+            }
+            let reply = self.tab.call("CSS.getStyleSheetText", json!({ "styleSheetId": header["styleSheetId"] }))?;
+            let owner = snapshot.nodes.iter().find(|node| header["ownerNode"] == node.handle);
+            let import = imports.iter().find(|(url, _)| header["sourceURL"] == *url).map(|(_, media)| media.as_str());
+            let media = owner.map(|owner| owner.attribute("media")).or(import).unwrap_or_default().into();
+            let (file, first_line) = self.place_of_sheet(&header);
+            sheets.push(Stylesheet { text: files::text(text(&reply["text"]).as_bytes()), file, first_line, media });
+        }
+        // The browser lists them in no fixed order.
+        sheets.sort_by(|a, b| (&a.file, a.first_line, &a.text).cmp(&(&b.file, b.first_line, &b.text)));
+        Ok(sheets)
+    }
+}
+
+fn style_attributes(snapshot: &Snapshot, file: &str, markup: &str) -> Vec<StyleAttribute> {
+    let all =
+        snapshot.nodes.iter().zip(&snapshot.selectors).map(|(node, selector)| (node.attribute("style"), selector));
+    let found = all.filter(|(text, _)| !text.trim().is_empty()).map(|(text, selector)| StyleAttribute {
+        selector: selector.clone(),
+        text: text.into(),
+        file: file.into(),
+        line: line_of_attribute(markup, text),
+    });
+    found.collect()
+}
+
+/// A URL, or only the start of one that holds its own data.
+pub(super) fn cut_short(url: &str) -> String {
+    url.chars().take(if url.starts_with("data:") { 48 } else { usize::MAX }).collect()
 }

@@ -198,7 +198,9 @@ impl Visit {
         match text(&reply["errorText"]).trim_start_matches("net::") {
             "" | "ERR_HTTP_RESPONSE_CODE_FAILURE" => {}
             "ERR_ABORTED" => {
-                return Err(Error::render(&page.name, "it is a download and no page; save it, and name the file").into());
+                return Err(
+                    Error::render(&page.name, "it is a download and no page; save it, and name the file").into()
+                );
             }
             cause => {
                 return Err(

@@ -20,6 +20,9 @@ import { makeWatch } from "./watch.js";
  * @property {(() => void)=} script
  */
 
+/** The URLs of a `srcset`, which may hold commas but no spaces. */
+const sourcesIn = (/** @type {string} */ list) => [...list.matchAll(/[\s,]*(\S*[^\s,])(?:,|[^,]*)/g)].map(([, url]) => url);
+
 /** @param {Config} config */
 export function install(config) {
   const real = keepRealTime();
@@ -128,11 +131,14 @@ export function install(config) {
     spares: () => ({
       base: document.baseURI,
       css: [...watch.all("style").map((style) => style.textContent), ...watch.all("[style]").map((styled) => styled.getAttribute("style"))].join("\n"),
-      pictures: watch.all("img,picture source").flatMap((image) => [image.src, ...image.srcset.split(/\s+(?:[\d.]+[wxh]\s*)?,?\s*|(?<=\S),\s+/)]).filter(Boolean),
+      pictures: watch.all("img,picture source").flatMap((image) => [image.src, ...sourcesIn(image.srcset)]).filter(Boolean),
     }),
 
     /** Asks for files, so that they are recorded. */
-    fetchAll: (/** @type {string[]} */ urls) => urls.forEach((url) => (new Image().src = url)),
+    async fetchAll(/** @type {string[]} */ urls) {
+      for (const url of urls) new Image().src = url;
+      await real.task();
+    },
 
     /** Leaves nothing for the next load to find, and nothing to lay out until then. */
     leave() {
