@@ -82,12 +82,13 @@ struct Breach<'a> {
 }
 
 impl<'a> Place<'a> {
-    /// The first mention of any of `clues` in the page or its CSS, else the top of the page.
+    /// The first mention of any of `clues` in the page, its CSS or its scripts, else the top of the page.
     fn mentioning(survey: &'a Survey, clues: &[&str]) -> Self {
         let page = (&survey.markup, Self { file: &survey.file, line: 1 });
         let sheets = survey.stylesheets.iter();
         let sheets = sheets.map(|sheet| (&sheet.text, Self { file: &sheet.file, line: sheet.first_line }));
-        let texts: Vec<_> = [page].into_iter().chain(sheets).collect();
+        let scripts = survey.scripts.iter().map(|script| (&script.text, Self { file: &script.file, line: 1 }));
+        let texts: Vec<_> = [page].into_iter().chain(sheets).chain(scripts).collect();
         let find = |clue: &&str| texts.iter().find_map(|(text, top)| Some(top.after(&text[..text.find(clue)?])));
         clues.iter().filter(|clue| !clue.is_empty()).find_map(find).unwrap_or(page.1)
     }

@@ -1,20 +1,15 @@
 //! A page's declarations and width queries, from wherever it keeps them.
 
 use std::collections::{BTreeSet, HashSet};
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
 
 use super::Place;
 use super::media::Widths;
 use super::tokens::{self, Kind, Node};
 use crate::render::browser::Survey;
 
-/// A script's test of the window's width against a number, such as `innerWidth < 768`.
-static WIDTH_TEST: LazyLock<Regex> = LazyLock::new(|| {
-    let width = r"(?:innerWidth|outerWidth|(?:documentElement|body)\.clientWidth|\(window\)\.width\(\))";
-    Regex::new(&format!(r"{width}\s*(<=|>=|<|>|=)=*\s*(\d{{3,4}})\b")).expect("the pattern is valid")
-});
+/// How scripts commonly ask for the window's width.
+const WINDOW_WIDTHS: [&str; 5] =
+    ["innerWidth", "outerWidth", "documentElement.clientWidth", "body.clientWidth", "(window).width()"];
 
 /// All the CSS of a page that can apply on a screen.
 #[derive(Default)]
@@ -84,9 +79,13 @@ impl<'a> Styles<'a> {
         for query in survey.script_queries.iter().chain(&survey.source_queries) {
             self.queries.push(Query { widths: Widths::parse(query), place: Place::mentioning(survey, &[query]) });
         }
-        for test in WIDTH_TEST.captures_iter(&survey.markup) {
-            let widths = Widths::parse(&format!("(width {} {}px)", &test[1], &test[2]));
-            self.queries.push(Query { widths, place: Place::mentioning(survey, &[&test[0]]) });
+        let scripts = survey.scripts.iter().map(|script| (&script.text, &script.file));
+        for (text, file) in scripts.chain([(&survey.markup, &survey.file)]) {
+            for (at, name) in WINDOW_WIDTHS.iter().flat_map(|name| text.match_indices(name)) {
+                if let Some(widths) = width_test(&text[at + name.len()..]) {
+                    self.queries.push(Query { widths, place: Place { file, line: 1 }.after(&text[..at]) });
+                }
+            }
         }
     }
 
@@ -146,4 +145,13 @@ impl<'a> Scope<'a, '_> {
     fn place(&self, node: &Node) -> Place<'a> {
         Place { line: self.top.line + node.line, ..self.top }
     }
+}
+
+/// The comparison with a screen's width that `script` starts with, such as ` <= 768`.
+fn width_test(script: &str) -> Option<Widths> {
+    let script = script.trim_start();
+    let operator = ["===", "==", "<=", ">=", "<", ">"].into_iter().find(|operator| script.starts_with(operator))?;
+    let digits = script[operator.len()..].trim_start().split(|c: char| !c.is_ascii_digit()).next()?;
+    let operator = if operator.starts_with('=') { "=" } else { operator };
+    matches!(digits.len(), 3 | 4).then(|| Widths::parse(&format!("(width {operator} {digits}px)")))
 }
