@@ -105,14 +105,16 @@ impl Table {
 
     fn markdown(&self) -> String {
         let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
-        let mut lines: Vec<String> = self.rows.iter().map(|row| line(row.iter().map(escaped).collect())).collect();
+        let mut lines: Vec<String> =
+            self.rows.iter().map(|row| line(row.iter().map(|cell| escaped(cell)).collect())).collect();
         let rule = |column| if self.words.contains(&column) { "---" } else { "--:" }.to_owned();
         lines.insert(1, line((0..self.rows[0].len()).map(rule).collect()));
         lines.join("\n")
     }
 }
 
-fn escaped(text: &String) -> String {
+/// Text that Markdown shows as it is.
+pub(super) fn escaped(text: &str) -> String {
     let escape = |c| "\\`*_[]<>|&~@#$".contains(c).then_some('\\').into_iter().chain([c]);
     plain(text).chars().flat_map(escape).collect()
 }
