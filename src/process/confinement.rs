@@ -29,7 +29,7 @@ pub(crate) struct Confinement {
 }
 
 /// A way to enforce a [`Confinement`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Mechanism {
     /// Mounts and a process namespace of the job's own, on Linux.
@@ -72,6 +72,12 @@ impl Confinement {
             broken.map(|(path, _)| path.clone()).collect()
         };
         Enforcement { writable: beyond(Access::Read), readable: beyond(Access::None) }
+    }
+
+    /// A test of whether a resolved path is meant to be hidden, whatever the mechanism.
+    pub(crate) fn hides(&self) -> impl Fn(&Path) -> bool {
+        let rules = self.rules();
+        move |path| access_to(&rules, path) == Access::None
     }
 
     /// Starts what `command` builds behind the words that it is given. `scratch` must outlive the job.

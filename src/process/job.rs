@@ -43,7 +43,6 @@ pub(crate) struct Finished {
     pub ending: Ending,
     pub stdout: String,
     pub stderr: String,
-    pub elapsed: Duration,
 }
 
 /// How a [`Job`] ended. It reads as the rest of a sentence: "the converter *exited with code 3*".
@@ -149,7 +148,6 @@ impl Job {
             ending: ending.unwrap_or(Ending::Interrupted),
             stdout: stdout.into_text(),
             stderr: stderr.into_text(),
-            elapsed: started.elapsed(),
         })
     }
 
@@ -165,7 +163,8 @@ impl Job {
             command.args(&words[1..]).envs(self.environment.iter().cloned());
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
             if let Some(folder) = &self.folder {
-                command.current_dir(folder);
+                // Some programs believe PWD before they ask the system.
+                command.current_dir(folder).env("PWD", std::path::absolute(folder).unwrap_or_default());
             }
             group.admit(&mut command);
             command

@@ -14,7 +14,7 @@ mod landlock;
 mod seatbelt;
 
 #[cfg(feature = "cli")]
-pub(crate) use confinement::{Confinement, Enforcement, Mechanism};
+pub(crate) use confinement::{Confinement, Mechanism};
 pub(crate) use job::{Ending, Finished, Job};
 
 /// `word` as one word of a shell line, whatever it holds. NUL, which no argument can hold, is left out.

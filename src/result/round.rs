@@ -20,6 +20,10 @@ pub(crate) struct Ledger {
     pub id: u32,
     /// How it ended. There is none while it runs, or if it was killed.
     pub outcome: Option<Outcome>,
+    /// `pass` if it converged, and otherwise `fail`.
+    pub verdict: Verdict,
+    /// The worst view's score after the last round.
+    pub score: Option<f64>,
     /// Why it ended so, and what to do next.
     pub reason: String,
     /// When it began, as in RFC 3339.
@@ -34,7 +38,7 @@ pub(crate) struct Ledger {
     pub rounds: Vec<Round>,
     /// The round that came closest; 0 is the workspace as the loop found it.
     pub best: u32,
-    /// The sum of all rounds.
+    /// The sum of all rounds, one that was interrupted included.
     pub total: Spending,
     /// What kept the builder from the check.
     pub isolation: Isolation,
@@ -42,6 +46,10 @@ pub(crate) struct Ledger {
     pub flags: Vec<Flag>,
     /// The holdout's answer, if the check passed and the suite has one.
     pub holdout: Option<Standing>,
+    /// The self-test's verdict, if a stall pointed at the check.
+    pub selftest: Option<Verdict>,
+    /// The page that plots this loop beside the suite's others.
+    pub report: Option<PathBuf>,
 }
 
 /// How a loop ended. Only `converged` is exit code 0.
@@ -101,6 +109,10 @@ pub(crate) struct Standing {
     pub views_failed: u32,
     /// How many gates other than the pixels did not pass.
     pub gates_failed: u32,
+    /// How many breaches of the CSS gate there were.
+    pub violations: u32,
+    /// Whether the candidate shows the reference itself, pasted or framed, so that its score means nothing.
+    pub copied: bool,
 }
 
 /// What some work took.
@@ -177,6 +189,16 @@ pub(crate) enum FlagKind {
 }
 
 impl Ledger {
+    /// The check after the last round.
+    pub(crate) fn standing(&self) -> &Standing {
+        self.rounds.last().map_or(&self.start, |last| &last.standing)
+    }
+
+    /// The check after `round`.
+    pub(crate) fn standing_of(&self, round: u32) -> &Standing {
+        self.rounds.iter().find(|found| found.round == round).map_or(&self.start, |found| &found.standing)
+    }
+
     /// Each round, with what had been spent by its end.
     pub(crate) fn running_totals(&self) -> impl Iterator<Item = (&Round, Spending)> {
         self.rounds.iter().scan(Spending::default(), |total, round| {
@@ -187,7 +209,8 @@ impl Ledger {
 
     /// The first round whose score was `score` or better, with what had been spent by its end.
     pub(crate) fn reached(&self, score: f64) -> Option<(&Round, Spending)> {
-        self.running_totals().find(|(round, _)| round.standing.score.is_some_and(|reached| reached <= score))
+        let reaches = |standing: &Standing| !standing.copied && standing.score.is_some_and(|own| own <= score);
+        self.running_totals().find(|(round, _)| reaches(&round.standing))
     }
 
     /// How people tell it from other loops: `loop 2: codex, small-model`.
@@ -196,6 +219,22 @@ impl Ledger {
         names.dedup();
         names.insert(0, &self.agent);
         format!("loop {}: {}", self.id, names.join(", "))
+    }
+}
+
+impl Round {
+    /// Whether the check passed, and no reviewer objected.
+    pub(crate) fn is_accepted(&self) -> bool {
+        self.standing.verdict == Verdict::Pass && self.reviews.iter().all(|review| review.accepted)
+    }
+}
+
+impl Tokens {
+    /// What a running total has gained since it stood at `earlier`. One that fell has begun anew.
+    pub(crate) fn since(self, earlier: Self) -> Self {
+        let gain = |now: u64, before| now.saturating_sub(if self.input < earlier.input { 0 } else { before });
+        let (input, cached) = (gain(self.input, earlier.input), gain(self.cached, earlier.cached));
+        Self { input, cached, output: gain(self.output, earlier.output) }
     }
 }
 
