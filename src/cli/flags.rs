@@ -64,8 +64,8 @@ pub(super) struct RenderFlags {
     /// The password of an encrypted PDF
     #[arg(long, env = "FIDELIS_PASSWORD", hide_env_values = true)]
     password: Option<String>,
-    /// Chromium, Chrome or Edge, or the ws:// address of one that is running [default: $FIDELIS_BROWSER, or looked for]
-    #[arg(long, value_name = "PROGRAM|URL")]
+    /// Chromium, Chrome or Edge, or the ws:// address of one that is running [default: looked for]
+    #[arg(long, value_name = "PROGRAM|URL", env = "FIDELIS_BROWSER")]
     browser: Option<String>,
 }
 

@@ -35,7 +35,7 @@ pub(super) fn open(folder: &Path, setting: &Setting) -> Result<Box<dyn Opened>> 
 }
 
 /// The folder's pages in natural order. Where there are web pages or drawings, the pictures are only their assets.
-fn members(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(crate) fn members(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for entry in fs::read_dir(folder).map_err(Error::read(folder))? {
         let path = entry.map_err(Error::read(folder))?.path();

@@ -5,7 +5,7 @@ pub(crate) mod browser;
 pub(crate) mod cache;
 #[cfg(feature = "pdf")]
 pub(crate) mod document;
-mod folder;
+pub(crate) mod folder;
 #[cfg(feature = "svg")]
 pub(crate) mod fonts;
 pub(crate) mod layout;

@@ -96,7 +96,7 @@ fn score(view: &View) -> f64 {
 }
 
 /// A row a view, or past `most` a row for each run of views with one verdict.
-fn rows(comparison: &Comparison, most: usize) -> Vec<String> {
+pub(crate) fn rows(comparison: &Comparison, most: usize) -> Vec<String> {
     let views = &comparison.views;
     let runs: Vec<&[View]> = views.chunk_by(|a, b| views.len() > most && a.verdict == b.verdict).collect();
     let label = |run: &[View]| match run {
