@@ -1,7 +1,6 @@
 //! Sums up many cases: how good the corpus is, which cases are worst, and why.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -18,6 +17,8 @@ const LEAST_CHANGE: f64 = 0.005;
 #[derive(Clone, Copy)]
 pub(crate) struct Entry<'a> {
     pub name: &'a str,
+    /// The reference's format, such as `pdf`.
+    pub format: &'a str,
     pub tags: &'a [String],
     pub comparison: &'a Comparison,
     /// The case's verdict, after its gates and its ceiling.
@@ -114,7 +115,7 @@ impl Scoreboard {
         let entries: Vec<Entry> = entries.into_iter().collect();
         Self {
             all: Summary::of(&entries),
-            formats: groups(&entries, |entry| vec![format_of(&entry.comparison.reference)]),
+            formats: groups(&entries, |entry| vec![entry.format.into()]),
             tags: groups(&entries, |entry| entry.tags.to_vec()),
             worst: ranking(&entries),
             ceilings: Change::of(&entries),
@@ -242,21 +243,6 @@ fn costs(entries: &[Entry]) -> Vec<Cost> {
     costs
 }
 
-/// The reference's format as people name it: `pdf`, `pptx`, `figma`.
-fn format_of(reference: &str) -> String {
-    let named = match url::Url::parse(reference) {
-        Ok(url) => match (url.scheme(), url.host_str()) {
-            ("figma", _) | (_, Some("figma.com" | "www.figma.com")) => Some("figma"),
-            (_, Some("docs.google.com")) => Some("slides"),
-            ("http" | "https", _) => Some("url"),
-            _ => None,
-        },
-        Err(_) => None,
-    };
-    let extension = || Path::new(reference).extension()?.to_str();
-    named.or_else(extension).unwrap_or("folder").to_lowercase()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -285,7 +271,8 @@ mod tests {
     }
 
     fn entry(comparison: &Comparison) -> Entry<'_> {
-        Entry { name: &comparison.reference, tags: &[], comparison, verdict: comparison.verdict, ceiling: None }
+        let format = comparison.reference.rsplit('.').next().unwrap();
+        Entry { name: &comparison.reference, format, tags: &[], comparison, verdict: comparison.verdict, ceiling: None }
     }
 
     #[test]
@@ -322,19 +309,5 @@ mod tests {
         let ceilings = [Some(8.0), Some(5.001), Some(4.0), Some(7.0), None];
         let board = Scoreboard::of(ceilings.map(|ceiling| Entry { ceiling, ..entry(&case) }));
         assert_eq!(board.ceilings, Some(Change { better: 2, worse: 1, same: 1, mean_change: -1.0 }));
-    }
-
-    #[test]
-    fn formats_have_the_names_that_people_use() {
-        for (reference, format) in [
-            ("corpus/a.b/Deck.PPTX", "pptx"),
-            ("corpus/a.b/shots", "folder"),
-            ("figma:KEY/1:2", "figma"),
-            ("https://www.figma.com/design/KEY/a.b", "figma"),
-            ("https://docs.google.com/presentation/d/ID/edit", "slides"),
-            ("http://localhost/a.html", "url"),
-        ] {
-            assert_eq!(format_of(reference), format);
-        }
     }
 }

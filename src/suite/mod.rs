@@ -25,9 +25,12 @@ mod workers;
 
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
 pub(crate) use check::{CheckOptions, check};
 pub(crate) use holdout::{HoldoutOptions, holdout};
-pub(crate) use reach::{Reach, Seal};
+pub(crate) use reach::Reach;
 pub(crate) use selftest::{SelftestOptions, selftest};
 
 use crate::compare::Options;
@@ -62,6 +65,7 @@ pub(crate) struct Suite {
     /// What converters and command gates are kept from.
     pub confinement: Option<Confinement>,
     places: Places,
+    file: settings::File,
     settings: Settings,
     /// Every case by name, held back or not.
     pairs: Vec<Pair>,
@@ -87,12 +91,17 @@ impl Suite {
             pair.is_visible |= lock.as_ref().is_ok_and(|lock| lock.revealed.cases.contains(&pair.name));
         }
         let (root, held) = (places.root.clone(), Held::read(&places)?);
-        Ok(Self { root, browser: None, confinement: None, places, settings, pairs, held, lock })
+        Ok(Self { root, browser: None, confinement: None, places, file, settings, pairs, held, lock })
     }
 
-    /// The `[loop]` table of the settings.
-    pub(crate) fn loop_table(&self) -> Option<&toml::Table> {
-        self.settings.r#loop.as_ref()
+    /// The `[loop]` table of the settings, as the loop defines it.
+    pub(crate) fn loop_settings<T: DeserializeOwned + Default>(&self) -> Result<T> {
+        #[derive(Deserialize)]
+        struct Top<T> {
+            #[serde(default)]
+            r#loop: T,
+        }
+        Ok(self.file.read_as::<Top<T>>()?.r#loop)
     }
 
     /// The folder for diff pictures and reports, as it is shown.

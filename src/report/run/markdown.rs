@@ -1,7 +1,7 @@
 //! A check as Markdown, for a job summary or a comment on a pull request.
 
 use super::{check, failed};
-use crate::report::scoreboard;
+use crate::report::scoreboard::{self, escaped};
 use crate::result::Verdict;
 use crate::result::run::Run;
 
@@ -22,9 +22,4 @@ pub(crate) fn markdown(run: &Run) -> String {
 /// Lines as an indented block of code, which no text within them can end.
 fn section(title: &str, lines: &[String]) -> String {
     format!("### {}\n\n    {}", escaped(title), lines.join("\n    "))
-}
-
-fn escaped(text: &str) -> String {
-    let escape = |c| "\\`*_[]<>|&~@#$".contains(c).then_some('\\').into_iter().chain([c]);
-    crate::report::text::plain(text).chars().flat_map(escape).collect()
 }

@@ -68,12 +68,6 @@ impl Suite {
         self.pairs.iter().any(|pair| !pair.is_visible || !self.held_widths(pair).is_empty())
     }
 
-    /// Whether `width` is one that the case with this name, or any case, keeps for the holdout.
-    pub(crate) fn is_held_back(&self, name: Option<&str>, width: u32) -> bool {
-        let mut pairs = self.visible().filter(|pair| name.is_none_or(|name| pair.name == name));
-        pairs.any(|pair| self.held_widths(pair).contains(&width))
-    }
-
     /// The widths of a case that were held back, and have been revealed.
     pub(in crate::suite) fn spent_widths(&self, pair: &Pair) -> Vec<u32> {
         self.lock.iter().filter_map(|lock| lock.revealed.widths.get(&pair.name)).flatten().copied().collect()

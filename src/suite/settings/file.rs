@@ -74,7 +74,7 @@ impl File {
         Error::input(format!("{}:{}", self.path.display(), stored::line_at(&self.text, span.start)), cause)
     }
 
-    fn read_as<T: DeserializeOwned>(&self) -> Result<T> {
+    pub(crate) fn read_as<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|fault| self.refusal(&fault))
     }
 
@@ -129,6 +129,9 @@ fn in_plain_words(message: &str, line: &str) -> String {
     match (message.split([':', '`']).next().unwrap_or_default().trim(), &quoted[..]) {
         ("unknown variant", [word, choices @ ..]) => {
             format!("`{word}` is not one of the choices; {}", advice(word, choices.iter().copied()))
+        }
+        ("unknown field", [word, keys @ ..]) => {
+            format!("there is no setting `{word}` here; {}", advice(word, keys.iter().copied()))
         }
         ("missing field", [key]) => format!("this table lacks `{key}`; add a line `{key} = ...`"),
         ("invalid type" | "invalid value", _) => {

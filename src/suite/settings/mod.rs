@@ -38,7 +38,8 @@ pub(crate) struct Settings {
     pub(super) holdout: HoldoutTable,
     /// Settings of `fidelis loop`.
     #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
-    pub(super) r#loop: Option<toml::Table>,
+    #[serde(rename = "loop")]
+    _loop: Option<toml::Table>,
 }
 
 /// One case, or with a glob as its reference one for each match.

@@ -73,9 +73,15 @@ fn the_summary_says_when_one_case_was_helped_and_the_corpus_hurt() {
     let junit = suite.read("out/junit.xml");
     let document = roxmltree::Document::parse(&junit).unwrap();
     let failures = document.descendants().filter(|node| node.has_tag_name("failure"));
-    assert_eq!(failures.map(|node| node.parent().unwrap().attribute("name").unwrap()).collect::<Vec<_>>(), ["<c>&", "b"]);
+    assert_eq!(
+        failures.map(|node| node.parent().unwrap().attribute("name").unwrap()).collect::<Vec<_>>(),
+        ["<c>&", "b"]
+    );
     assert_eq!(document.root_element().attribute("tests"), Some("3"));
     let markdown = suite.read("out/summary.md");
-    assert!(markdown.starts_with("## fidelis FAIL") && markdown.contains(words) && markdown.contains(r"### \<c\>\&"), "{markdown}");
+    assert!(
+        markdown.starts_with("## fidelis FAIL") && markdown.contains(words) && markdown.contains(r"### \<c\>\&"),
+        "{markdown}"
+    );
     assert!(suite.read("fidelis-out/report.html").contains("data:image"));
 }

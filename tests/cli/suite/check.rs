@@ -97,7 +97,11 @@ fn a_candidate_that_cannot_be_read_fails_its_case_alone() {
     suite.write("made/a.svg", "").write("made/b.svg", "<svg xmlns='http://www.w3.org/2000/svg'><rect");
     let run = suite.run("check --json").exits(1).json();
     assert_eq!(column(&run["cases"], "verdict"), ["fail", "fail", "pass"]);
-    assert!(items(&run["cases"])[..2].iter().all(|case| case["score"].is_null() && case["problems"][0]["side"] == "candidate"));
+    assert!(
+        items(&run["cases"])[..2]
+            .iter()
+            .all(|case| case["score"].is_null() && case["problems"][0]["side"] == "candidate")
+    );
 }
 
 #[test]

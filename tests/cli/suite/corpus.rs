@@ -12,7 +12,10 @@ const CONVERTER: &str = "converter = ['sh', 'convert.sh', '{input}', '{output}.s
 
 /// A converter that notes each file's name in `ran`, runs `first`, and then gives the file of that name in `made/`.
 fn convert(suite: &Scratch, first: &str) {
-    suite.write("convert.sh", format!("name=$(basename \"$1\" .svg)\necho $name >> ran\n{first}\ncp made/$name.svg \"$2\""));
+    suite.write(
+        "convert.sh",
+        format!("name=$(basename \"$1\" .svg)\necho $name >> ran\n{first}\ncp made/$name.svg \"$2\""),
+    );
 }
 
 /// The files that were converted since this was last asked.
@@ -107,7 +110,9 @@ fn shards_under_gnu_parallel_merge_into_the_same_run() {
 #[test]
 fn merge_refuses_what_is_not_one_whole_run() {
     let suite = drawing_suite(&[("a", 0), ("b", 0)], "", "");
-    for (file, arguments) in [("1", "--shard 1/3"), ("2", "--shard 2/3"), ("3", "--shard 3/3"), ("a", "a --shard 3/3"), ("all", "")] {
+    for (file, arguments) in
+        [("1", "--shard 1/3"), ("2", "--shard 2/3"), ("3", "--shard 3/3"), ("a", "a --shard 3/3"), ("all", "")]
+    {
         suite.write(file, suite.run(&format!("check {arguments} --json")).exits(0).stdout);
     }
     suite.write("empty", "").write("cut", &suite.read("2")[..200]).write("error", suite.run("check z --json").stdout);

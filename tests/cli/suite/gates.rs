@@ -9,7 +9,11 @@ fn a_command_is_judged_by_its_exit_code_its_number_and_its_time() {
         ("command = 'echo 2 tests failed >&2; exit 3'", 1, "exited with code 3\n   2 tests failed"),
         ("command = ['echo', 'p90: 182.5 ms']\nmax = 200", 0, "PASS"),
         ("command = ['echo', 'p90: 212 ms']\nmax = 200", 1, "212 is above the limit of 200"),
-        ("command = 'echo rate=0.97 of 500'\nmin = 0.99\npattern = 'rate=(\\S+)'", 1, "0.97 is below the limit of 0.99"),
+        (
+            "command = 'echo rate=0.97 of 500'\nmin = 0.99\npattern = 'rate=(\\S+)'",
+            1,
+            "0.97 is below the limit of 0.99",
+        ),
         ("command = 'echo done'\nmax = 200", 1, "printed no number"),
         ("command = 'echo 1; exit 1'\nmax = 200", 1, "exited with code 1"),
         ("command = 'sleep 600'\ntimeout = 0.2", 1, "ran past its time limit"),

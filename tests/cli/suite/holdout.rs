@@ -9,9 +9,10 @@ use crate::support::Scratch;
 fn open_text(suite: &Scratch) -> String {
     let printed = suite.run("check --all").stdout + &suite.run("check --json").stdout + &suite.run("history").stdout;
     let paths = ["fidelis-out", ".fidelis", "LOOP.md", "fidelis.toml", "fidelis.lock"].map(|name| suite.path(name));
-    let texts = paths.iter().flat_map(|path| files(path)).map(|(path, bytes)| {
-        format!("{}\n{}\n", path.display(), String::from_utf8(bytes).unwrap_or_default())
-    });
+    let texts = paths
+        .iter()
+        .flat_map(|path| files(path))
+        .map(|(path, bytes)| format!("{}\n{}\n", path.display(), String::from_utf8(bytes).unwrap_or_default()));
     printed + &texts.collect::<String>()
 }
 
@@ -19,7 +20,8 @@ fn open_text(suite: &Scratch) -> String {
 fn held_back_widths_stay_unseen_until_they_are_spent() {
     let suite = page_suite("--widths 900,1500 --hold 1237,1373");
     suite.write("rebuild.html", orchard("@media (width:1237px){.bar{background:#a22}}"));
-    let counts = suite.run("holdout").exits(1).says("FAIL: 1 of 2 held-back widths pass").says("a gap of +").omits("1237");
+    let counts =
+        suite.run("holdout").exits(1).says("FAIL: 1 of 2 held-back widths pass").says("a gap of +").omits("1237");
     assert!(counts.stdout.lines().count() < 5);
     let run = suite.run("holdout --json").exits(1).omits("\"width\"").json();
     assert_eq!((&run["holdout"]["looks"], &run["cases"][0]["views"]), (&json!(2), &json!([])));
@@ -43,7 +45,9 @@ fn held_back_widths_stay_unseen_until_they_are_spent() {
 fn held_back_cases_stay_unseen_until_they_are_spent() {
     let suite = drawing_suite(&[("plan", 0)], "", "");
     for (name, shift) in [("quince", 0), ("medlar", 30)] {
-        suite.write(&format!("holdout/{name}/old.svg"), drawing(0)).write(&format!("holdout/{name}/new.svg"), drawing(shift));
+        suite
+            .write(&format!("holdout/{name}/old.svg"), drawing(0))
+            .write(&format!("holdout/{name}/new.svg"), drawing(shift));
     }
     let table = "[[case]]\nreference = 'holdout/*/old.svg'\ncandidate = 'holdout/{name}/new.svg'\n";
     suite.write("fidelis.toml", suite.read("fidelis.toml") + table).run("lock").exits(0);

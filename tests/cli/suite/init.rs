@@ -25,7 +25,8 @@ fn one_command_gives_a_working_suite() {
         assert!(!String::from_utf8_lossy(&bytes).contains("secret-class"), "{path:?}");
     }
     let task = scratch.read("LOOP.md");
-    for words in ["write `rebuild.html`", "`materials/original`", "fidelis check", "One change at a time", "DISPUTE.md"] {
+    for words in ["write `rebuild.html`", "`materials/original`", "fidelis check", "One change at a time", "DISPUTE.md"]
+    {
         assert!(task.contains(words), "{words}");
     }
 
@@ -42,7 +43,8 @@ fn a_live_page_is_frozen_and_then_drawn_offline() {
     std::thread::spawn(move || {
         for mut stream in listener.incoming().flatten().take_while(|_| serves.load(SeqCst)) {
             std::thread::spawn(move || {
-                let head: Vec<_> = BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+                let head: Vec<_> =
+                    BufReader::new(&stream).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
                 let (kind, body) = match head.first() {
                     Some(line) if line.contains("bar.css") => ("css", ".bar{background:#a22!important}".into()),
                     _ => ("html", orchard("") + "<link rel=stylesheet href=bar.css>"),
@@ -53,7 +55,10 @@ fn a_live_page_is_frozen_and_then_drawn_offline() {
     });
     let scratch = Scratch::new();
     scratch.write("site/index.html", orchard(".bar{background:#a22}"));
-    scratch.run(&format!("-C suite init {url} site --widths 400,900 --height 300")).exits(0).says("fidelis -C suite check");
+    scratch
+        .run(&format!("-C suite init {url} site --widths 400,900 --height 300"))
+        .exits(0)
+        .says("fidelis -C suite check");
     is_up.store(false, SeqCst);
     assert!(!scratch.read("suite/LOOP.md").contains("127.0.0.1"));
     scratch.run("-C suite check shop").exits(0);
@@ -69,7 +74,8 @@ fn a_suite_works_from_any_folder_and_after_a_move() {
     fs::rename(scratch.path("one"), scratch.path("two")).unwrap();
     let from_above = scratch.run("-C two/suite check --json").exits(1).json();
     assert!(scratch.path(from_above["cases"][0]["views"][0]["diff"].as_str().unwrap()).is_file());
-    let from_within = crate::support::Ran::of(scratch.command(&["check", "--json"]).current_dir(scratch.path("two/suite")));
+    let from_within =
+        crate::support::Ran::of(scratch.command(&["check", "--json"]).current_dir(scratch.path("two/suite")));
     assert_eq!(from_within.exits(1).json()["score"], from_above["score"]);
 
     scratch.write("three/a.svg", drawing(0)).run("-C three init a.svg b.svg").exits(0).says("three/b.svg");
@@ -111,13 +117,19 @@ fn nothing_of_the_users_is_overwritten() {
 
     suite.write("LOOP.md", "My own words.").run("init --add plan.svg other.svg --name third").exits(0);
     assert_eq!(suite.read("LOOP.md"), "My own words.");
-    suite.edit("fidelis.toml", "threshold = 2", "threshold = 9").run("init --add plan.svg new.svg").exits(2).says("fidelis.toml changed");
+    suite
+        .edit("fidelis.toml", "threshold = 2", "threshold = 9")
+        .run("init --add plan.svg new.svg")
+        .exits(2)
+        .says("fidelis.toml changed");
 }
 
 #[test]
 fn a_reference_that_cannot_be_drawn_leaves_nothing_behind() {
     let scratch = Scratch::new();
-    scratch.write("broken.html", page("<img src=lost.png width=80 height=80>", "")).write("blank.html", "<!doctype html><body>");
+    scratch
+        .write("broken.html", page("<img src=lost.png width=80 height=80>", ""))
+        .write("blank.html", "<!doctype html><body>");
     for (arguments, words) in [
         ("nowhere.html new.html", "nowhere.html"),
         ("broken.html new.html", "lost.png"),

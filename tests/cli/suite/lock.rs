@@ -42,9 +42,14 @@ fn a_lock_that_is_gone_or_damaged_is_no_pass() {
 #[test]
 fn a_page_in_place_is_locked_with_what_it_loads() {
     let suite = Scratch::new();
-    suite.write("old/index.html", orchard("") + "<link rel=stylesheet href=../theme/a.css>").write("theme/a.css", "h1{color:#024}");
+    suite
+        .write("old/index.html", orchard("") + "<link rel=stylesheet href=../theme/a.css>")
+        .write("theme/a.css", "h1{color:#024}");
     suite.write("new.html", orchard("h1{color:#024}"));
-    suite.write("fidelis.toml", "[[case]]\nreference = 'old/index.html'\ncandidate = 'new.html'\nwidths = [400]").run("lock").exits(0);
+    suite
+        .write("fidelis.toml", "[[case]]\nreference = 'old/index.html'\ncandidate = 'new.html'\nwidths = [400]")
+        .run("lock")
+        .exits(0);
     suite.run("check").exits(0);
     suite.write("theme/a.css", "").run("check").exits(2).says("theme/a.css changed");
 }
@@ -67,7 +72,8 @@ fn a_fresh_clone_with_other_line_ends_browser_and_fonts_gives_the_same_verdicts(
     for command in ["check", "check --baseline", "holdout"] {
         clone.run(command).exits(0).says("the lock has Chromium 99.0").says("Oldface is gone");
     }
-    let run = clone.write("rebuild.html", orchard(".bar{background:#a22}")).run("check --baseline --json").exits(1).json();
+    let run =
+        clone.write("rebuild.html", orchard(".bar{background:#a22}")).run("check --baseline --json").exits(1).json();
     assert_eq!(run["problems"][0]["kind"], "environment");
     clone.run("lock").exits(0);
     clone.run("check").exits(1).omits("Warning");

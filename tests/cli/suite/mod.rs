@@ -59,7 +59,10 @@ fn drawing_suite(cases: &[(&str, u32)], top: &str, case: &str) -> Scratch {
         scratch.write(&format!("corpus/{name}.svg"), drawing(0)).write(&format!("made/{name}.svg"), drawing(*shift));
     }
     let candidate = if case.contains("converter") { "" } else { "candidate = 'made/{name}.svg'" };
-    scratch.write("fidelis.toml", format!("threshold = 2\n{top}\n[[case]]\nreference = 'corpus/*.svg'\n{candidate}\n{case}\n"));
+    scratch.write(
+        "fidelis.toml",
+        format!("threshold = 2\n{top}\n[[case]]\nreference = 'corpus/*.svg'\n{candidate}\n{case}\n"),
+    );
     scratch.run("lock").exits(0);
     scratch
 }
@@ -84,7 +87,8 @@ fn widths(case: &Value) -> Vec<u64> {
 
 /// The names in a folder, sorted.
 fn names(folder: &Path) -> Vec<String> {
-    let mut names: Vec<_> = fs::read_dir(folder).unwrap().map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+    let mut names: Vec<_> =
+        fs::read_dir(folder).unwrap().map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
     names.sort();
     names
 }

@@ -42,7 +42,8 @@ fn commands_at_once_lose_nothing() {
     let suite = drawing_suite(&[("a", 30), ("b", 30), ("c", 30)], "", "");
     suite.run("baseline").exits(0);
     ["a", "b", "c"].iter().for_each(|name| _ = suite.write(&format!("made/{name}.svg"), drawing(0)));
-    let lines = ["check", "baseline a", "check --fresh", "lock", "baseline b", "check", "baseline c", "check --baseline"];
+    let lines =
+        ["check", "baseline a", "check --fresh", "lock", "baseline b", "check", "baseline c", "check --baseline"];
     std::thread::scope(|scope| lines.iter().for_each(|line| _ = scope.spawn(|| suite.run(line).exits(0))));
     assert_eq!(items(&suite.run("history --json").exits(0).json()["runs"]).len(), 4);
     suite.run("baseline").exits(0).says("3 unchanged");

@@ -21,7 +21,9 @@ fn outcomes(run: &Value) -> Value {
 fn every_fixture_is_made_from_a_page_and_from_its_screenshot() {
     let scratch = Scratch::new();
     let body = "<p>Six rows of late apples.</p><p><img src=photo.svg></p><div class=dot></div>";
-    scratch.write("page.html", page(body, ".dot{margin:24px;width:16px;height:16px;background:#c21}")).write("photo.svg", PHOTO);
+    scratch
+        .write("page.html", page(body, ".dot{margin:24px;width:16px;height:16px;background:#c21}"))
+        .write("photo.svg", PHOTO);
     scratch.run("render page.html --widths 400 --height 400 --out shots").exits(0);
     for (suite, reference) in [("live", "page.html --widths 400"), ("still", "shots/400.png")] {
         let run = scratch.run(&format!("-C {suite} init {reference} new.html --json")).exits(0).json();
@@ -38,7 +40,10 @@ fn every_fixture_is_made_from_a_page_and_from_its_screenshot() {
 fn a_fixture_that_does_not_apply_is_shown_as_skipped() {
     let scratch = Scratch::new();
     scratch.write("page.html", page("<p>Only words.</p>", ""));
-    scratch.run("init page.html new.html --widths 400").exits(0).says("missing-picture     fail  skipped: no picture was found");
+    scratch
+        .run("init page.html new.html --widths 400")
+        .exits(0)
+        .says("missing-picture     fail  skipped: no picture was found");
     let run = scratch.run("selftest --json").exits(0).json();
     assert_eq!((&run["version"], &outcomes(&run)["missing-picture"]), (&json!(1), &Value::Null));
 }
@@ -73,7 +78,8 @@ fn the_owner_may_waive_a_fixture_but_not_the_blank_one() {
 #[test]
 fn the_users_own_fixtures_count() {
     let suite = drawing_suite(&[("plan", 0)], "", "");
-    let tables = "[[fixture]]\ncandidate = 'good.svg'\nexpect = 'pass'\n[[fixture]]\ncandidate = 'bad.svg'\nexpect = 'fail'\n";
+    let tables =
+        "[[fixture]]\ncandidate = 'good.svg'\nexpect = 'pass'\n[[fixture]]\ncandidate = 'bad.svg'\nexpect = 'fail'\n";
     suite.write("fidelis.toml", suite.read("fidelis.toml") + tables).write("good.svg", drawing(1));
     suite.run("selftest").exits(2).says("bad.svg does not exist");
     suite.write("bad.svg", drawing(0)).run("selftest").exits(1).says("plan: bad.svg: a known-bad passes");
@@ -89,7 +95,9 @@ fn no_edit_of_the_state_folder_makes_a_failure_pass() {
         let mut forged = files(&suite.path(".fidelis"));
         forged.retain(|(_, bytes)| String::from_utf8_lossy(bytes).contains(from));
         assert!(!forged.is_empty());
-        forged.iter().for_each(|(path, bytes)| fs::write(path, String::from_utf8_lossy(bytes).replace(from, to)).unwrap());
+        forged
+            .iter()
+            .for_each(|(path, bytes)| fs::write(path, String::from_utf8_lossy(bytes).replace(from, to)).unwrap());
     };
     suite.run("check").exits(1);
     forge("\"fail\"", "\"pass\"");
