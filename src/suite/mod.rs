@@ -30,7 +30,7 @@ use serde::de::DeserializeOwned;
 
 pub(crate) use check::{CheckOptions, check};
 pub(crate) use holdout::{HoldoutOptions, holdout};
-pub(crate) use reach::Reach;
+pub(crate) use reach::{Reach, Seal};
 pub(crate) use selftest::{SelftestOptions, selftest};
 
 use crate::compare::Options;

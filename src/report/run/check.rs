@@ -65,9 +65,7 @@ fn worst(run: &Run) -> Option<&Case> {
 fn case_lines(case: &Case, most: Most) -> Vec<String> {
     let comparison = &case.comparison;
     let mut lines = terminal::problems(&comparison.problems, most.problems);
-    let bare = crate::result::Comparison { problems: Vec::new(), causes: Vec::new(), ..comparison.clone() };
-    let is_row = |line: &String| line.trim_start().starts_with(|c: char| c == 'p' || c.is_ascii_digit());
-    lines.extend(terminal::comparison(&bare, most.rows == usize::MAX).into_iter().filter(is_row));
+    lines.extend(terminal::rows(comparison, most.rows));
     let is_wrong_throughout = comparison.views.iter().all(|view| view.verdict == Verdict::Fail);
     if !case.failing.is_empty() && !is_wrong_throughout {
         lines.push(format!("Wrong at widths {}", spans(&case.failing)));

@@ -5,13 +5,15 @@ mod command;
 mod measure;
 mod memo;
 mod probes;
+mod surveys;
+mod sweep;
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-pub(super) use measure::SURVEY_WIDTH;
 pub(super) use memo::changed_since;
+pub(super) use surveys::SURVEY_WIDTH;
 
 use super::cases::Pair;
 use super::ceilings::Ceilings;

@@ -11,7 +11,7 @@ use crate::compare::{self, Options, Progress, lists};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::render::browser::{self, Frozen, Usage};
-use crate::render::{Extent, FROZEN_MANIFEST, Kind, Source, Studio, document};
+use crate::render::{Extent, FROZEN_MANIFEST, Kind, Source, Studio, document, folder};
 use crate::result::{Problem, Side};
 use crate::suite::check::SURVEY_WIDTH;
 use crate::suite::holdout::Held;
@@ -154,7 +154,7 @@ impl<'a> Keeper<'a> {
             }
             _ => None,
         };
-        let mut found: Option<Vec<_>> = parts.into_iter().zip(paths::files(folder)).map(with_width).collect();
+        let mut found: Option<Vec<_>> = parts.into_iter().zip(folder::members(folder)?).map(with_width).collect();
         found.iter_mut().for_each(|found| found.sort());
         Ok(found)
     }
