@@ -9,6 +9,8 @@ mod result;
 mod process;
 
 mod compare;
+mod explain;
+mod score;
 mod render;
 mod report;
 

@@ -7,7 +7,8 @@ use super::flags::RenderFlags;
 use crate::compare::{self, Options};
 use crate::error::Result;
 use crate::render::Studio;
-use crate::report::terminal;
+use crate::report::text::plain;
+use crate::report::{html, terminal};
 use crate::result::{Rect, Rule, Verdict};
 
 const EXAMPLES: &str = "\
@@ -80,6 +81,10 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Verdict> {
     options.render.ignore_selectors = args.ignore_selectors;
     let (studio, reference, candidate) = (Studio::default(), args.reference.into(), args.candidate.into());
     let comparison = compare::run(&studio, &reference, &candidate, &options, &common::progress("views"))?.comparison;
+    if let Some(path) = &report {
+        html::comparison(&comparison, path)?;
+        common::say(&format!("Report: {}", plain(path.display())));
+    }
     context.print(&comparison, || terminal::comparison(&comparison, args.all));
     Ok(comparison.verdict)
 }

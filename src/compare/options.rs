@@ -1,6 +1,7 @@
 //! What the user can say about a comparison.
 
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use crate::error::{Error, Result};
 use crate::render::{RenderOptions, SCALES};
@@ -43,6 +44,8 @@ pub struct Options {
     pub(crate) cache: Option<PathBuf>,
     /// Whether views get findings. Without them a verdict comes sooner.
     pub(crate) explain: bool,
+    /// Pictures in `out` from before this time are stale. By default, from before the run.
+    pub(crate) since: Option<SystemTime>,
     /// Whether views get a fingerprint.
     pub(crate) fingerprint: bool,
 }
@@ -62,6 +65,7 @@ impl Default for Options {
             first: Vec::new(),
             cache: None,
             explain: true,
+            since: None,
             fingerprint: false,
         }
     }

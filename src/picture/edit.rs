@@ -8,9 +8,15 @@ use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer
 use super::{Picture, Rgb};
 
 impl Picture {
+    /// Puts the picture on white.
+    pub(crate) fn flatten(&mut self) {
+        self.alpha = None;
+    }
+
     /// The picture over white.
-    pub(crate) fn flattened(self) -> Self {
-        Self { alpha: None, ..self }
+    pub(crate) fn flattened(mut self) -> Self {
+        self.flatten();
+        self
     }
 
     /// The picture over black.
@@ -22,14 +28,13 @@ impl Picture {
         Self { rgb, alpha: None, ..*self }
     }
 
-    /// The first `height` rows, or all if there are fewer.
-    pub(crate) fn top(mut self, height: u32) -> Self {
+    /// Keeps the first `height` rows, or all if there are fewer.
+    pub(crate) fn truncate(&mut self, height: u32) {
         self.height = height.clamp(1, self.height);
         let pixels = self.width as usize * self.height as usize;
         self.rgb.truncate(pixels * 3);
         self.alpha.iter_mut().for_each(|alpha| alpha.truncate(pixels));
         self.drop_needless_alpha();
-        self
     }
 
     /// An opaque copy of an area, at least a pixel in size. Past the picture's edges, the edge pixels repeat.

@@ -10,7 +10,7 @@ use std::fmt;
 use crate::error::{Error, Result};
 
 pub(crate) use decode::dimensions;
-pub(crate) use encode::indexed_png;
+pub(crate) use encode::{indexed_png, note};
 
 /// The most pixels in one picture: 1920 by 66,000. A pair at the limit is compared in under 2 GB.
 pub(crate) const MAX_PIXELS: u64 = 128_000_000;

@@ -23,6 +23,7 @@ pub(crate) mod tokens;
 use std::path::PathBuf;
 
 pub use options::RenderOptions;
+pub(crate) use screenshot::in_memory;
 pub use source::Source;
 pub(crate) use source::{FROZEN_MANIFEST, Kind, Location};
 pub(crate) use studio::{Setting, Studio};

@@ -40,3 +40,25 @@ impl Renderer for &Screenshot {
         Ok(Drawn::Shot(Shot { inputs: Some(vec![self.path.clone()]), ..Picture::open(&self.path)?.into() }))
     }
 }
+
+/// A picture that is already decoded, as a source.
+pub(crate) fn in_memory(picture: &Picture) -> Box<dyn Opened + '_> {
+    Box::new(picture)
+}
+
+impl Opened for &Picture {
+    fn parts(&self) -> Vec<Part> {
+        let size = Size { width: self.width(), height: self.height() };
+        vec![Part { page: None, extent: Extent::Pixels { size, scale: None } }]
+    }
+
+    fn renderer(&self) -> Result<Box<dyn Renderer + '_>> {
+        Ok(Box::new(*self))
+    }
+}
+
+impl Renderer for &Picture {
+    fn draw(&mut self, _: &Request) -> Result<Drawn> {
+        Ok(Drawn::Shot(Picture::clone(self).into()))
+    }
+}

@@ -30,9 +30,7 @@ impl Patch {
 
     /// Takes the patch out of `mask`.
     pub(super) fn erase(&self, mask: &mut Plane) {
-        for cell in &self.cells {
-            (cell.y..cell.bottom()).for_each(|y| mask.row_mut(y as usize)[cell.x as usize..cell.right() as usize].fill(0));
-        }
+        self.cells.iter().for_each(|&cell| mask.fill(cell, 0));
     }
 
     /// As [`Patch::pixels`], from at most about `most` cells spread over the patch.

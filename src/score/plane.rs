@@ -61,6 +61,14 @@ impl Plane {
         })
     }
 
+    /// Sets the part of `area` that lies inside.
+    pub(crate) fn fill(&mut self, area: Rect, value: u8) {
+        let area = area.intersection(self.rect());
+        for y in (area.y..area.bottom()).filter(|_| area.width > 0) {
+            self.row_mut(y as usize)[area.x as usize..area.right() as usize].fill(value);
+        }
+    }
+
     /// A copy of `area`, with 0 outside.
     pub(crate) fn cut(&self, area: Rect) -> Self {
         let mut out = Self::new(area.width as usize, area.height as usize);

@@ -1,0 +1,139 @@
+//! Draws differences: the diff picture, and the three small pictures of one cause side by side.
+
+use fearless_simd::{Level, dispatch};
+use rayon::prelude::*;
+
+use super::measure::Measured;
+use crate::picture::{self, Picture, Rgb};
+use crate::result::Rect;
+use crate::score::Plane;
+use crate::score::color::luma;
+
+/// A diff's palette: the dimmed reference in greys, then the colours below.
+const GREYS: u8 = 32;
+const RED: u8 = GREYS;
+const PALE_RED: u8 = GREYS + 1;
+const AMBER: u8 = GREYS + 2;
+const BLUE: u8 = GREYS + 3;
+
+/// The weight from which a difference is drawn in full red, and content is drawn at all.
+const STRONG: u8 = 24;
+
+/// The most that one of a cause's three pictures shows, and how much of its surroundings, in pixels.
+const PANEL: (u32, u32) = (480, 280);
+const CONTEXT: (i32, i32) = (48, 28);
+
+/// Panels smaller than this are shown at twice their size.
+const SMALL_PANEL: u32 = 220;
+
+/// The space between panels, in pixels, and its colour.
+const GUTTER: u32 = 8;
+const GUTTER_COLOR: Rgb = [96, 96, 96];
+
+fn palette() -> Vec<Rgb> {
+    let greys = (0..GREYS).map(|step| [162 + 3 * step; 3]);
+    greys.chain([[255, 0, 0], [255, 96, 96], [240, 150, 0], [190, 215, 245]]).collect()
+}
+
+/// The diff as palette indices: the reference dimmed and differences in red; in amber, content that is right but
+/// pushed out of place by something above it; in blue, what was ignored.
+pub(super) struct Diff(Plane);
+
+impl Diff {
+    pub(super) fn of(measured: &Measured) -> Self {
+        let Measured { reference, candidate, scored, .. } = measured;
+        let (width, height) = (reference.width().max(candidate.width()), reference.height().max(candidate.height()));
+        let mut plane = Plane::new(width as usize, height as usize);
+        let pushed: Vec<Rect> =
+            measured.view.findings.iter().filter(|finding| finding.onward).map(|finding| finding.rect).collect();
+        let level = Level::new();
+        plane.data.par_chunks_mut(width as usize).enumerate().with_min_len(64).for_each(|(y, out)| {
+            out.fill(PALE_RED);
+            if y < reference.height() as usize {
+                let mask = if y < scored.mask.height() { scored.mask.row(y) } else { &[] };
+                dispatch!(level, _ => dim(reference.row(y), mask, out));
+            }
+        });
+        for moved in scored.moves.iter().filter(|moved| moved.is_stretch) {
+            let is_pushed = pushed.iter().any(|start| start.y <= moved.rect.bottom() + moved.offset.1);
+            paint(&mut plane, &scored.content, moved.rect, if is_pushed { AMBER } else { RED });
+        }
+        for seam in &scored.seams {
+            let gap = Rect { height: seam.rect.height.max(seam.inserted.height.min(4)), ..seam.rect };
+            plane.fill(if seam.is_sideways { seam.rect } else { gap }, PALE_RED);
+            paint(&mut plane, &scored.content, seam.rect, RED);
+        }
+        measured.ignored.iter().for_each(|&area| plane.fill(area, BLUE));
+        Self(plane)
+    }
+
+    pub(super) fn png(&self, note: &str) -> Vec<u8> {
+        picture::indexed_png(self.0.width as u32, self.0.height() as u32, &palette(), &self.0.data, note)
+    }
+
+    /// Reference, candidate and diff side by side, around something at `home` in the one and `rect` in the other.
+    pub(super) fn triptych(&self, measured: &Measured, home: Rect, rect: Rect) -> Picture {
+        // Below a long shift the two places are far apart, and each panel is centred on its own.
+        let drop = if (rect.y - home.y).abs() > 2 * CONTEXT.1 && home.x == rect.x { rect.y - home.y } else { 0 };
+        let drop =
+            if rect.y - home.y == measured.scored.offset_at(home.y - 2 * CONTEXT.1) { rect.y - home.y } else { drop };
+        let window = home.union(rect.moved(0, -drop)).grown(CONTEXT.0, CONTEXT.1).intersection(self.0.rect());
+        self.panels(
+            measured,
+            Rect { width: window.width.min(PANEL.0), height: window.height.min(PANEL.1), ..window },
+            drop,
+        )
+    }
+
+    /// Reference, candidate and diff side by side in `window`, which for the candidate lies `drop` lower.
+    pub(super) fn panels(&self, measured: &Measured, window: Rect, drop: i32) -> Picture {
+        let (width, height) = (window.width.max(1), window.height.max(1));
+        let zoom = if width.max(height) < SMALL_PANEL { 2 } else { 1 };
+        let palette = palette();
+        let of = |picture: &Picture, x: i32, y: i32| {
+            let is_inside = (0..picture.width() as i32).contains(&x) && (0..picture.height() as i32).contains(&y);
+            if is_inside { picture.pixel(x, y) } else { GUTTER_COLOR }
+        };
+        let pitch = width * zoom + GUTTER;
+        let mut out = Picture::filled(3 * pitch - GUTTER, height * zoom, GUTTER_COLOR);
+        for row in 0..height * zoom {
+            let y = window.y + (row / zoom) as i32;
+            for (panel, out) in out.row_mut(row as usize).chunks_mut(pitch as usize).enumerate() {
+                for (column, out) in (0..width * zoom).zip(out) {
+                    let x = window.x + (column / zoom) as i32;
+                    *out = match panel {
+                        0 => of(&measured.reference, x, y),
+                        1 => of(&measured.candidate, x, y + drop),
+                        _ => palette[usize::from(self.0.get(x, y))],
+                    };
+                }
+            }
+        }
+        out
+    }
+}
+
+#[inline(always)]
+fn dim(row: &[Rgb], mask: &[u8], out: &mut [u8]) {
+    for (out, &pixel) in out.iter_mut().zip(row) {
+        *out = luma(pixel) / (256 / u16::from(GREYS)) as u8;
+    }
+    for (out, &weight) in out.iter_mut().zip(mask) {
+        *out = if weight >= STRONG {
+            RED
+        } else if weight > 0 {
+            PALE_RED
+        } else {
+            *out
+        };
+    }
+}
+
+/// Paints the content in `area`, but not over red.
+fn paint(plane: &mut Plane, content: &Plane, area: Rect, color: u8) {
+    for (x, y, row) in content.rows_in(area) {
+        for (out, &weight) in plane.row_mut(y as usize)[x as usize..].iter_mut().zip(row) {
+            *out = if weight >= 4 * STRONG && *out != RED { color } else { *out };
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Two pictures in, one scored view out.
+
+use super::Options;
+use super::plan::css;
+use crate::explain::{self, Declarations, Evidence, Located};
+use crate::picture::Picture;
+use crate::render::layout::Layout;
+use crate::result::{Rect, Rule, Size, Verdict, View};
+use crate::score::color::ground;
+use crate::score::{self, Plane, Scored, Settings};
+
+/// Scores are kept to four decimals, rounded up, so that only a true 0 is 0.
+const PRECISION: f64 = 1e4;
+
+/// The most spots that a view lists.
+const MOST_SPOTS: usize = 100;
+
+/// A view with the pictures behind it, in CSS pixels and opaque.
+pub(super) struct Measured {
+    pub view: View,
+    pub reference: Picture,
+    pub candidate: Picture,
+    pub scored: Scored,
+    pub ignored: Vec<Rect>,
+    settings: Settings,
+}
+
+/// Scores two pictures, each with its pixel ratio. The areas in `ignored` do not count.
+pub(super) fn measure(sides: [(Picture, f32); 2], mut ignored: Vec<Rect>, options: &Options) -> Measured {
+    ignored.extend(&options.render.ignore);
+    let [(mut reference, ours), (mut candidate, theirs)] = sides;
+    for &rect in &ignored {
+        // Both sides get one colour, that of the reference around the area, so the area is neither wrong nor content.
+        let color = ground(device(rect, ours), |x, y| reference.pixel(x, y));
+        for (picture, rect) in [(&mut reference, device(rect, ours)), (&mut candidate, device(rect, theirs))] {
+            picture.fill(rect.x, rect.y, rect.width, rect.height, color);
+        }
+    }
+    let is_same = (ours == theirs).then(|| reference == candidate);
+    let (reference, candidate) = (reduced(reference, ours), reduced(candidate, theirs));
+    let identical = is_same.unwrap_or_else(|| reference == candidate);
+
+    let settings = if options.rule == Rule::Exact { Settings::exact() } else { Settings::new(options.shift) };
+    let score = |reference: &Picture, candidate: &Picture| {
+        if identical { Scored::default() } else { score::score(reference, candidate, settings) }
+    };
+    // What is transparent is seen on white and on black, and the worse of the two counts.
+    let on_black = (!identical && !(reference.is_opaque() && candidate.is_opaque()))
+        .then(|| (reference.over_black(), candidate.over_black()));
+    let on_black = on_black.map(|(reference, candidate)| (score(&reference, &candidate), reference, candidate));
+    let on_white = (score(&reference, &candidate), reference.flattened(), candidate.flattened());
+    let rank = |scored: &Scored| (scored.score > options.threshold || !scored.spots().is_empty(), scored.score);
+    let (scored, reference, candidate) =
+        on_black.filter(|on_black| rank(&on_black.0) > rank(&on_white.0)).unwrap_or(on_white);
+
+    let is_inexact = options.rule == Rule::Exact && !identical;
+    let score = rounded(scored.score).max(if is_inexact { 1.0 / PRECISION } else { 0.0 });
+    let mut spots = scored.spots();
+    spots.truncate(MOST_SPOTS);
+    let passes = !is_inexact && score <= options.threshold && (options.rule != Rule::Visible || spots.is_empty());
+    let view = View {
+        width: reference.width(),
+        score: Some(score),
+        verdict: Verdict::of(passes),
+        identical,
+        spots,
+        ignored: rounded(covered(&ignored, size(&reference))),
+        reference_size: Some(size(&reference)),
+        candidate_size: Some(size(&candidate)),
+        fingerprint: options.fingerprint.then(|| candidate.digest()),
+        ..View::default()
+    };
+    Measured { view, reference, candidate, scored, ignored, settings }
+}
+
+impl Measured {
+    /// The view's findings, given the reference's layout and the candidate's.
+    pub(super) fn explain(&self, layouts: [Option<&Layout>; 2], declarations: Declarations) -> Vec<Located> {
+        let Self { reference, candidate, scored, settings, .. } = self;
+        if scored.score == 0.0 {
+            return Vec::new();
+        }
+        explain::findings(&Evidence { reference, candidate, scored, settings: *settings, layouts }, declarations)
+    }
+}
+
+pub(super) fn rounded(percent: f64) -> f64 {
+    (percent * PRECISION).ceil() / PRECISION
+}
+
+pub(super) fn size(picture: &Picture) -> Size {
+    Size { width: picture.width(), height: picture.height() }
+}
+
+/// The picture in CSS pixels, in which the metric's sizes are set.
+pub(super) fn reduced(picture: Picture, scale: f32) -> Picture {
+    if scale == 1.0 { picture } else { picture.resized(css(picture.width(), scale), css(picture.height(), scale)) }
+}
+
+fn device(rect: Rect, scale: f32) -> Rect {
+    let scaled = |edge: i32| (edge as f32 * scale).round() as i32;
+    Rect::between(scaled(rect.x), scaled(rect.y), scaled(rect.right()), scaled(rect.bottom()))
+}
+
+/// The percentage of a view that these areas cover.
+pub(super) fn covered(areas: &[Rect], size: Size) -> f64 {
+    if areas.is_empty() {
+        return 0.0;
+    }
+    let mut plane = Plane::new(size.width as usize, size.height as usize);
+    areas.iter().for_each(|&area| plane.fill(area, 1));
+    100.0 * plane.sum(plane.rect()) as f64 / plane.rect().area() as f64
+}

@@ -1,0 +1,95 @@
+//! Draws one source on its own, at the sizes that a comparison would.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::plan::{Job, Planner};
+use super::{Options, Progress, doubts, measure, stream, view};
+use crate::error::{Error, Result};
+use crate::picture::Picture;
+use crate::render::layout::Layout;
+use crate::render::{Drawn, Opened, Renderer, Request, Shot, Source, Studio};
+use crate::result::{Problem, Side};
+
+/// The files that [`render_to`] wrote, and what went wrong. A view that a problem spoils is not written.
+pub(crate) struct Rendered {
+    pub files: Vec<PathBuf>,
+    pub problems: Vec<Problem>,
+}
+
+/// Draws every view of a source into `out`, as `390.png` or `page-1.png`.
+pub(crate) fn render_to(
+    studio: &Studio,
+    source: &Source,
+    options: &Options,
+    out: &Path,
+    progress: Progress,
+) -> Result<Rendered> {
+    let (opened, jobs) = planned(studio, source, options)?;
+    let (parts, kind) = (opened.parts(), source.kind()?);
+    let finished = std::sync::atomic::AtomicUsize::new(0);
+    let write = |renderer: &mut dyn Renderer, (job, request): &(Job, Request)| {
+        let (picture, mut problems) = match renderer.draw(request)? {
+            Drawn::Shot(Shot { picture, problems, .. }) => (picture, [opened.problems(), problems].concat()),
+            Drawn::Lost(problem) => return Ok((None, vec![problem])),
+        };
+        problems.extend(doubts::blanks(
+            [&picture; 2],
+            [Some(parts[request.part].extent), None],
+            [kind; 2],
+            job.page.is_some(),
+        ));
+        if options.accept_problems {
+            doubts::accept(&mut problems);
+        }
+        let ratio = if request.scale == 1.0 { String::new() } else { format!("@{}x", request.scale) };
+        let path = out.join(format!(
+            "{}{ratio}.png",
+            view::stem(job, jobs.iter().filter(|(other, _)| other.page == job.page).count() > 1)
+        ));
+        let file = (!problems.iter().any(Problem::spoils)).then(|| picture.save(&path).map(|()| path)).transpose()?;
+        progress(finished.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1, jobs.len());
+        Ok((file, problems))
+    };
+    let batch = |jobs: &[(Job, Request)]| {
+        let mut renderer = opened.renderer()?;
+        jobs.iter().map(|job| write(renderer.as_mut(), job)).collect::<Result<Vec<_>>>()
+    };
+    let batches = jobs
+        .par_chunks(jobs.len().div_ceil(stream::workers(jobs.len())).max(1))
+        .map(batch)
+        .collect::<Result<Vec<_>>>()?;
+    let (files, problems): (Vec<_>, Vec<_>) = batches.into_iter().flatten().unzip();
+    Ok(Rendered { files: files.into_iter().flatten().collect(), problems: doubts::tidied(problems.concat()) })
+}
+
+/// A source's first view under the options, in CSS pixels, with its layout if it has one.
+pub(crate) fn draw(studio: &Studio, source: &Source, options: &Options) -> Result<(Picture, Option<Layout>)> {
+    let (opened, jobs) = planned(studio, source, options)?;
+    let (_, request) = jobs.first().ok_or_else(|| Error::input(source, "there is nothing to draw"))?;
+    let mut renderer = opened.renderer()?;
+    match renderer.draw(request)? {
+        Drawn::Shot(shot) => Ok((measure::reduced(shot.picture, request.scale), renderer.layout())),
+        Drawn::Lost(problem) => Err(Error::render(source, problem.message)),
+    }
+}
+
+fn planned(studio: &Studio, source: &Source, options: &Options) -> Result<(Box<dyn Opened>, Vec<(Job, Request)>)> {
+    options.validate()?;
+    let opened = studio.open(source, Side::Reference, &options.render)?;
+    let parts = super::parts(opened.as_ref(), source)?;
+    let planner = Planner {
+        parts: [&parts; 2],
+        names: [(); 2].map(|()| source.to_string()),
+        options,
+        in_browser: opened.needs_browser(),
+    };
+    let matches = if planner.is_document() {
+        planner.selected()?.into_iter().map(|part| [Some(part); 2]).collect()
+    } else {
+        planner.by_width()?
+    };
+    let jobs = planner.jobs(&matches)?.into_iter().filter_map(|job| Some((job, job.requests[0]?))).collect();
+    Ok((opened, jobs))
+}

@@ -1,0 +1,67 @@
+//! Works through a pair's views on a few threads, holding only the pictures of those in hand.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::thread;
+
+use super::Progress;
+use super::driver::Driver;
+use super::plan::Job;
+use super::view::{Done, Pairing};
+use crate::error::Result;
+use crate::render::Opened;
+use crate::result::Verdict;
+
+/// The most views in hand at once. Each has a tab a side, and past this a browser gains little.
+const MOST_WORKERS: usize = 6;
+
+/// How many views make another pair of tabs worth opening.
+const VIEWS_A_WORKER: usize = 3;
+
+/// How many workers to use for so many views.
+pub(super) fn workers(views: usize) -> usize {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    std::env::var("FW")
+        .ok()
+        .and_then(|w| w.parse().ok())
+        .unwrap_or(cores.min(MOST_WORKERS))
+        .min(views.div_ceil(VIEWS_A_WORKER))
+        .max(1)
+}
+
+/// The finished views in the order of `jobs`. With `fail_fast`, those that were not started are left out.
+pub(super) fn views(pairing: &Pairing, sides: [&dyn Opened; 2], jobs: &[Job], progress: Progress) -> Result<Vec<Done>> {
+    let first = &pairing.options.first;
+    let mut order: Vec<usize> = (0..jobs.len()).collect();
+    order.sort_by_key(|&index| first.iter().position(|&width| width == jobs[index].width).unwrap_or(first.len()));
+    let (next, finished, is_over) = (AtomicUsize::new(0), AtomicUsize::new(0), AtomicBool::new(false));
+    progress(0, jobs.len());
+    let work = || {
+        thread::scope(|scope| {
+            let drivers = sides.map(|side| Driver::spawn(scope, side));
+            let mut results = Vec::new();
+            while let Some(&index) =
+                order.get(next.fetch_add(1, Ordering::Relaxed)).filter(|_| !is_over.load(Ordering::Relaxed))
+            {
+                let result = pairing.view(&drivers, &jobs[index], index).map(|(done, _)| done);
+                let is_last = result
+                    .as_ref()
+                    .map_or(true, |done| pairing.options.fail_fast && done.view.verdict != Verdict::Pass);
+                is_over.fetch_or(is_last, Ordering::Relaxed);
+                progress(finished.fetch_add(1, Ordering::Relaxed) + 1, jobs.len());
+                results.push((index, result));
+            }
+            results
+        })
+    };
+    let mut results = thread::scope(|scope| {
+        let others: Vec<_> = (1..workers(jobs.len())).map(|_| scope.spawn(work)).collect();
+        let own = work();
+        others
+            .into_iter()
+            .flat_map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .chain(own)
+            .collect::<Vec<_>>()
+    });
+    results.sort_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
