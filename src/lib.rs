@@ -10,9 +10,9 @@ mod process;
 
 mod compare;
 mod explain;
-mod score;
 mod render;
 mod report;
+mod score;
 
 #[cfg(feature = "cli")]
 mod agent;
@@ -21,6 +21,9 @@ mod agent;
 pub mod cli;
 #[cfg(feature = "cli")]
 mod suite;
+
+#[doc(hidden)]
+pub mod stages;
 
 pub use compare::{Options, compare, compare_pictures};
 pub use error::{Error, Result};

@@ -19,6 +19,9 @@ const BLUE: u8 = GREYS + 3;
 /// The weight from which a difference is drawn in full red, and content is drawn at all.
 const STRONG: u8 = 24;
 
+/// The height of the line that marks where rows were lost or added.
+const SEAM_ROWS: u32 = 4;
+
 /// The most that one of a cause's three pictures shows, and how much of its surroundings, in pixels.
 const PANEL: (u32, u32) = (480, 280);
 const CONTEXT: (i32, i32) = (48, 28);
@@ -59,7 +62,7 @@ impl Diff {
             paint(&mut plane, &scored.content, moved.rect, if is_pushed { AMBER } else { RED });
         }
         for seam in &scored.seams {
-            let gap = Rect { height: seam.rect.height.max(seam.inserted.height.min(4)), ..seam.rect };
+            let gap = Rect { height: seam.rect.height.max(seam.inserted.height).min(SEAM_ROWS), ..seam.rect };
             plane.fill(if seam.is_sideways { seam.rect } else { gap }, PALE_RED);
             paint(&mut plane, &scored.content, seam.rect, RED);
         }

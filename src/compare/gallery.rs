@@ -21,10 +21,13 @@ use crate::result::{Cause, Rect, Verdict};
 const PICTURED: usize = 5;
 const MOST_HELD: usize = 40;
 
+/// What a cause costs in a view, and that view's index negated: the greater is the better picture.
+type Rank = (f64, isize);
+
 pub(super) struct Gallery<'a> {
     folder: &'a Path,
-    /// By cause, the picture from the view where it costs most so far, with that cost and the view's index reversed.
-    held: Mutex<HashMap<String, ((f64, isize), Vec<u8>)>>,
+    /// By cause, the picture from the view where it costs most so far.
+    held: Mutex<HashMap<String, (Rank, Vec<u8>)>>,
     written: Mutex<Vec<PathBuf>>,
 }
 
@@ -69,7 +72,7 @@ impl<'a> Gallery<'a> {
         {
             let (id, rank) = (causes::id(view, at), (causes::cost(view, at), -(index as isize)));
             let held = || self.held.lock().unwrap_or_else(PoisonError::into_inner);
-            let is_best = |held: &HashMap<String, ((f64, isize), _)>| held.get(&id).is_none_or(|best| best.0 < rank);
+            let is_best = |held: &HashMap<String, (Rank, _)>| held.get(&id).is_none_or(|best| best.0 < rank);
             if is_best(&held()) {
                 let png = diff.triptych(measured, *home, finding.rect).noted_png(&cause_name(&id));
                 let mut held = held();
@@ -102,7 +105,11 @@ impl<'a> Gallery<'a> {
     /// Starts afresh, for views that are run again.
     pub(super) fn forget(&self) {
         self.held.lock().unwrap_or_else(PoisonError::into_inner).clear();
-        self.written.lock().unwrap_or_else(PoisonError::into_inner).drain(..).for_each(|path| _ = fs::remove_file(path));
+        self.written
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .drain(..)
+            .for_each(|path| _ = fs::remove_file(path));
     }
 
     /// Removes the pictures of earlier runs. Those from after `since` belong to a run that goes on beside this one.

@@ -45,7 +45,7 @@ pub(super) fn measure(sides: [(Picture, f32); 2], mut ignored: Vec<Rect>, option
         if identical { Scored::default() } else { score::score(reference, candidate, settings) }
     };
     // What is transparent is seen on white and on black, and the worse of the two counts.
-    let on_black = (!identical && !(reference.is_opaque() && candidate.is_opaque()))
+    let on_black = (!(identical || reference.is_opaque() && candidate.is_opaque()))
         .then(|| (reference.over_black(), candidate.over_black()));
     let on_black = on_black.map(|(reference, candidate)| (score(&reference, &candidate), reference, candidate));
     let on_white = (score(&reference, &candidate), reference.flattened(), candidate.flattened());

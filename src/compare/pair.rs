@@ -24,7 +24,11 @@ impl<'a> Pair<'a> {
     pub(super) fn open(studio: &Studio, reference: &Source, candidate: &Source, options: &'a Options) -> Result<Self> {
         let kinds = [reference.kind()?, candidate.kind()?];
         let open = |source: &Source, side, other: &Source| {
-            Setting { other: Some(other.clone()), ..studio.setting(side, &options.render) }.open(source)
+            let setting = Setting { other: Some(other.clone()), ..studio.setting(side, &options.render) };
+            match options.cache.as_ref().filter(|_| side == Side::Reference) {
+                Some(folder) => setting.open_cached(source, folder),
+                None => setting.open(source),
+            }
         };
         let (ours, theirs) = std::thread::scope(|scope| {
             let ours = scope.spawn(|| open(reference, Side::Reference, candidate));

@@ -12,6 +12,8 @@ use crate::render::layout::Layout;
 use crate::render::{Drawn, Opened, Renderer, Request, Shot, Source, Studio};
 use crate::result::{Problem, Side};
 
+type Task = (Job, Request);
+
 /// The files that [`render_to`] wrote, and what went wrong. A view that a problem spoils is not written.
 pub(crate) struct Rendered {
     pub files: Vec<PathBuf>,
@@ -29,7 +31,7 @@ pub(crate) fn render_to(
     let (opened, jobs) = planned(studio, source, options)?;
     let (parts, kind) = (opened.parts(), source.kind()?);
     let finished = std::sync::atomic::AtomicUsize::new(0);
-    let write = |renderer: &mut dyn Renderer, (job, request): &(Job, Request)| {
+    let write = |renderer: &mut dyn Renderer, (job, request): &Task| {
         let (picture, mut problems) = match renderer.draw(request)? {
             Drawn::Shot(Shot { picture, problems, .. }) => (picture, [opened.problems(), problems].concat()),
             Drawn::Lost(problem) => return Ok((None, vec![problem])),
@@ -52,7 +54,7 @@ pub(crate) fn render_to(
         progress(finished.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1, jobs.len());
         Ok((file, problems))
     };
-    let batch = |jobs: &[(Job, Request)]| {
+    let batch = |jobs: &[Task]| {
         let mut renderer = opened.renderer()?;
         jobs.iter().map(|job| write(renderer.as_mut(), job)).collect::<Result<Vec<_>>>()
     };
@@ -75,7 +77,7 @@ pub(crate) fn draw(studio: &Studio, source: &Source, options: &Options) -> Resul
     }
 }
 
-fn planned(studio: &Studio, source: &Source, options: &Options) -> Result<(Box<dyn Opened>, Vec<(Job, Request)>)> {
+fn planned(studio: &Studio, source: &Source, options: &Options) -> Result<(Box<dyn Opened>, Vec<Task>)> {
     options.validate()?;
     let opened = studio.open(source, Side::Reference, &options.render)?;
     let parts = super::parts(opened.as_ref(), source)?;

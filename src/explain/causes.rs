@@ -21,7 +21,8 @@ pub(crate) fn id(view: &View, index: usize) -> String {
     let own = key(&view.findings[index]);
     // Findings that nothing else tells apart are counted from the top.
     let place = |finding: &Finding| (finding.rect.y, finding.rect.x);
-    let above = view.findings.iter().filter(|other| key(other) == own && place(other) < place(&view.findings[index])).count();
+    let above =
+        view.findings.iter().filter(|other| key(other) == own && place(other) < place(&view.findings[index])).count();
     files::digest(format!("{own} {above}"))[..8].to_owned()
 }
 
@@ -33,12 +34,13 @@ pub(crate) fn cost(view: &View, index: usize) -> f64 {
 /// The causes in the failing views, largest first.
 pub(crate) fn causes(views: &[View]) -> Vec<Cause> {
     let failing = views.iter().enumerate().filter(|(_, view)| view.verdict == Verdict::Fail);
-    let mut all: Vec<(usize, usize)> = failing.flat_map(|(at, view)| (0..view.findings.len()).map(move |index| (at, index))).collect();
+    let mut all: Vec<(usize, usize)> =
+        failing.flat_map(|(at, view)| (0..view.findings.len()).map(move |index| (at, index))).collect();
     let cost = |&(at, index): &(usize, usize)| cost(&views[at], index);
     all.sort_by(|a, b| cost(b).total_cmp(&cost(a)));
     let total: f64 = all.iter().map(cost).sum();
 
-    let (mut groups, mut known): (Vec<Vec<(usize, usize)>>, HashMap<String, usize>) = Default::default();
+    let (mut groups, mut known) = (Vec::new(), HashMap::<String, usize>::new());
     for (at, index) in all {
         let property = views[at].findings[index].properties.first();
         let edit = property.map(|property| match &property.rule {
@@ -97,7 +99,9 @@ fn variation(views: &[View], group: &[(usize, usize)]) -> String {
         pixels.map(|pixels| format!("{pixels:+}px"))
     }
     let measures: [(&str, Measure); 5] = [
-        ("the right value", |finding| finding.properties.first().map(|property| format!("{} {}", property.name, property.expected))),
+        ("the right value", |finding| {
+            finding.properties.first().map(|property| format!("{} {}", property.name, property.expected))
+        }),
         ("dx", |finding| length(finding.dx)),
         ("dy", |finding| length(finding.dy)),
         ("the width's error", |finding| length(finding.dw)),
@@ -107,7 +111,10 @@ fn variation(views: &[View], group: &[(usize, usize)]) -> String {
     members.sort_unstable();
     members.dedup_by_key(|member| member.0);
     for (name, measure) in measures {
-        let mut values: Vec<(String, String)> = members.iter().filter_map(|&(at, index)| Some((measure(&views[at].findings[index])?, views[at].label()))).collect();
+        let mut values: Vec<(String, String)> = members
+            .iter()
+            .filter_map(|&(at, index)| Some((measure(&views[at].findings[index])?, views[at].label())))
+            .collect();
         values.dedup_by(|a, b| a.0 == b.0);
         if values.len() > 1 {
             values.drain(2.min(values.len() - 1)..values.len() - 1);

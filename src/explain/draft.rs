@@ -19,6 +19,8 @@ pub(super) struct Draft {
     pub growth: (i32, i32),
     /// How far it pushes everything below.
     pub push: i32,
+    /// The most that it can push by being what it is: the room that its text takes, or no longer takes.
+    pub slack: u32,
     /// For a change of spacing, the candidate's rows between the things above and below.
     pub gap: Option<Range<i32>>,
     /// The reference's value and the candidate's.

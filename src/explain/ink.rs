@@ -59,7 +59,11 @@ impl<'a> Sheet<'a> {
                 Rect::between(rect.x, rect.y - 1, rect.right(), rect.y),
                 Rect::between(rect.x, rect.bottom(), rect.right(), rect.bottom() + 1),
             ];
-            let grown = beside.iter().map(|strip| strip.intersection(limit)).filter(|strip| self.has_ink(*strip)).fold(rect, Rect::union);
+            let grown = beside
+                .iter()
+                .map(|strip| strip.intersection(limit))
+                .filter(|strip| self.has_ink(*strip))
+                .fold(rect, Rect::union);
             if grown == rect {
                 return rect;
             }

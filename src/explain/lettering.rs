@@ -35,12 +35,17 @@ pub(super) fn rows(sheet: Sheet, area: Rect) -> Vec<Row> {
     let area = Rect { height: area.height.min(MOST as u32 * 40), ..area };
     let deepest = super::ink::spread(area).map(|(x, y)| sheet.depth(x, y)).max().unwrap_or(0);
     let floor = (deepest / 4).max(super::ink::INK);
-    let is_inked: Vec<bool> = (area.y..area.bottom()).map(|y| (area.x..area.right()).any(|x| sheet.depth(x, y) >= floor)).collect();
+    let is_inked: Vec<bool> =
+        (area.y..area.bottom()).map(|y| (area.x..area.right()).any(|x| sheet.depth(x, y) >= floor)).collect();
     // The dot of an `i` may stand a row or two above its line.
     let lines = runs(&is_inked, 2).into_iter().filter(|(top, bottom)| bottom - top >= 5).take(MOST);
     let row = |(top, bottom): (usize, usize)| {
         let rows = area.y + top as i32..area.y + bottom as i32;
-        let column = |x| rows.clone().map(|y| sheet.depth(x, y)).fold((0.0, 0), |(sum, most), depth| (sum + f32::from(depth), depth.max(most)));
+        let column = |x| {
+            rows.clone()
+                .map(|y| sheet.depth(x, y))
+                .fold((0.0, 0), |(sum, most), depth| (sum + f32::from(depth), depth.max(most)))
+        };
         let (columns, peaks): (Vec<f32>, Vec<u8>) = (area.x..area.right()).map(column).unzip();
         let inked: Vec<bool> = peaks.iter().map(|&peak| peak >= floor).collect();
         let words = runs(&inked, ((bottom - top) as f32 * 0.27).round().max(3.0) as usize);
@@ -70,21 +75,30 @@ impl Row {
     /// Whether the ink comes and goes as it does in letters.
     pub(super) fn is_text(&self) -> bool {
         let turns = self.columns.windows(3).filter(|three| three[1] > three[0] && three[1] >= three[2]).count();
-        self.rect.height <= TALLEST && self.rect.width > self.rect.height * 3 / 2 && turns as u32 * self.rect.height >= self.rect.width
+        self.rect.height <= TALLEST
+            && self.rect.width > self.rect.height * 3 / 2
+            && turns as u32 * self.rect.height >= self.rect.width
     }
 
     /// The ink at a fractional column, smoothed.
     fn ink_at(&self, at: f32) -> f32 {
         let column = |at: f32| self.columns.get(at.max(0.0) as usize).copied().unwrap_or(0.0);
         let part = at.fract();
-        column(at - 1.0) * (1.0 - part) + column(at) * (2.0 - part) + column(at + 1.0) * (1.0 + part) + column(at + 2.0) * part
+        column(at - 1.0) * (1.0 - part)
+            + column(at) * (2.0 - part)
+            + column(at + 1.0) * (1.0 + part)
+            + column(at + 2.0) * part
     }
 
     /// The correlation of the first `length` columns with the other's, stretched by `ratio`.
     fn correlation(&self, other: &Self, length: usize, ratio: f32) -> f32 {
-        let pairs: Vec<(f32, f32)> = (0..length).map(|at| (self.ink_at(at as f32), other.ink_at((at as f32 + 0.5) * ratio - 0.5))).collect();
+        let pairs: Vec<(f32, f32)> =
+            (0..length).map(|at| (self.ink_at(at as f32), other.ink_at((at as f32 + 0.5) * ratio - 0.5))).collect();
         let mean = pairs.iter().fold((0.0, 0.0), |sum, (a, b)| (sum.0 + a / length as f32, sum.1 + b / length as f32));
-        let sums = pairs.iter().map(|(a, b)| (a - mean.0, b - mean.1)).fold([0.0; 3], |[ab, aa, bb], (a, b)| [ab + a * b, aa + a * a, bb + b * b]);
+        let sums = pairs
+            .iter()
+            .map(|(a, b)| (a - mean.0, b - mean.1))
+            .fold([0.0; 3], |[ab, aa, bb], (a, b)| [ab + a * b, aa + a * a, bb + b * b]);
         sums[0] / (sums[1] * sums[2]).sqrt().max(1.0)
     }
 }
@@ -95,14 +109,18 @@ pub(super) fn compare(ours: &[Row], theirs: &[Row]) -> Option<Difference> {
     // In a paragraph the two first lines may end on different words, so only their start is compared.
     let is_one_line = ours.len() == 1 && theirs.len() == 1;
     let start = a.columns.len().min(b.columns.len());
-    if a.correlation(b, start.min(3 * a.rect.height as usize), 1.0) > 0.97 && a.rect.height.abs_diff(b.rect.height) <= 3 {
+    if a.correlation(b, start.min(3 * a.rect.height as usize), 1.0) > 0.97 && a.rect.height.abs_diff(b.rect.height) <= 3
+    {
         let differs = |(a, b): (&Row, &Row)| a.rect.width.abs_diff(b.rect.width) > 2;
         let line = ours.iter().zip(theirs).position(differs).filter(|_| !is_one_line);
         let is_break = |&line: &usize| {
             let (a, b) = (&ours[line], &theirs[line]);
             a.words.len() != b.words.len() && a.correlation(b, a.columns.len().min(b.columns.len()), 1.0) > 0.9
         };
-        return Some(line.filter(is_break).map_or(Difference::Words, |line| Difference::Break { line, words: ours[line].words.len() }));
+        return Some(
+            line.filter(is_break)
+                .map_or(Difference::Words, |line| Difference::Break { line, words: ours[line].words.len() }),
+        );
     }
 
     let whole = b.columns.len() as f32 / a.columns.len() as f32;
@@ -115,7 +133,9 @@ pub(super) fn compare(ours: &[Row], theirs: &[Row]) -> Option<Difference> {
         let (ours, theirs) = ((a.1 - a.0) as f32 * by_words, (b.1 - b.0) as f32);
         (ours - theirs).abs() <= WORD_TOLERANCE * ours + 3.0
     };
-    let are_same_words = count > 1 && (!is_one_line || a.words.len() == b.words.len()) && a.words.iter().zip(&b.words).take(count).all(is_in_step);
+    let are_same_words = count > 1
+        && (!is_one_line || a.words.len() == b.words.len())
+        && a.words.iter().zip(&b.words).take(count).all(is_in_step);
     if fit < 0.55 && !are_same_words {
         return Some(Difference::Words);
     }

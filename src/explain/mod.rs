@@ -75,19 +75,29 @@ pub(crate) fn findings(evidence: &Evidence, declarations: Declarations) -> Vec<L
 
     if let Some(page) = &scene.page {
         let mut lookup = Lookup { ask: declarations, known: HashMap::new() };
-        let pages = original.as_ref().map(|original| blame::Pages { original, page, twins: twins::Twins::new(original, page, |rect| scene.in_reference(rect)) });
+        let pages = original.as_ref().map(|original| blame::Pages {
+            original,
+            page,
+            twins: twins::Twins::new(original, page, |rect| scene.in_reference(rect)),
+        });
         for draft in drafts.iter_mut().take(MOST_TRACED) {
             pages.iter().for_each(|pages| pages.blame(draft, &mut lookup));
             draft.fixes.iter_mut().for_each(|fix| fix.rule = lookup.rule(page, fix.element, fix.name));
         }
-        merge(&mut drafts, |a, b| a.fixes.first().is_some_and(|fix| b.fixes.iter().any(|other| fix.is_same_edit(other))));
+        merge(&mut drafts, |a, b| {
+            a.fixes.first().is_some_and(|fix| b.fixes.iter().any(|other| fix.is_same_edit(other)))
+        });
     }
     merge(&mut drafts, |a, b| scene.follows(a, b) || scene.follows(b, a));
     merge(&mut drafts, are_alike);
 
-    let first_push = drafts.iter().position(|draft| draft.push != 0).filter(|_| reference.height() != candidate.height());
+    let first_push =
+        drafts.iter().position(|draft| draft.push != 0).filter(|_| reference.height() != candidate.height());
     let all = scored.cost().max(f64::MIN_POSITIVE);
-    let finish = |(index, draft): (usize, &Draft)| Located { finding: scene.finding(draft, draft.cost / all, first_push == Some(index)), home: draft.home };
+    let finish = |(index, draft): (usize, &Draft)| Located {
+        finding: scene.finding(draft, draft.cost / all, first_push == Some(index)),
+        home: draft.home,
+    };
     drafts.iter().take(MOST_FINDINGS).enumerate().map(finish).collect()
 }
 
@@ -95,8 +105,11 @@ pub(crate) fn findings(evidence: &Evidence, declarations: Declarations) -> Vec<L
 pub(crate) fn overflow(layout: Option<&Layout>, width: u32, scroll_width: u32, share: f64) -> Located {
     let page = layout.map(Page::new);
     let reach = |page: &Page, index: usize| page.rect(index).union(page.own[index]).right();
-    let culprit = page.as_ref().and_then(|page| Some((page, page.indices().find(|&index| (reach(page, index) - scroll_width as i32).abs() <= 1)?)));
-    let rect = culprit.map_or(Rect::between(width as i32 - 1, 0, scroll_width as i32, 1), |(page, index)| page.rect(index));
+    let culprit = page.as_ref().and_then(|page| {
+        Some((page, page.indices().find(|&index| (reach(page, index) - scroll_width as i32).abs() <= 1)?))
+    });
+    let rect =
+        culprit.map_or(Rect::between(width as i32 - 1, 0, scroll_width as i32, 1), |(page, index)| page.rect(index));
     let because = culprit.map(|(page, index)| format!(": {} sticks out", page.name(index))).unwrap_or_default();
     let finding = Finding {
         kind: FindingKind::Resized,
@@ -115,7 +128,9 @@ fn are_alike(a: &Draft, b: &Draft) -> bool {
     let is_near = a.rect.grown(24, 24).overlaps(b.rect);
     a.kind == b.kind
         && match a.kind {
-            _ if !a.fixes.is_empty() && !b.fixes.is_empty() => a.element == b.element && a.gap.is_some() && b.gap.is_some() && a.growth.1 != 0,
+            _ if !a.fixes.is_empty() && !b.fixes.is_empty() => {
+                a.element == b.element && a.gap.is_some() && b.gap.is_some() && a.growth.1 != 0
+            }
             FindingKind::Color => a.values == b.values,
             FindingKind::Moved => a.offset == b.offset && a.push == 0 && b.push == 0,
             FindingKind::Font => a.element.is_none() && b.element.is_none() || a.remark == b.remark,
@@ -131,19 +146,29 @@ impl Scene<'_> {
 
     fn in_reference(&self, rect: Rect) -> Rect {
         let stretches = &self.scored.stretches;
-        let above = stretches[..stretches.partition_point(|stretch| stretch.rows.start + stretch.offset <= rect.y)].last();
+        let above =
+            stretches[..stretches.partition_point(|stretch| stretch.rows.start + stretch.offset <= rect.y)].last();
         rect.moved(0, above.map_or(0, |stretch| -stretch.offset))
     }
 
     /// Whether `effect` is what becomes of the rows at `cause`, text or a box that takes other room than it should.
     fn follows(&self, cause: &Draft, effect: &Draft) -> bool {
         use FindingKind::{Extra, Font, Missing, Text};
-        let own = self.page.as_ref().zip(cause.element).map(|(page, index)| page.rect(index)).filter(|own| own.height < 4 * cause.rect.height + 100);
+        let own = self
+            .page
+            .as_ref()
+            .zip(cause.element)
+            .map(|(page, index)| page.rect(index))
+            .filter(|own| own.height < 4 * cause.rect.height + 100);
         let rows = own.unwrap_or_default().union(cause.rect);
         let is_traced = effect.fixes.iter().any(|fix| fix.is_certain);
         let is_there = match &effect.gap {
-            Some(gap) => gap.start <= rows.bottom() + 2 && gap.end >= rows.y && effect.push.unsigned_abs() <= rows.height,
-            None => matches!(effect.kind, Missing | Extra) && effect.push != 0 && rows.grown(0, 12).overlaps(effect.rect),
+            Some(gap) => {
+                gap.start <= rows.bottom() + 2 && gap.end >= rows.y && effect.push.unsigned_abs() <= cause.slack
+            }
+            None => {
+                matches!(effect.kind, Missing | Extra) && effect.push != 0 && rows.grown(0, 12).overlaps(effect.rect)
+            }
         };
         matches!(cause.kind, Font | Text) && is_there && !is_traced
     }
@@ -163,7 +188,12 @@ impl Scene<'_> {
             kind: draft.kind,
             rect: draft.rect,
             selector: draft.element.and_then(selector),
-            text: self.page.as_ref().zip(draft.element).map(|(page, index)| page.quote(index)).filter(|text| !text.is_empty()),
+            text: self
+                .page
+                .as_ref()
+                .zip(draft.element)
+                .map(|(page, index)| page.quote(index))
+                .filter(|text| !text.is_empty()),
             dx: is_moved.then_some(draft.offset.0),
             dy: if is_moved { Some(draft.offset.1) } else { Some(draft.push).filter(|&push| push != 0) },
             dw: is_resized.then_some(draft.growth.0),

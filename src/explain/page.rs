@@ -8,7 +8,8 @@ use crate::result::Rect;
 const QUOTE: usize = 40;
 
 /// Elements that draw something of their own whatever their style.
-const DRAWN: &[&str] = &["img", "svg", "canvas", "video", "iframe", "object", "embed", "input", "select", "textarea", "progress", "meter"];
+const DRAWN: &[&str] =
+    &["img", "svg", "canvas", "video", "iframe", "object", "embed", "input", "select", "textarea", "progress", "meter"];
 
 pub(super) const SIDES: [&str; 4] = ["top", "right", "bottom", "left"];
 
@@ -26,7 +27,8 @@ impl<'a> Page<'a> {
     pub(super) fn new(layout: &'a Layout) -> Self {
         let elements = &layout.elements[..];
         let ink = |element: &Element| if has_face(element) { element.bounds.rect() } else { lettering(element) };
-        let own: Vec<Rect> = elements.iter().map(|element| if is_shown(element) { ink(element) } else { Rect::default() }).collect();
+        let own: Vec<Rect> =
+            elements.iter().map(|element| if is_shown(element) { ink(element) } else { Rect::default() }).collect();
         let (mut whole, mut ends) = (own.clone(), (1..=elements.len()).collect::<Vec<_>>());
         for (index, element) in elements.iter().enumerate().rev() {
             if let Some(parent) = element.parent.filter(|&parent| parent < index) {
@@ -66,7 +68,8 @@ impl<'a> Page<'a> {
             let element = &self.elements[index];
             let text = lettering(element);
             let covered = |rect: Rect| rect.grown(2, 2).intersection(area).area() as f64 / area.area().max(1) as f64;
-            let on_text = if is_shown(element) && !text.is_empty() { covered(text.grown(area.height as i32, 0)) } else { 0.0 };
+            let on_text =
+                if is_shown(element) && !text.is_empty() { covered(text.grown(area.height as i32, 0)) } else { 0.0 };
             let hidden = if is_shown(element) { 0.0 } else { overlap(self.rect(index), area) };
             // Covering counts a little in any case, so that a surface answers for what nothing smaller explains.
             let surface = covered(self.own[index]) * 0.1 / (2.0 + self.own[index].area() as f64).ln();
@@ -77,7 +80,8 @@ impl<'a> Page<'a> {
 
     /// The start of the text in an element and its descendants.
     pub(super) fn quote(&self, index: usize) -> String {
-        let mut lines: Vec<_> = self.elements[index..self.ends[index]].iter().flat_map(|element| &element.lines).take(QUOTE).collect();
+        let mut lines: Vec<_> =
+            self.elements[index..self.ends[index]].iter().flat_map(|element| &element.lines).take(QUOTE).collect();
         if self.ends[index] > index + 1 {
             lines.sort_by_key(|line| ((line.bounds.y + line.bounds.height) as i32 / 8, line.bounds.x as i32));
         }
@@ -87,13 +91,21 @@ impl<'a> Page<'a> {
     /// The selector, and the start of the text if there is any.
     pub(super) fn name(&self, index: usize) -> String {
         let (selector, quote) = (&self.elements[index].selector, self.quote(index));
-        if quote.is_empty() || is_root(&self.elements[index]) { selector.clone() } else { format!("{selector} \"{quote}\"") }
+        if quote.is_empty() || is_root(&self.elements[index]) {
+            selector.clone()
+        } else {
+            format!("{selector} \"{quote}\"")
+        }
     }
 }
 
 /// The index with the highest fit above 0; of equals, the last.
 pub(super) fn best(indices: impl Iterator<Item = usize>, fit: impl Fn(usize) -> f64) -> Option<usize> {
-    indices.map(|index| (fit(index), index)).filter(|(fit, _)| *fit > 0.0).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| index)
+    indices
+        .map(|index| (fit(index), index))
+        .filter(|(fit, _)| *fit > 0.0)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, index)| index)
 }
 
 /// Intersection over union.

@@ -52,7 +52,10 @@ pub(super) fn steps<'a>(scene: &Scene<'a>) -> Vec<Step<'a>> {
 
 /// How far a reference row is pushed by shifts that go on down the page.
 pub(super) fn pushed(steps: &[Step], y: i32) -> i32 {
-    steps.iter().rfind(|step| step.y <= y).map_or(0, |step| if step.is_undone { step.offset - step.change } else { step.offset })
+    steps
+        .iter()
+        .rfind(|step| step.y <= y)
+        .map_or(0, |step| if step.is_undone { step.offset - step.change } else { step.offset })
 }
 
 pub(super) fn drafts(scene: &Scene, steps: &[Step]) -> Vec<Draft> {
@@ -61,10 +64,19 @@ pub(super) fn drafts(scene: &Scene, steps: &[Step]) -> Vec<Draft> {
     for (index, step) in steps.iter().enumerate().filter(|(index, _)| *index == 0 || !steps[index - 1].is_undone) {
         if let Some(next) = steps.get(index + 1).filter(|_| step.is_undone) {
             let rows = Rect::between(0, step.y, i32::MAX, next.y);
-            let home = Some(scene.scored.content.extent(rows, INK)).filter(|home| !home.is_empty()).unwrap_or(rows.intersection(scene.scored.mask.rect()));
-            let is_told = scene.scored.moves.iter().any(|moved| !moved.is_stretch && page::overlap(moved.rect, home) > 0.5);
+            let home = Some(scene.scored.content.extent(rows, INK))
+                .filter(|home| !home.is_empty())
+                .unwrap_or(rows.intersection(scene.scored.mask.rect()));
+            let is_told =
+                scene.scored.moves.iter().any(|moved| !moved.is_stretch && page::overlap(moved.rect, home) > 0.5);
             if !is_told {
-                drafts.push(things::moved_thing(scene, home, home.moved(0, step.offset), (0, step.change), costs[index] + costs[index + 1]));
+                drafts.push(things::moved_thing(
+                    scene,
+                    home,
+                    home.moved(0, step.offset),
+                    (0, step.change),
+                    costs[index] + costs[index + 1],
+                ));
             }
         } else {
             drafts.extend(onward(scene, step, costs[index]));
@@ -82,7 +94,8 @@ fn costs(scene: &Scene, steps: &[Step]) -> Vec<f64> {
     let mut costs: Vec<f64> = steps.iter().map(|step| step.seam.map_or(0.0, Seam::cost)).collect();
     for moved in scene.scored.moves.iter().filter(|moved| moved.is_stretch) {
         let above = &steps[..steps.partition_point(|step| step.y <= moved.rect.y)];
-        let is_over = |index: usize| above[index].is_undone && index + 1 < above.len() || index > 0 && above[index - 1].is_undone;
+        let is_over =
+            |index: usize| above[index].is_undone && index + 1 < above.len() || index > 0 && above[index - 1].is_undone;
         let part = |index: usize| if is_over(index) { 0.0 } else { f64::from(above[index].change.abs()) };
         let all: f64 = (0..above.len()).map(part).sum();
         (0..above.len()).for_each(|index| costs[index] += moved.cost * part(index) / all.max(1.0));
@@ -121,12 +134,17 @@ fn onward(scene: &Scene, step: &Step, cost: f64) -> Option<Draft> {
     }
     let first = Rect { height: below.height.min(SHOWN_ROWS), ..below };
     let home = scene.scored.content.extent(first, INK);
-    draft.home = if home.is_empty() { Rect::between(0, gap.end - step.offset, width, gap.end - step.offset + 1) } else { home };
-    (draft.kind, draft.rect, draft.offset, draft.push) = (FindingKind::Moved, draft.home.moved(0, step.offset), (0, step.change), step.change);
+    draft.home =
+        if home.is_empty() { Rect::between(0, gap.end - step.offset, width, gap.end - step.offset + 1) } else { home };
+    (draft.kind, draft.rect, draft.offset, draft.push) =
+        (FindingKind::Moved, draft.home.moved(0, step.offset), (0, step.change), step.change);
     if let Some(page) = &scene.page {
         let next = first_below(page, &gap);
         match holder(page, &gap).filter(|&holder| next.is_none_or(|next| next == holder || !page.holds(holder, next))) {
-            Some(holder) => (draft.kind, draft.element, draft.growth, draft.offset) = (FindingKind::Resized, Some(holder), (0, step.change), (0, 0)),
+            Some(holder) => {
+                (draft.kind, draft.element, draft.growth, draft.offset) =
+                    (FindingKind::Resized, Some(holder), (0, step.change), (0, 0))
+            }
             None => draft.element = next,
         }
         if let Some(element) = draft.element {
@@ -140,9 +158,19 @@ fn onward(scene: &Scene, step: &Step, cost: f64) -> Option<Draft> {
 }
 
 fn page_size(scene: &Scene, rect: Rect, growth: (i32, i32), cost: f64) -> Draft {
-    let [expected, actual] = [scene.reference, scene.candidate].map(|side| format!("{}x{}", side.width(), side.height()));
+    let [expected, actual] =
+        [scene.reference, scene.candidate].map(|side| format!("{}x{}", side.width(), side.height()));
     let remark = Some(format!("the view is {actual}, expected {expected}"));
-    Draft { kind: FindingKind::Resized, home: rect, rect, cost, growth, values: Some((expected, actual)), remark, ..Draft::default() }
+    Draft {
+        kind: FindingKind::Resized,
+        home: rect,
+        rect,
+        cost,
+        growth,
+        values: Some((expected, actual)),
+        remark,
+        ..Draft::default()
+    }
 }
 
 /// Whether a row looks like the one above it.
@@ -168,7 +196,11 @@ fn gap(picture: &Picture, y: i32) -> Range<i32> {
 fn first_below(page: &Page, gap: &Range<i32>) -> Option<usize> {
     let top = |index: usize| {
         let element = &page.elements[index];
-        let lines = element.lines.iter().map(|line| line.bounds.rect()).filter(|line| line.y + line.height as i32 / 2 >= gap.end);
+        let lines = element
+            .lines
+            .iter()
+            .map(|line| line.bounds.rect())
+            .filter(|line| line.y + line.height as i32 / 2 >= gap.end);
         let face = Some(page.own[index].y).filter(|&top| page::has_face(element) && top >= gap.end - 1);
         face.or(lines.map(|line| line.y).min()).filter(|_| !page.own[index].is_empty())
     };
@@ -184,5 +216,8 @@ fn holder(page: &Page, gap: &Range<i32>) -> Option<usize> {
     // One that ends with the gap is the one that grew, and not a side bar that runs past it.
     let is_closed = |index: usize| page.own[index].bottom() <= gap.end + 4 || page.own[index].y >= gap.start - 4;
     let has_text = |index: usize| !page::lettering(&page.elements[index]).is_empty();
-    page.indices().filter(spans).filter(|&index| is_closed(index) || has_text(index)).min_by_key(|&index| page.own[index].area())
+    page.indices()
+        .filter(spans)
+        .filter(|&index| is_closed(index) || has_text(index))
+        .min_by_key(|&index| page.own[index].area())
 }

@@ -35,12 +35,21 @@ pub(super) fn drafts(scene: &Scene) -> Vec<Draft> {
     let mut things: Vec<Thing> = Vec::new();
     let has_spot = scene.scored.patches.iter().any(|patch| patch.is_spot);
     let least = scene.scored.cost() / 50.0;
-    for patch in scene.scored.patches.iter().filter(|patch| patch.is_spot || !has_spot || patch.cost > least).take(MOST_PATCHES) {
+    for patch in
+        scene.scored.patches.iter().filter(|patch| patch.is_spot || !has_spot || patch.cost > least).take(MOST_PATCHES)
+    {
         let element = scene.page.as_ref().and_then(|page| page.behind(scene.in_candidate(patch.rect)));
         // A surface answers for all kinds of things on it, which are not one for that.
-        let is_own = |index: usize| scene.page.as_ref().is_some_and(|page| !page::lettering(&page.elements[index]).is_empty() || page.own[index].area() < 40 * patch.rect.area());
+        let is_own = |index: usize| {
+            scene.page.as_ref().is_some_and(|page| {
+                !page::lettering(&page.elements[index]).is_empty() || page.own[index].area() < 40 * patch.rect.area()
+            })
+        };
         let is_beside = |thing: &Thing| thing.area.grown(2 * patch.rect.height.min(24) as i32, 0).overlaps(patch.rect);
-        match things.iter_mut().find(|thing| thing.element == element && (element.is_some_and(is_own) || is_beside(thing))) {
+        match things
+            .iter_mut()
+            .find(|thing| thing.element == element && (element.is_some_and(is_own) || is_beside(thing)))
+        {
             Some(thing) => {
                 (thing.area, thing.cost) = (thing.area.union(patch.rect), thing.cost + patch.cost);
                 thing.patches.push(patch);
@@ -64,15 +73,30 @@ fn measure(scene: &Scene, thing: &Thing, draft: &mut Draft) {
     let area = thing.area;
     let drop = draft.rect.y - area.y;
     let sheets @ [ours, theirs] = [Sheet::around(scene.reference, 0, area), Sheet::around(scene.candidate, drop, area)];
-    let places: Vec<(i32, i32)> = thing.patches.iter().take(8).flat_map(|patch| patch.sample(&scene.scored.mask, 48)).map(|(x, y, _)| (x, y)).collect();
+    let places: Vec<(i32, i32)> = thing
+        .patches
+        .iter()
+        .take(8)
+        .flat_map(|patch| patch.sample(&scene.scored.mask, 48))
+        .map(|(x, y, _)| (x, y))
+        .collect();
     let inked = sheets.map(|sheet| places.iter().filter(|&&(x, y)| sheet.depth(x, y) >= INK / 3).count());
     let (likeness, edges) = ink::likeness(sheets, area.grown(-1, -1));
     let is_plain = |edges: f64| edges < 2.0 * ink::spread(area).count() as f64;
     let colors = ours.color(&places).zip(theirs.color(&places));
     let is_surface = distance(ours.ground, theirs.ground) > 2 || area.width + 2 >= scene.scored.mask.width as u32;
 
-    // Only a rim that is strictly inside can be trusted to show what a thing is on.
-    let is_absent = |side: usize| inked[side] * 10 <= inked[1 - side] && !(is_surface && likeness >= 0.6);
+    // Something is absent from a side that has no ink there, or only what the other side's thing lies over.
+    let deeper = |side: usize| {
+        places
+            .iter()
+            .filter(|&&(x, y)| sheets[side].depth(x, y).saturating_sub(sheets[1 - side].depth(x, y)) >= INK)
+            .count()
+    };
+    let lies_over =
+        |side: usize| inked[side] * 2 <= inked[1 - side] && likeness < 0.75 && deeper(side) * 10 <= deeper(1 - side);
+    let is_absent =
+        |side: usize| (inked[side] * 10 <= inked[1 - side] || lies_over(side)) && !(is_surface && likeness >= 0.6);
     let shape = |sheet: Sheet| sheet.extent(whole(scene, sheets, area, 0));
     if is_absent(0) || is_absent(1) {
         let [was, is] = sheets.map(shape);
@@ -88,9 +112,12 @@ fn measure(scene: &Scene, thing: &Thing, draft: &mut Draft) {
     if draft.kind != FindingKind::Changed {
         return;
     }
-    let has_same_shapes = likeness >= SAME_SHAPES || is_surface && likeness >= 0.6 || is_plain(edges[0]) && is_plain(edges[1]);
+    let has_same_shapes =
+        likeness >= SAME_SHAPES || is_surface && likeness >= 0.6 || is_plain(edges[0]) && is_plain(edges[1]);
     match colors {
-        Some((expected, actual)) if has_same_shapes && distance(expected, actual) > 2 && is_recolored(sheets, &places) => {
+        Some((expected, actual))
+            if has_same_shapes && distance(expected, actual) > 2 && is_recolored(sheets, &places) =>
+        {
             draft.kind = FindingKind::Color;
             draft.values = Some((hex(expected), hex(actual)));
             guess::color(scene, draft, expected, actual);
@@ -100,7 +127,8 @@ fn measure(scene: &Scene, thing: &Thing, draft: &mut Draft) {
         _ if is_plain(edges[0]) && edges[1] > 4.0 * edges[0] => draft.kind = FindingKind::Extra,
         _ => {
             let [was, is] = sheets.map(shape);
-            if !was.is_empty() && !is.is_empty() && was.width.abs_diff(is.width).max(was.height.abs_diff(is.height)) > 1 {
+            if !was.is_empty() && !is.is_empty() && was.width.abs_diff(is.width).max(was.height.abs_diff(is.height)) > 1
+            {
                 resized(scene, draft, was, is, drop);
             }
         }
@@ -142,6 +170,9 @@ fn text(scene: &Scene, sheets: [Sheet; 2], draft: &mut Draft, is_one_sided: bool
     if element.is_some() && near.is_none() {
         return false;
     }
+    if is_one_sided && near.is_some_and(|near| near.intersection(draft.home).width * 4 >= near.width * 3) {
+        return false;
+    }
     let area = near.unwrap_or_default().union(draft.home);
     let sheets = sheets.map(|sheet| Sheet::around(sheet.picture, sheet.drop, area.grown(-1, -1)));
     let area = match near {
@@ -149,8 +180,15 @@ fn text(scene: &Scene, sheets: [Sheet; 2], draft: &mut Draft, is_one_sided: bool
         None => whole(scene, sheets, area, area.height.clamp(8, 16) as i32),
     };
     let [ours, theirs] = sheets.map(|sheet| lettering::rows(sheet, area));
-    let is_text = near.is_some() || [&ours, &theirs].iter().all(|rows| rows.first().is_some_and(lettering::Row::is_text));
+    let is_text =
+        near.is_some() || [&ours, &theirs].iter().all(|rows| rows.first().is_some_and(lettering::Row::is_text));
     let Some(difference) = lettering::compare(&ours, &theirs).filter(|_| is_text) else { return false };
+    let height = |rows: &[lettering::Row]| rows.iter().fold(Rect::default(), |all, row| all.union(row.rect)).height;
+    draft.slack = if ours.len() == theirs.len() && !matches!(difference, Difference::Break { .. }) {
+        2 * height(&ours).abs_diff(height(&theirs)) + 3
+    } else {
+        area.height
+    };
     match difference {
         Difference::Words => {
             draft.kind = FindingKind::Text;

@@ -33,7 +33,15 @@ pub(super) enum Effect {
 
 pub(super) fn effect(name: &str) -> Effect {
     match name {
-        "visibility" | "opacity" | "border-radius" | "background-image" | "box-shadow" | "filter" | "fill" | "object-fit" | "text-decoration-line" => Effect::Paint,
+        "visibility"
+        | "opacity"
+        | "border-radius"
+        | "background-image"
+        | "box-shadow"
+        | "filter"
+        | "fill"
+        | "object-fit"
+        | "text-decoration-line" => Effect::Paint,
         _ if name.ends_with("color") => Effect::Paint,
         "letter-spacing" | "word-spacing" | "text-transform" => Effect::Type,
         _ if name.starts_with("font") => Effect::Type,
@@ -54,7 +62,8 @@ impl Twins {
     pub(super) fn new(original: &Page, page: &Page, lift: impl Fn(Rect) -> Rect) -> Self {
         let mut of = vec![None; page.elements.len()];
         let nearness = |ours: usize, theirs: usize| page::overlap(original.rect(ours), lift(page.rect(theirs)));
-        let by_selector: HashMap<&str, usize> = original.indices().map(|index| (original.elements[index].selector.as_str(), index)).collect();
+        let by_selector: HashMap<&str, usize> =
+            original.indices().map(|index| (original.elements[index].selector.as_str(), index)).collect();
         for index in page.indices() {
             let twin = by_selector.get(page.elements[index].selector.as_str()).copied();
             of[index] = twin.filter(|&twin| nearness(twin, index) > 0.5 || original.quote(twin) == page.quote(index));
@@ -64,7 +73,10 @@ impl Twins {
         let mut is_free = vec![true; original.elements.len()];
         of.iter().flatten().for_each(|&twin| is_free[twin] = false);
         let texts = |page: &Page, is_free: &dyn Fn(usize) -> bool| -> (Vec<usize>, Vec<String>) {
-            let texts = page.indices().filter(|&index| is_free(index)).map(|index| (index, page::words(&page.elements[index]).concat().to_lowercase()));
+            let texts = page
+                .indices()
+                .filter(|&index| is_free(index))
+                .map(|index| (index, page::words(&page.elements[index]).concat().to_lowercase()));
             texts.filter(|(_, text)| !text.is_empty()).take(MOST_STRAYS).unzip()
         };
         let (ours, theirs) = (texts(original, &|index| is_free[index]), texts(page, &|index| of[index].is_none()));
@@ -77,7 +89,12 @@ impl Twins {
         }
 
         let role = |element: &Element| (page::lettering(element).is_empty(), page::has_face(element));
-        let free: Vec<_> = original.indices().filter(|&twin| is_free[twin]).take(MOST_STRAYS).map(|twin| (twin, role(&original.elements[twin]))).collect();
+        let free: Vec<_> = original
+            .indices()
+            .filter(|&twin| is_free[twin])
+            .take(MOST_STRAYS)
+            .map(|twin| (twin, role(&original.elements[twin])))
+            .collect();
         for index in page.indices().filter(|&index| of[index].is_none()).take(MOST_STRAYS).collect::<Vec<_>>() {
             let wanted = role(&page.elements[index]);
             let alike = free.iter().filter(|(twin, role)| is_free[*twin] && *role == wanted).map(|(twin, _)| *twin);
@@ -96,11 +113,23 @@ impl Twins {
         let differing = STYLES.iter().zip(ours.styles.iter().zip(&theirs.styles)).filter(|(_, (a, b))| a != b);
         let fault = |(&name, (expected, actual)): (&&'static str, (&String, &String))| {
             let comes_from_parent = || {
-                let parent = theirs.parent.and_then(|parent| Some((&original.elements[self.of[parent]?], &page.elements[parent])));
-                parent.is_some_and(|(a, b)| a.style(name) == expected && b.style(name) == actual || is_in_proportion(name, [a, b], [ours, theirs]))
+                let parent = theirs
+                    .parent
+                    .and_then(|parent| Some((&original.elements[self.of[parent]?], &page.elements[parent])));
+                parent.is_some_and(|(a, b)| {
+                    a.style(name) == expected && b.style(name) == actual
+                        || is_in_proportion(name, [a, b], [ours, theirs])
+                })
             };
             let is_own = matters(name, ours, theirs) && !(is_inherited(name) && comes_from_parent());
-            is_own.then(|| Fix { element: index, name, expected: page::shown(expected), actual: page::shown(actual), rule: None, is_certain: true })
+            is_own.then(|| Fix {
+                element: index,
+                name,
+                expected: page::shown(expected),
+                actual: page::shown(actual),
+                rule: None,
+                is_certain: true,
+            })
         };
         differing.filter_map(fault).collect()
     }
@@ -118,20 +147,28 @@ fn ratio(name: &str, [ours, theirs]: [&Element; 2]) -> Option<f32> {
 /// Whether a property whose values differ has an effect of its own.
 fn matters(name: &str, ours: &Element, theirs: &Element) -> bool {
     let (expected, actual) = (ours.style(name), theirs.style(name));
-    let follows_font = || name != "font-size" && ratio(name, [ours, theirs]).zip(ratio("font-size", [ours, theirs])).is_some_and(|(a, b)| (a - b).abs() < 0.002);
+    let follows_font = || {
+        name != "font-size"
+            && ratio(name, [ours, theirs])
+                .zip(ratio("font-size", [ours, theirs]))
+                .is_some_and(|(a, b)| (a - b).abs() < 0.002)
+    };
     if let Some((a, b)) = pixels(expected).zip(pixels(actual)) {
-        return (a - b).abs() >= if effect(name) == Effect::Type || name == "line-height" { 0.02 } else { 0.5 } && !follows_font();
+        return (a - b).abs() >= if effect(name) == Effect::Type || name == "line-height" { 0.02 } else { 0.5 }
+            && !follows_font();
     }
     match name.strip_suffix("-color").filter(|side| side.starts_with("border")) {
         Some(side) => {
-            let has_border = [ours, theirs].iter().all(|element| pixels(element.style(&format!("{side}-width"))) > Some(0.0));
+            let has_border =
+                [ours, theirs].iter().all(|element| pixels(element.style(&format!("{side}-width"))) > Some(0.0));
             has_border && (expected != ours.style("color") || actual != theirs.style("color"))
         }
         None if name == "grid-template-columns" => expected.split(' ').count() != actual.split(' ').count(),
         // The two sides are served from different addresses.
         None if name == "background-image" => !(expected.contains("url(") && actual.contains("url(")),
         None if name == "font-family" => {
-            let first = |families: &str| families.split(',').next().unwrap_or_default().trim_matches(['"', ' ']).to_lowercase();
+            let first =
+                |families: &str| families.split(',').next().unwrap_or_default().trim_matches(['"', ' ']).to_lowercase();
             first(expected) != first(actual)
         }
         None => !matches!(name, "top" | "left" | "width" | "height") || expected != "auto",

@@ -24,7 +24,9 @@ pub(super) fn message(scene: &Scene, draft: &Draft, tells_height: bool) -> Strin
         (FindingKind::Resized, _) => format!("{subject} is {}: {actual}, expected {expected}", growth(draft.growth)),
         (FindingKind::Color, _) => format!("{subject} is {actual}, expected {expected}"),
         (FindingKind::Missing, _) => missing(scene, draft, &expected),
-        (FindingKind::Extra, _) if name.is_some() => format!("{subject} shows something in {place} that the reference lacks"),
+        (FindingKind::Extra, _) if name.is_some() => {
+            format!("{subject} shows something in {place} that the reference lacks")
+        }
         (FindingKind::Extra, _) => format!("{place} shows something that the reference lacks"),
         _ if name.is_some() => format!("{subject} differs in {place}"),
         _ => format!("{place} differs"),
@@ -51,7 +53,9 @@ fn missing(scene: &Scene, draft: &Draft, expected: &str) -> String {
         Some((page, index)) if !page::is_root(&page.elements[index]) => {
             format!("{thing} of {width}x{height} is missing at {x},{y}, in {}", page.name(index))
         }
-        _ if scene.candidate.is_flat() => format!("the view is one flat colour, {}; all content is missing", page::hex(scene.candidate.pixel(0, 0))),
+        _ if scene.candidate.is_flat() => {
+            format!("the view is one flat colour, {}; all content is missing", page::hex(scene.candidate.pixel(0, 0)))
+        }
         _ => format!("{thing} of {width}x{height} is missing at {x},{y}"),
     }
 }
@@ -65,14 +69,20 @@ fn growth((dw, dh): (i32, i32)) -> String {
 }
 
 fn amounts(amounts: [(i32, &str, &str); 2]) -> String {
-    let said = amounts.iter().filter(|amount| amount.0 != 0).map(|&(by, less, more)| format!("{}px {}", by.abs(), if by < 0 { less } else { more }));
-    Some(said.collect::<Vec<_>>().join(" and ")).filter(|said| !said.is_empty()).unwrap_or("out of step with what is around it".into())
+    let said = amounts
+        .iter()
+        .filter(|amount| amount.0 != 0)
+        .map(|&(by, less, more)| format!("{}px {}", by.abs(), if by < 0 { less } else { more }));
+    Some(said.collect::<Vec<_>>().join(" and "))
+        .filter(|said| !said.is_empty())
+        .unwrap_or("out of step with what is around it".into())
 }
 
 /// `5% too narrow`, for a candidate's width over the reference's, unless that rounds to nothing.
 pub(super) fn text_width(ratio: f32) -> Option<String> {
     let percent = ((ratio - 1.0) * 100.0).round();
-    (percent.is_finite() && percent != 0.0).then(|| format!("{}% too {}", percent.abs(), if percent < 0.0 { "narrow" } else { "wide" }))
+    (percent.is_finite() && percent != 0.0)
+        .then(|| format!("{}% too {}", percent.abs(), if percent < 0.0 { "narrow" } else { "wide" }))
 }
 
 /// Points at the word of an element that lies about where `area` starts.
@@ -95,7 +105,9 @@ pub(super) fn other_break(element: Option<&Element>, line: usize, words: usize) 
     let actual = lines.first().and_then(|line| line.text.split_whitespace().next_back());
     let expected = lines.iter().flat_map(|line| line.text.split_whitespace()).nth(words.saturating_sub(1));
     match actual.zip(expected) {
-        Some((actual, expected)) => format!("breaks line {} after \"{}\", expected after \"{}\"", line + 1, shorten(actual), shorten(expected)),
+        Some((actual, expected)) => {
+            format!("breaks line {} after \"{}\", expected after \"{}\"", line + 1, shorten(actual), shorten(expected))
+        }
         None => format!("breaks line {} after another word", line + 1),
     }
 }

@@ -1,8 +1,203 @@
-//! Keeps renders that are slow to make again.
+//! Keeps renders that are slow to make again, by content and settings.
+//!
+//! An entry is found by its settings, and is good while every file that the render read has the same bytes.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::layout::Layout;
+use super::{Drawn, Opened, Part, Renderer, Request, Shot};
+use crate::error::Result;
+use crate::files;
+use crate::picture::Picture;
+use crate::result::{Problem, Rect};
+
+/// The size past which the entries used longest ago are removed.
+const MOST_BYTES: u64 = 1 << 30;
+
+/// A source whose renders are kept in a folder.
+pub(crate) struct Cached {
+    source: Box<dyn Opened>,
+    folder: PathBuf,
+    /// Everything but the request and the files that decides a render.
+    settings: String,
+    opened: SystemTime,
+    digests: Mutex<HashMap<PathBuf, Option<String>>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    /// Each file with its digest, or none if it was missing.
+    inputs: Vec<(PathBuf, Option<String>)>,
+    /// The digest of the PNG file, so that a picture which another run wrote, or anyone changed, is not taken.
+    picture: String,
+    problems: Vec<Problem>,
+    ignored: Vec<Rect>,
+    scroll_width: Option<u32>,
+    layout: Option<Layout>,
+}
 
 /// The user's cache for fidelis: `$FIDELIS_CACHE`, or the system's usual place.
 #[cfg(any(feature = "pdf", feature = "cli"))]
-pub(crate) fn folder() -> std::path::PathBuf {
+pub(crate) fn folder() -> PathBuf {
     let usual = || dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("fidelis");
     std::env::var_os("FIDELIS_CACHE").filter(|folder| !folder.is_empty()).map_or_else(usual, Into::into)
+}
+
+impl Cached {
+    /// `opened` is a time before the source read anything.
+    pub(super) fn new(source: Box<dyn Opened>, folder: &Path, settings: String, opened: SystemTime) -> Self {
+        Self { source, folder: folder.into(), settings, opened, digests: Mutex::default() }
+    }
+
+    fn digest(&self, path: &Path) -> Option<String> {
+        let mut digests = self.digests.lock().unwrap_or_else(PoisonError::into_inner);
+        digests.entry(path.into()).or_insert_with(|| files::read(path).ok().map(files::digest)).clone()
+    }
+
+    fn load(&self, stem: &Path) -> Option<(Entry, Shot)> {
+        let entry: Entry = serde_json::from_slice(&fs::read(stem.with_extension("json")).ok()?).ok()?;
+        let is_current = entry.inputs.iter().all(|(path, digest)| self.digest(path) == *digest);
+        let png = fs::read(stem.with_extension("png"))
+            .ok()
+            .filter(|png| is_current && files::digest(png) == entry.picture)?;
+        let _ = File::open(stem.with_extension("png")).and_then(|file| file.set_modified(SystemTime::now()));
+        let shot = Shot {
+            picture: Picture::decode(&png, "").ok()?,
+            problems: entry.problems.clone(),
+            ignored: entry.ignored.clone(),
+            scroll_width: entry.scroll_width,
+            inputs: Some(entry.inputs.iter().map(|(path, _)| path.clone()).collect()),
+        };
+        Some((entry, shot))
+    }
+
+    /// Keeps a shot, unless it is spoiled or one of its files changed while it was drawn.
+    fn store(&self, stem: &Path, shot: &Shot) -> Option<Entry> {
+        let inputs: Vec<_> = shot.inputs.as_ref()?.iter().map(|path| (path.clone(), self.digest(path))).collect();
+        let has_changed =
+            |path: &Path| fs::metadata(path).and_then(|about| about.modified()).is_ok_and(|time| time >= self.opened);
+        if shot.problems.iter().any(Problem::spoils) || inputs.iter().any(|(path, _)| has_changed(path)) {
+            return None;
+        }
+        let png = shot.picture.png();
+        files::write(&stem.with_extension("png"), &png).ok()?;
+        let Shot { problems, ignored, scroll_width, .. } = shot;
+        let entry = Entry {
+            inputs,
+            picture: files::digest(png),
+            problems: problems.clone(),
+            ignored: ignored.clone(),
+            scroll_width: *scroll_width,
+            layout: None,
+        };
+        entry.save(stem);
+        // Listing the folder at every write would take quadratic time over a corpus; one key in 256 does it.
+        if stem.as_os_str().as_encoded_bytes().ends_with(b"00") {
+            self.prune();
+        }
+        Some(entry)
+    }
+
+    fn prune(&self) {
+        let is_ours = |path: &Path| {
+            path.extension().is_some_and(|ending| ending == "png")
+                && path.file_stem().is_some_and(|stem| stem.len() == files::digest("").len())
+        };
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten().filter(|entry| is_ours(&entry.path()));
+        let mut pictures: Vec<_> = entries
+            .filter_map(|entry| {
+                entry.metadata().and_then(|about| Ok((about.modified()?, about.len(), entry.path()))).ok()
+            })
+            .collect();
+        pictures.sort_by_key(|picture| std::cmp::Reverse(picture.0));
+        let mut kept = 0;
+        for (_, size, path) in pictures {
+            kept += size;
+            if kept > MOST_BYTES {
+                let _ = fs::remove_file(path.with_extension("json")).and_then(|()| fs::remove_file(path));
+            }
+        }
+    }
+}
+
+impl Entry {
+    /// A cache that cannot be written only costs time.
+    fn save(&self, stem: &Path) {
+        let _ = serde_json::to_vec(self).map(|json| files::write(&stem.with_extension("json"), json));
+    }
+}
+
+impl Opened for Cached {
+    fn parts(&self) -> Vec<Part> {
+        self.source.parts()
+    }
+
+    fn problems(&self) -> Vec<Problem> {
+        self.source.problems()
+    }
+
+    fn optional_pages(&self) -> Vec<u32> {
+        self.source.optional_pages()
+    }
+
+    fn needs_browser(&self) -> bool {
+        self.source.needs_browser()
+    }
+
+    fn renderer(&self) -> Result<Box<dyn Renderer + '_>> {
+        Ok(Box::new(CachedRenderer { cache: self, real: None, owed: None, last: None }))
+    }
+}
+
+struct CachedRenderer<'a> {
+    cache: &'a Cached,
+    /// Made when first needed.
+    real: Option<Box<dyn Renderer + 'a>>,
+    /// The last request, if the cache answered it and the real renderer has not drawn it.
+    owed: Option<Request>,
+    last: Option<(PathBuf, Entry)>,
+}
+
+impl<'a> CachedRenderer<'a> {
+    fn real(&mut self) -> Result<&mut Box<dyn Renderer + 'a>> {
+        let real = self.real.take().map_or_else(|| self.cache.source.renderer(), Ok)?;
+        Ok(self.real.insert(real))
+    }
+}
+
+impl Renderer for CachedRenderer<'_> {
+    fn draw(&mut self, request: &Request) -> Result<Drawn> {
+        let stem = self.cache.folder.join(files::digest(format!("{} {request:?}", self.cache.settings)));
+        if let Some((entry, shot)) = self.cache.load(&stem) {
+            (self.owed, self.last) = (Some(*request), Some((stem, entry)));
+            return Ok(Drawn::Shot(shot));
+        }
+        (self.owed, self.last) = (None, None);
+        let drawn = self.real()?.draw(request)?;
+        if let Drawn::Shot(shot) = &drawn {
+            self.last = self.cache.store(&stem, shot).map(|entry| (stem, entry));
+        }
+        Ok(drawn)
+    }
+
+    fn layout(&mut self) -> Option<Layout> {
+        if let Some(layout) = self.last.as_ref().and_then(|(_, entry)| entry.layout.clone()) {
+            return Some(layout).filter(|layout| !layout.elements.is_empty());
+        }
+        if let Some(request) = self.owed.take() {
+            self.real().and_then(|real| real.draw(&request)).ok()?;
+        }
+        let layout = self.real().ok()?.layout();
+        if let Some((stem, entry)) = &mut self.last {
+            entry.layout = Some(layout.clone().unwrap_or_default());
+            entry.save(stem);
+        }
+        layout
+    }
 }

@@ -93,7 +93,9 @@ fn backgrounds(picture: &Picture, mut rows: Vec<Vec<Run>>) -> Vec<Vec<Run>> {
         while let (Some(a), Some(b)) = (above.get(up), below.get(down)) {
             let (start, end) = (a.start.max(b.start), a.end.min(b.end));
             let middle = (start + end) / 2;
-            if start < end && largest_step(&picture.row(y)[middle..=middle], &picture.row(y + 1)[middle..=middle]) <= UNSEEN {
+            if start < end
+                && largest_step(&picture.row(y)[middle..=middle], &picture.row(y + 1)[middle..=middle]) <= UNSEEN
+            {
                 sets.join(first + up, first + above.len() + down);
             }
             if a.end <= b.end { up += 1 } else { down += 1 }
@@ -108,7 +110,8 @@ fn backgrounds(picture: &Picture, mut rows: Vec<Vec<Run>>) -> Vec<Vec<Run>> {
             let region = &mut regions[root];
             region.area += run.end - run.start;
             region.holes += usize::from(std::mem::replace(&mut last_row[root], y) == y);
-            region.touches_edge |= run.start == 0 || run.end == picture.width() as usize || y == 0 || y + 1 == rows.len();
+            region.touches_edge |=
+                run.start == 0 || run.end == picture.width() as usize || y == 0 || y + 1 == rows.len();
             index += 1;
         }
     }
@@ -144,7 +147,8 @@ impl Sets {
 #[inline(always)]
 fn stand_out(row: &[Rgb], backgrounds: &[Run], out: &mut [u8]) {
     for index in 0..=backgrounds.len() {
-        let (before, after) = (index.checked_sub(1).map(|before| backgrounds[before].end), backgrounds.get(index).map(|run| run.start));
+        let (before, after) =
+            (index.checked_sub(1).map(|before| backgrounds[before].end), backgrounds.get(index).map(|run| run.start));
         let between = before.unwrap_or(0)..after.unwrap_or(row.len());
         let (left, right) = (before.map(|end| row[end - 1]), after.map(|start| row[start]));
         let (Some(left), Some(right)) = (left.or(right), right.or(left)) else { return out.fill(FULL) };

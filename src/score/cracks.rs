@@ -28,7 +28,11 @@ pub(super) fn is_crack(pair: &Pair, mask: &Plane, patch: &Patch) -> bool {
         light(x, y).saturating_sub(light(x - dy, y - dx).max(light(x + dy, y + dx))) >= LIGHTER
     };
     let is_on_line = |x: i32, y: i32, along @ (dx, dy): (i32, i32)| {
-        let goes_on = |way: i32| (0..=REACH).step_by(3).all(|step| is_ridge(Half::Candidate, x + way * step * dx, y + way * step * dy, along));
+        let goes_on = |way: i32| {
+            (0..=REACH)
+                .step_by(3)
+                .all(|step| is_ridge(Half::Candidate, x + way * step * dx, y + way * step * dy, along))
+        };
         (goes_on(1) || goes_on(-1)) && !is_ridge(Half::Reference, x, y, along)
     };
     let (mut on_lines, mut all) = (0, 0);

@@ -82,7 +82,12 @@ impl Job<'_> {
         let (mut tiles, mut rough) = (Vec::new(), 0);
         for left in (0..width).step_by(TILE_WIDTH) {
             let right = (left + TILE_WIDTH).min(width);
-            let tile = self.unequal_rows(Rect::between(left as i32, top as i32, right as i32, (top + out.len() / width) as i32));
+            let tile = self.unequal_rows(Rect::between(
+                left as i32,
+                top as i32,
+                right as i32,
+                (top + out.len() / width) as i32,
+            ));
             if !tile.is_empty() {
                 rough += usize::from(self.examine(tile, &mut out[(tile.y as usize - top) * width..]));
                 tiles.push(tile);
@@ -134,27 +139,35 @@ impl Job<'_> {
             let step = reference[channel].zip(&candidate[channel], u8::abs_diff);
             seen = seen.zip(&step, |seen, step| seen.max(step.saturating_sub(UNSEEN + 1)));
         }
-        let found = look.excess.zip(&look.tint, |excess, tint| if excess > 0 { evidence::of_excess(excess) } else { tint.min(TINT) });
+        let found = look
+            .excess
+            .zip(&look.tint, |excess, tint| if excess > 0 { evidence::of_excess(excess) } else { tint.min(TINT) });
         let mut found = found.zip(&seen, |found, seen| if seen > 0 { found } else { 0 });
 
         let sure = look.excess.zip(&seen, |excess, _| excess.min(2 * BEYOND_DOUBT)).blurred(1).blurred(2);
-        let doubts = shape::doubts(&look).zip(&seen, u8::min).zip(&sure, |doubt, sure| if sure < BEYOND_DOUBT { doubt } else { 0 });
+        let doubts = shape::doubts(&look)
+            .zip(&seen, u8::min)
+            .zip(&sure, |doubt, sure| if sure < BEYOND_DOUBT { doubt } else { 0 });
         let mut places = Vec::new();
         for y in rim..rim + tile.height as usize {
             let row = &doubts.row(y)[rim..][..tile.width as usize];
             if peak(row) > 0 {
-                places.extend((y * doubts.width + rim..).zip(row).filter(|(_, doubt)| **doubt > 0).map(|(place, _)| place));
+                places.extend(
+                    (y * doubts.width + rim..).zip(row).filter(|(_, doubt)| **doubt > 0).map(|(place, _)| place),
+                );
             }
         }
         let second = if places.is_empty() { Default::default() } else { shape::look(&look, &places, self.shift) };
         let slanted = if second.is_rough { slant::look(&look, rim) } else { None };
         if let Some(slanted) = &slanted {
-            found = found.zip(&slanted.zip(&seen, u8::min), |found, slanted| found.max(slanted * evidence::of_excess(SURE)));
+            found = found
+                .zip(&slanted.zip(&seen, u8::min), |found, slanted| found.max(slanted * evidence::of_excess(SURE)));
         }
         second.changed.iter().for_each(|&(place, evidence)| found.data[place] = evidence);
         if found.peak() > 0 {
             for (y, out) in (rim..rim + tile.height as usize).zip(out.chunks_mut(self.area.width as usize)) {
-                out[tile.x as usize..tile.right() as usize].copy_from_slice(&found.row(y)[rim..][..tile.width as usize]);
+                out[tile.x as usize..tile.right() as usize]
+                    .copy_from_slice(&found.row(y)[rim..][..tile.width as usize]);
             }
         }
         second.is_rough && second.changed.is_empty() && slanted.is_none()

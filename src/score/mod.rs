@@ -102,7 +102,8 @@ pub(crate) fn score(reference: &Picture, candidate: &Picture, settings: Settings
     let content = || content::content(reference, settings.level);
     if height.abs_diff(other) > settings.rounding() {
         let (stretches, content) = rayon::join(aligned, content);
-        return Scored { content, ..Scored::laid(reference, candidate, stretches, settings) }.weighed(reference, candidate, settings);
+        return Scored { content, ..Scored::laid(reference, candidate, stretches, settings) }
+            .weighed(reference, candidate, settings);
     }
     let direct = Scored::laid(reference, candidate, level, settings);
     if direct.patches.is_empty() && reference.width().abs_diff(candidate.width()) <= settings.rounding() {
@@ -111,7 +112,10 @@ pub(crate) fn score(reference: &Picture, candidate: &Picture, settings: Settings
     let has_spot = direct.patches.iter().any(|patch| patch.is_spot);
     let (stretches, content) = rayon::join(|| if has_spot { aligned() } else { Vec::new() }, content);
     let cost = |scored: &Scored| scored.patches.iter().map(|patch| patch.cost).sum::<f64>();
-    let shifted = stretches.iter().any(|stretch| !settings.forgives(stretch.offset)).then(|| Scored::laid(reference, candidate, stretches, settings));
+    let shifted = stretches
+        .iter()
+        .any(|stretch| !settings.forgives(stretch.offset))
+        .then(|| Scored::laid(reference, candidate, stretches, settings));
     // Rows are taken to have moved only where that explains something.
     let best = shifted.filter(|shifted| cost(shifted) < 0.7 * cost(&direct)).unwrap_or(direct);
     Scored { content, ..best }.weighed(reference, candidate, settings)
@@ -126,7 +130,8 @@ impl Scored {
         scored.patches = patches::patches(&difference);
         scored.mask = difference.weight;
         if difference.forgiven >= cracks::SHIFTED_TILES && settings.shift > 0 {
-            let cracks: Vec<Patch> = scored.patches.extract_if(.., |patch| cracks::is_crack(&pair, &scored.mask, patch)).collect();
+            let cracks: Vec<Patch> =
+                scored.patches.extract_if(.., |patch| cracks::is_crack(&pair, &scored.mask, patch)).collect();
             cracks.iter().for_each(|crack| crack.erase(&mut scored.mask));
         }
         scored
@@ -141,7 +146,8 @@ impl Scored {
         let cells = self.patches.iter().flat_map(|patch| &patch.cells);
         let rows = cells.flat_map(|cell| self.mask.rows_in(*cell).zip(self.content.rows_in(*cell)));
         let over = |(wrong, content): (&u8, &u8)| u64::from(wrong.saturating_sub(*content));
-        let beyond_content: u64 = rows.map(|(wrong, content)| wrong.2.iter().zip(content.2).map(over).sum::<u64>()).sum();
+        let beyond_content: u64 =
+            rows.map(|(wrong, content)| wrong.2.iter().zip(content.2).map(over).sum::<u64>()).sum();
         let added: f64 = self.seams.iter().map(|seam| seam.added + seam.gap).sum();
         let whole = (self.content.sum(self.content.rect()) + beyond_content) as f64 / f64::from(FULL) + added;
         let cost = self.cost();
@@ -151,7 +157,12 @@ impl Scored {
 
     /// Turns the patches that only moved into moves. Returns the areas that stayed put while their rows moved.
     fn find_moves(&mut self, pair: &Pair, settings: Settings) -> Vec<Rect> {
-        let mut back: Vec<(i32, i32)> = self.stretches.iter().filter(|stretch| !settings.forgives(stretch.offset)).map(|stretch| (0, -stretch.offset)).collect();
+        let mut back: Vec<(i32, i32)> = self
+            .stretches
+            .iter()
+            .filter(|stretch| !settings.forgives(stretch.offset))
+            .map(|stretch| (0, -stretch.offset))
+            .collect();
         back.dedup();
         back.truncate(4);
         let (mut still, mut moved) = (Vec::new(), vec![false; self.patches.len()]);
@@ -168,7 +179,12 @@ impl Scored {
                 let bared: f64 = group.members.iter().map(|&index| self.patches[index].cost).sum();
                 let content = self.content.sum(rect) as f64 / f64::from(FULL);
                 let seen = if bared > 2.5 * content { bared / 2.0 } else { content };
-                self.moves.push(Move { rect, offset: (dx, dy + beneath), cost: seen * misplaced(f64::from(dx).hypot(dy.into())), is_stretch: false });
+                self.moves.push(Move {
+                    rect,
+                    offset: (dx, dy + beneath),
+                    cost: seen * misplaced(f64::from(dx).hypot(dy.into())),
+                    is_stretch: false,
+                });
             }
             group.members.iter().for_each(|&index| moved[index] = true);
         }
@@ -183,7 +199,8 @@ impl Scored {
             let rect = Rect::between(0, stretch.rows.start, self.mask.width as i32, stretch.rows.end);
             let right = |(content, wrong): (&u8, &u8)| u32::from(content.saturating_sub(*wrong));
             let rows = self.content.rows_in(rect).zip(self.mask.rows_in(rect));
-            let content: u64 = rows.map(|(content, wrong)| u64::from(content.2.iter().zip(wrong.2).map(right).sum::<u32>())).sum();
+            let content: u64 =
+                rows.map(|(content, wrong)| u64::from(content.2.iter().zip(wrong.2).map(right).sum::<u32>())).sum();
             let stayed: u64 = still.iter().map(|area| self.content.sum(area.intersection(rect))).sum();
             let cost = content.saturating_sub(stayed) as f64 / f64::from(FULL) * misplaced(stretch.offset.abs().into());
             Move { rect, offset: (0, stretch.offset), cost, is_stretch: true }
@@ -219,8 +236,12 @@ impl Scored {
     /// The places that are plainly wrong, costliest first.
     pub(crate) fn spots(&self) -> Vec<Rect> {
         let patches = self.patches.iter().filter(|patch| patch.is_spot).map(|patch| (patch.cost, patch.rect));
-        let moves = self.moves.iter().map(|moved| (moved.cost, self.content.extent(moved.rect, 0).union(Rect { height: 1, ..moved.rect })));
-        let mut spots: Vec<(f64, Rect)> = patches.chain(moves).chain(self.seams.iter().map(|seam| (seam.cost(), seam.rect))).collect();
+        let moves = self
+            .moves
+            .iter()
+            .map(|moved| (moved.cost, self.content.extent(moved.rect, 0).union(Rect { height: 1, ..moved.rect })));
+        let mut spots: Vec<(f64, Rect)> =
+            patches.chain(moves).chain(self.seams.iter().map(|seam| (seam.cost(), seam.rect))).collect();
         spots.sort_by(|a, b| b.0.total_cmp(&a.0));
         spots.into_iter().map(|(_, rect)| rect).collect()
     }

@@ -44,11 +44,20 @@ pub(super) struct Group {
 }
 
 /// Groups the patches that moved. `likely` are offsets to try in any case.
-pub(super) fn find(pair: &Pair, mask: &Plane, patches: &[Patch], likely: &[(i32, i32)], settings: Settings) -> Vec<Group> {
+pub(super) fn find(
+    pair: &Pair,
+    mask: &Plane,
+    patches: &[Patch],
+    likely: &[(i32, i32)],
+    settings: Settings,
+) -> Vec<Group> {
     let patches = &patches[..patches.len().min(MOST_PATCHES)];
     let searched = patches.par_iter().take(MOST_SEARCHES).filter(|patch| patch.is_spot);
     let found: Vec<(i32, i32)> = searched
-        .filter_map(|patch| dispatch!(settings.level, _ => search(pair, mask, patch)).filter(|&offset| explains(pair, mask, patch, offset, settings)))
+        .filter_map(|patch| {
+            dispatch!(settings.level, _ => search(pair, mask, patch))
+                .filter(|&offset| explains(pair, mask, patch, offset, settings))
+        })
         .collect();
     let mut offsets: Vec<(i32, i32)> = Vec::new();
     for offset in likely.iter().chain(&found) {
@@ -63,7 +72,9 @@ pub(super) fn find(pair: &Pair, mask: &Plane, patches: &[Patch], likely: &[(i32,
         let fits = |&index: &usize| !taken[index] && explains(pair, mask, &patches[index], offset, settings);
         let members: Vec<usize> = (0..patches.len()).into_par_iter().filter(fits).collect();
         for group in gather(patches, members, offset) {
-            if group.members.iter().any(|&index| patches[index].is_spot) && (likely.contains(&offset) || is_conserved(pair, mask, patches, &group)) {
+            if group.members.iter().any(|&index| patches[index].is_spot)
+                && (likely.contains(&offset) || is_conserved(pair, mask, patches, &group))
+            {
                 group.members.iter().for_each(|&index| taken[index] = true);
                 groups.push(group);
             }
@@ -86,21 +97,29 @@ fn search(pair: &Pair, mask: &Plane, patch: &Patch) -> Option<(i32, i32)> {
             edges.extend(across.map(|neighbour| [(x, y), neighbour]));
         }
     }
-    let samples: Vec<(i32, i32)> = edges.iter().step_by(edges.len().div_ceil(SAMPLES).max(1)).flatten().copied().collect();
-    let contrast: u32 = samples.chunks(2).map(|edge| u32::from(light(edge[0].0, edge[0].1).abs_diff(light(edge[1].0, edge[1].1)))).sum();
+    let samples: Vec<(i32, i32)> =
+        edges.iter().step_by(edges.len().div_ceil(SAMPLES).max(1)).flatten().copied().collect();
+    let contrast: u32 = samples
+        .chunks(2)
+        .map(|edge| u32::from(light(edge[0].0, edge[0].1).abs_diff(light(edge[1].0, edge[1].1))))
+        .sum();
 
     let window = sampled.grown(SEARCH.0 + 1, SEARCH.1 + 1);
     let [candidate, ..] = pair.planes(Half::Candidate, window);
     let samples: Vec<(usize, u8)> = samples
         .iter()
-        .map(|&(x, y)| ((y - SEARCH.1 - window.y) as usize * candidate.width + (x - SEARCH.0 - window.x) as usize, light(x, y)))
+        .map(|&(x, y)| {
+            ((y - SEARCH.1 - window.y) as usize * candidate.width + (x - SEARCH.0 - window.x) as usize, light(x, y))
+        })
         .collect();
     let mut best = (contrast * 3 / 4, 0, None);
     let mut sums = vec![0u16; 2 * SEARCH.0 as usize + 1];
     for dy in -SEARCH.1..=SEARCH.1 {
         sums.fill(0);
         for &(start, value) in &samples {
-            for (sum, &theirs) in sums.iter_mut().zip(&candidate.data[start + (dy + SEARCH.1) as usize * candidate.width..]) {
+            for (sum, &theirs) in
+                sums.iter_mut().zip(&candidate.data[start + (dy + SEARCH.1) as usize * candidate.width..])
+            {
                 *sum += u16::from(theirs.abs_diff(value));
             }
         }
@@ -124,8 +143,13 @@ fn explains(pair: &Pair, mask: &Plane, patch: &Patch, (dx, dy): (i32, i32), sett
     let (mut here, mut there) = (0, 0);
     for (x, y, _) in patch.sample(mask, 16) {
         let (ours, theirs) = (pair.pixel(Half::Reference, x, y), pair.pixel(Half::Candidate, x, y));
-        let onward = if is_ink(Half::Reference, x, y) { distance(ours, pair.pixel(Half::Candidate, x + dx, y + dy)) } else { 0 };
-        let back = if is_ink(Half::Candidate, x, y) { distance(theirs, pair.pixel(Half::Reference, x - dx, y - dy)) } else { 0 };
+        let onward =
+            if is_ink(Half::Reference, x, y) { distance(ours, pair.pixel(Half::Candidate, x + dx, y + dy)) } else { 0 };
+        let back = if is_ink(Half::Candidate, x, y) {
+            distance(theirs, pair.pixel(Half::Reference, x - dx, y - dy))
+        } else {
+            0
+        };
         (here, there) = (here + u64::from(distance(ours, theirs)), there + u64::from(onward.max(back)));
     }
     if there * 5 > here * 3 {
@@ -135,7 +159,9 @@ fn explains(pair: &Pair, mask: &Plane, patch: &Patch, (dx, dy): (i32, i32), sett
     let back = differ(pair, patch.rect.moved(-dx, -dy), (dx, dy), settings).weight;
     let (mut before, mut after) = (0, 0);
     for (x, y, weight) in patch.pixels(mask) {
-        let left = |plane: &Plane, half| Some(plane.get(x - patch.rect.x, y - patch.rect.y)).filter(|&left| left > 0 && is_ink(half, x, y));
+        let left = |plane: &Plane, half| {
+            Some(plane.get(x - patch.rect.x, y - patch.rect.y)).filter(|&left| left > 0 && is_ink(half, x, y))
+        };
         before += u64::from(weight);
         after += u64::from(left(&onward, Half::Reference).max(left(&back, Half::Candidate)).unwrap_or(0));
     }
@@ -150,7 +176,9 @@ fn gather(patches: &[Patch], members: Vec<usize>, (dx, dy): (i32, i32)) -> Vec<G
         // The two edges that a filled shape leaves may be any distance apart along the move.
         let reach = (if dy == 0 { i32::MAX / 4 } else { NEAR }, if dx == 0 { SEARCH.1 * 4 } else { NEAR });
         let touches = |a: Rect, b: Rect| {
-            [a.grown(reach.0, NEAR), a.grown(NEAR, reach.1), a.moved(dx, dy), a.moved(-dx, -dy)].iter().any(|a| a.overlaps(b))
+            [a.grown(reach.0, NEAR), a.grown(NEAR, reach.1), a.moved(dx, dy), a.moved(-dx, -dy)]
+                .iter()
+                .any(|a| a.overlaps(b))
         };
         while let Some(near) = groups.iter().position(|other| touches(group.rect, other.rect)) {
             let other = groups.swap_remove(near);

@@ -40,7 +40,8 @@ impl<'a> Pair<'a> {
         let (width, height) = (reference.width().min(candidate.width()) as usize, reference.height() as usize);
         let own = |y| &reference.row(y)[..width];
         let laid = |y| partner(y).map_or(own(y), |row| &candidate.row(row)[..width]);
-        let mut pair = Self { reference: (0..height).map(own).collect(), candidate: (0..height).map(laid).collect(), rim: 0 };
+        let mut pair =
+            Self { reference: (0..height).map(own).collect(), candidate: (0..height).map(laid).collect(), rim: 0 };
         if shift > 0 && width.min(height) >= shift * LEAST_SIZE_FOR_RIM {
             let (right, bottom) = (width - 1, height - 1);
             let left_and_right = [(0, shift), (right, right - shift)]

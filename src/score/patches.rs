@@ -35,8 +35,11 @@ impl Patch {
 
     /// As [`Patch::pixels`], from at most about `most` cells spread over the patch.
     pub(crate) fn sample<'a>(&'a self, mask: &'a Plane, most: usize) -> impl Iterator<Item = (i32, i32, u8)> + 'a {
-        let rows = self.cells.iter().step_by(self.cells.len().div_ceil(most).max(1)).flat_map(|cell| mask.rows_in(*cell));
-        rows.flat_map(|(left, y, row)| (left..).zip(row).filter(|(_, weight)| **weight > 0).map(move |(x, weight)| (x, y, *weight)))
+        let rows =
+            self.cells.iter().step_by(self.cells.len().div_ceil(most).max(1)).flat_map(|cell| mask.rows_in(*cell));
+        rows.flat_map(|(left, y, row)| {
+            (left..).zip(row).filter(|(_, weight)| **weight > 0).map(move |(x, weight)| (x, y, *weight))
+        })
     }
 }
 
@@ -60,7 +63,9 @@ pub(super) fn patches(difference: &Difference) -> Vec<Patch> {
     for tile in &difference.tiles {
         for ((x, y, weights), (.., found)) in difference.weight.rows_in(*tile).zip(difference.evidence.rows_in(*tile)) {
             let row = &mut cells[(y / CELL - top) as usize * width as usize + (x / CELL - left) as usize..];
-            for ((cell, weights), found) in row.iter_mut().zip(weights.chunks(CELL as usize)).zip(found.chunks(CELL as usize)) {
+            for ((cell, weights), found) in
+                row.iter_mut().zip(weights.chunks(CELL as usize)).zip(found.chunks(CELL as usize))
+            {
                 if weights.iter().any(|&weight| weight > 0) {
                     for (column, (&weight, &found)) in weights.iter().zip(found).enumerate() {
                         cell.weight += u32::from(weight);
@@ -79,7 +84,8 @@ pub(super) fn patches(difference: &Difference) -> Vec<Patch> {
             continue;
         }
         let (mut patch, mut weight, mut evidence) = (Patch::default(), 0, 0);
-        let mut open = vec![((start % width as usize) as i32, (start / width as usize) as i32, std::mem::take(&mut cells[start]))];
+        let mut open =
+            vec![((start % width as usize) as i32, (start / width as usize) as i32, std::mem::take(&mut cells[start]))];
         while let Some((x, y, cell)) = open.pop() {
             let span = |bits: u8| (bits.trailing_zeros() as i32, CELL - bits.leading_zeros() as i32);
             let ((x0, x1), (y0, y1)) = (span(cell.columns), span(cell.rows));

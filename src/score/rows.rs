@@ -39,8 +39,37 @@ pub(crate) struct Stretch {
 /// The stretches of the reference that have a partner, from top to bottom in both pictures.
 pub(super) fn align(reference: &Picture, candidate: &Picture, level: Level) -> Vec<Stretch> {
     let width = reference.width().min(candidate.width()) as usize;
-    let (reference, candidate) = rayon::join(|| Profile::of(reference, width, level), || Profile::of(candidate, width, level));
-    dispatch!(level, _ => cheapest_path(&reference, &candidate, &propose(&reference, &candidate)))
+    let (reference, candidate) =
+        rayon::join(|| Profile::of(reference, width, level), || Profile::of(candidate, width, level));
+    let stretches = dispatch!(level, _ => cheapest_path(&reference, &candidate, &propose(&reference, &candidate)));
+    closed(stretches, &reference, &candidate)
+}
+
+/// Where both sides have rows to spare between two stretches, lays them over each other, from the end that suits them.
+fn closed(mut stretches: Vec<Stretch>, reference: &Profile, candidate: &Profile) -> Vec<Stretch> {
+    let (height, growth) = (reference.height(), candidate.height() - reference.height());
+    stretches.insert(0, Stretch { rows: 0..0, offset: 0 });
+    stretches.push(Stretch { rows: height..height, offset: growth });
+    for below in 1..stretches.len() {
+        let (end, upper) = (stretches[below - 1].rows.end, stretches[below - 1].offset);
+        let (start, lower) = (stretches[below].rows.start, stretches[below].offset);
+        let spare = (start - end).min(start + lower - end - upper);
+        let shared = |rows: Range<i32>, offset| {
+            rows.map(|y| reference.energy(y..y + 1).min(candidate.energy(y + offset..y + offset + 1))).sum::<u64>()
+        };
+        if shared(end..end + spare, upper) >= shared(start - spare..start, lower) {
+            stretches[below - 1].rows.end += spare;
+        } else {
+            stretches[below].rows.start -= spare;
+        }
+    }
+    stretches.retain(|stretch| !stretch.rows.is_empty());
+    stretches.dedup_by(|below, above| {
+        let goes_on = above.offset == below.offset && above.rows.end == below.rows.start;
+        above.rows.end = if goes_on { below.rows.end } else { above.rows.end };
+        goes_on
+    });
+    stretches
 }
 
 struct Profile {
@@ -97,7 +126,8 @@ fn changes(row: &[u8], above: &[u8], out: &mut [u8]) {
         }
         (2.0 * f32::from(sum).sqrt()) as u8
     };
-    let ((whole, rest), (whole_above, rest_above)) = (row.as_chunks::<{ STRIP * 3 }>(), above.as_chunks::<{ STRIP * 3 }>());
+    let ((whole, rest), (whole_above, rest_above)) =
+        (row.as_chunks::<{ STRIP * 3 }>(), above.as_chunks::<{ STRIP * 3 }>());
     for ((out, row), above) in out.iter_mut().zip(whole).zip(whole_above) {
         *out = strip(row, above);
     }
@@ -127,7 +157,11 @@ fn propose(reference: &Profile, candidate: &Profile) -> Vec<i32> {
             let offset = around + if index & 2 == 0 { index / 4 } else { -(index / 4) - 1 };
             let (start, end) = (block.start + offset, block.end + offset);
             let is_twice = index % 2 == 1 && (offset - last).abs() < SEARCH;
-            if is_twice || start < 0 || end > candidate.height() || candidate.energy(start..end).abs_diff(energy) >= least {
+            if is_twice
+                || start < 0
+                || end > candidate.height()
+                || candidate.energy(start..end).abs_diff(energy) >= least
+            {
                 continue;
             }
             let gap = reference.gap(candidate, block.clone(), offset);
@@ -187,9 +221,10 @@ fn cheapest_path(reference: &Profile, candidate: &Profile, offsets: &[i32]) -> V
             }
             let mut matched = if y == 0 && offset == 0 { 0 } else { NEVER };
             if y > 0 && y + offset > 0 {
-                let both = reference.energy(y - 1..y) + candidate.energy(y + offset - 1..y + offset);
-                let gap = if both == 0 { 0 } else { reference.gap(candidate, y - 1..y, offset) };
-                matched = nodes[at(y - 1, lane)].matched + both.min(2 * gap);
+                let (ours, theirs) = (reference.energy(y - 1..y), candidate.energy(y + offset - 1..y + offset));
+                let gap = if ours + theirs == 0 { 0 } else { reference.gap(candidate, y - 1..y, offset) };
+                // Unlike rows still cost a little less than rows skipped, so changed text is laid over its original.
+                matched = nodes[at(y - 1, lane)].matched + (ours + theirs - ours.min(theirs) / 2).min(2 * gap);
             }
             let mut best = (matched + SEAM_COST, Step::Opened);
             if let Some(&lower) = lane.checked_sub(1).map(|lower| &offsets[lower]).filter(|&lower| y + lower >= 0) {
@@ -200,7 +235,8 @@ fn cheapest_path(reference: &Profile, candidate: &Profile, offsets: &[i32]) -> V
                 let cost = nodes[at(from, lane + 1)].seam + skip(reference, from..y);
                 best = if cost < best.0 { (cost, Step::Lost) } else { best };
             }
-            nodes[at(y, lane)] = Node { matched: matched.min(best.0), seam: best.0, step: best.1, closes: best.0 <= matched };
+            nodes[at(y, lane)] =
+                Node { matched: matched.min(best.0), seam: best.0, step: best.1, closes: best.0 <= matched };
         }
     }
 

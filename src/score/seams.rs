@@ -40,9 +40,11 @@ impl Seam {
 
 /// The seams that are not forgiven, from the top, and last any at the right edge.
 pub(super) fn seams(scored: &Scored, reference: &Picture, candidate: &Picture, settings: Settings) -> Vec<Seam> {
-    let [(width, height), (other_width, other_height)] = [reference, candidate].map(|side| (side.width() as i32, side.height() as i32));
+    let [(width, height), (other_width, other_height)] =
+        [reference, candidate].map(|side| (side.width() as i32, side.height() as i32));
     let (common, forgiven) = (width.min(other_width), settings.rounding());
-    let (start, end) = (Stretch { rows: 0..0, offset: 0 }, Stretch { rows: height..height, offset: other_height - height });
+    let (start, end) =
+        (Stretch { rows: 0..0, offset: 0 }, Stretch { rows: height..height, offset: other_height - height });
     let stretches: Vec<&Stretch> = [&start].into_iter().chain(&scored.stretches).chain([&end]).collect();
     let mut areas = Vec::new();
     for pair in stretches.windows(2) {
@@ -50,11 +52,18 @@ pub(super) fn seams(scored: &Scored, reference: &Picture, candidate: &Picture, s
         let lost = Rect::between(0, above.rows.end, common, below.rows.start);
         let inserted = Rect::between(0, above.rows.end + above.offset, common, below.rows.start + below.offset);
         if lost.height.max(inserted.height) > forgiven {
-            areas.push((lost, inserted, lost.height.abs_diff(inserted.height), if below.rows.is_empty() { 0 } else { common }, false));
+            areas.push((
+                lost,
+                inserted,
+                lost.height.abs_diff(inserted.height),
+                if below.rows.is_empty() { 0 } else { common },
+                false,
+            ));
         }
     }
     if width.abs_diff(other_width) > forgiven {
-        let (lost, inserted) = (Rect::between(common, 0, width, height), Rect::between(common, 0, other_width, other_height));
+        let (lost, inserted) =
+            (Rect::between(common, 0, width, height), Rect::between(common, 0, other_width, other_height));
         areas.push((lost, inserted, width.abs_diff(other_width), 0, true));
     }
 
@@ -67,12 +76,23 @@ pub(super) fn seams(scored: &Scored, reference: &Picture, candidate: &Picture, s
         let rect = Rect { width: lost.width.max(1), height: lost.height.max(1), ..lost };
         Seam { rect, inserted, lost_content, lost: lost_weight, added_content, added, gap, is_sideways }
     };
-    areas.into_iter().map(seam).collect()
+    let mut seams: Vec<Seam> = areas.into_iter().map(seam).collect();
+    // A page is at least as tall as its viewport, so empty space at its foot may make up for a shift above.
+    let is_filler = |seam: &Seam| {
+        !seam.is_sideways
+            && seam.lost + seam.added == 0.0
+            && scored.content.sum(Rect::between(0, seam.rect.y, width, height)) == 0
+    };
+    if height == other_height && seams.len() > 1 && seams.last().is_some_and(is_filler) {
+        seams.pop();
+    }
+    seams
 }
 
 /// Whether each row of an area is of one colour.
 fn is_bare(picture: &Picture, area: Rect) -> bool {
-    area.is_empty() || (area.y..area.bottom()).map(|y| picture.row(y as usize)).all(|row| row[1..] == row[..row.len() - 1])
+    area.is_empty()
+        || (area.y..area.bottom()).map(|y| picture.row(y as usize)).all(|row| row[1..] == row[..row.len() - 1])
 }
 
 /// The extent and weight of the content in an area, but for what the other side has in the same place: a side bar that

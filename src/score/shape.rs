@@ -75,7 +75,9 @@ pub(super) fn look(look: &FirstLook, doubts: &[usize], shift: usize) -> SecondLo
             }
         }
         second.is_rough |= least > limit(ROUGH);
-        second.changed.extend(CHANGED.iter().rposition(|&grade| least > limit(grade)).map(|degree| (place, SHAPES[degree])));
+        second
+            .changed
+            .extend(CHANGED.iter().rposition(|&grade| least > limit(grade)).map(|degree| (place, SHAPES[degree])));
     }
     second
 }

@@ -1,0 +1,151 @@
+//! How usable are the findings? Breaks corpus pages with seeded CSS mistakes, and lets a program that knows only the
+//! JSON of `fidelis compare` mend them.
+//!
+//! `cargo bench --bench repair [-- TRIALS [FIRST_SEED [page|screenshots]]]`
+
+use std::error::Error;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const PAGES: [&str; 9] = ["blog", "landing", "dashboard", "pricing", "article", "form", "table", "gradient", "gallery"];
+const WIDTHS: &str = "390,1280";
+const MOST_CHECKS: usize = 5;
+const SHEET: &str = "candidate/style.css";
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let number = |at: usize, default: u64| arguments.get(at).map_or(Ok(default), |number| number.parse());
+    let seeds = number(1, 0)?..number(1, 0)? + number(0, 90)?;
+    for mode in ["page", "screenshots"].into_iter().filter(|mode| arguments.get(2).is_none_or(|wanted| wanted == mode))
+    {
+        let checks: Vec<Option<usize>> = seeds.clone().map(|seed| trial(seed, mode)).collect::<Result<_>>()?;
+        let repaired: Vec<usize> = checks.iter().flatten().copied().collect();
+        println!(
+            "reference as {mode}: {} of {} repaired within {MOST_CHECKS} checks ({:.0}%), in {:.1} checks on average",
+            repaired.len(),
+            checks.len(),
+            100.0 * repaired.len() as f64 / checks.len() as f64,
+            repaired.iter().sum::<usize>() as f64 / repaired.len() as f64,
+        );
+    }
+    Ok(())
+}
+
+/// The number of checks up to and with the one that passes, if one does.
+fn trial(seed: u64, mode: &str) -> Result<Option<usize>> {
+    let page = PAGES[seed as usize % PAGES.len()];
+    let scratch = tempfile::tempdir()?;
+    let folder = scratch.path();
+    let original = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(page).join("reference");
+    for side in ["page", "candidate"] {
+        fs::create_dir(folder.join(side))?;
+        for file in fs::read_dir(&original)? {
+            let file = file?;
+            fs::copy(file.path(), folder.join(side).join(file.file_name()))?;
+        }
+    }
+    if mode == "screenshots" {
+        fidelis(folder, &["render", "page", "--out", mode])?;
+    }
+    let (sound, mut random) = (fs::read_to_string(folder.join(SHEET))?, fastrand::Rng::with_seed(seed));
+    let check = || fidelis(folder, &["compare", mode, "candidate"]);
+    // Mistakes that cannot be seen would be repaired by doing nothing, so they are drawn again.
+    let (mistakes, mut result) = loop {
+        let (broken, mistakes) = break_sheet(&sound, 1 + seed as usize % 5, &mut random);
+        fs::write(folder.join(SHEET), broken)?;
+        let result = check()?;
+        if result["verdict"] == "fail" {
+            break (mistakes, result);
+        }
+    };
+    let mut said = Vec::new();
+    for checks in 2..=MOST_CHECKS {
+        fs::write(folder.join(SHEET), mend(&fs::read_to_string(folder.join(SHEET))?, &result, &mut said))?;
+        result = check()?;
+        if result["verdict"] == "pass" {
+            return Ok(Some(checks));
+        }
+    }
+    eprintln!(
+        "seed {seed}, {page} as {mode}: not repaired\n  broke {}\n  applied {}",
+        mistakes.join("; "),
+        said.join("; ")
+    );
+    eprintln!("  left {}", result["causes"][0]["message"]);
+    Ok(None)
+}
+
+fn fidelis(folder: &Path, arguments: &[&str]) -> Result<Value> {
+    let program = std::env::var_os("FIDELIS").unwrap_or(env!("CARGO_BIN_EXE_fidelis").into());
+    let output =
+        Command::new(program).current_dir(folder).args(arguments).args(["--widths", WIDTHS, "--json"]).output()?;
+    Ok(serde_json::from_slice(&output.stdout)?)
+}
+
+/// Changes `count` lengths, colours or weights in a stylesheet with one rule a line.
+fn break_sheet(sheet: &str, count: usize, random: &mut fastrand::Rng) -> (String, Vec<String>) {
+    let mut lines: Vec<String> = sheet.lines().map(String::from).collect();
+    let mut mistakes = Vec::new();
+    while mistakes.len() < count {
+        let line = &mut lines[random.usize(..sheet.lines().count())];
+        let Some((selector, block)) = line.split_once('{').filter(|(selector, _)| !selector.contains('@')) else {
+            continue;
+        };
+        let declarations: Vec<&str> = block.split(';').collect();
+        let Some((name, value)) = declarations[random.usize(..declarations.len())].split_once(':') else { continue };
+        let mut words: Vec<String> = value.split_whitespace().map(String::from).collect();
+        let word = random.usize(..words.len());
+        let Some(wrong) = mistake(name.trim(), &words[word], random) else { continue };
+        words[word] = wrong;
+        mistakes.push(format!("{}{{{name}:{value} -> {}}}", selector.trim_start(), words.join(" ")));
+        *line = line.replacen(&format!("{name}:{value}"), &format!("{name}: {}", words.join(" ")), 1);
+    }
+    (lines.join("\n"), mistakes)
+}
+
+fn mistake(name: &str, value: &str, random: &mut fastrand::Rng) -> Option<String> {
+    let length = value.strip_suffix("px").and_then(|number| number.parse::<i32>().ok());
+    let mut off = |least: i32, most: i32| {
+        let (length, by) = (length?, random.i32(least..=most));
+        Some(format!("{}px", if length - by > least && random.bool() { length - by } else { length + by }))
+    };
+    match name {
+        "font-size" | "line-height" => off(2, 6),
+        "gap" | "width" | "height" | "max-width" | "border-radius" => off(6, 24),
+        _ if name.starts_with("margin") || name.starts_with("padding") => off(4, 24),
+        "font-weight" => Some(if value == "400" { "700" } else { "400" }.into()),
+        "color" | "background" if value.starts_with('#') => Some(format!("#{:06x}", random.u32(..1 << 24))),
+        _ => None,
+    }
+}
+
+/// Does what each cause says: sets its properties in the rule that it names, or else in a new rule.
+fn mend(sheet: &str, result: &Value, said: &mut Vec<String>) -> String {
+    let mut lines: Vec<String> = sheet.lines().map(String::from).collect();
+    let causes = result["causes"].as_array().into_iter().flatten();
+    let mut done = Vec::new();
+    for property in causes.flat_map(|cause| cause["finding"]["properties"].as_array().into_iter().flatten()) {
+        let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+        let declaration = format!("{}: {};", text(&property["name"]), text(&property["expected"]));
+        let number = property["rule"]["line"].as_u64().filter(|_| property["rule"]["file"] == SHEET);
+        let edit = (number.ok_or(text(&property["selector"])), text(&property["name"]));
+        if done.contains(&edit) {
+            continue;
+        }
+        match number.and_then(|number| lines.get_mut(number as usize - 1)) {
+            Some(line) => line.insert_str(line.rfind('}').unwrap_or(line.len()), &declaration),
+            None => lines.push(format!("{} {{ {declaration} }}", text(&property["selector"]))),
+        }
+        said.push(format!(
+            "{} {{{declaration}}}",
+            property["rule"]["selector"].as_str().unwrap_or(&text(&property["selector"]))
+        ));
+        done.push(edit);
+    }
+    lines.join("\n")
+}
