@@ -1,13 +1,129 @@
 //! `fidelis doctor`.
 
+use std::path::PathBuf;
+
+use serde::Serialize;
+
 use super::common::Context;
 use crate::error::Result;
-use crate::result::Verdict;
+use crate::process::Mechanism;
+use crate::render::fonts::Fonts;
+use crate::render::{Drawn, RenderOptions, Request, Studio, browser, tokens};
+use crate::report::text::plain;
+use crate::result::{Side, VERSION, Verdict};
+use crate::{Error, files};
+
+/// The families that most pages and documents fall back to.
+const COMMON_FAMILIES: [&str; 3] = ["Arial", "Times New Roman", "Courier New"];
 
 /// Say what is installed, what is missing, and how to get it
 #[derive(clap::Args)]
-pub(super) struct Args {}
+pub(super) struct Args {
+    /// The browser to try [default: the best one installed]
+    #[arg(long, value_name = "PROGRAM|URL", env = "FIDELIS_BROWSER", hide_env_values = true)]
+    browser: Option<String>,
+    /// A folder of fonts to try; may be repeated
+    #[arg(long, value_name = "DIR")]
+    fonts: Vec<PathBuf>,
+}
 
-pub(super) fn run(_args: Args, _context: &Context) -> Result<Verdict> {
-    Ok(Verdict::Error)
+#[derive(Serialize)]
+struct Diagnosis {
+    version: u32,
+    verdict: Verdict,
+    checks: Vec<Check>,
+}
+
+#[derive(Serialize)]
+struct Check {
+    name: &'static str,
+    needed_for: &'static str,
+    /// Whether the verdict depends on it.
+    required: bool,
+    ok: bool,
+    /// What was found, or what is missing and how to get it.
+    message: String,
+}
+
+impl Check {
+    fn new(name: &'static str, needed_for: &'static str, required: bool, outcome: Result<String>) -> Self {
+        Self { name, needed_for, required, ok: outcome.is_ok(), message: outcome.unwrap_or_else(|error| error.to_string()) }
+    }
+
+    fn line(&self) -> String {
+        let state = match (self.ok, self.required) {
+            (true, _) => "ok",
+            (false, true) => "MISSING",
+            (false, false) => "absent",
+        };
+        let purpose = if self.ok { String::new() } else { format!("for {}: ", self.needed_for) };
+        format!("{state:<8} {:<12} {purpose}{}", self.name, plain(&self.message))
+    }
+}
+
+pub(super) fn run(args: Args, context: &Context) -> Result<Verdict> {
+    let options = RenderOptions { browser: args.browser, fonts: args.fonts, ..RenderOptions::default() };
+    let checks = vec![
+        Check::new("browser", "pages", true, try_browser(&options)),
+        Check::new("fonts", "text", true, try_fonts(&options)),
+        #[cfg(feature = "pdf")]
+        Check::new("libreoffice", "Office files", false, find_libreoffice()),
+        Check::new("isolation", "fidelis loop", false, try_isolation()),
+        Check::new("figma", "Figma links", false, find_token(tokens::FIGMA)),
+        Check::new("slides", "Google Slides links", false, find_token(tokens::SLIDES)),
+    ];
+    let lacking: Vec<&str> = checks.iter().filter(|check| check.required && !check.ok).map(|check| check.name).collect();
+    let (verdict, last) = match lacking.is_empty() {
+        true => (Verdict::Pass, "PASS: ready to compare pages, drawings and pictures".into()),
+        false => (Verdict::Fail, format!("FAIL: see to the {}; pictures can be compared as it is", lacking.join(" and the "))),
+    };
+    let diagnosis = Diagnosis { version: VERSION, verdict, checks };
+    context.print(&diagnosis, || diagnosis.checks.iter().map(Check::line).chain([last]).collect());
+    Ok(verdict)
+}
+
+/// A browser counts as there once it has drawn a page.
+fn try_browser(options: &RenderOptions) -> Result<String> {
+    let scratch = tempfile::tempdir().map_err(Error::write(&std::env::temp_dir()))?;
+    let page = scratch.path().join("trial.html");
+    files::write(&page, "<!doctype html><hr size=20 noshade>")?;
+    let studio = Studio::default();
+    let request = Request { part: 0, width: 100, height: 100, scale: 1.0, in_browser: true };
+    let drawn = studio.open(&page.into(), Side::Reference, options)?.renderer()?.draw(&request)?;
+    let version = studio.browser_version(options).unwrap_or_default();
+    let place = browser::find(options.browser.as_deref()).map_or_else(|_| "attached".into(), |program| program.display().to_string());
+    match drawn {
+        Drawn::Shot(shot) if !shot.picture.is_flat() => Ok(format!("{version}, {place}")),
+        _ => Err(Error::Unavailable(format!("{version} starts, but draws no page; update it, or name another with --browser"))),
+    }
+}
+
+fn try_fonts(options: &RenderOptions) -> Result<String> {
+    let fonts = Fonts::load(&options.fonts)?;
+    match COMMON_FAMILIES.into_iter().filter(|family| !fonts.has(family)).collect::<Vec<_>>()[..] {
+        [] => Ok(format!("{} faces, with {} or their like", fonts.database().len(), COMMON_FAMILIES.join(", "))),
+        ref lacking => Err(Error::Unavailable(format!(
+            "no font stands in for {}; run `sudo apt install fonts-liberation fonts-noto-color-emoji`, or pass --fonts DIR",
+            lacking.join(", ")
+        ))),
+    }
+}
+
+#[cfg(feature = "pdf")]
+fn find_libreoffice() -> Result<String> {
+    Ok(crate::render::document::libreoffice::find()?.display().to_string())
+}
+
+fn try_isolation() -> Result<String> {
+    let advice = "run `sudo apt install bubblewrap`, and allow user namespaces";
+    match Mechanism::default() {
+        Mechanism::None => Err(Error::Unavailable(format!("nothing keeps a builder from the check; {advice}"))),
+        Mechanism::Landlock => Ok(format!("landlock; for bubblewrap, which protects more, {advice}")),
+        mechanism => Ok(mechanism.name()),
+    }
+}
+
+fn find_token(variable: &str) -> Result<String> {
+    let found = tokens::read(variable).map(|_| format!("{variable} is set"));
+    found.ok_or_else(|| Error::Unavailable(format!("set {variable} to an access token")))
 }

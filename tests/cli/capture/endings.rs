@@ -1,0 +1,82 @@
+//! A page that hangs or crashes costs one view, and a run leaves no browser behind however it ends.
+
+use std::fs;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::web::Web;
+use super::{compare, html, pair, problems};
+use crate::support::{Ran, Scratch};
+
+fn wait_until(what: &str, condition: impl Fn() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(90);
+    while !condition() {
+        assert!(Instant::now() < deadline, "never happened: {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// The processes of a run whose temporary folder is `tmp`, each with its command line.
+fn browsers(scratch: &Scratch) -> Vec<(Pid, String)> {
+    let listing = Ran::of(scratch.program("ps").args(["-A", "-ww", "-o", "pid=,args="])).stdout;
+    let ours = listing.lines().filter(|line| line.contains(scratch.path("tmp").to_str().unwrap()));
+    ours.map(|line| (Pid::from_raw(line.split_whitespace().next().unwrap().parse().unwrap()).unwrap(), line.into())).collect()
+}
+
+/// Starts a run whose candidate never ends at 400 pixels, and waits until it has got there.
+fn stuck(scratch: &Scratch, widths: &str) -> std::process::Child {
+    let web = Web::serve(scratch);
+    let report = format!("const x=new XMLHttpRequest;x.open('GET','{}',false);x.send()", web.url("a.html"));
+    scratch.write("b.html", html(&format!("NOTE<script>if(innerWidth==400){{{report};for(;;);}}</script>")));
+    fs::create_dir_all(scratch.path("tmp")).unwrap();
+    let mut command = scratch.command(&["compare", "a.html", "b.html", "--widths", widths, "--timeout", "300", "--json"]);
+    let child = command.env("TMPDIR", scratch.path("tmp")).stdout(Stdio::piped()).spawn().unwrap();
+    wait_until("the page runs", || !web.requests().is_empty());
+    child
+}
+
+fn is_clean(scratch: &Scratch) -> bool {
+    browsers(scratch).is_empty() && fs::read_dir(scratch.path("tmp")).unwrap().next().is_none()
+}
+
+#[test]
+fn an_endless_script_costs_its_view_alone() {
+    let scratch = pair("NOTE", "NOTE<script>while(innerWidth==400);</script>");
+    let ran = scratch.run("compare a.html b.html --widths 400,500 --timeout 10 --json");
+    assert!(problems(&ran)[0].starts_with("candidate timeout spoils"), "{ran:?}");
+    assert!(ran.code != Some(0) && ran.json()["views"][1]["verdict"] == "pass", "{ran:?}");
+}
+
+#[test]
+fn a_crashed_tab_is_reported_as_that() {
+    let scratch = pair("NOTE", "");
+    let child = stuck(&scratch, "400");
+    for (process, _) in browsers(&scratch).into_iter().filter(|(_, line)| line.contains("--type=renderer")) {
+        let _ = kill_process(process, Signal::KILL);
+    }
+    let ran = Ran::from(child.wait_with_output().unwrap());
+    assert!(ran.code != Some(0) && problems(&ran).concat().contains("crash spoils"), "{ran:?}");
+    wait_until("browser and profile are gone", || is_clean(&scratch));
+}
+
+#[test]
+fn no_signal_leaves_a_browser_or_a_profile() {
+    for signal in [Signal::INT, Signal::KILL] {
+        let scratch = pair("NOTE", "");
+        let mut child = stuck(&scratch, "400");
+        assert!(!browsers(&scratch).is_empty());
+        kill_process(Pid::from_child(&child), signal).unwrap();
+        child.wait().unwrap();
+        wait_until("browser and profile are gone", || is_clean(&scratch));
+    }
+}
+
+#[test]
+fn a_page_past_the_limits_is_refused_by_name() {
+    let scratch = pair("NOTE", "<div style=height:9000000px></div><script>onscroll=()=>{}</script>");
+    compare(&scratch, "").exits(2).says("b.html").says("past the limit");
+    fs::OpenOptions::new().write(true).open(scratch.path("b.html")).unwrap().set_len(100 << 20).unwrap();
+    compare(&scratch, "").exits(2).says("b.html").says("past the limit");
+}
