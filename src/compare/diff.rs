@@ -1,6 +1,5 @@
 //! Draws differences: the diff picture, and the three small pictures of one cause side by side.
 
-use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::measure::Measured;
@@ -8,6 +7,7 @@ use crate::picture::{self, Picture, Rgb};
 use crate::result::Rect;
 use crate::score::Plane;
 use crate::score::color::luma;
+use crate::score::simd::vectorised;
 
 /// A diff's palette: the dimmed reference in greys, then the colours below.
 const GREYS: u8 = 32;
@@ -49,12 +49,11 @@ impl Diff {
         let mut plane = Plane::new(width as usize, height as usize);
         let pushed: Vec<Rect> =
             measured.view.findings.iter().filter(|finding| finding.onward).map(|finding| finding.rect).collect();
-        let level = Level::new();
         plane.data.par_chunks_mut(width as usize).enumerate().with_min_len(64).for_each(|(y, out)| {
             out.fill(PALE_RED);
             if y < reference.height() as usize {
                 let mask = if y < scored.mask.height() { scored.mask.row(y) } else { &[] };
-                dispatch!(level, _ => dim(reference.row(y), mask, out));
+                vectorised!(dim(reference.row(y), mask, out));
             }
         });
         for moved in scored.moves.iter().filter(|moved| moved.is_stretch) {

@@ -3,6 +3,7 @@
 //! The space is Y'CbCr on gamma-encoded values. Its steps are close to even for the small differences that decide a
 //! verdict, and it converts in a few integer operations; Oklab needs three cube roots a pixel.
 
+use super::simd::vectorised;
 use crate::picture::Rgb;
 use crate::result::Rect;
 
@@ -49,11 +50,10 @@ pub(crate) fn weight(distance: u8) -> u8 {
 }
 
 /// The weight of the difference between two rows, pixel by pixel.
-#[inline(always)]
 pub(super) fn weigh(a: &[Rgb], b: &[Rgb], out: &mut [u8]) {
-    for ((out, &a), &b) in out.iter_mut().zip(a).zip(b) {
+    vectorised!(for ((out, &a), &b) in out.iter_mut().zip(a).zip(b) {
         *out = weight(distance(a, b));
-    }
+    });
 }
 
 /// The largest difference in any channel of two rows.

@@ -4,11 +4,11 @@
 //! touches the picture's edge, is very large, or is large and has things on it, as a card or a column has. Every other
 //! pixel is content, by as much as it stands out from the background beside it.
 
-use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::color::{FULL, UNSEEN, distance, largest_step, weight};
 use super::plane::Plane;
+use super::simd::vectorised;
 use crate::picture::{Picture, Rgb};
 
 /// Smooth stretches shorter than this are left out of regions. Between letters they are the background's colour, and
@@ -32,17 +32,17 @@ struct Run {
 }
 
 /// How much each pixel counts as content.
-pub(super) fn content(picture: &Picture, level: Level) -> Plane {
+pub(super) fn content(picture: &Picture) -> Plane {
     let (width, height) = (picture.width() as usize, picture.height() as usize);
     let rows: Vec<Vec<Run>> = (0..height)
         .into_par_iter()
         .with_min_len(BAND)
-        .map_init(|| vec![0; width * 3], |steps, y| dispatch!(level, _ => runs(picture.row(y), steps)))
+        .map_init(|| vec![0; width * 3], |steps, y| vectorised!(runs(picture.row(y), steps)))
         .collect();
     let backgrounds = backgrounds(picture, rows);
     let mut plane = Plane::new(width, height);
     plane.data.par_chunks_mut(width).zip(&backgrounds).enumerate().with_min_len(BAND).for_each(|(y, (out, runs))| {
-        dispatch!(level, _ => stand_out(picture.row(y), runs, out));
+        vectorised!(stand_out(picture.row(y), runs, out));
     });
     plane
 }

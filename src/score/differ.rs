@@ -2,13 +2,13 @@
 //!
 //! Every value depends on a pixel's surroundings alone, so neither the tiling nor the number of threads shows.
 
-use fearless_simd::dispatch;
 use rayon::prelude::*;
 
 use super::color::{UNSEEN, largest_step, weigh};
 use super::evidence::{self, Noise, SURE, TINT};
 use super::pair::{Half, Pair};
 use super::plane::{Plane, peak};
+use super::simd::vectorised;
 use super::{Settings, range, shape, slant};
 use crate::result::Rect;
 
@@ -45,10 +45,10 @@ pub(super) fn differ(pair: &Pair, area: Rect, offset: (i32, i32), settings: Sett
     let (mut evidence, mut weight) = (Plane::new(width, height), Plane::new(width, height));
     let bands = evidence.data.par_chunks_mut(width * TILE_HEIGHT).enumerate();
     let (unequal, rough): (Vec<Vec<Rect>>, Vec<usize>) =
-        bands.map(|(band, out)| dispatch!(settings.level, _ => job.gather(band * TILE_HEIGHT, out))).unzip();
+        bands.map(|(band, out)| job.gather(band * TILE_HEIGHT, out)).unzip();
     let count: usize = unequal.iter().map(Vec::len).sum();
     let bands = weight.data.par_chunks_mut(width * TILE_HEIGHT).zip(unequal);
-    let tiles = bands.flat_map_iter(|(out, tiles)| dispatch!(settings.level, _ => job.spread(tiles, &evidence, out)));
+    let tiles = bands.flat_map_iter(|(out, tiles)| job.spread(tiles, &evidence, out));
     let tiles: Vec<Rect> = tiles.collect();
     let forgiven = count - tiles.len();
     Difference { forgiven, noise: Noise::of(forgiven, rough.iter().sum()), tiles, weight, evidence }
@@ -76,7 +76,6 @@ struct Job<'a> {
 
 impl Job<'_> {
     /// Writes the evidence for the band of rows from `top`, and returns its unequal tiles and the number of rough ones.
-    #[inline(always)]
     fn gather(&self, top: usize, out: &mut [u8]) -> (Vec<Rect>, usize) {
         let width = self.area.width as usize;
         let (mut tiles, mut rough) = (Vec::new(), 0);
@@ -97,7 +96,6 @@ impl Job<'_> {
     }
 
     /// The tile without its equal rows at the top and bottom.
-    #[inline(always)]
     fn unequal_rows(&self, tile: Rect) -> Rect {
         let mut spares = Default::default();
         let (mut top, mut bottom) = (tile.y, tile.bottom());
@@ -110,13 +108,11 @@ impl Job<'_> {
         Rect::between(tile.x, top, tile.right(), bottom)
     }
 
-    #[inline(always)]
     fn is_equal(&self, tile: Rect, y: i32, spares: &mut Spares) -> bool {
         let (a, b) = self.rows(tile, y, spares);
-        largest_step(a, b) <= UNSEEN
+        a == b || vectorised!(largest_step(a, b)) <= UNSEEN
     }
 
-    #[inline(always)]
     fn rows<'s>(&'s self, tile: Rect, y: i32, [ours, theirs]: &'s mut Spares) -> (&'s [[u8; 3]], &'s [[u8; 3]]) {
         let (x, y, length) = (self.area.x + tile.x, self.area.y + y, tile.width as usize);
         let candidate = self.pair.span(Half::Candidate, x + self.offset.0, y + self.offset.1, length, theirs);
@@ -124,7 +120,6 @@ impl Job<'_> {
     }
 
     /// Writes a tile's evidence into `out`, which starts at its first row. Says whether it is rough and no worse.
-    #[inline(always)]
     fn examine(&self, tile: Rect, out: &mut [u8]) -> bool {
         // The blur, the forgiven shift, and the farthest that either look reads from there.
         let rim = 1 + self.shift.max(1) + shape::REACH;
@@ -174,7 +169,6 @@ impl Job<'_> {
     }
 
     /// Writes the weights of one band's tiles, and returns those that have any.
-    #[inline(always)]
     fn spread(&self, tiles: Vec<Rect>, evidence: &Plane, out: &mut [u8]) -> Vec<Rect> {
         let (mut spares, mut kept) = (Default::default(), Vec::new());
         for tile in tiles {

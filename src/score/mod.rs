@@ -17,9 +17,8 @@ mod range;
 mod rows;
 mod seams;
 mod shape;
+pub(crate) mod simd;
 mod slant;
-
-use fearless_simd::Level;
 
 pub(crate) use patches::Patch;
 pub(crate) use plane::Plane;
@@ -41,13 +40,11 @@ pub(crate) struct Settings {
     pub shift: u32,
     /// Whether nothing at all is forgiven.
     pub is_exact: bool,
-    /// The vector instructions to use. All give the same result.
-    pub level: Level,
 }
 
 impl Settings {
     pub(crate) fn new(shift: u32) -> Self {
-        Self { shift, is_exact: false, level: Level::new() }
+        Self { shift, is_exact: false }
     }
 
     pub(crate) fn exact() -> Self {
@@ -98,8 +95,8 @@ pub(crate) struct Move {
 pub(crate) fn score(reference: &Picture, candidate: &Picture, settings: Settings) -> Scored {
     let (height, other) = (reference.height() as i32, candidate.height() as i32);
     let level = vec![Stretch { rows: 0..height.min(other), offset: 0 }];
-    let aligned = || rows::align(reference, candidate, settings.level);
-    let content = || content::content(reference, settings.level);
+    let aligned = || rows::align(reference, candidate);
+    let content = || content::content(reference);
     if height.abs_diff(other) > settings.rounding() {
         let (stretches, content) = rayon::join(aligned, content);
         return Scored { content, ..Scored::laid(reference, candidate, stretches, settings) }

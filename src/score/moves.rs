@@ -1,6 +1,5 @@
 //! Finds the patches that are the same thing in another place.
 
-use fearless_simd::dispatch;
 use rayon::prelude::*;
 
 use super::Settings;
@@ -9,6 +8,7 @@ use super::differ::differ;
 use super::pair::{Half, Pair};
 use super::patches::Patch;
 use super::plane::Plane;
+use super::simd::vectorised;
 use crate::result::Rect;
 
 /// How far a thing is looked for, across and down. Farther off, it is one thing missing and another extra.
@@ -54,10 +54,7 @@ pub(super) fn find(
     let patches = &patches[..patches.len().min(MOST_PATCHES)];
     let searched = patches.par_iter().take(MOST_SEARCHES).filter(|patch| patch.is_spot);
     let found: Vec<(i32, i32)> = searched
-        .filter_map(|patch| {
-            dispatch!(settings.level, _ => search(pair, mask, patch))
-                .filter(|&offset| explains(pair, mask, patch, offset, settings))
-        })
+        .filter_map(|patch| search(pair, mask, patch).filter(|&offset| explains(pair, mask, patch, offset, settings)))
         .collect();
     let mut offsets: Vec<(i32, i32)> = Vec::new();
     for offset in likely.iter().chain(&found) {
@@ -84,7 +81,6 @@ pub(super) fn find(
 }
 
 /// The offset at which the candidate best shows the reference's strongest edges in this patch, if it shows them.
-#[inline(always)]
 fn search(pair: &Pair, mask: &Plane, patch: &Patch) -> Option<(i32, i32)> {
     let first = patch.cells.iter().min_by_key(|cell| (cell.y / SAMPLED.1, cell.x))?;
     let sampled = first.grown(SAMPLED.0, SAMPLED.1).intersection(patch.rect);
@@ -117,13 +113,13 @@ fn search(pair: &Pair, mask: &Plane, patch: &Patch) -> Option<(i32, i32)> {
     for dy in -SEARCH.1..=SEARCH.1 {
         sums.fill(0);
         for &(start, value) in &samples {
-            for (sum, &theirs) in
+            vectorised!(for (sum, &theirs) in
                 sums.iter_mut().zip(&candidate.data[start + (dy + SEARCH.1) as usize * candidate.width..])
             {
                 *sum += u16::from(theirs.abs_diff(value));
-            }
+            });
         }
-        if sums.iter().fold(u16::MAX, |least, &sum| least.min(sum)) as u32 <= best.0 {
+        if u32::from(sums.iter().fold(u16::MAX, |least, &sum| least.min(sum))) <= best.0 {
             for (dx, &sum) in (-SEARCH.0..).zip(&sums) {
                 // Among offsets that fit about as well, as along a straight edge or in a list, the nearest wins.
                 let far = (dx.abs() + dy.abs()) as u32;

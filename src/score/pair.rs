@@ -2,6 +2,7 @@
 
 use super::color::{distance, opponent};
 use super::plane::Plane;
+use super::simd::vectorised;
 use crate::picture::{Picture, Rgb};
 use crate::result::Rect;
 
@@ -82,7 +83,6 @@ impl<'a> Pair<'a> {
     }
 
     /// `length` pixels from a place rightwards, as [`Pair::pixel`] gives them. `spare` is used near the edges.
-    #[inline(always)]
     pub(super) fn span<'s>(&'s self, half: Half, x: i32, y: i32, length: usize, spare: &'s mut Vec<Rgb>) -> &'s [Rgb] {
         let (row, end) = (self.row(half, y), x + length as i32);
         let (first, last) = (self.rim as i32, (row.len() - self.rim) as i32);
@@ -98,7 +98,6 @@ impl<'a> Pair<'a> {
     }
 
     /// An area of one side as planes of lightness, blue and red.
-    #[inline(always)]
     pub(super) fn planes(&self, half: Half, area: Rect) -> [Plane; 3] {
         let (width, height) = (area.width as usize, area.height as usize);
         let [mut light, mut blue, mut red] = [(); 3].map(|()| Plane::new(width, height));
@@ -106,9 +105,9 @@ impl<'a> Pair<'a> {
         for y in 0..height {
             let pixels = self.span(half, area.x, area.y + y as i32, width, &mut spare);
             let outs = light.row_mut(y).iter_mut().zip(blue.row_mut(y)).zip(red.row_mut(y));
-            for (((light, blue), red), &pixel) in outs.zip(pixels) {
+            vectorised!(for (((light, blue), red), &pixel) in outs.zip(pixels) {
                 [*light, *blue, *red] = opponent(pixel);
-            }
+            });
         }
         [light, blue, red]
     }

@@ -1,9 +1,9 @@
 //! One byte a pixel, and the filters that the metric runs over it.
 //!
 //! Filters treat a plane as one long row, so that each is a single loop which the compiler vectorises. They leave a
-//! rim of meaningless values, one step wide; callers load that much more than they read. Everything is inlined into
-//! a caller that has chosen the vector instructions.
+//! rim of meaningless values, one step wide; callers load that much more than they read.
 
+use super::simd::vectorised;
 use crate::result::Rect;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -79,51 +79,44 @@ impl Plane {
     }
 
     /// `combine` of this plane and another, pixel by pixel.
-    #[inline(always)]
     pub(super) fn zip(&self, other: &Self, combine: impl Fn(u8, u8) -> u8) -> Self {
         let mut data = vec![0; self.data.len()];
-        for ((out, &a), &b) in data.iter_mut().zip(&self.data).zip(&other.data) {
+        vectorised!(for ((out, &a), &b) in data.iter_mut().zip(&self.data).zip(&other.data) {
             *out = combine(a, b);
-        }
+        });
         Self { width: self.width, data }
     }
 
     /// `combine` of each pixel and its neighbours `step` bytes before and after.
-    #[inline(always)]
     pub(super) fn along(&self, step: usize, combine: impl Fn(u8, u8, u8) -> u8) -> Self {
         let mut data = vec![0; self.data.len()];
         let neighbours = self.data.iter().zip(&self.data[step..]).zip(&self.data[2 * step..]);
-        for (out, ((&before, &middle), &after)) in data[step..].iter_mut().zip(neighbours) {
+        vectorised!(for (out, ((&before, &middle), &after)) in data[step..].iter_mut().zip(neighbours) {
             *out = combine(before, middle, after);
-        }
+        });
         Self { width: self.width, data }
     }
 
     /// [`Plane::along`] across and then down, with neighbours `step` pixels away.
-    #[inline(always)]
     fn around(&self, step: usize, combine: impl Fn(u8, u8, u8) -> u8 + Copy) -> Self {
         self.along(step, combine).along(step * self.width, combine)
     }
 
     /// Blurred with `[1 2 1]`, its taps `step` pixels apart.
-    #[inline(always)]
     pub(super) fn blurred(&self, step: usize) -> Self {
         self.around(step, |a, b, c| ((u16::from(a) + 2 * u16::from(b) + u16::from(c) + 2) >> 2) as u8)
     }
 
     /// The greatest value within `radius` pixels.
-    #[inline(always)]
     pub(super) fn highest(&self, radius: usize) -> Self {
         self.extreme(radius, |a, b, c| a.max(b).max(c))
     }
 
     /// The least value within `radius` pixels.
-    #[inline(always)]
     pub(super) fn lowest(&self, radius: usize) -> Self {
         self.extreme(radius, |a, b, c| a.min(b).min(c))
     }
 
-    #[inline(always)]
     fn extreme(&self, radius: usize, pick: impl Fn(u8, u8, u8) -> u8 + Copy) -> Self {
         let mut reach = radius.min(1);
         let mut out = self.around(reach, pick);
@@ -135,9 +128,8 @@ impl Plane {
         out
     }
 
-    #[inline(always)]
     pub(super) fn peak(&self) -> u8 {
-        peak(&self.data)
+        vectorised!(peak(&self.data))
     }
 }
 

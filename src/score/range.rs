@@ -6,6 +6,7 @@
 
 use super::color::UNSEEN;
 use super::plane::Plane;
+use super::simd::vectorised;
 
 /// Tolerances on flat ground. A one-pixel `#eee` line on white is 8 once blurred, and must still be found.
 const LIGHT_TOLERANCE: u8 = 6;
@@ -31,7 +32,6 @@ pub(super) struct FirstLook {
     pub contrast: Plane,
 }
 
-#[inline(always)]
 pub(super) fn look(reference: &[Plane; 3], candidate: &[Plane; 3], shift: usize) -> FirstLook {
     let light = [reference[0].blurred(1), candidate[0].blurred(1)];
     let contrasts = [contrast(&light[0]), contrast(&light[1])];
@@ -57,28 +57,26 @@ pub(super) fn look(reference: &[Plane; 3], candidate: &[Plane; 3], shift: usize)
     FirstLook { excess, gap, tint: tint.lowest(TINT_RADIUS), light, contrast: contrasts[0].zip(&contrasts[1], u8::max) }
 }
 
-#[inline(always)]
 fn contrast(plane: &Plane) -> Plane {
     plane.highest(MASKING_RADIUS).zip(&plane.lowest(MASKING_RADIUS), u8::saturating_sub)
 }
 
 /// How far either side lies outside the other's range within `shift`.
-#[inline(always)]
 fn outside(a: &Plane, b: &Plane, shift: usize) -> Plane {
     beyond(a, b, shift).zip(&beyond(b, a, shift), u8::max)
 }
 
 /// How far `values` lie outside the nearby range of `other`, widened by 5/16 of itself: another rasteriser draws the
 /// same stroke up to that much heavier or lighter.
-#[inline(always)]
 fn beyond(values: &Plane, other: &Plane, shift: usize) -> Plane {
     let (mut low, mut high) = (other.lowest(shift.max(1)), other.highest(shift.max(1)));
     let mut out = high.zip(&low, |high, low| ((u16::from(high.saturating_sub(low)) * 5) >> 4) as u8);
     if shift == 0 {
         (low, high) = (other.clone(), other.clone());
     }
-    for (((out, &value), &low), &high) in out.data.iter_mut().zip(&values.data).zip(&low.data).zip(&high.data) {
+    let sides = values.data.iter().zip(&low.data).zip(&high.data);
+    vectorised!(for (out, ((&value, &low), &high)) in out.data.iter_mut().zip(sides) {
         *out = value.saturating_sub(high).max(low.saturating_sub(value)).saturating_sub(*out);
-    }
+    });
     out
 }

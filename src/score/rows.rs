@@ -7,11 +7,11 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use super::color::UNSEEN;
 use super::plane::Plane;
+use super::simd::vectorised;
 use crate::picture::Picture;
 
 /// The width of a strip in pixels: narrow enough to tell lines of text apart, wide enough to ignore anti-aliasing.
@@ -37,11 +37,10 @@ pub(crate) struct Stretch {
 }
 
 /// The stretches of the reference that have a partner, from top to bottom in both pictures.
-pub(super) fn align(reference: &Picture, candidate: &Picture, level: Level) -> Vec<Stretch> {
+pub(super) fn align(reference: &Picture, candidate: &Picture) -> Vec<Stretch> {
     let width = reference.width().min(candidate.width()) as usize;
-    let (reference, candidate) =
-        rayon::join(|| Profile::of(reference, width, level), || Profile::of(candidate, width, level));
-    let stretches = dispatch!(level, _ => cheapest_path(&reference, &candidate, &propose(&reference, &candidate)));
+    let (reference, candidate) = rayon::join(|| Profile::of(reference, width), || Profile::of(candidate, width));
+    let stretches = cheapest_path(&reference, &candidate, &propose(&reference, &candidate));
     closed(stretches, &reference, &candidate)
 }
 
@@ -79,12 +78,12 @@ struct Profile {
 }
 
 impl Profile {
-    fn of(picture: &Picture, width: usize, level: Level) -> Self {
+    fn of(picture: &Picture, width: usize) -> Self {
         let mut strips = Plane::new(width.div_ceil(STRIP), picture.height() as usize);
         strips.data.par_chunks_mut(strips.width).enumerate().skip(1).with_min_len(BLOCK).for_each(|(y, out)| {
             let (row, above) = (picture.row(y)[..width].as_flattened(), picture.row(y - 1)[..width].as_flattened());
             if row != above {
-                dispatch!(level, _ => changes(row, above, out));
+                vectorised!(changes(row, above, out));
             }
         });
         let mut above = vec![0];
@@ -137,7 +136,6 @@ fn changes(row: &[u8], above: &[u8], out: &mut [u8]) {
 }
 
 /// The offsets at which blocks of the reference are found in the candidate, rising.
-#[inline(always)]
 fn propose(reference: &Profile, candidate: &Profile) -> Vec<i32> {
     let growth = candidate.height() - reference.height();
     let mut votes = BTreeMap::from([(0, u64::MAX), (growth, u64::MAX)]);
@@ -206,7 +204,6 @@ struct Node {
     closes: bool,
 }
 
-#[inline(always)]
 fn cheapest_path(reference: &Profile, candidate: &Profile, offsets: &[i32]) -> Vec<Stretch> {
     const NEVER: u64 = u64::MAX / 2;
     // Skipping is a little cheaper than matching content with nothing, so a seam falls where the content is.

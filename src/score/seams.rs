@@ -68,7 +68,7 @@ pub(super) fn seams(scored: &Scored, reference: &Picture, candidate: &Picture, s
     }
 
     let has_inserted = areas.iter().any(|(_, inserted, ..)| !is_bare(candidate, *inserted));
-    let theirs = if has_inserted { content(candidate, settings.level) } else { Plane::default() };
+    let theirs = if has_inserted { content(candidate) } else { Plane::default() };
     let seam = |(lost, inserted, size, length, is_sideways): (Rect, Rect, u32, i32, bool)| {
         let (lost_content, lost_weight) = one_sided(&scored.content, lost, reference, candidate);
         let (added_content, added) = one_sided(&theirs, inserted, candidate, reference);

@@ -5,6 +5,7 @@
 use super::evidence::SHAPES;
 use super::plane::Plane;
 use super::range::FirstLook;
+use super::simd::vectorised;
 
 /// The side of the window that is matched: about one small glyph.
 const WINDOW: usize = 8;
@@ -40,7 +41,6 @@ pub(super) struct SecondLook {
 }
 
 /// Looks again at `doubts`, which are indices into the planes of the first look.
-#[inline(always)]
 pub(super) fn look(look: &FirstLook, doubts: &[usize], shift: usize) -> SecondLook {
     let [reference, candidate] = &look.light;
     let width = reference.width;
@@ -62,7 +62,7 @@ pub(super) fn look(look: &FirstLook, doubts: &[usize], shift: usize) -> SecondLo
             for index in 0..shifts.len() {
                 let (x, y) = shifts[index];
                 let phase = phases[((y & 1) * 2 + (x & 1)) as usize];
-                least = least.min(ours.residual(&Window::at(phase, corner + (y >> 1) * width as isize + (x >> 1))));
+                least = least.min(ours.residual(phase, corner + (y >> 1) * width as isize + (x >> 1)));
                 if least <= limit(ROUGH) {
                     // The next place has most likely moved the same way.
                     shifts.swap(0, index);
@@ -83,7 +83,6 @@ pub(super) fn look(look: &FirstLook, doubts: &[usize], shift: usize) -> SecondLo
 }
 
 /// Not 0 where the sides differ most, locally, and by enough that a shape may have changed.
-#[inline(always)]
 pub(super) fn doubts(look: &FirstLook) -> Plane {
     let peaks = look.gap.zip(&look.gap.highest(1), |gap, highest| if gap == highest { gap } else { 0 });
     peaks.zip(&look.contrast, |gap, contrast| gap.saturating_sub(contrast / 4 + (CONTRAST_FLOOR / 4.0) as u8))
@@ -111,11 +110,13 @@ impl Window {
     }
 
     /// The sum of squared differences once brightness is evened out, and contrast as far as smoothing can change it.
-    #[inline(always)]
-    fn residual(&self, other: &Self) -> f32 {
-        let together = covariance(&self.values, &other.values, self.sum * other.sum);
-        let gain = ((self.energy + 1.0) / (other.energy + 1.0)).sqrt().clamp(1.0 / MOST_GAIN, MOST_GAIN);
-        self.energy / gain + other.energy * gain - 2.0 * together
+    fn residual(&self, plane: &Plane, corner: isize) -> f32 {
+        let (other, together) = vectorised!({
+            let other = Self::at(plane, corner);
+            (other.energy, covariance(&self.values, &other.values, self.sum * other.sum))
+        });
+        let gain = ((self.energy + 1.0) / (other + 1.0)).sqrt().clamp(1.0 / MOST_GAIN, MOST_GAIN);
+        self.energy / gain + other * gain - 2.0 * together
     }
 }
 

@@ -13,7 +13,6 @@ const LEAST_AREA: u32 = 500;
 const LEAN: f32 = 0.08;
 
 /// Where a tile's sides differ, if its strokes lean differently there. `rim` pixels at each edge are not read.
-#[inline(always)]
 pub(super) fn look(look: &FirstLook, rim: usize) -> Option<Plane> {
     let differs = look.gap.zip(&look.gap, |gap, _| u8::from(gap >= GAP));
     let near = differs.highest(2);

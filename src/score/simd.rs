@@ -1,0 +1,32 @@
+//! Chooses vector instructions at run time.
+//!
+//! Only small loops are wrapped. Each is compiled once for every instruction set, so wrapping a function that inlines
+//! many of them makes the build take minutes.
+
+use std::sync::LazyLock;
+
+use fearless_simd::Level;
+
+/// Evaluates an expression, and whatever it inlines, with the best instructions that this processor has.
+macro_rules! vectorised {
+    ($work:expr) => {
+        fearless_simd::dispatch!($crate::score::simd::level(), _ => $work)
+    };
+}
+pub(crate) use vectorised;
+
+#[cfg(test)]
+thread_local! {
+    /// The instructions that a test makes this thread use.
+    pub(super) static FORCED: std::cell::Cell<Option<Level>> = const { std::cell::Cell::new(None) };
+}
+
+#[inline]
+pub(crate) fn level() -> Level {
+    static BEST: LazyLock<Level> = LazyLock::new(Level::new);
+    #[cfg(test)]
+    if let Some(level) = FORCED.get() {
+        return level;
+    }
+    *BEST
+}
