@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use resvg::usvg::fontdb::{self, Database, Family, Query};
+use resvg::usvg::fontdb::{self, Database};
 
 use crate::error::{Error, Result};
 use crate::files;
@@ -38,15 +38,6 @@ const MAX_DEPTH: u32 = 8;
 /// Every font that a renderer may draw with.
 pub(crate) struct Fonts {
     database: Arc<Database>,
-}
-
-/// One face of a font file.
-#[derive(Clone)]
-pub(crate) struct Face {
-    /// The whole file, in TrueType or OpenType form.
-    pub data: Arc<dyn AsRef<[u8]> + Send + Sync>,
-    /// Its place in a collection, or 0.
-    pub index: u32,
 }
 
 impl Fonts {
@@ -92,21 +83,6 @@ impl Fonts {
             let mut installed = self.database.faces().flat_map(|face| &face.families).map(|(name, _)| name.as_str());
             installed.find(|installed| installed.eq_ignore_ascii_case(name))
         })
-    }
-
-    /// The nearest face of a family, or the face with this PostScript name.
-    pub(crate) fn find(&self, family: &str, weight: u16, italic: bool) -> Option<Face> {
-        let style = if italic { fontdb::Style::Italic } else { fontdb::Style::Normal };
-        let id = match self.family(family) {
-            Some(name) => self.database.query(&Query {
-                families: &[Family::Name(name)],
-                weight: fontdb::Weight(weight),
-                style,
-                ..Query::default()
-            }),
-            None => self.database.faces().find(|face| face.post_script_name.eq_ignore_ascii_case(family)).map(|f| f.id),
-        };
-        self.database.with_face_data(id?, |data, index| Face { data: Arc::new(data.to_vec()), index })
     }
 }
 
@@ -221,9 +197,8 @@ mod tests {
     fn families_are_found_by_alias_generic_name_and_in_any_case() {
         let fonts = Fonts::load(&[]).unwrap();
         for family in ["arial", "HELVETICA", "liberation sans", "sans-serif", "serif", "monospace"] {
-            assert!(fonts.find(family, 700, true).is_some(), "{family}");
+            assert!(fonts.has(family), "{family}");
         }
-        assert!(fonts.find("LiberationSans-Bold", 400, false).is_some());
         assert!(!fonts.has("No Such Family"));
     }
 }

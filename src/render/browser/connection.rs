@@ -113,7 +113,7 @@ impl Router {
 }
 
 /// Replaces escaped halves of surrogate pairs that stand alone, which a page's text may hold and Rust's may not.
-fn mend(json: &[u8]) -> Vec<u8> {
+pub(super) fn mend(json: &[u8]) -> Vec<u8> {
     let half = |at: usize| match json.get(at..at + 6) {
         Some([b'\\', b'u', b'd' | b'D', digit, ..]) => char::from(*digit).to_digit(16).filter(|digit| *digit >= 8),
         _ => None,

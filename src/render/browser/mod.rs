@@ -8,6 +8,8 @@ mod cascade;
 mod connection;
 mod css;
 pub(crate) mod freeze;
+#[cfg(test)]
+mod fuzz;
 mod launch;
 mod pool;
 mod problems;
@@ -18,6 +20,8 @@ mod site;
 mod snapshot;
 pub(crate) mod survey;
 mod tab;
+#[cfg(test)]
+mod tests;
 mod traffic;
 mod visible;
 mod visit;

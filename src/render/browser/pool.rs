@@ -41,11 +41,6 @@ impl Browsers {
         self.entries().iter().find(|entry| entry.serves(options)).map(|entry| entry.browser.version.clone())
     }
 
-    /// Starts the browser for these options unless it is running, and returns its name and version.
-    pub(crate) fn start(&self, options: &RenderOptions) -> Result<String> {
-        Ok(self.get(options)?.version.clone())
-    }
-
     pub(super) fn get(&self, options: &RenderOptions) -> Result<Arc<Browser>> {
         let font_signature = fonts::signature(&options.fonts)?;
         let mut entries = self.entries();

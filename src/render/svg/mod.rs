@@ -2,7 +2,7 @@
 
 mod resolve;
 pub(crate) mod root;
-mod scan;
+pub(super) mod scan;
 
 use std::io::Read;
 use std::path::Path;
@@ -176,7 +176,7 @@ pub(super) fn unzip(bytes: Vec<u8>) -> Result<Vec<u8>, String> {
 }
 
 /// The text of an SVG in any encoding, without the XML declaration that named it.
-fn decode(bytes: Vec<u8>) -> Result<String, String> {
+pub(super) fn decode(bytes: Vec<u8>) -> Result<String, String> {
     let bytes = unzip(bytes)?;
     let text = files::text(&bytes);
     let Some((declaration, rest)) = text.trim_start().strip_prefix("<?xml ").and_then(|rest| rest.split_once("?>"))
@@ -191,7 +191,7 @@ fn decode(bytes: Vec<u8>) -> Result<String, String> {
     }
 }
 
-fn markup(text: &str) -> Result<roxmltree::Document<'_>, String> {
+pub(super) fn markup(text: &str) -> Result<roxmltree::Document<'_>, String> {
     const MAX_NODES: u32 = 2_000_000;
     let options = roxmltree::ParsingOptions { allow_dtd: true, nodes_limit: MAX_NODES, ..Default::default() };
     let document = roxmltree::Document::parse_with_options(text, options);

@@ -126,7 +126,7 @@ fn linked(home: &Path, text: &str, ceiling: &Path) -> BTreeSet<PathBuf> {
 }
 
 /// Whatever in HTML, CSS or JavaScript could be a relative path that climbs or leads to more links.
-pub(super) fn links(text: &str) -> impl Iterator<Item = String> {
+pub(crate) fn links(text: &str) -> impl Iterator<Item = String> {
     const LONGEST: usize = 1024;
     let quoted = text
         .split(['"', '\'', '`', '(', ')', '<', '>', '\n'])
@@ -149,7 +149,7 @@ fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 }
 
 /// An absolute path without `.` and `..`, worked out as a browser would, with no regard for links.
-pub(super) fn tidy(path: &Path) -> PathBuf {
+pub(crate) fn tidy(path: &Path) -> PathBuf {
     let mut tidy = PathBuf::new();
     for part in path.components() {
         match part {

@@ -32,7 +32,7 @@ const STYLED_ATTRIBUTES: &[&str] = &[
 ];
 
 /// Whether only a browser draws this document rightly.
-pub(super) fn needs_browser(document: &Document) -> bool {
+pub(crate) fn needs_browser(document: &Document) -> bool {
     document.descendants().any(|node| match node.pi() {
         Some(instruction) => instruction.target == "xml-stylesheet",
         None => node.is_element() && element_needs_browser(node),
@@ -64,7 +64,7 @@ fn element_needs_browser(node: Node) -> bool {
 }
 
 /// resvg knows no at-rule, no nesting, and of selectors little beyond names, classes and descent.
-pub(super) fn sheet_needs_browser(css: &str) -> bool {
+pub(crate) fn sheet_needs_browser(css: &str) -> bool {
     let code: String = css
         .split("/*")
         .enumerate()
@@ -114,7 +114,7 @@ fn value_needs_browser(value: &str) -> bool {
 }
 
 /// The text with what a browser needs in order to draw it at any size: its namespace, and a view box.
-pub(super) fn scalable(text: &str, document: &Document, (width, height): (f32, f32)) -> String {
+pub(crate) fn scalable(text: &str, document: &Document, (width, height): (f32, f32)) -> String {
     let root = document.root_element();
     let start = root.range().start;
     let name_end =

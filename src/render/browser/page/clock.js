@@ -16,6 +16,9 @@
 export function makeClock(held) {
   const EPOCH = Date.UTC(2025, 0, 15, 12);
   const FRAME = 16;
+  // What is animated by the time ends the same in fewer frames, so at first a frame that reads it is followed by a long one.
+  const LONG_FRAME = 96;
+  let longFramesLeft = 48;
   // A timer that repeats this slowly drives a carousel or a poll, and a visitor sees the page before its first tick.
   const SLOW = 1000;
   // A script that reads the time this often in one go is waiting for it to pass.
@@ -29,6 +32,7 @@ export function makeClock(held) {
   let lastId = 0;
   let reads = 0;
   let spun = 0;
+  let isInFrame = false;
   let stoppedAt = Infinity;
 
   function read() {
@@ -52,7 +56,13 @@ export function makeClock(held) {
   const scheduling = {
     setTimeout: (handler, wait, ...args) => add(handler, wait, false, () => args),
     setInterval: (handler, wait, ...args) => add(handler, wait, true, () => args),
-    requestAnimationFrame: (handler) => add(handler, FRAME - (now % FRAME), false, () => [read()]),
+    requestAnimationFrame(handler) {
+      const length = isInFrame && reads > 0 && longFramesLeft-- > 0 ? LONG_FRAME : FRAME;
+      return add(handler, length - (now % length), false, () => {
+        isInFrame = true;
+        return typeof handler === "function" && handler.length ? [read()] : [Math.min(now, stoppedAt) + spun];
+      });
+    },
     requestIdleCallback: (handler) => add(handler, FRAME, false, () => [{ didTimeout: false, timeRemaining: idle() }]),
     clearTimeout: cancel,
     clearInterval: cancel,
@@ -119,7 +129,7 @@ export function makeClock(held) {
       const timer = timers.get(id);
       if (!timer) return false;
       now = Math.max(now, timer.due);
-      reads = 0;
+      [reads, isInFrame] = [0, false];
       if (timer.repeats) timer.due = now + timer.delay;
       else timers.delete(id);
       if (timer.key) fired.set(timer.key, (fired.get(timer.key) ?? 0) + 1);
