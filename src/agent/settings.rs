@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use super::price::Prices;
 use crate::error::{Error, Result};
-use crate::files;
 use crate::process::Mechanism;
 use crate::suite::Suite;
 
@@ -98,14 +97,7 @@ pub(crate) struct Time(pub Duration);
 impl Settings {
     /// The suite's `[loop]` table.
     pub(crate) fn of(suite: &Suite) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct File {
-            #[serde(default, rename = "loop")]
-            settings: Settings,
-        }
-        let path = suite.root.join("fidelis.toml");
-        let file = toml::from_str::<File>(&files::read_text(&path)?);
-        let settings = file.map_err(|cause| Error::input(path.display(), cause.to_string().trim_end()))?.settings;
+        let settings: Self = suite.loop_settings()?;
         Ok(Self { workspace: settings.workspace.as_ref().map(|folder| suite.root.join(folder)), ..settings })
     }
 

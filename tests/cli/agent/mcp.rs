@@ -1,0 +1,102 @@
+//! The MCP server, spoken to line by line. tests/agents has a real client.
+
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use base64::Engine;
+use serde_json::{Value, json};
+
+use super::{HELD, assert_holds, drawing, each, suite};
+use crate::support::{Scratch, page};
+
+struct Session {
+    server: Child,
+    answers: Lines<BufReader<ChildStdout>>,
+}
+
+impl Session {
+    fn new(scratch: &Scratch, folder: &str) -> Self {
+        let mut command = scratch.command(&["-C", folder, "mcp"]);
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let answers = BufReader::new(server.stdout.take().unwrap()).lines();
+        let mut session = Self { server, answers };
+        let client = json!({ "name": "test", "version": "1" });
+        session.ask("initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client }));
+        session.send(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
+        session
+    }
+
+    fn send(&mut self, message: Value) {
+        writeln!(self.server.stdin.as_ref().unwrap(), "{message}").unwrap();
+    }
+
+    fn ask(&mut self, method: &str, params: Value) -> Value {
+        self.send(json!({ "jsonrpc": "2.0", "id": fastrand::u32(..), "method": method, "params": params }));
+        self.answers.next().unwrap().unwrap().parse::<Value>().unwrap()["result"].take()
+    }
+
+    fn call(&mut self, name: &str, arguments: Value) -> Value {
+        self.ask("tools/call", json!({ "name": name, "arguments": arguments }))
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        drop(self.server.stdin.take());
+        assert!(self.server.wait().unwrap().success() || std::thread::panicking());
+    }
+}
+
+#[test]
+fn every_tool_answers_with_text_and_a_picture() {
+    let scratch = suite("");
+    scratch.write("site/logo.svg", drawing("12")).write("plain.svg", drawing("0"));
+    let mut session = Session::new(&scratch, "suite");
+    assert_eq!(each(&session.ask("tools/list", json!({}))["tools"], "/name"), json!(["check", "compare", "inspect"]));
+    for (tool, arguments) in [
+        ("check", json!({})),
+        ("compare", json!({ "reference": "plain.svg", "candidate": "site/logo.svg" })),
+        ("inspect", json!({})),
+        ("inspect", json!({ "case": "logo", "region": "0,40,130,80" })),
+    ] {
+        let result = session.call(tool, arguments);
+        assert_holds(&result["content"][0]["text"], "12px");
+        let png = base64::prelude::BASE64_STANDARD.decode(result["content"][1]["data"].as_str().unwrap()).unwrap();
+        assert!(image::load_from_memory(&png).unwrap().width() > 100);
+        assert_eq!((&result["isError"], &result["structuredContent"]), (&json!(false), &Value::Null));
+    }
+    scratch.write("site/logo.svg", drawing("0"));
+    assert_holds(&session.call("check", json!({}))["content"][0]["text"], "PASS");
+}
+
+#[test]
+fn no_tool_shows_the_holdout() {
+    let scratch = suite(HELD);
+    std::os::unix::fs::symlink("../suite/holdout/unseen.svg", scratch.path("site/link.svg")).unwrap();
+    let mut session = Session::new(&scratch, "suite");
+    let url = format!("file://{}", scratch.path("suite/holdout/unseen.svg").display());
+    let paths = ["suite/holdout/unseen.svg", "site/../suite/holdout", "site/link.svg", "suite/corpus/logo.svg", &url];
+    let compared = paths.map(|path| ("compare", json!({ "reference": "site/logo.svg", "candidate": path })));
+    let named = [("check", json!({ "cases": ["unseen"] })), ("inspect", json!({ "case": "unseen" }))];
+    for (tool, arguments) in compared.into_iter().chain(named) {
+        let result = session.call(tool, arguments);
+        assert_eq!(
+            (&result["isError"], each(&result["content"], "/type")),
+            (&json!(true), json!(["text"])),
+            "{result}"
+        );
+    }
+    assert!(!session.call("check", json!({}))["content"][0].to_string().contains("unseen"));
+}
+
+#[test]
+fn a_page_is_inspected_only_at_widths_that_the_check_shows() {
+    let scratch = Scratch::new();
+    scratch
+        .write("original.html", page("<p>Figs</p>", ""))
+        .write("site/index.html", page("<p>Figs</p>", "p{color:red}"));
+    scratch.run("init original.html site/index.html --widths 320,400").exits(0);
+    let mut session = Session::new(&scratch, ".");
+    assert_eq!(each(&session.call("inspect", json!({ "width": 400 }))["content"], "/type"), json!(["text", "image"]));
+    assert_holds(&session.call("inspect", json!({ "width": 3000 }))["content"][0]["text"], "showed no such view");
+}
