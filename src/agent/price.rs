@@ -13,7 +13,7 @@ const DEFAULT: &str = "default";
 pub(crate) type Prices = BTreeMap<String, Price>;
 
 /// The price of a million tokens, in any currency.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Price {
     input: f64,

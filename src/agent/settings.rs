@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::price::Prices;
@@ -17,8 +18,9 @@ const DEFAULT_STALL: u32 = 3;
 const DEFAULT_ROUND_TIME: Duration = Duration::from_secs(3600);
 
 /// What is not set here comes from the layer beneath, and last from a default.
-#[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
+#[schemars(rename = "Loop")]
 pub(crate) struct Settings {
     /// The folder in which the builder works; it is made if it is missing
     #[arg(long, value_name = "DIR")]
@@ -73,11 +75,12 @@ pub(crate) struct Settings {
     /// The keys that override presets, by agent.
     #[arg(skip)]
     #[serde(skip_serializing)]
+    #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
     pub agents: toml::Table,
 }
 
 /// An agent that judges what pixels miss.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Reviewer {
     pub name: Option<String>,
@@ -90,8 +93,9 @@ pub(crate) struct Reviewer {
 }
 
 /// A length of time, written as `90s`, `45m`, `2h` or a number of seconds.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "toml::Value", into = "f64")]
+#[schemars(!try_from, !into, with = "serde_json::Value", extend("type" = ["string", "number"]))]
 pub(crate) struct Time(pub Duration);
 
 impl Settings {

@@ -47,7 +47,13 @@ struct Check {
 
 impl Check {
     fn new(name: &'static str, needed_for: &'static str, required: bool, outcome: Result<String>) -> Self {
-        Self { name, needed_for, required, ok: outcome.is_ok(), message: outcome.unwrap_or_else(|error| error.to_string()) }
+        Self {
+            name,
+            needed_for,
+            required,
+            ok: outcome.is_ok(),
+            message: outcome.unwrap_or_else(|error| error.to_string()),
+        }
     }
 
     fn line(&self) -> String {
@@ -72,10 +78,14 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Verdict> {
         Check::new("figma", "Figma links", false, find_token(tokens::FIGMA)),
         Check::new("slides", "Google Slides links", false, find_token(tokens::SLIDES)),
     ];
-    let lacking: Vec<&str> = checks.iter().filter(|check| check.required && !check.ok).map(|check| check.name).collect();
+    let lacking: Vec<&str> =
+        checks.iter().filter(|check| check.required && !check.ok).map(|check| check.name).collect();
     let (verdict, last) = match lacking.is_empty() {
         true => (Verdict::Pass, "PASS: ready to compare pages, drawings and pictures".into()),
-        false => (Verdict::Fail, format!("FAIL: see to the {}; pictures can be compared as it is", lacking.join(" and the "))),
+        false => (
+            Verdict::Fail,
+            format!("FAIL: see to the {}; pictures can be compared as it is", lacking.join(" and the ")),
+        ),
     };
     let diagnosis = Diagnosis { version: VERSION, verdict, checks };
     context.print(&diagnosis, || diagnosis.checks.iter().map(Check::line).chain([last]).collect());
@@ -91,10 +101,13 @@ fn try_browser(options: &RenderOptions) -> Result<String> {
     let request = Request { part: 0, width: 100, height: 100, scale: 1.0, in_browser: true };
     let drawn = studio.open(&page.into(), Side::Reference, options)?.renderer()?.draw(&request)?;
     let version = studio.browser_version(options).unwrap_or_default();
-    let place = browser::find(options.browser.as_deref()).map_or_else(|_| "attached".into(), |program| program.display().to_string());
+    let place = browser::find(options.browser.as_deref())
+        .map_or_else(|_| "attached".into(), |program| program.display().to_string());
     match drawn {
         Drawn::Shot(shot) if !shot.picture.is_flat() => Ok(format!("{version}, {place}")),
-        _ => Err(Error::Unavailable(format!("{version} starts, but draws no page; update it, or name another with --browser"))),
+        _ => Err(Error::Unavailable(format!(
+            "{version} starts, but draws no page; update it, or name another with --browser"
+        ))),
     }
 }
 

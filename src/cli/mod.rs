@@ -5,12 +5,13 @@ mod common;
 mod compare;
 mod doctor;
 mod flags;
+mod generate;
 mod render;
 mod suite;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use crate::report::text::plain_lines;
 use crate::result::{Comparison, Verdict};
@@ -44,6 +45,8 @@ enum Command {
     Suite(suite::Command),
     #[command(flatten)]
     Agent(agent::Command),
+    #[command(flatten)]
+    Generate(generate::Command),
 }
 
 /// Runs the program. This is for the binary alone, and no part of the library's interface.
@@ -66,6 +69,7 @@ fn run(Arguments { context, command }: Arguments) -> Verdict {
         Command::Doctor(args) => doctor::run(args, &context),
         Command::Suite(command) => suite::run(command, &context),
         Command::Agent(command) => agent::run(command, &context),
+        Command::Generate(command) => generate::run(command, Arguments::command()),
     });
     let error = match std::panic::catch_unwind(dispatch) {
         Ok(Ok(verdict)) => return verdict,

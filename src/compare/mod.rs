@@ -63,6 +63,19 @@ pub fn compare_pictures(reference: &Picture, candidate: &Picture, options: &Opti
         .map(|outcome| outcome.comparison)
 }
 
+/// Asserts that a candidate passes against its reference.
+///
+/// # Panics
+/// With the findings when it fails, and with the reason when it cannot be measured. Set [`Options::out`] to get
+/// pictures too.
+#[track_caller]
+pub fn assert_alike(reference: impl Into<Source>, candidate: impl Into<Source>, options: &Options) {
+    match compare(reference, candidate, options) {
+        Ok(comparison) => comparison.assert_passed(),
+        Err(error) => panic!("nothing could be measured: {error}"),
+    }
+}
+
 /// [`compare`] in a studio that may already be warm.
 pub(crate) fn run(
     studio: &Studio,

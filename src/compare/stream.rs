@@ -20,12 +20,7 @@ const VIEWS_A_WORKER: usize = 3;
 /// How many workers to use for so many views.
 pub(super) fn workers(views: usize) -> usize {
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    std::env::var("FW")
-        .ok()
-        .and_then(|w| w.parse().ok())
-        .unwrap_or(cores.min(MOST_WORKERS))
-        .min(views.div_ceil(VIEWS_A_WORKER))
-        .max(1)
+    cores.min(MOST_WORKERS).min(views.div_ceil(VIEWS_A_WORKER)).max(1)
 }
 
 /// The finished views in the order of `jobs`. With `fail_fast`, those that were not started are left out.

@@ -29,7 +29,7 @@ pub(crate) struct Confinement {
 }
 
 /// A way to enforce a [`Confinement`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Mechanism {
     /// Mounts and a process namespace of the job's own, on Linux.

@@ -124,6 +124,15 @@ impl Comparison {
         self.verdict == Verdict::Pass
     }
 
+    /// Asserts that the candidate was measured and is close enough.
+    ///
+    /// # Panics
+    /// With the problems and the findings, when it is not.
+    #[track_caller]
+    pub fn assert_passed(&self) {
+        assert!(self.passed(), "the candidate does not pass against the reference\n{self}");
+    }
+
     /// The document for a pair of which nothing could be measured.
     pub(crate) fn unmeasured(error: impl fmt::Display) -> Self {
         Self {

@@ -19,6 +19,8 @@ mod seams;
 mod shape;
 pub(crate) mod simd;
 mod slant;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use patches::Patch;
 pub(crate) use plane::Plane;

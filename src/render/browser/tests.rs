@@ -20,7 +20,9 @@ fn site(files: &[(&str, &str)]) -> (TempDir, Source) {
 }
 
 fn square(colour: &str) -> String {
-    format!("<svg xmlns='http://www.w3.org/2000/svg' width='40' height='40'><rect width='40' height='40' fill='{colour}'/></svg>")
+    format!(
+        "<svg xmlns='http://www.w3.org/2000/svg' width='40' height='40'><rect width='40' height='40' fill='{colour}'/></svg>"
+    )
 }
 
 fn draw(renderer: &mut dyn Renderer, width: u32, scale: f32) -> Shot {
@@ -44,14 +46,22 @@ fn a_layout_is_in_css_pixels_from_the_corner_of_the_picture() {
     let page = "<!doctype html><body style='margin:30px;font:10px/20px monospace'><main style='padding:5px;width:40px'>\
         <p class=a style=margin:0>😀 seven</p></main><style>p::before{content:'x'}</style>";
     let (_folder, source) = site(&[("index.html", page)]);
-    with_view(&source, &RenderOptions { element: Some("main".into()), ..RenderOptions::default() }, 2.0, |_, shot, layout| {
-        assert_eq!((shot.picture.width(), shot.picture.height()), (100, 100));
-        let selectors: Vec<&str> = layout.elements.iter().map(|element| element.selector.as_str()).collect();
-        assert_eq!(selectors, ["html", "body", "main", "p.a", "p.a::before"]);
-        let paragraph = &layout.elements[3];
-        assert_eq!((paragraph.bounds.rect().to_string().as_str(), paragraph.style("font-size")), ("5,5,40,40", "10px"));
-        assert_eq!(paragraph.lines.iter().map(|line| line.text.trim()).collect::<Vec<_>>(), ["😀", "seven"]);
-    });
+    with_view(
+        &source,
+        &RenderOptions { element: Some("main".into()), ..RenderOptions::default() },
+        2.0,
+        |_, shot, layout| {
+            assert_eq!((shot.picture.width(), shot.picture.height()), (100, 100));
+            let selectors: Vec<&str> = layout.elements.iter().map(|element| element.selector.as_str()).collect();
+            assert_eq!(selectors, ["html", "body", "main", "p.a", "p.a::before"]);
+            let paragraph = &layout.elements[3];
+            assert_eq!(
+                (paragraph.bounds.rect().to_string().as_str(), paragraph.style("font-size")),
+                ("5,5,40,40", "10px")
+            );
+            assert_eq!(paragraph.lines.iter().map(|line| line.text.trim()).collect::<Vec<_>>(), ["😀", "seven"]);
+        },
+    );
 }
 
 #[test]
@@ -77,7 +87,13 @@ fn a_declaration_is_the_winner_of_the_cascade_with_its_file_and_line() {
         ] {
             let found = renderer.declaration(layout.elements.last().unwrap(), property).map(|found| {
                 let file = Path::new(&found.file).file_name().unwrap().display();
-                format!("{file}:{} {}{} {{ {} }}", found.line, found.media.unwrap_or_default(), found.selector, found.text)
+                format!(
+                    "{file}:{} {}{} {{ {} }}",
+                    found.line,
+                    found.media.unwrap_or_default(),
+                    found.selector,
+                    found.text
+                )
             });
             assert_eq!(found.unwrap_or_default(), wanted, "{property}");
         }
@@ -92,11 +108,21 @@ fn a_survey_lists_all_css_and_only_the_text_that_shows() {
         <script>matchMedia('(width>9px)');s.sheet.insertRule('u{top:0}');\
         const a=new CSSStyleSheet;a.replaceSync('s{top:0}');document.adoptedStyleSheets=[a]</script>";
     let red = square("red");
-    let (_folder, source) = site(&[("index.html", page), ("a.css", "@import 'b.css' screen;"), ("b.css", "q{top:0}"), ("red.svg", &red)]);
+    let (_folder, source) =
+        site(&[("index.html", page), ("a.css", "@import 'b.css' screen;"), ("b.css", "q{top:0}"), ("red.svg", &red)]);
     let options = RenderOptions { css: "em{top:0}".into(), ..RenderOptions::default() };
     let found = survey(&Studio::default(), &source, &options, 400).unwrap();
-    let sheet = |text: &str| found.stylesheets.iter().find(|sheet| sheet.text.replace(' ', "").contains(text)).map(|sheet| (sheet.first_line, sheet.media.as_str()));
-    assert_eq!([sheet("@import"), sheet("q{"), sheet("i{"), sheet("em{")], [Some((1, "(min-width:1px)")), Some((1, "screen")), Some((3, "")), None]);
+    let sheet = |text: &str| {
+        found
+            .stylesheets
+            .iter()
+            .find(|sheet| sheet.text.replace(' ', "").contains(text))
+            .map(|sheet| (sheet.first_line, sheet.media.as_str()))
+    };
+    assert_eq!(
+        [sheet("@import"), sheet("q{"), sheet("i{"), sheet("em{")],
+        [Some((1, "(min-width:1px)")), Some((1, "screen")), Some((3, "")), None]
+    );
     assert!(sheet("u{").is_some() && sheet("s{").is_some(), "{:?}", found.stylesheets);
     assert_eq!(found.script_queries, ["(width>9px)"]);
     assert_eq!((found.style_attributes[0].selector.as_str(), found.style_attributes[0].line), ("p", 5));
@@ -124,14 +150,22 @@ fn a_frozen_page_gives_the_same_pixels_at_widths_that_were_not_recorded() {
     let views = |source: &Source| {
         let opened = studio.open(source, Side::Reference, &options).unwrap();
         let mut renderer = opened.renderer().unwrap();
-        [400, 700].map(|width| draw(&mut *renderer, width, 1.0)).map(|shot| (shot.picture, shot.problems, shot.inputs.is_some()))
+        [400, 700]
+            .map(|width| draw(&mut *renderer, width, 1.0))
+            .map(|shot| (shot.picture, shot.problems, shot.inputs.is_some()))
     };
     let live = views(&source);
     let frozen = freeze(&studio, &source, &options, &[400], into.path()).unwrap();
     drop(folder);
     assert_eq!(views(&into.path().into()), live);
-    assert_eq!(frozen.images.iter().map(|image| image.name.as_str()).collect::<Vec<_>>(), ["blue.svg", "gold.svg", "green.svg", "red.svg"]);
-    assert_eq!(frozen.fonts.iter().map(|font| (font.asset.name.as_str(), font.weight.as_str())).collect::<Vec<_>>(), [("face.ttf", "700"), ("other.ttf", "")]);
+    assert_eq!(
+        frozen.images.iter().map(|image| image.name.as_str()).collect::<Vec<_>>(),
+        ["blue.svg", "gold.svg", "green.svg", "red.svg"]
+    );
+    assert_eq!(
+        frozen.fonts.iter().map(|font| (font.asset.name.as_str(), font.weight.as_str())).collect::<Vec<_>>(),
+        [("face.ttf", "700"), ("other.ttf", "")]
+    );
     assert_eq!((frozen.text.trim(), frozen.problems), ("Text", Vec::new()));
 }
 

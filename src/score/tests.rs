@@ -1,0 +1,144 @@
+//! What holds for the score of any pair.
+
+use fearless_simd::Level;
+use proptest::prelude::*;
+
+use super::simd::FORCED;
+use super::{Settings, score};
+use crate::picture::{Picture, Rgb};
+
+const SIZE: (u32, u32) = (240, 200);
+
+/// The space around a scene's things, in which nothing is drawn.
+const BORDER: u32 = 12;
+
+/// Things stand on a grid with this pitch, one to a cell, so that they neither touch nor hide each other.
+const PITCH: u32 = 36;
+
+/// A flat ground with boxes and lines of made-up letters on it.
+#[derive(Clone, Debug)]
+struct Scene {
+    ground: Rgb,
+    seed: u64,
+}
+
+impl Scene {
+    /// The picture with `margin` of ground on every side, and without the first `lost` things.
+    fn picture(&self, margin: u32, lost: usize) -> Picture {
+        let mut picture = Picture::filled(SIZE.0 + 2 * margin, SIZE.1 + 2 * margin, self.ground);
+        let mut random = fastrand::Rng::with_seed(self.seed);
+        let (columns, rows) = ((SIZE.0 - 2 * BORDER) / PITCH, (SIZE.1 - 2 * BORDER) / PITCH);
+        let mut cells: Vec<u32> = (0..columns * rows).collect();
+        random.shuffle(&mut cells);
+        for (number, cell) in cells.into_iter().take(12).enumerate() {
+            let [x, y] = [cell % columns, cell / columns].map(|at| (margin + BORDER + at * PITCH) as i32);
+            let ink = self.ground.map(|channel| channel.wrapping_add(random.u8(96..160)));
+            let strokes: Vec<_> = match random.bool() {
+                true => vec![(0, 0, random.u32(8..24), random.u32(8..24))],
+                false => (0..24).step_by(4).map(|left| (left, random.i32(0..4), 2, random.u32(6..12))).collect(),
+            };
+            for (left, top, width, height) in strokes.into_iter().filter(|_| number >= lost) {
+                picture.fill(x + left, y + top, width, height, ink);
+            }
+        }
+        picture
+    }
+}
+
+fn scenes() -> impl Strategy<Value = Scene> {
+    (any::<Rgb>(), any::<u64>()).prop_map(|(ground, seed)| Scene { ground, seed })
+}
+
+fn percent(reference: &Picture, candidate: &Picture) -> f64 {
+    score(reference, candidate, Settings::new(1)).score
+}
+
+/// Every set of vector instructions that this processor has.
+fn levels() -> Vec<Level> {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let between = [best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)];
+    #[cfg(not(target_arch = "x86_64"))]
+    let between = [None];
+    [Level::baseline(), best].into_iter().chain(between.into_iter().flatten()).collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 40, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn a_picture_against_itself_is_0(scene in scenes(), shift in 0..4u32) {
+        let picture = scene.picture(0, 0);
+        prop_assert_eq!(score(&picture, &picture, Settings::new(shift)).score, 0.0);
+        prop_assert_eq!(score(&picture, &picture, Settings::exact()).score, 0.0);
+    }
+
+    #[test]
+    fn a_shift_of_one_pixel_is_0(scene in scenes(), dx in -1..=1, dy in -1..=1) {
+        let picture = scene.picture(0, 0);
+        prop_assert_eq!(percent(&picture, &picture.crop(dx, dy, SIZE.0, SIZE.1)), 0.0);
+    }
+
+    #[test]
+    fn added_margin_changes_nothing(scene in scenes(), margin in 1..300u32, lost in 1..12usize) {
+        let at = |margin| percent(&scene.picture(margin, 0), &scene.picture(margin, lost));
+        prop_assert!(at(0) > 0.0);
+        prop_assert!((at(0) - at(margin)).abs() < 1e-9, "{} without margin, {} with", at(0), at(margin));
+    }
+
+    #[test]
+    fn losing_more_never_lowers_the_score(scene in scenes()) {
+        let scores: Vec<f64> = (0..=12).map(|lost| percent(&scene.picture(0, 0), &scene.picture(0, lost))).collect();
+        prop_assert!(scores.is_sorted() && scores[12] > 99.0, "{scores:?}");
+    }
+
+    #[test]
+    fn painting_over_more_never_lowers_the_score(scene in scenes(), paint in any::<Rgb>()) {
+        let reference = scene.picture(0, 0);
+        let painted = |width| {
+            let mut candidate = reference.clone();
+            candidate.fill(0, 0, width, SIZE.1, paint);
+            percent(&reference, &candidate)
+        };
+        let scores: Vec<f64> = (0..=SIZE.0).step_by(40).map(painted).collect();
+        prop_assert!(scores.is_sorted(), "{scores:?}");
+    }
+
+    #[test]
+    fn a_smaller_push_scores_lower(scene in scenes(), row in 1..4u32) {
+        let (reference, cut) = (scene.picture(0, 0), BORDER + row * PITCH - 6);
+        let pushed = |by: u32| {
+            let mut candidate = reference.crop(0, -(by as i32), SIZE.0, SIZE.1 + by);
+            candidate.fill(0, 0, SIZE.0, cut + by, scene.ground);
+            candidate.paste(&reference.crop(0, 0, SIZE.0, cut), 0, 0);
+            percent(&reference, &candidate)
+        };
+        let scores = [0, 3, 8, 20, 60].map(pushed);
+        prop_assert!(scores.is_sorted_by(|a, b| a < b), "{scores:?}");
+    }
+
+    #[test]
+    fn every_vector_path_and_thread_count_gives_the_same(scene in scenes(), lost in 0..6usize, drop in 0..20) {
+        let (reference, whole) = (scene.picture(40, 0), scene.picture(40, lost));
+        let candidate = whole.resized(2 * whole.width(), 2 * whole.height()).crop(1, -2 * drop, 2 * whole.width(), 2 * whole.height());
+        let candidate = candidate.resized(whole.width(), whole.height());
+        let wanted = score(&reference, &candidate, Settings::new(1));
+        for (level, threads) in levels().into_iter().zip([1, 2, 3, 8]) {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(move |_| FORCED.set(Some(level)));
+            let got = pool.build().unwrap().install(|| score(&reference, &candidate, Settings::new(1)));
+            prop_assert_eq!((got.score, got.spots()), (wanted.score, wanted.spots()));
+            prop_assert!(got.mask == wanted.mask && got.content == wanted.content);
+        }
+    }
+
+    #[test]
+    fn any_sizes_give_a_percentage(sizes in [(1..40u32, 1..40u32), (1..40u32, 1..40u32)], seed in any::<u64>(), shift in 0..=8u32) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let [reference, candidate] = sizes.map(|(width, height)| {
+            Picture::from_rgb(width, height, (0..width * height * 3).map(|_| random.u8(..)).collect()).unwrap()
+        });
+        let options = crate::Options { shift, ..Default::default() };
+        let score = crate::compare_pictures(&reference, &candidate, &options).unwrap().score.unwrap();
+        prop_assert!((0.0..=100.0).contains(&score));
+    }
+}
