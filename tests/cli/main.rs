@@ -4,7 +4,10 @@
 
 mod agent;
 mod capture;
+mod compare;
 mod documents;
+mod manual;
 mod pages;
+mod shipping;
 mod suite;
 mod support;

@@ -21,6 +21,19 @@ pub fn page(body: &str, css: &str) -> String {
     )
 }
 
+/// A test for each row, which calls `check` with the row's values.
+macro_rules! table {
+    ($check:ident; $($name:ident: $($value:expr),+;)+) => {
+        $(
+            #[test]
+            fn $name() {
+                $check($($value),+);
+            }
+        )+
+    };
+}
+pub(crate) use table;
+
 /// A working folder with a cache folder of its own, both gone after the test.
 pub struct Scratch {
     work: tempfile::TempDir,

@@ -23,7 +23,9 @@ fn start(scratch: &Scratch) -> (Running, String) {
     let report = scratch.run("doctor --json").json();
     let mut command = scratch.program(report["checks"][0]["message"].as_str().unwrap().split_once(", ").unwrap().1);
     command.args(["--headless", "--remote-debugging-port=0", "--disable-gpu", "--disable-background-networking"]);
-    command.arg(format!("--user-data-dir={}", scratch.path(".profile").display())).args(geteuid().is_root().then_some("--no-sandbox"));
+    command
+        .arg(format!("--user-data-dir={}", scratch.path(".profile").display()))
+        .args(geteuid().is_root().then_some("--no-sandbox"));
     let mut running = Running(command.process_group(0).stderr(Stdio::piped()).spawn().unwrap());
     let mut lines = BufReader::new(running.0.stderr.take().unwrap()).lines().map_while(Result::ok);
     let address = lines.find_map(|line| Some(line.strip_prefix("DevTools listening on ")?.to_owned())).unwrap();
@@ -33,7 +35,10 @@ fn start(scratch: &Scratch) -> (Running, String) {
 
 #[test]
 fn local_pages_are_compared_in_a_running_browser_which_goes_on_running() {
-    let scratch = pair("FARNOTE<img src=red.svg>", "FARNOTE<img loading=lazy src=red.svg><script>onresize=()=>n.remove()</script>");
+    let scratch = pair(
+        "FARNOTE<img src=red.svg>",
+        "FARNOTE<img loading=lazy src=red.svg><script>onresize=()=>n.remove()</script>",
+    );
     let (_running, address) = start(&scratch);
     compare(&scratch, &format!("--browser {address}")).exits(0);
     scratch.edit("b.html", "Pears", "Plums");

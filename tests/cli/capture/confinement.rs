@@ -29,14 +29,31 @@ fn run_in_work(scratch: &Scratch, args: &[&str]) -> Ran {
 fn nothing_hidden_or_above_the_root_is_read() {
     let scratch = scene();
     let absolute = scratch.path("above.svg").display().to_string();
-    let links = ["../../above.svg", "..%2f..%2fabove.svg", "link.svg", "door/above.svg", ".hidden.svg", ".git/kept.svg", "alias.svg", &absolute];
-    let pictures = |tag: &str| links.iter().chain(&["art/fine.svg"]).map(|link| tag.replace("LINK", link)).collect::<String>();
+    let links = [
+        "../../above.svg",
+        "..%2f..%2fabove.svg",
+        "link.svg",
+        "door/above.svg",
+        ".hidden.svg",
+        ".git/kept.svg",
+        "alias.svg",
+        &absolute,
+    ];
+    let pictures =
+        |tag: &str| links.iter().chain(&["art/fine.svg"]).map(|link| tag.replace("LINK", link)).collect::<String>();
     scratch.write("work/site/page.html", html(&pictures("<img src='LINK'>")));
     scratch.write("work/site/plain.svg", svg(&pictures("<image href='LINK' width='9' height='9'/>")));
     scratch.write("work/site/rich.svg", svg(&pictures("<image href='LINK' width='9' height='9'/><foreignObject/>")));
     for source in ["site/page.html", "site/plain.svg", "site/rich.svg"] {
         let found = problems(&run_in_work(&scratch, &["compare", source, source]).exits(2)).join("\n");
-        for words in ["above.svg lies outside", "link.svg lies outside", "door/above.svg lies outside", ".hidden.svg is hidden", "kept.svg is hidden", "alias.svg is hidden"] {
+        for words in [
+            "above.svg lies outside",
+            "link.svg lies outside",
+            "door/above.svg lies outside",
+            ".hidden.svg is hidden",
+            "kept.svg is hidden",
+            "alias.svg is hidden",
+        ] {
             assert!(found.contains(words), "{source}: no {words:?} in\n{found}");
         }
         assert!(!found.contains("fine.svg"), "{found}");
@@ -59,10 +76,14 @@ fn offline_nothing_reaches_another_host() {
     let scratch = pair("<img src=red.svg>", "");
     let (own, other) = (Web::serve(&scratch), Web::serve(&scratch));
     let (picture, socket) = (other.url("red.svg"), other.url("socket").replace("http", "ws"));
-    let worker = format!("new Worker(URL.createObjectURL(new Blob([`fetch('{picture}').finally(()=>postMessage(0))`])))");
+    let worker =
+        format!("new Worker(URL.createObjectURL(new Blob([`fetch('{picture}').finally(()=>postMessage(0))`])))");
     scratch.write("b.html", html(&format!("<img src={picture}><script>new WebSocket('{socket}');{worker}</script>")));
     compare(&scratch, "--offline").exits(1).says("blocked by --offline");
-    scratch.run(&format!("compare {} {} --widths 400 --offline", own.url("a.html"), own.url("b.html"))).exits(1).says("blocked by --offline");
+    scratch
+        .run(&format!("compare {} {} --widths 400 --offline", own.url("a.html"), own.url("b.html")))
+        .exits(1)
+        .says("blocked by --offline");
     assert_eq!(other.requests(), [""; 0]);
     compare(&scratch, "").exits(0);
     assert!(other.requests().concat().contains("/socket"));

@@ -15,6 +15,7 @@ fn what_is_missing_comes_with_the_way_to_get_it_and_tokens_stay_secret() {
     scratch.write("fonts.conf", "<fontconfig><dir>/nowhere</dir></fontconfig>");
     let mut command = scratch.command(&["doctor", "--browser", "./none"]);
     command.env("FONTCONFIG_FILE", scratch.path("fonts.conf")).env("FIGMA_TOKEN", "sesame");
-    let ran = Ran::of(&mut command).exits(1).says("apt install chromium-headless-shell").says("apt install fonts-liberation");
+    let ran =
+        Ran::of(&mut command).exits(1).says("apt install chromium-headless-shell").says("apt install fonts-liberation");
     ran.says("FIGMA_TOKEN is set").omits("sesame");
 }

@@ -80,7 +80,9 @@ fn a_damaged_or_enormous_drawing_is_refused_by_name() {
 
 #[test]
 fn a_picture_that_is_missing_or_damaged_spoils_a_drawing() {
-    for (link, words) in [("gone.png", "is missing"), ("junk.bin", "damaged"), ("data:image/png;base64,iVBORw0KGgo=", "damaged")] {
+    for (link, words) in
+        [("gone.png", "is missing"), ("junk.bin", "damaged"), ("data:image/png;base64,iVBORw0KGgo=", "damaged")]
+    {
         let scratch = drawings(SQUARE, &format!("{SQUARE}<image href='{link}' width='9' height='9'/>"));
         scratch.run(&format!("compare b.svg a.svg {NO_BROWSER}")).exits(2).says(words);
     }

@@ -22,7 +22,8 @@ fn wait_until(what: &str, condition: impl Fn() -> bool) {
 fn browsers(scratch: &Scratch) -> Vec<(Pid, String)> {
     let listing = Ran::of(scratch.program("ps").args(["-A", "-ww", "-o", "pid=,args="])).stdout;
     let ours = listing.lines().filter(|line| line.contains(scratch.path("tmp").to_str().unwrap()));
-    ours.map(|line| (Pid::from_raw(line.split_whitespace().next().unwrap().parse().unwrap()).unwrap(), line.into())).collect()
+    ours.map(|line| (Pid::from_raw(line.split_whitespace().next().unwrap().parse().unwrap()).unwrap(), line.into()))
+        .collect()
 }
 
 /// Starts a run whose candidate never ends at 400 pixels, and waits until it has got there.
@@ -31,7 +32,8 @@ fn stuck(scratch: &Scratch, widths: &str) -> std::process::Child {
     let report = format!("const x=new XMLHttpRequest;x.open('GET','{}',false);x.send()", web.url("a.html"));
     scratch.write("b.html", html(&format!("NOTE<script>if(innerWidth==400){{{report};for(;;);}}</script>")));
     fs::create_dir_all(scratch.path("tmp")).unwrap();
-    let mut command = scratch.command(&["compare", "a.html", "b.html", "--widths", widths, "--timeout", "300", "--json"]);
+    let mut command =
+        scratch.command(&["compare", "a.html", "b.html", "--widths", widths, "--timeout", "300", "--json"]);
     let child = command.env("TMPDIR", scratch.path("tmp")).stdout(Stdio::piped()).spawn().unwrap();
     wait_until("the page runs", || !web.requests().is_empty());
     child

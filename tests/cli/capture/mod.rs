@@ -12,7 +12,7 @@ mod samples;
 mod steady;
 mod web;
 
-use crate::support::{Ran, Scratch, page};
+use crate::support::{Ran, Scratch, page, table};
 
 const NOTE: &str = "<p id=n>Pears ripen in September.</p>";
 
@@ -40,21 +40,9 @@ fn compare(scratch: &Scratch, flags: &str) -> Ran {
 /// Each problem of a run with `--json`, as `side kind severity: message`.
 fn problems(ran: &Ran) -> Vec<String> {
     let line = |problem: &serde_json::Value| {
-        let [side, kind, severity, message] = ["side", "kind", "severity", "message"].map(|name| problem[name].as_str().unwrap());
+        let [side, kind, severity, message] =
+            ["side", "kind", "severity", "message"].map(|name| problem[name].as_str().unwrap());
         format!("{side} {kind} {severity}: {message}")
     };
     ran.json()["problems"].as_array().unwrap().iter().map(line).collect()
 }
-
-/// A test for each row, which calls `check` with the row's values.
-macro_rules! table {
-    ($check:ident; $($name:ident: $($value:expr),+;)+) => {
-        $(
-            #[test]
-            fn $name() {
-                $check($($value),+);
-            }
-        )+
-    };
-}
-use table;

@@ -46,8 +46,13 @@ fn attaching_needs_its_feature() {
 #[test]
 fn supplied_fonts_reach_the_browser_and_resvg() {
     let text = |family| format!("<text y='20' font-family='{family}'>Wig</text>");
-    let scratch = pair("<p style=\"font-family:'DejaVu Sans Mono'\">Text", &format!("<p style=\"font-family:'{FAMILY}'\">Text<!--face.woff-->"));
-    scratch.write("a.svg", super::samples::svg(&text("DejaVu Sans Mono"))).write("b.svg", super::samples::svg(&text(FAMILY)));
+    let scratch = pair(
+        "<p style=\"font-family:'DejaVu Sans Mono'\">Text",
+        &format!("<p style=\"font-family:'{FAMILY}'\">Text<!--face.woff-->"),
+    );
+    scratch
+        .write("a.svg", super::samples::svg(&text("DejaVu Sans Mono")))
+        .write("b.svg", super::samples::svg(&text(FAMILY)));
     for sources in ["a.html b.html --widths 400", "a.svg b.svg"] {
         scratch.run(&format!("compare {sources} --rule exact")).exits(1).says("is not installed");
         scratch.run(&format!("compare {sources} --rule exact --fonts .")).exits(0).omits("is not installed");
@@ -66,12 +71,16 @@ fn headers_and_cookies_go_to_the_pages_own_origin_alone() {
     let first = own.requests()[0].to_lowercase();
     assert!(["x-key: sesame", "key=sesame", "authorization: basic"].iter().all(|sent| first.contains(sent)), "{first}");
     let strayed = other.requests().concat().to_lowercase();
-    assert!(other.requests().len() >= 2 && !strayed.contains("sesame") && !strayed.contains("authorization"), "{strayed}");
+    assert!(
+        other.requests().len() >= 2 && !strayed.contains("sesame") && !strayed.contains("authorization"),
+        "{strayed}"
+    );
 }
 
 #[test]
 fn each_slide_of_a_deck_is_a_page_even_if_it_shows_one_at_a_time() {
-    let deck = "<style>section{width:320px;height:180px;background:gold}</style><section>One</section><section>Two</section>";
+    let deck =
+        "<style>section{width:320px;height:180px;background:gold}</style><section>One</section><section>Two</section>";
     let scratch = pair(deck, &format!("{deck}<style>section+section{{display:none}}</style>"));
     let report = scratch.run("compare a.html b.html --slides section --rule exact --json").exits(0).json();
     assert_eq!((&report["views"][1]["page"], &report["views"][1]["width"]), (&2.into(), &320.into()));

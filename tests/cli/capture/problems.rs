@@ -7,12 +7,18 @@ use super::{compare, html, pair, problems, table};
 fn spoils(page: &str, kind: &str, words: &str) {
     let scratch = pair(page, "NOTE");
     let found = problems(&compare(&scratch, "--json").exits(2));
-    assert!(matches!(&found[..], [one] if one.starts_with(&format!("reference {kind} spoils")) && one.contains(words)), "{found:?}");
+    assert!(
+        matches!(&found[..], [one] if one.starts_with(&format!("reference {kind} spoils")) && one.contains(words)),
+        "{found:?}"
+    );
 }
 
 fn warns(page: &str, kind: &str, words: &str) {
     let found = problems(&compare(&pair(page, page), "--json").exits(0));
-    assert!(matches!(&found[..], [one] if one.starts_with(&format!("both {kind} warning")) && one.contains(words)), "{found:?}");
+    assert!(
+        matches!(&found[..], [one] if one.starts_with(&format!("both {kind} warning")) && one.contains(words)),
+        "{found:?}"
+    );
 }
 
 fn is_harmless(page: &str) {
@@ -77,5 +83,8 @@ fn a_request_that_is_never_answered_is_named_and_the_page_drawn_without_it() {
     let (sheet, poll) = (web.url("late.css?never"), web.url("poll?never"));
     scratch.write("b.html", html(&format!("NOTE<script>fetch('{poll}')</script><link rel=stylesheet href={sheet}>")));
     let found = problems(&compare(&scratch, "--timeout 15 --json"));
-    assert!(matches!(&found[..], [first, _] if first.contains("stylesheet spoils") && first.contains("no answer")), "{found:?}");
+    assert!(
+        matches!(&found[..], [first, _] if first.contains("stylesheet spoils") && first.contains("no answer")),
+        "{found:?}"
+    );
 }

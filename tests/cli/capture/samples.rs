@@ -58,7 +58,12 @@ fn png(colours: &[[u8; 4]]) -> Vec<u8> {
 
 fn gif() -> Vec<u8> {
     let frame = |(colour, milliseconds)| {
-        Frame::from_parts(RgbaImage::from_pixel(40, 40, Rgba(colour)), 0, 0, Delay::from_numer_denom_ms(milliseconds, 1))
+        Frame::from_parts(
+            RgbaImage::from_pixel(40, 40, Rgba(colour)),
+            0,
+            0,
+            Delay::from_numer_denom_ms(milliseconds, 1),
+        )
     };
     let mut bytes = Vec::new();
     let mut encoder = GifEncoder::new(&mut bytes);
@@ -72,7 +77,8 @@ fn gif() -> Vec<u8> {
 pub fn font() -> Vec<u8> {
     let mut database = resvg::usvg::fontdb::Database::new();
     database.load_system_fonts();
-    let face = database.faces().find(|face| face.post_script_name == "DejaVuSansMono").expect("fonts-dejavu-core is needed");
+    let face =
+        database.faces().find(|face| face.post_script_name == "DejaVuSansMono").expect("fonts-dejavu-core is needed");
     let mut bytes = database.with_face_data(face.id, |data, _| data.to_vec()).unwrap();
     let wide = |name: &str| name.bytes().flat_map(|byte| [0, byte]).collect::<Vec<u8>>();
     for (old, new) in [(wide("DejaVu Sans Mono"), wide(FAMILY)), ("DejaVu Sans Mono".into(), FAMILY.into())] {
@@ -94,6 +100,7 @@ fn woff(font: &[u8]) -> Vec<u8> {
         tables.extend(&font[number(&entry[8..12])..][..number(&entry[12..])]);
         tables.resize(tables.len().next_multiple_of(4), 0);
     }
-    let [length, unpacked] = [44 + 20 * count, 12 + 16 * count].map(|head| ((head + tables.len()) as u32).to_be_bytes());
+    let [length, unpacked] =
+        [44 + 20 * count, 12 + 16 * count].map(|head| ((head + tables.len()) as u32).to_be_bytes());
     [b"wOFF", &font[..4], &length, &font[4..6], &[0; 2], &unpacked, &[0; 24], &directory, &tables].concat()
 }

@@ -152,7 +152,12 @@ fn a_page_is_read_in_the_encoding_that_it_was_saved_in() {
     let text = scratch.read("a.html");
     let wide: Vec<u8> = "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect();
     let greek = text.replace("utf-8", "windows-1253").replace('é', "&eacute;");
-    for saved in [wide, text.replace("<meta charset=utf-8>", "").into(), encoding_rs::WINDOWS_1253.encode(&greek).0.into()] {
-        scratch.write("my pagé #1.HTM", saved).run("compare a.html 'my pagé #1.HTM' --widths 400 --rule exact").exits(0);
+    for saved in
+        [wide, text.replace("<meta charset=utf-8>", "").into(), encoding_rs::WINDOWS_1253.encode(&greek).0.into()]
+    {
+        scratch
+            .write("my pagé #1.HTM", saved)
+            .run("compare a.html 'my pagé #1.HTM' --widths 400 --rule exact")
+            .exits(0);
     }
 }

@@ -1,0 +1,100 @@
+//! One mistake a page, which the first finding must name: against the page, and against its screenshots.
+
+use serde_json::{Value, json};
+
+use crate::support::{Scratch, page, table};
+
+const BODY: &str = "<p id=intro>Quinces keep until March in a cool cellar.</p>\n<div id=photo></div>\n\
+    <a id=order>Order a crate</a>\n<p id=price>A crate costs 36 francs</p>\n<i id=seal></i>\n<h2 id=sorts>Sorts</h2>\n\
+    <p id=long>Boskoop is sharp and good for baking, while Jonagold is sweet enough to eat straight from the tree.</p>\n\
+    <p id=last>Ask at the gate for windfalls.</p><p>We close at dusk.</p>";
+
+const CSS: &str = "#photo{margin:12px;width:260px;height:110px;background:linear-gradient(#582,#da4)}\n\
+    #order{display:block;margin:12px;width:140px;padding:8px;color:#fff;background:#a03050}\n\
+    #seal{display:block;margin:12px;width:18px;height:18px;border-radius:9px;background:#d80}\n\
+    h2{margin:24px 12px 0;font-size:20px}\n#long{width:320px}";
+
+/// `a.html`, its screenshot in `shots/`, and `b.html` with one text replaced and `css` added.
+fn folder((from, to): (&str, &str), css: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("a.html", page(BODY, CSS)).write("b.html", page(&BODY.replace(from, to), &format!("{CSS}\n{css}")));
+    scratch.run("render a.html --widths 480 --height 300 --out shots").exits(0);
+    scratch
+}
+
+fn compare(scratch: &Scratch, reference: &str) -> Value {
+    scratch.run(&format!("compare {reference} b.html --widths 480 --height 300 --json")).exits(1).json()
+}
+
+const SAME: (&str, &str) = ("Sorts", "Sorts");
+
+/// The first finding has the fields of `wanted`, and a message that holds its `says`.
+fn is_named(words: (&str, &str), css: &str, wanted: Value) {
+    let scratch = folder(words, css);
+    for reference in ["a.html", "shots"] {
+        let findings = compare(&scratch, reference)["views"][0]["findings"].take();
+        for (field, value) in wanted.as_object().unwrap() {
+            let is_right = match field.as_str() {
+                "says" => findings[0]["message"].as_str().unwrap().contains(value.as_str().unwrap()),
+                "fix" => {
+                    let property = &findings[0]["properties"][0];
+                    json!([property["name"], property["expected"]]) == *value
+                }
+                _ => findings[0][field] == *value,
+            };
+            assert!(is_right, "against {reference}, {field} is not {value} in {findings:#}");
+        }
+        assert!(findings[0]["share"].as_f64() > Some(0.8), "against {reference}: {findings:#}");
+    }
+}
+
+table! { is_named;
+    moved: SAME, "#order{position:relative;left:9px;top:-4px}", json!({"kind": "moved", "selector": "a#order", "dx": 9, "dy": -4});
+    pushed_down: SAME, "h2{margin-top:54px}", json!({"kind": "moved", "dy": 30, "onward": true, "fix": ["margin-top", "24px"],
+        "says": "everything from h2#sorts \"Sorts\" down is 30px too low; page is"});
+    pulled_up: SAME, "h2{margin-top:14px}", json!({"selector": "h2#sorts", "dy": -10, "says": "10px too high"});
+    wider: SAME, "#order{width:170px}", json!({"kind": "resized", "selector": "a#order", "dw": 30, "fix": ["width", "140px"]});
+    taller: SAME, "#photo{height:130px}", json!({"kind": "resized", "selector": "div#photo", "fix": ["height", "110px"]});
+    recoloured: SAME, "#order{background:#3050a0}", json!({"kind": "color", "expected": "#a03050", "actual": "#3050a0",
+        "fix": ["background-color", "#a03050"]});
+    recoloured_text: SAME, "h2{color:#c02020}", json!({"kind": "color", "selector": "h2#sorts", "expected": "#000000"});
+    other_digit: ("36", "38"), "", json!({"kind": "text", "selector": "p#price", "text": "A crate costs 38 francs"});
+    other_typeface: SAME, "#intro{font-family:'Liberation Serif'}", json!({"kind": "font", "selector": "p#intro"});
+    smaller_type: SAME, "#intro{font-size:16px}", json!({"kind": "font", "fix": ["font-size", "17px"]});
+    bolder: SAME, "#last{font-weight:700}", json!({"kind": "font", "selector": "p#last", "fix": ["font-weight", "400"]});
+    other_line_break: SAME, "#long{width:290px}", json!({"selector": "p#long", "says": "breaks line 1 after"});
+    hidden: SAME, "#seal{visibility:hidden}", json!({"kind": "missing", "selector": "i#seal"});
+    removed: ("<div id=photo></div>", ""), "", json!({"kind": "missing", "says": "260x110"});
+    added: ("<h2", "<p id=new>Closed on Sundays.</p><h2"), "", json!({"kind": "extra", "selector": "p#new"});
+}
+
+#[test]
+fn the_rule_at_fault_is_given_with_its_file_and_line() {
+    let scratch = folder(SAME, "@media (min-width:400px){\n#order{background:#3050a0}}");
+    let rule = compare(&scratch, "shots")["views"][0]["findings"][0]["properties"][0]["rule"].take();
+    let line = scratch.read("b.html").lines().position(|line| line.contains("#3050a0")).unwrap() + 1;
+    assert_eq!(json!([rule["file"], rule["line"], rule["selector"]]), json!(["b.html", line, "#order"]));
+}
+
+#[test]
+fn what_lies_beneath_a_shift_is_reported_and_fixing_it_is_progress() {
+    const SHIFT: &str = "#photo{margin-top:40px}";
+    let both = compare(&folder(SAME, &format!("{SHIFT}#order{{background:#3050a0}}#seal{{opacity:0}}")), "shots");
+    let mut kinds: Vec<_> =
+        both["causes"].as_array().unwrap().iter().map(|cause| cause["finding"]["kind"].to_string()).collect();
+    kinds.sort();
+    assert_eq!(kinds, ["\"color\"", "\"missing\"", "\"moved\""]);
+    let scores = [
+        both,
+        compare(&folder(SAME, &format!("{SHIFT}#seal{{opacity:0}}")), "shots"),
+        compare(&folder(SAME, SHIFT), "shots"),
+    ];
+    assert!(scores.iter().map(|result| result["score"].as_f64().unwrap()).is_sorted_by(|a, b| a > b), "{scores:?}");
+}
+
+#[test]
+fn one_cause_at_many_widths_is_one_line_with_its_range() {
+    let scratch = folder(SAME, "@media (500px <= width <= 700px){#order{margin-left:5vw}}");
+    let ran = scratch.run("compare a.html b.html --widths 400..800:5").exits(1).says("1. at 500 to 700: a#order");
+    ran.says("varies").omits("\n2. ");
+}
