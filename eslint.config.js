@@ -2,7 +2,8 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target/", "fuzz/", "fidelis-out/", ".fidelis/"] },
+  { ignores: ["target/", "fidelis-out/", ".fidelis/"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.browser } },
+  { files: ["benches/**", "tests/agents/**"], languageOptions: { globals: globals.node } },
 ];

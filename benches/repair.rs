@@ -3,22 +3,20 @@
 //!
 //! `cargo bench --bench repair [-- TRIALS [FIRST_SEED [page|screenshots]]]`
 
-use std::error::Error;
+mod support;
+
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use serde_json::Value;
+use support::{PAGES, Result};
 
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
-
-const PAGES: [&str; 9] = ["blog", "landing", "dashboard", "pricing", "article", "form", "table", "gradient", "gallery"];
 const WIDTHS: &str = "390,1280";
 const MOST_CHECKS: usize = 5;
 const SHEET: &str = "candidate/style.css";
 
 fn main() -> Result<()> {
-    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let arguments = support::arguments();
     let number = |at: usize, default: u64| arguments.get(at).map_or(Ok(default), |number| number.parse());
     let seeds = number(1, 0)?..number(1, 0)? + number(0, 90)?;
     for mode in ["page", "screenshots"].into_iter().filter(|mode| arguments.get(2).is_none_or(|wanted| wanted == mode))
@@ -41,19 +39,14 @@ fn trial(seed: u64, mode: &str) -> Result<Option<usize>> {
     let page = PAGES[seed as usize % PAGES.len()];
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path();
-    let original = Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus").join(page).join("reference");
     for side in ["page", "candidate"] {
-        fs::create_dir(folder.join(side))?;
-        for file in fs::read_dir(&original)? {
-            let file = file?;
-            fs::copy(file.path(), folder.join(side).join(file.file_name()))?;
-        }
+        support::copy_page(page, &folder.join(side))?;
     }
     if mode == "screenshots" {
-        fidelis(folder, &["render", "page", "--out", mode])?;
+        fidelis(folder, "render page --out screenshots")?;
     }
     let (sound, mut random) = (fs::read_to_string(folder.join(SHEET))?, fastrand::Rng::with_seed(seed));
-    let check = || fidelis(folder, &["compare", mode, "candidate"]);
+    let check = || fidelis(folder, &format!("compare {mode} candidate"));
     // Mistakes that cannot be seen would be repaired by doing nothing, so they are drawn again.
     let (mistakes, mut result) = loop {
         let (broken, mistakes) = break_sheet(&sound, 1 + seed as usize % 5, &mut random);
@@ -80,11 +73,8 @@ fn trial(seed: u64, mode: &str) -> Result<Option<usize>> {
     Ok(None)
 }
 
-fn fidelis(folder: &Path, arguments: &[&str]) -> Result<Value> {
-    let program = std::env::var_os("FIDELIS").unwrap_or(env!("CARGO_BIN_EXE_fidelis").into());
-    let output =
-        Command::new(program).current_dir(folder).args(arguments).args(["--widths", WIDTHS, "--json"]).output()?;
-    Ok(serde_json::from_slice(&output.stdout)?)
+fn fidelis(folder: &Path, line: &str) -> Result<Value> {
+    support::json(&mut support::fidelis(folder, &format!("{line} --widths {WIDTHS}")))
 }
 
 /// Changes `count` lengths, colours or weights in a stylesheet with one rule a line.
