@@ -28,10 +28,12 @@ mod visit;
 
 use std::sync::Arc;
 
-pub(crate) use freeze::{Asset, Frozen, FrozenFont, freeze};
+pub(crate) use freeze::{Frozen, freeze};
 pub(crate) use launch::find;
 pub(crate) use pool::{Browsers, version};
-pub(crate) use survey::{Graphic, GraphicKind, Resource, Script, StyleAttribute, Stylesheet, Survey, Usage, survey};
+pub(crate) use survey::{Graphic, GraphicKind, Resource, Survey, Usage, survey};
+#[cfg(all(test, feature = "cli"))]
+pub(crate) use survey::{StyleAttribute, Stylesheet};
 
 use super::svg::root::Root;
 use super::{Extent, Opened, Part, Renderer, Setting, Source};

@@ -41,6 +41,11 @@ impl Browsers {
         self.entries().iter().find(|entry| entry.serves(options)).map(|entry| entry.browser.version.clone())
     }
 
+    /// Starts the browser for these options unless it runs, and gives its name and version.
+    pub(crate) fn start(&self, options: &RenderOptions) -> Result<String> {
+        Ok(self.get(options)?.version.clone())
+    }
+
     pub(super) fn get(&self, options: &RenderOptions) -> Result<Arc<Browser>> {
         let font_signature = fonts::signature(&options.fonts)?;
         let mut entries = self.entries();
