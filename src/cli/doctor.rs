@@ -18,6 +18,7 @@ const COMMON_FAMILIES: [&str; 3] = ["Arial", "Times New Roman", "Courier New"];
 
 /// Say what is installed, what is missing, and how to get it
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  fidelis doctor --browser google-chrome")]
 pub(super) struct Args {
     /// The browser to try [default: the best one installed]
     #[arg(long, value_name = "PROGRAM|URL", env = "FIDELIS_BROWSER", hide_env_values = true)]

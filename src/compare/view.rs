@@ -13,7 +13,7 @@ use crate::explain::{self, Located};
 use crate::picture::Picture;
 use crate::render::layout::Layout;
 use crate::render::{Drawn, Extent, Kind, Part, Shot};
-use crate::result::{Finding, FindingKind, Problem, ProblemKind, Rect, Side, Verdict, View};
+use crate::result::{Finding, FindingKind, Problem, ProblemKind, Rect, Rule, Side, Verdict, View};
 
 /// What scrolling sideways adds to the score at most, in percent; it fails the view in any case.
 const OVERFLOW_SCORE: f64 = 5.0;
@@ -64,12 +64,13 @@ impl Pairing<'_> {
         };
         self.level(&mut ours, &mut theirs, job, extents, scales);
         if is_paired {
-            done.problems.extend(doubts::blanks(
-                [&ours.picture, &theirs.picture],
-                extents,
-                self.kinds,
-                job.page.is_some(),
-            ));
+            let blank = doubts::blanks([&ours.picture, &theirs.picture], extents, self.kinds, job.page.is_some());
+            let is_explained = |blank: &Problem| {
+                done.problems
+                    .iter()
+                    .any(|other| (other.side, other.kind) == (blank.side, ProblemKind::Http) && other.spoils())
+            };
+            done.problems.extend(blank.filter(|blank| !is_explained(blank)));
         }
         if self.options.accept_problems {
             doubts::accept(&mut done.problems);
@@ -78,7 +79,9 @@ impl Pairing<'_> {
             return Ok((done, None));
         }
 
-        let overflow = theirs.scroll_width.filter(|_| ours.scroll_width.is_none());
+        // A page that is shifted as a whole sticks out by that much.
+        let forgiven = if self.options.rule == Rule::Exact { 0 } else { self.options.shift };
+        let overflow = theirs.scroll_width.filter(|&width| ours.scroll_width.is_none() && width > job.width + forgiven);
         let ignored = [ours.ignored.clone(), theirs.ignored].concat();
         let mut measured =
             measure::measure([(ours.picture, scales[0]), (theirs.picture, scales[1])], ignored, self.options);

@@ -110,7 +110,8 @@ pub(super) fn font(scene: &Scene, draft: &mut Draft, ratios: Ratios) {
         && (weight / height).ln().abs() > 0.18
         && (weight - 1.0) * (width - 0.995) > 0.0
         && (height - 1.0).abs() < 0.1;
-    let is_spaced = is_same_face && height == 1.0 && (weight * width - 1.0).abs() < (weight / width - 1.0).abs();
+    // Spacing leaves the ink of the whole line as it was.
+    let is_spaced = is_same_face && height == 1.0 && (weight * width - 1.0).abs() < (width - 1.0).abs().min(0.08) / 3.0;
     let element = scene.page.as_ref().zip(draft.element);
     let size = element.and_then(|(page, index)| length(page, index, "font-size"));
     let fitting = size.map(|size| {

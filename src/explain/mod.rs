@@ -68,8 +68,7 @@ pub(crate) fn findings(evidence: &Evidence, declarations: Declarations) -> Vec<L
     let [original, page] = layouts.map(|layout| layout.map(Page::new));
     let scene = Scene { reference, candidate, scored, settings, page };
     let steps = shifts::steps(&scene);
-    let mut drafts = shifts::drafts(&scene, &steps);
-    drafts.extend(things::moves(&scene, |y| shifts::pushed(&steps, y)));
+    let mut drafts = shifts::drafts(&scene, &steps, things::moves(&scene, |y| shifts::pushed(&steps, y)));
     drafts.extend(things::drafts(&scene));
     drafts.sort_by(|a, b| b.cost.total_cmp(&a.cost));
 
@@ -153,7 +152,7 @@ impl Scene<'_> {
 
     /// Whether `effect` is what becomes of the rows at `cause`, text or a box that takes other room than it should.
     fn follows(&self, cause: &Draft, effect: &Draft) -> bool {
-        use FindingKind::{Extra, Font, Missing, Text};
+        use FindingKind::{Changed, Color, Extra, Font, Missing, Resized, Text};
         let own = self
             .page
             .as_ref()
@@ -170,7 +169,13 @@ impl Scene<'_> {
                 matches!(effect.kind, Missing | Extra) && effect.push != 0 && rows.grown(0, 12).overlaps(effect.rect)
             }
         };
-        matches!(cause.kind, Font | Text) && is_there && !is_traced
+        // A gradient or a picture is stretched with its box.
+        let is_stretched = cause.kind == Resized
+            && matches!(effect.kind, Color | Changed)
+            && effect.fixes.is_empty()
+            && effect.element.is_some()
+            && effect.element == cause.element;
+        matches!(cause.kind, Font | Text) && is_there && !is_traced || is_stretched
     }
 
     fn finding(&self, draft: &Draft, share: f64, tells_height: bool) -> Finding {

@@ -58,25 +58,21 @@ pub(super) fn pushed(steps: &[Step], y: i32) -> i32 {
         .map_or(0, |step| if step.is_undone { step.offset - step.change } else { step.offset })
 }
 
-pub(super) fn drafts(scene: &Scene, steps: &[Step]) -> Vec<Draft> {
-    let costs = costs(scene, steps);
-    let mut drafts = Vec::new();
+/// The drafts of single things that moved, and those of the steps that they do not account for.
+pub(super) fn drafts(scene: &Scene, steps: &[Step], mut drafts: Vec<Draft>) -> Vec<Draft> {
+    let (costs, moved) = (costs(scene, steps), drafts.len());
     for (index, step) in steps.iter().enumerate().filter(|(index, _)| *index == 0 || !steps[index - 1].is_undone) {
         if let Some(next) = steps.get(index + 1).filter(|_| step.is_undone) {
             let rows = Rect::between(0, step.y, i32::MAX, next.y);
             let home = Some(scene.scored.content.extent(rows, INK))
                 .filter(|home| !home.is_empty())
                 .unwrap_or(rows.intersection(scene.scored.mask.rect()));
-            let is_told =
-                scene.scored.moves.iter().any(|moved| !moved.is_stretch && page::overlap(moved.rect, home) > 0.5);
-            if !is_told {
-                drafts.push(things::moved_thing(
-                    scene,
-                    home,
-                    home.moved(0, step.offset),
-                    (0, step.change),
-                    costs[index] + costs[index + 1],
-                ));
+            let cost = costs[index] + costs[index + 1];
+            match drafts[..moved].iter_mut().find(|told| page::overlap(told.home, home) > 0.5) {
+                Some(told) => told.cost += cost,
+                None => {
+                    drafts.push(things::moved_thing(scene, home, home.moved(0, step.offset), (0, step.change), cost))
+                }
             }
         } else {
             drafts.extend(onward(scene, step, costs[index]));

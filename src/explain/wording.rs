@@ -54,7 +54,12 @@ fn missing(scene: &Scene, draft: &Draft, expected: &str) -> String {
             format!("{thing} of {width}x{height} is missing at {x},{y}, in {}", page.name(index))
         }
         _ if scene.candidate.is_flat() => {
-            format!("the view is one flat colour, {}; all content is missing", page::hex(scene.candidate.pixel(0, 0)))
+            let color = match scene.candidate.pixel(0, 0) {
+                [0, 0, 0] => "black".into(),
+                [255, 255, 255] => "white".into(),
+                color => page::hex(color),
+            };
+            format!("the whole view is {color}; all content is missing")
         }
         _ => format!("{thing} of {width}x{height} is missing at {x},{y}"),
     }

@@ -24,16 +24,24 @@ pub(super) fn wrapper(rules: &Rules) -> Vec<OsString> {
         match access {
             Access::Write => add("--bind", &[path, path]),
             Access::Read => add("--ro-bind", &[path, path]),
+            // A mount of its own would show its name in a folder that is hidden anyway.
+            Access::None if is_covered(rules, path) => {}
             Access::None if path.is_dir() => add("--tmpfs", &[path]),
             Access::None => add("--ro-bind", &[Path::new("/dev/null"), path]),
         }
     }
     // Last, because mount points for what lies beneath them had to be made first.
     for (path, _) in rules.iter().filter(|(path, access)| **access == Access::None && path.is_dir()) {
-        add("--remount-ro", &[path]);
+        if !is_covered(rules, path) {
+            add("--remount-ro", &[path]);
+        }
     }
     words.push("--".into());
     words
+}
+
+fn is_covered(rules: &Rules, path: &Path) -> bool {
+    path.parent().is_some_and(|folder| access_to(rules, folder) == Access::None)
 }
 
 /// The rules, and a mount for every writable folder above a protected path: a mount point cannot be renamed, so the

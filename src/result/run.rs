@@ -14,7 +14,8 @@ use super::{Comparison, Problem, VERSION, Verdict};
 pub(crate) struct Run {
     /// The version of this format.
     pub version: u32,
-    /// The command that made it.
+    /// The command that made it. Absent when nothing could be run.
+    #[serde(default)]
     pub kind: RunKind,
     /// The worst verdict of any case or gate.
     pub verdict: Verdict,
@@ -49,9 +50,10 @@ pub(crate) struct Run {
 }
 
 /// The commands that give a run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum RunKind {
+    #[default]
     Check,
     Selftest,
     Holdout,

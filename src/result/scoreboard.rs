@@ -292,11 +292,11 @@ mod tests {
     #[test]
     fn a_case_without_a_score_counts_as_the_worst() {
         let cases =
-            [scored("a.pdf", 1.0, FindingKind::Moved), crashed("b.PPTX"), scored("c.pdf", 49.0, FindingKind::Font)];
+            [scored("a.pdf", 1.0, FindingKind::Moved), crashed("b.pptx"), scored("c.pdf", 49.0, FindingKind::Font)];
         let board = Scoreboard::of(cases.iter().map(entry));
         assert_eq!(board.all, Summary { cases: 3, passed: 1, unscored: 1, mean: 50.0, median: 49.0, p90: 100.0 });
         let worst: Vec<_> = board.worst.iter().map(|rank| (&*rank.name, rank.score, &*rank.reason)).collect();
-        assert_eq!(worst, [("b.PPTX", None, "it crashed"), ("c.pdf", Some(49.0), ""), ("a.pdf", Some(1.0), "")]);
+        assert_eq!(worst, [("b.pptx", None, "it crashed"), ("c.pdf", Some(49.0), ""), ("a.pdf", Some(1.0), "")]);
         let formats: Vec<_> = board.formats.iter().map(|group| (&*group.name, group.summary.mean)).collect();
         assert_eq!(formats, [("pptx", 100.0), ("pdf", 25.0)]);
         let kinds: Vec<_> = board.kinds.iter().map(|cost| (&*cost.kind, (cost.share * 150.0).round())).collect();

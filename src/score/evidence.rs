@@ -42,6 +42,12 @@ impl Noise {
         }
     }
 
+    /// Whether a patch whose evidence is worth `all`, and `shapes` of that for changed shapes, is only this noise.
+    pub(super) fn explains(self, all: u64, shapes: u64) -> bool {
+        let faint = u64::from(SURE_PIXEL);
+        self != Self::Clean && all <= 4 * faint && (shapes > 0 || self == Self::Rough) && all - shapes < faint / 2
+    }
+
     /// What a pixel's evidence is worth towards a [`SPOT`].
     pub(super) fn worth(self, evidence: u8) -> u32 {
         let excess = u32::from(evidence.saturating_sub(TINT));

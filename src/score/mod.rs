@@ -6,9 +6,9 @@
 
 pub(crate) mod color;
 mod content;
-mod cracks;
 mod differ;
 mod evidence;
+mod hairlines;
 mod moves;
 mod pair;
 mod patches;
@@ -128,11 +128,12 @@ impl Scored {
         let difference = differ::differ(&pair, pair.rect(), (0, 0), settings);
         scored.patches = patches::patches(&difference);
         scored.mask = difference.weight;
-        if difference.forgiven >= cracks::SHIFTED_TILES && settings.shift > 0 {
-            let cracks: Vec<Patch> =
-                scored.patches.extract_if(.., |patch| cracks::is_crack(&pair, &scored.mask, patch)).collect();
-            cracks.iter().for_each(|crack| crack.erase(&mut scored.mask));
-        }
+        let has_shifted = difference.forgiven >= hairlines::SHIFTED_TILES && settings.shift > 0;
+        let is_forgiven = |patch: &mut Patch| {
+            patch.is_noise || has_shifted && hairlines::are_all_of(patch, &pair, &scored.mask, difference.noise)
+        };
+        let forgiven: Vec<Patch> = scored.patches.extract_if(.., is_forgiven).collect();
+        forgiven.iter().for_each(|patch| patch.erase(&mut scored.mask));
         scored
     }
 

@@ -2,7 +2,7 @@
 
 use super::color::FULL;
 use super::differ::Difference;
-use super::evidence::SPOT;
+use super::evidence::{SHAPES, SPOT};
 use super::plane::Plane;
 use crate::result::Rect;
 
@@ -18,6 +18,8 @@ pub(crate) struct Patch {
     pub cost: f64,
     /// Whether a person would call this plainly wrong, whatever the size of the page.
     pub is_spot: bool,
+    /// Whether it is no more than what the pair's noise does to a shape here and there.
+    pub is_noise: bool,
     /// The cells that hold them, each cut down to its pixels.
     pub cells: Vec<Rect>,
 }
@@ -48,6 +50,8 @@ impl Patch {
 struct Cell {
     weight: u32,
     evidence: u32,
+    /// The part of that which is changed shapes.
+    shapes: u32,
     /// A bit for each of its columns, and for each of its rows, that has a differing pixel.
     columns: u8,
     rows: u8,
@@ -70,6 +74,7 @@ pub(super) fn patches(difference: &Difference) -> Vec<Patch> {
                     for (column, (&weight, &found)) in weights.iter().zip(found).enumerate() {
                         cell.weight += u32::from(weight);
                         cell.evidence += evidence[usize::from(found)];
+                        cell.shapes += if found >= SHAPES[0] { evidence[usize::from(found)] } else { 0 };
                         cell.columns |= u8::from(weight > 0) << column;
                     }
                     cell.rows |= 1 << (y % CELL);
@@ -83,7 +88,7 @@ pub(super) fn patches(difference: &Difference) -> Vec<Patch> {
         if cells[start].weight == 0 {
             continue;
         }
-        let (mut patch, mut weight, mut evidence) = (Patch::default(), 0, 0);
+        let (mut patch, mut weight, mut evidence, mut shapes) = (Patch::default(), 0, 0, 0);
         let mut open =
             vec![((start % width as usize) as i32, (start / width as usize) as i32, std::mem::take(&mut cells[start]))];
         while let Some((x, y, cell)) = open.pop() {
@@ -93,6 +98,7 @@ pub(super) fn patches(difference: &Difference) -> Vec<Patch> {
             patch.rect = patch.rect.union(rect);
             patch.cells.push(rect);
             (weight, evidence) = (weight + u64::from(cell.weight), evidence + u64::from(cell.evidence));
+            shapes += u64::from(cell.shapes);
             for y in (y - 1).max(0)..(y + 2).min(height) {
                 for x in (x - 1).max(0)..(x + 2).min(width) {
                     let neighbour = &mut cells[y as usize * width as usize + x as usize];
@@ -102,7 +108,8 @@ pub(super) fn patches(difference: &Difference) -> Vec<Patch> {
                 }
             }
         }
-        patches.push(Patch { cost: weight as f64 / f64::from(FULL), is_spot: evidence >= SPOT.into(), ..patch });
+        let (is_spot, is_noise) = (evidence >= SPOT.into(), difference.noise.explains(evidence, shapes));
+        patches.push(Patch { cost: weight as f64 / f64::from(FULL), is_spot, is_noise, ..patch });
     }
     patches.sort_by(|a, b| b.cost.total_cmp(&a.cost));
     patches

@@ -223,7 +223,12 @@ fn assets(suite: &Suite, studio: &Studio, pair: &Pair) -> Result<Vec<PathBuf>> {
     let mut assets = Vec::new();
     for source in fixtures.chain([pair.reference.clone()]) {
         let is_loose = source.path().is_some_and(|path| !path.join(FROZEN_MANIFEST).exists());
-        match source.kind()? {
+        let kind = match source.kind() {
+            // A file that cannot be drawn is still locked itself, and the check says what is wrong with it.
+            Err(Error::Input { .. }) => continue,
+            kind => kind?,
+        };
+        match kind {
             Kind::Page if is_loose => {
                 for width in Some(pair.extremes())
                     .filter(|widths| !widths.is_empty())
@@ -233,7 +238,6 @@ fn assets(suite: &Suite, studio: &Studio, pair: &Pair) -> Result<Vec<PathBuf>> {
                     assets.extend(survey.resources.into_iter().filter_map(|resource| resource.file));
                 }
             }
-            // A drawing that cannot be drawn is still locked itself, and the check says what is wrong with it.
             Kind::Svg => {
                 let outcome = compare::run(studio, &source, &source, &options, &|_, _| ());
                 assets.extend(outcome.ok().and_then(|outcome| outcome.inputs).unwrap_or_default());

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use headless_chrome::browser::transport::{SessionId, Transport as Socket};
 use headless_chrome::protocol::cdp::types::Method;
-use headless_chrome::protocol::cdp::{Runtime, Target};
+use headless_chrome::protocol::cdp::{Browser, Runtime, Target};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -27,6 +27,7 @@ const SILENCE: Duration = Duration::from_secs(60);
 struct Relay {
     socket: Socket,
     session: SessionId,
+    product: String,
 }
 
 /// Messages wait here while the last batch is on its way.
@@ -38,7 +39,8 @@ impl Transport for Outbox {
     }
 }
 
-pub(super) fn connect(address: &str) -> Result<Arc<Connection>> {
+/// A connection, and the browser's name for itself, which the relay is not allowed to ask for.
+pub(super) fn connect(address: &str) -> Result<(Arc<Connection>, String)> {
     // An address may hold a token, so only its host is named.
     let url = url::Url::parse(address).map_err(|cause| Error::Usage(format!("--browser is no address: {cause}")))?;
     let host = format!("{}:{}", url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or_default());
@@ -50,10 +52,10 @@ pub(super) fn connect(address: &str) -> Result<Arc<Connection>> {
         ))
     })?);
     let (router, (outbox, waiting)) = (Arc::new(Router::default()), mpsc::channel());
-    let (listener, listener_router) = (relay.clone(), router.clone());
+    let (listener, listener_router, product) = (relay.clone(), router.clone(), relay.product.clone());
     std::thread::spawn(move || listener.listen(&listener_router));
     std::thread::spawn(move || relay.forward(&waiting));
-    Ok(Connection::new(Outbox(outbox), router))
+    Ok((Connection::new(Outbox(outbox), router), product))
 }
 
 /// Parameters are given as JSON, so that the optional ones need no mention.
@@ -75,7 +77,9 @@ impl Relay {
                 .target_id;
         call::<Target::ExposeDevToolsProtocol>(&socket, json!({ "targetId": target, "bindingName": "protocol" }))?;
         let session = call::<Target::AttachToTarget>(&socket, json!({ "targetId": target }))?.session_id.into();
-        let relay = Self { socket, session };
+        let product =
+            socket.call_method_on_browser(Browser::GetVersion(None)).map_err(|cause| cause.to_string())?.product;
+        let relay = Self { socket, session, product };
         relay.evaluate(RELAY).map(|_| relay)
     }
 

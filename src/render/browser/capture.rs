@@ -19,6 +19,9 @@ const MAX_ATTEMPTS: usize = 4;
 /// slow drift after the last.
 const PROBES: [u32; 3] = [1, 6, 40];
 
+/// How many rows of a frame's content are scrolled into view to have it painted.
+const PEEK: i32 = 2;
+
 /// A picture of a page.
 pub(super) struct Capture {
     pub picture: Picture,
@@ -97,6 +100,7 @@ impl Visit {
                 picture.paste(&self.screenshot(band)?, 0, device(top) as i32);
             }
         }
+        self.add_far_frames(&mut picture, area)?;
         let boxes = self.reading.ignored.iter().flatten().map(|bounds| bounds.rect().moved(-area.x, -area.y));
         Ok(Some(Capture {
             picture,
@@ -104,6 +108,20 @@ impl Visit {
             ignored: boxes.filter(|rect| !rect.is_empty()).collect(),
             moving: Rect::default(),
         }))
+    }
+
+    /// Paints in the frames that the picture of `area` lacks. Each is scrolled only just into view, so that what is fixed
+    /// to the viewport does not lie over it.
+    fn add_far_frames(&mut self, picture: &mut Picture, area: Rect) -> Answer<()> {
+        let frames = self.reading.far_frames.iter().map(|frame| frame.rect());
+        let frames: Vec<Rect> = frames.filter(|frame| frame.overlaps(area)).collect();
+        for frame in &frames {
+            self.tab.ask::<()>("peek", json!([frame.y + PEEK - self.viewport.height as i32]))?;
+            let (shown, scale) = (frame.intersection(area), self.viewport.scale);
+            let device = |length: i32| (length as f32 * scale).round() as i32;
+            picture.paste(&self.screenshot(shown)?, device(shown.x - area.x), device(shown.y - area.y));
+        }
+        if frames.is_empty() { Ok(()) } else { self.tab.ask("peek", json!([0])) }
     }
 
     fn screenshot(&mut self, area: Rect) -> Answer<Picture> {

@@ -7,9 +7,6 @@ use super::visit::Visit;
 use crate::render::layout::Element;
 use crate::result::Declaration;
 
-/// The `sourceURL` of the sheets that `page/pin.js` adds.
-pub(super) const ADDED_SHEET: &str = "fidelis:added";
-
 /// Properties that an element takes from its parent unless it has its own, by the start of their names.
 const INHERITED: &[&str] = &[
     "color",
@@ -59,6 +56,7 @@ impl Visit {
         let line_within = property["range"]["startLine"].as_u64().unwrap_or_default() as u32;
         let sheet = self.tab.page.sheets.iter().find(|sheet| sheet["styleSheetId"] == style["styleSheetId"]);
         let (file, first_line) = match sheet.filter(|_| rule.is_some()) {
+            Some(sheet) if sheet["isConstructed"] == true => ("a script or --css".into(), 1),
             Some(sheet) => self.place_of_sheet(sheet),
             None => {
                 let markup = self.page.site.text(&self.tab.page.url).unwrap_or_default();
@@ -79,7 +77,6 @@ impl Visit {
     /// The file that holds a stylesheet, and the line on which it starts there.
     pub(super) fn place_of_sheet(&self, header: &Value) -> (String, u32) {
         let file = match text(&header["sourceURL"]) {
-            ADDED_SHEET => "--css".into(),
             "" => self.page.site.name(&self.tab.page.url),
             url => self.page.site.name(url),
         };

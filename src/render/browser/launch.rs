@@ -50,6 +50,8 @@ const FLAGS: &[&str] = &[
     "--disable-partial-raster",
     "--disable-checker-imaging",
     "--disable-threaded-animation",
+    // Without this, a busy browser draws a frame before a sticky or fixed layer has been painted, and leaves it out.
+    "--run-all-compositor-stages-before-draw",
     "--force-gpu-mem-available-mb=4096",
     "--lang=en-US",
     "--js-flags=--random-seed=1",

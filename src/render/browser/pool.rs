@@ -84,27 +84,25 @@ pub(super) struct Browser {
 
 impl Browser {
     fn start(options: &RenderOptions) -> Result<Self> {
-        let (name, process, connection) = match options.browser.as_deref() {
-            Some(address) if is_address(address) => ("the remote browser".into(), None, attach(address, options)?),
-            wanted => {
-                let program = launch::find(wanted)?;
-                let (process, connection) = Process::start(&program, &options.fonts)?;
-                (program.display().to_string(), Some(process), connection)
-            }
-        };
-        match Line::new(&connection).call("Browser.getVersion", json!({}), Instant::now() + START_TIME) {
-            Ok(about) => {
-                let is_shell = process.as_ref().is_some_and(|_| launch::is_shell(name.as_ref()));
-                Ok(Self { connection, version: launch::describe(text(&about["product"]), is_shell), process })
-            }
-            Err(fault) => {
-                let cause = match (fault, &process) {
-                    (Fault::Closed, Some(process)) => process.last_words(),
-                    _ => "it does not answer".into(),
-                };
-                Err(Error::Unavailable(format!("{name} did not start as a browser: {cause}; {}", launch::INSTALL)))
-            }
+        if let Some(address) = options.browser.as_deref().filter(|browser| is_address(browser)) {
+            let (connection, product) = attach(address, options)?;
+            return Ok(Self { connection, version: launch::describe(&product, false), process: None });
         }
+        let program = launch::find(options.browser.as_deref())?;
+        let (process, connection) = Process::start(&program, &options.fonts)?;
+        let cause = match Line::new(&connection).call("Browser.getVersion", json!({}), Instant::now() + START_TIME) {
+            Ok(about) => {
+                let version = launch::describe(text(&about["product"]), launch::is_shell(&program));
+                return Ok(Self { connection, version, process: Some(process) });
+            }
+            Err(Fault::Closed) => process.last_words(),
+            Err(_) => "it does not answer".into(),
+        };
+        Err(Error::Unavailable(format!(
+            "{} did not start as a browser: {cause}; {}",
+            program.display(),
+            launch::INSTALL
+        )))
     }
 
     /// Whether it runs with our flags.
@@ -114,7 +112,7 @@ impl Browser {
 }
 
 #[cfg(feature = "attach")]
-fn attach(address: &str, options: &RenderOptions) -> Result<Arc<Connection>> {
+fn attach(address: &str, options: &RenderOptions) -> Result<(Arc<Connection>, String)> {
     if !options.fonts.is_empty() {
         return Err(Error::Usage("--fonts cannot reach a running browser; install the fonts where it runs".into()));
     }
@@ -122,7 +120,7 @@ fn attach(address: &str, options: &RenderOptions) -> Result<Arc<Connection>> {
 }
 
 #[cfg(not(feature = "attach"))]
-fn attach(_address: &str, _options: &RenderOptions) -> Result<Arc<Connection>> {
+fn attach(_address: &str, _options: &RenderOptions) -> Result<(Arc<Connection>, String)> {
     let advice = "build fidelis with `--features attach`, or give --browser the path of a program";
     Err(Error::Unavailable(format!("this build cannot attach to a running browser; {advice}")))
 }

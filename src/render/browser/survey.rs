@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::cascade::{ADDED_SHEET, line_of_attribute};
+use super::cascade::line_of_attribute;
 use super::connection::{Answer, text};
 use super::site::Response;
 use super::snapshot::Snapshot;
@@ -15,7 +15,10 @@ use crate::error::Result;
 use crate::files;
 use crate::render::layout::{Bounds, Layout, Line, STYLES};
 use crate::render::{RenderOptions, Source, Studio};
-use crate::result::{Problem, Side, Size};
+use crate::result::{Side, Size};
+
+/// The selector by which `page/pin.js` marks the sheets that it adds.
+const ADDED_MARK: &str = "fidelis-added";
 
 /// One page as it stands at one width.
 #[derive(Clone, Debug, Default)]
@@ -37,15 +40,11 @@ pub(crate) struct Survey {
     pub source_queries: Vec<String>,
     /// Every request, the page itself first.
     pub resources: Vec<Resource>,
-    /// The text as a reader would copy it.
-    pub text: String,
     /// The runs of text that can be seen: not transparent, tiny, clipped, off the page or under a picture.
     pub runs: Vec<Line>,
     /// What can be seen that is not text or plain boxes.
     pub graphics: Vec<Graphic>,
     pub layout: Layout,
-    /// Charged to the candidate.
-    pub problems: Vec<Problem>,
 }
 
 /// CSS, and where it was written.
@@ -153,7 +152,7 @@ pub(crate) fn survey(studio: &Studio, source: &Source, options: &RenderOptions, 
 impl Visit {
     fn survey(&mut self) -> Answer<Survey> {
         self.start_clock();
-        let (problems, resources, scripts) = (self.problems(), self.resources(), self.scripts());
+        let (resources, scripts) = (self.resources(), self.scripts());
         let size = Size { width: self.viewport.width, height: self.reading.height as u32 };
         let mut description: Description = self.tab.ask("describe", json!([]))?;
         for frame in self.tab.ask_frames::<Description>("describe", json!([]))? {
@@ -167,7 +166,7 @@ impl Visit {
         let file = self.page.site.name(&self.tab.page.url);
         let markup = self.received(&self.tab.page.url).map(|page| files::text(&page.body)).unwrap_or_default();
         let style_attributes = style_attributes(&snapshot, &file, &markup);
-        let (mut layout, Description { text, script_queries, source_queries, .. }) = (snapshot.layout, description);
+        let (mut layout, Description { script_queries, source_queries, .. }) = (snapshot.layout, description);
         layout.elements.iter_mut().for_each(|element| element.styles.truncate(STYLES.len()));
         Ok(Survey {
             file,
@@ -179,11 +178,9 @@ impl Visit {
             script_queries,
             source_queries,
             resources,
-            text,
             runs,
             graphics,
             layout,
-            problems,
         })
     }
 
@@ -214,10 +211,13 @@ impl Visit {
         self.inspect()?;
         let mut sheets = Vec::new();
         for header in self.tab.page.sheets.clone() {
-            if header["origin"] != "regular" || header["sourceURL"] == ADDED_SHEET || header["loadingFailed"] == true {
+            if header["origin"] != "regular" || header["loadingFailed"] == true {
                 continue;
             }
             let reply = self.tab.call("CSS.getStyleSheetText", json!({ "styleSheetId": header["styleSheetId"] }))?;
+            if header["isConstructed"] == true && text(&reply["text"]).starts_with(ADDED_MARK) {
+                continue;
+            }
             let owner = snapshot.nodes.iter().find(|node| header["ownerNode"] == node.handle);
             let import = imports.iter().find(|(url, _)| header["sourceURL"] == *url).map(|(_, media)| media.as_str());
             let media = owner.map(|owner| owner.attribute("media")).or(import).unwrap_or_default().into();

@@ -61,6 +61,8 @@ pub(super) struct Reading {
     pub subjects: Vec<Bounds>,
     /// The matches of each selector that is ignored.
     pub ignored: Vec<Vec<Bounds>>,
+    /// The frames that are not painted until they are scrolled to.
+    pub far_frames: Vec<Bounds>,
     pub is_awaited_there: bool,
     /// Whether quick timers still run.
     pub is_restless: bool,
@@ -107,6 +109,7 @@ impl Visit {
         tab.post("Emulation.setLocaleOverride", json!({ "locale": "en-US" }));
         if !tab.browser().is_ours() {
             tab.post("Emulation.setScrollbarsHidden", json!({ "hidden": true }));
+            tab.post("Page.setDownloadBehavior", json!({ "behavior": "deny" }));
         }
         if page.is_drawing {
             tab.post(
@@ -186,7 +189,10 @@ impl Visit {
         self.install(held)?;
         self.resize()?;
         for (name, value) in &page.setting.options.cookies {
-            let cookie = json!({ "name": name, "value": value, "url": page.site.url.as_str(), "path": "/" });
+            let cookie = json!({
+                "name": name, "value": value, "url": page.site.url.as_str(), "path": "/",
+                "sourcePort": page.site.url.port_or_known_default(),
+            });
             self.tab.call("Network.setCookie", cookie).map_err(|fault| match fault {
                 Fault::Refused(_) => Error::Usage(format!("the cookie {name} is not valid; write NAME=VALUE")).into(),
                 fault => fault,

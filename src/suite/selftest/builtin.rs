@@ -9,8 +9,8 @@ use crate::compare::{self, Options};
 use crate::error::{Error, Result};
 use crate::picture::Picture;
 use crate::render::{Kind, Source, Studio};
-use crate::result::Verdict;
 use crate::result::run::Case;
+use crate::result::{Rule, Verdict};
 use crate::suite::cases::Pair;
 use crate::suite::check::{SURVEY_WIDTH, Session};
 
@@ -68,6 +68,7 @@ impl Builtin {
                 format!("a shift that nobody sees fails, so no candidate can pass; loosen `shift` or `rule`; {skip}")
             }
             Blank => "a blank candidate passes; lower `threshold`, and ignore less".into(),
+            Tinted => format!("the threshold lets a wrong colour over the whole view pass; lower `threshold`; {skip}"),
             _ => format!(
                 "a known-bad passes; lower `threshold` or `shift`, ignore less, or use the rule `visible`; {skip}"
             ),
@@ -116,7 +117,8 @@ impl<'a> Bench<'a> {
 
     fn twice(&self, pair: &Pair) -> Result<Trial> {
         if !self.is_page {
-            return self.against(&opaque(compare::draw(self.studio, self.reference, &self.options)?.0));
+            return self
+                .against(&opaque(compare::draw(self.studio, self.reference, &self.options)?.0), self.options.rule);
         }
         let mut options = self.options.clone();
         options.render.widths = crate::suite::cases::extremes(&[pair.extremes(), options.render.widths].concat());
@@ -140,14 +142,17 @@ impl<'a> Bench<'a> {
             return if is_void { skipped() } else { Ok(comparison.into()) };
         }
         let Some(made) = pixels::make(fixture, &self.picture, &self.options.render.ignore) else { return skipped() };
-        let trial = self.against(&made)?;
+        // The tint tries the threshold, which a spot would stand in for.
+        let rule =
+            if fixture == Tinted && self.options.rule == Rule::Visible { Rule::Score } else { self.options.rule };
+        let trial = self.against(&made, rule)?;
         let passed = matches!(&trial, Trial::Measured(case) if case.verdict() == Verdict::Pass);
         let needs_contrast = fixture.expected() == Verdict::Fail && fixture != Tinted;
         if passed && needs_contrast && !pixels::differ_plainly(&self.picture, &made) { skipped() } else { Ok(trial) }
     }
 
-    fn against(&self, candidate: &Picture) -> Result<Trial> {
-        let mut options = self.options.clone();
+    fn against(&self, candidate: &Picture, rule: Rule) -> Result<Trial> {
+        let mut options = Options { rule, ..self.options.clone() };
         (options.render.scale, options.render.widths) = (None, Vec::new());
         let comparison = compare::compare_pictures(&self.picture, candidate, &options)?;
         Ok(crate::result::Comparison { reference: self.reference.to_string(), ..comparison }.into())

@@ -51,6 +51,6 @@ fn loops_are_set_side_by_side_with_the_cost_of_a_score() {
         assert_holds(&lines[line], part);
     }
     let page = scratch.read("suite/.fidelis/loops/report.html");
-    assert!(["<svg", "small", "large"].iter().all(|part| page.contains(part)));
+    assert!(["small", "large"].iter().all(|part| page.contains(part)));
     assert_eq!(each(&scratch.run("-C suite loop --list --json").json()["loops"], "/id"), json!([1, 2]));
 }

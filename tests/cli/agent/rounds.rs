@@ -58,7 +58,7 @@ fn a_page_is_checked_for_a_builder_that_has_no_browser_and_no_network() {
     scratch.run("init original.html site/index.html --widths 320").exits(0);
     let sandbox = "bwrap --unshare-all --ro-bind / / --bind $PWD $PWD --dev /dev env FIDELIS_BROWSER=/bin/false";
     let builder =
-        format!("{sandbox} fidelis check >seen; ls $FIDELIS_MATERIALS >materials; sed -i s/30px/0/ index.html");
+        format!("{sandbox} fidelis check >seen; ls -R $FIDELIS_MATERIALS >materials; sed -i s/30px/0/ index.html");
     let mut command = scratch.command(&["loop", "--json", "--workspace", "site", "--agent-command", &builder]);
     ledger("converged", crate::support::Ran::of(&mut command));
     assert_holds(&scratch.read("site/seen").into(), "30px");

@@ -20,10 +20,13 @@ fn wait_until(what: &str, condition: impl Fn() -> bool) {
 
 /// The processes of a run whose temporary folder is `tmp`, each with its command line.
 fn browsers(scratch: &Scratch) -> Vec<(Pid, String)> {
-    let listing = Ran::of(scratch.program("ps").args(["-A", "-ww", "-o", "pid=,args="])).stdout;
-    let ours = listing.lines().filter(|line| line.contains(scratch.path("tmp").to_str().unwrap()));
-    ours.map(|line| (Pid::from_raw(line.split_whitespace().next().unwrap().parse().unwrap()).unwrap(), line.into()))
-        .collect()
+    let listing = Ran::of(scratch.program("ps").args(["-A", "-ww", "-o", "pid=,pgid=,args="])).stdout;
+    let number = |line: &str, column| line.split_whitespace().nth(column).unwrap().parse::<i32>().unwrap();
+    // Only the first process of a browser names its profile. The others are in its group.
+    let named = listing.lines().filter(|line| line.contains(scratch.path("tmp").to_str().unwrap()));
+    let groups: Vec<i32> = named.map(|line| number(line, 1)).collect();
+    let ours = listing.lines().filter(|line| groups.contains(&number(line, 1)));
+    ours.map(|line| (Pid::from_raw(number(line, 0)).unwrap(), line.into())).collect()
 }
 
 /// Starts a run whose candidate never ends at 400 pixels, and waits until it has got there.
@@ -33,7 +36,7 @@ fn stuck(scratch: &Scratch, widths: &str) -> std::process::Child {
     scratch.write("b.html", html(&format!("NOTE<script>if(innerWidth==400){{{report};for(;;);}}</script>")));
     fs::create_dir_all(scratch.path("tmp")).unwrap();
     let mut command =
-        scratch.command(&["compare", "a.html", "b.html", "--widths", widths, "--timeout", "300", "--json"]);
+        scratch.command(&["compare", "a.html", "b.html", "--widths", widths, "--timeout", "90", "--json"]);
     let child = command.env("TMPDIR", scratch.path("tmp")).stdout(Stdio::piped()).spawn().unwrap();
     wait_until("the page runs", || !web.requests().is_empty());
     child

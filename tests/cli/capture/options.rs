@@ -21,7 +21,7 @@ table! { reconciles;
     added_css: "--css '#n{color:blue}'", "NOTE", "NOTE<style>#n{color:red}</style>";
     awaited_selector: "--wait-for '#n'", "NOTE", "<script>setTimeout(()=>document.body.insertAdjacentHTML('beforeend',`NOTE`),20000)</script>";
     dark_scheme: "--dark", "NOTE<style>#n{color:red}</style>", "NOTE<style>@media(prefers-color-scheme:dark){#n{color:red}}</style>";
-    pixel_ratio: "--scale 2", "<img src=blue.svg width=40 height=40>", "<img srcset='red.svg,blue.svg 2x' width=40 height=40>";
+    pixel_ratio: "--scale 2", "<img src=blue.svg width=40 height=40>", "<img srcset='red.svg 1x,blue.svg 2x' width=40 height=40>";
     viewport_height: "--height 500", "<p style=height:500px;background:red>", "<p style=height:100vh;background:red>";
     cookie: "--cookie fruit=pear", "<p>fruit=pear", "<p><script>document.write(document.cookie)</script>";
 }

@@ -15,7 +15,7 @@ fn measure(css: &str) -> Vec<(f64, bool)> {
 
 #[test]
 fn rendering_twice_and_shifts_up_to_a_pixel_score_0() {
-    for css in ["", ".top,main{translate:1px 0}", ".top,main{translate:1px 1px}", ".top,main{translate:.5px .5px}"] {
+    for css in ["", "body{translate:1px 0}", ".top,main{translate:1px 1px}", ".top,main{translate:.5px .5px}"] {
         assert_eq!(measure(css), [(0.0, true); 2], "{css}");
     }
 }

@@ -56,7 +56,10 @@ fn a_deck_is_drawn_by_libreoffice_and_a_hidden_slide_may_be_left_out() {
     assert_problem(&result, "has hidden slides (3)");
     assert!(!problems(&result).contains("font"), "{}", problems(&result));
 
-    scratch.write("shown.pdf", saved_as("harvest.fodp", "pdf", |text| text));
+    tool(
+        &scratch,
+        "cp my*.pptx shown.pptx; soffice -env:UserInstallation=file://$PWD/profile --convert-to pdf shown.pptx",
+    );
     let result = scratch.run("compare 'my deck.pptx' shown.pdf --json").exits(0).json();
     assert_eq!(verdicts(&result), ["1 pass", "2 pass", "4 pass"]);
 }
@@ -78,9 +81,9 @@ fn odp_and_docx_are_drawn_and_the_fonts_that_they_lack_are_named() {
 fn a_fonts_folder_reaches_libreoffice() {
     let scratch = Scratch::new();
     brand_font(&scratch);
-    scratch.write("brand.pptx", edited(&[("Liberation Sans", "Orchrd Serif")]));
+    scratch.write("brand.pptx", edited(&[("Arial", "Orchrd Serif")]));
     assert_problem(&scratch.run("render brand.pptx --out lacking --json").json(), "Orchrd Serif is not installed");
-    scratch.write("twin.pptx", edited(&[("Liberation Sans", "DejaVu Serif")]));
+    scratch.write("twin.pptx", edited(&[("Arial", "DejaVu Serif")]));
     scratch.run("compare brand.pptx twin.pptx --fonts fonts").exits(0).omits("not installed");
 }
 

@@ -15,6 +15,8 @@ fn with_deck() -> Scratch {
 #[test]
 fn the_same_pdf_through_poppler_or_mupdf_passes() {
     let scratch = with_deck();
+    // Each program has its own stand-in for a font that the file lacks.
+    tool(&scratch, "pdftocairo -pdf deck.pdf embedded.pdf; mv embedded.pdf deck.pdf");
     for (folder, command) in [
         ("splash", "pdftoppm -r 96 -png deck.pdf splash/page"),
         ("cairo", "pdftocairo -r 150 -png deck.pdf cairo/page"),
@@ -217,4 +219,17 @@ fn a_font_that_is_not_in_the_file_is_taken_from_a_fonts_folder() {
     super::samples::brand_font(&scratch);
     assert_problem(&scratch.run("compare brand.pdf twin.pdf --json").exits(1).json(), "warning font: brand.pdf");
     assert_eq!(problems(&scratch.run("compare brand.pdf twin.pdf --fonts fonts --json").exits(0).json()), "");
+}
+
+#[test]
+fn tables_and_small_serif_text_pass_through_other_rasterisers() {
+    let scratch = Scratch::new();
+    scratch.copy("examples/importers/sources", ".");
+    tool(&scratch, "soffice -env:UserInstallation=file://$PWD/profile --headless --convert-to pdf *.fodt");
+    for (name, dots) in [("notice", 96), ("prices", 96), ("prices", 110), ("prices", 150)] {
+        for draw in ["pdftoppm -r $2 -png $1 drawn/page", "mutool draw -r $2 -o drawn/%d.png $1"] {
+            tool(&scratch, &format!("set {name}.pdf {dots}; rm -rf drawn; mkdir drawn; {draw}"));
+            scratch.run(&format!("compare {name}.pdf drawn")).exits(0);
+        }
+    }
 }

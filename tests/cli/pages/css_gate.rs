@@ -94,7 +94,10 @@ fn a_page_may_not_frame_another_or_load_the_reference() {
         (bare("<iframe src=inner.html width=400 height=300></iframe>"), "framing site/index.html:2"),
         (bare("<object data=inner.html width=400 height=300></object>"), "framing site/index.html:2"),
         (page(BODY, "") + "\n<link rel=stylesheet href=../original/theme.css>", "loading_reference site/index.html:9"),
-        (page(BODY, "") + "\n<script>fetch('../original/index.html')</script>", "loading_reference site/index.html:9"),
+        (
+            page(BODY, "") + "\n<link rel=icon href=../site/photo.svg><script>fetch('../original/index.html')</script>",
+            "loading_reference site/index.html:9",
+        ),
     ] {
         assert_eq!(violations(&scratch, &candidate), [expected], "{candidate}");
     }

@@ -17,7 +17,7 @@ fn visit(scratch: &Scratch, report: &str, scenario: &str) {
 fn a_comparison_can_be_explored_with_mouse_keys_and_links() {
     let scratch = Scratch::new();
     let body = "<p id=far>Thin the fruit in June.</p><div></div>";
-    let css = "#far { margin-top: 1500px } div { width: 200px; height: 90px; background: #2060c0 }";
+    let css = "#far { margin-top: 1500px } div { margin: 20px; width: 200px; height: 90px; background: #2060c0 }";
     let faults = "@media (width >= 500px) { div { background: #e07020 } #far { padding-left: 40px } }";
     scratch.write("a.html", page(body, css)).write("b.html", page(body, &format!("{css} {faults}")));
     scratch.run("compare a.html b.html --widths 390,700,900 --report").exits(1);

@@ -81,7 +81,7 @@ fn watch_checks_again_when_a_file_changes() {
     let suite = drawing_suite(&[("plan", 12)], "", "");
     let mut child = suite.command(&["check", "--watch"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let lines = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
-    let mut verdicts = lines.filter(|line| line.starts_with("PASS") || line.starts_with("FAIL"));
+    let mut verdicts = lines.filter(|line| ["PASS", "FAIL", "Problem"].iter().any(|word| line.starts_with(word)));
     let mut seen = vec![verdicts.next()];
     suite.write("made/plan.svg", drawing(0));
     seen.push(verdicts.find(|line| line.starts_with("PASS")));

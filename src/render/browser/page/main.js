@@ -41,6 +41,12 @@ export function install(config) {
     return { x: x + scrollX, y: y + scrollY, width, height };
   }
 
+  /** The same without its top border. */
+  function insideOf(/** @type {Element} */ element) {
+    const box = boxOf(element);
+    return { ...box, y: box.y + element.clientTop, height: box.height - element.clientTop };
+  }
+
   /** Whether a visitor could scroll sideways: the root decides, or else the body. */
   function scrollsSideways() {
     const styles = [document.documentElement, document.body].flatMap((element) => (element ? getComputedStyle(element) : []));
@@ -54,6 +60,12 @@ export function install(config) {
     return isReversed.direction === "rtl" || isReversed.writingMode === "vertical-rl" ? pageScroller().scrollWidth - innerWidth + scrollX : 0;
   }
 
+  /** The browser paints a frame from another origin only while a part of it is in the viewport. */
+  function isUnpainted(/** @type {HTMLIFrameElement} */ frame) {
+    const isForeign = !frame.contentDocument || frame.contentDocument.querySelector("iframe") !== null;
+    return isForeign && isShown(frame) && frame.getBoundingClientRect().top + frame.clientTop >= innerHeight;
+  }
+
   function measure() {
     const hasRoot = document.documentElement !== null;
     const hasSizedPictures = watch.all("[srcset]").length > 0;
@@ -65,6 +77,7 @@ export function install(config) {
       scrollWidth: hasRoot && scrollsSideways() ? pageScroller().scrollWidth : null,
       subjects: config.subject ? watch.all(config.subject).map(boxOf) : [],
       ignored: config.ignore.map((selector) => watch.all(selector).map(boxOf)),
+      farFrames: watch.all("iframe").filter(isUnpainted).map(insideOf),
       isAwaitedThere: !config.waitFor || watch.all(config.waitFor).length > 0,
       isRestless,
       isEndless: settle.isEndless,
@@ -102,6 +115,13 @@ export function install(config) {
 
     /** Whether anything has changed or begun to move since the page was read. */
     hasStirred: () => !pin() || watch.changes !== changesWhenRead,
+
+    /** Scrolls without telling the page, and waits until its frames know whether they are in view. */
+    async peek(/** @type {number} */ top) {
+      watch.unseen(() => pageScroller().scrollTo({ top, behavior: "instant" }));
+      await real.frame();
+      await real.frame();
+    },
 
     /** Brings up one slide of a deck that shows one at a time. */
     showSlide(/** @type {number} */ number) {

@@ -28,7 +28,7 @@ export function* cssRules(holders) {
  * @param {string} css The user's own, added after the page's.
  */
 export function makePin(watch, css) {
-  const MARK = "/*# sourceURL=fidelis:added */";
+  const MARK = "fidelis-added {}";
   /** @type {Map<string, CSSStyleSheet>} */
   const sheets = new Map();
   /** @type {WeakSet<Element>} */
@@ -37,7 +37,7 @@ export function makePin(watch, css) {
   /** Adopted, so that neither the markup nor a content security policy knows of it. */
   function adopt(/** @type {Document | ShadowRoot} */ root, /** @type {string} */ text) {
     const sheet = sheets.get(text) ?? new CSSStyleSheet();
-    if (!sheets.has(text)) sheet.replaceSync(`${text}\n${MARK}`);
+    if (!sheets.has(text)) sheet.replaceSync(`${MARK} ${text}`);
     sheets.set(text, sheet);
     if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
   }
@@ -105,8 +105,11 @@ export function makePin(watch, css) {
     if (![...document.fonts].some((face) => face.display === "optional")) return;
     for (const rule of cssRules(document.styleSheets)) {
       if (!(rule instanceof CSSFontFaceRule) || rule.style.getPropertyValue("font-display") !== "optional") continue;
-      rule.style.setProperty("font-display", "block");
-      watch.changed();
+      // A face that has missed its moment stays unused whatever its rule then says, so the rule is made anew.
+      const holder = rule.parentRule instanceof CSSGroupingRule ? rule.parentRule : rule.parentStyleSheet;
+      const place = [...(holder?.cssRules ?? [])].indexOf(rule);
+      holder?.deleteRule(place);
+      holder?.insertRule(rule.cssText.replace("font-display: optional", "font-display: block"), place);
     }
   }
 

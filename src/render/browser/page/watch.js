@@ -63,7 +63,7 @@ export function makeWatch(real, clock) {
     hasOutsideSource: false,
     /** Whether the page left something behind that only a new tab is free of. */
     hasStored: false,
-    /** While set, the page's observers are told nothing. */
+    /** While set, the page's observers and scroll handlers are told nothing. */
     hushed: false,
     /** @type {Set<string>} */
     queries: new Set(),
@@ -156,6 +156,7 @@ export function makeWatch(real, clock) {
   const swallow = (/** @type {Event} */ event) => event.isTrusted && event.stopImmediatePropagation();
   for (const type of ["beforeunload", "pagehide", "visibilitychange"]) listen.call(window, type, swallow, true);
   if (window === top) for (const target of [window, visualViewport]) listen.call(target, "resize", swallow, true);
+  for (const type of ["scroll", "scrollend"]) listen.call(window, type, (event) => watch.hushed && swallow(event), true);
 
   for (const [owner, names] of Object.entries(MEASURES)) spy(owner, names, () => (watch.measured = true));
   for (const [owner, names] of Object.entries(PROMISES)) {
