@@ -20,7 +20,8 @@ const VIEWS_A_WORKER: usize = 3;
 /// How many workers to use for so many views.
 pub(super) fn workers(views: usize) -> usize {
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    cores.min(MOST_WORKERS).min(views.div_ceil(VIEWS_A_WORKER)).max(1)
+    // One more than there are cores, since each often waits for the browser's next frame.
+    (cores + 1).min(MOST_WORKERS).min(views.div_ceil(VIEWS_A_WORKER)).max(1)
 }
 
 /// The finished views in the order of `jobs`. With `fail_fast`, those that were not started are left out.

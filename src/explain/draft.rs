@@ -50,9 +50,15 @@ impl Draft {
         self.kind == FindingKind::Moved || self.gap.is_some()
     }
 
+    /// Whether this is only a gradient or a picture that is drawn out with the box that `other` resizes.
+    pub(super) fn is_stretched_by(&self, other: &Self) -> bool {
+        let is_unexplained = matches!(self.kind, FindingKind::Color | FindingKind::Changed) && self.fixes.is_empty();
+        is_unexplained && other.kind == FindingKind::Resized && self.element.is_some() && self.element == other.element
+    }
+
     /// Takes in a draft that has the same cause. What was changed is described, not what it pushed.
     pub(super) fn absorb(&mut self, mut other: Self) {
-        if self.is_effect() && !other.is_effect() {
+        if self.is_stretched_by(&other) || self.is_effect() && !other.is_effect() && !other.is_stretched_by(self) {
             std::mem::swap(self, &mut other);
         }
         let is_same_thing = self.element.is_some() && self.element == other.element;

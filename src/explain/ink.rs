@@ -37,7 +37,11 @@ impl<'a> Sheet<'a> {
     }
 
     fn has_ink(&self, line: Rect) -> bool {
-        (line.y..line.bottom()).any(|y| (line.x..line.right()).any(|x| self.depth(x, y) >= INK))
+        let inside = |at: i32, length: u32| at.clamp(0, length as i32 - 1) as usize;
+        let columns = inside(line.x, self.picture.width())..=inside(line.right() - 1, self.picture.width());
+        let is_ink = |&pixel: &Rgb| pixel != self.ground && distance(pixel, self.ground) >= INK;
+        let row = |y: i32| self.picture.row(inside(y + self.drop, self.picture.height()));
+        line.width > 0 && (line.y..line.bottom()).any(|y| row(y)[columns.clone()].iter().any(is_ink))
     }
 
     /// The smallest rectangle around the ink in `area`.

@@ -9,6 +9,10 @@ const TALLEST: u32 = 160;
 /// How unlike the widths of a word in two fonts can be, beside the line's overall ratio.
 const WORD_TOLERANCE: f32 = 0.16;
 
+/// The ratio between the widths of text that are tried, and the columns by which most of them are ruled out.
+const STEP: f32 = 1.004;
+const START: usize = 200;
+
 /// One line of text as drawn.
 pub(super) struct Row {
     pub rect: Rect,
@@ -125,8 +129,15 @@ pub(super) fn compare(ours: &[Row], theirs: &[Row]) -> Option<Difference> {
 
     let whole = b.columns.len() as f32 / a.columns.len() as f32;
     let fit = |ratio: f32| a.correlation(b, a.columns.len().min((b.columns.len() as f32 / ratio) as usize), ratio);
-    let ratios = (-120..=120).map(|step| 1.004f32.powi(step)).filter(|_| !is_one_line).chain([whole]);
-    let (fit, ratio) = ratios.map(|ratio| (fit(ratio), ratio)).max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let best =
+        |ratios: Vec<f32>| ratios.into_iter().map(|ratio| (fit(ratio), ratio)).max_by(|a, b| a.0.total_cmp(&b.0));
+    // The start of the line, where a near ratio still fits, says around which to look.
+    let start_fit = |ratio: &f32| a.correlation(b, ((start as f32 / ratio.max(1.0)) as usize).min(START), *ratio);
+    let mut rough: Vec<(f32, i32)> =
+        (-40..=40).filter(|_| !is_one_line).map(|step| (start_fit(&STEP.powi(3 * step)), 3 * step)).collect();
+    rough.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let near = rough.iter().take(6).flat_map(|&(_, step)| step - 2..=step + 2).map(|step| STEP.powi(step));
+    let (fit, ratio) = best(near.chain([whole]).collect())?;
     let count = a.words.len().min(b.words.len()) - usize::from(!is_one_line && a.words.len().min(b.words.len()) > 2);
     let by_words = b.words[count - 1].1 as f32 / a.words[count - 1].1 as f32;
     let is_in_step = |(a, b): (&(usize, usize), &(usize, usize))| {

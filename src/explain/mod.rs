@@ -152,7 +152,7 @@ impl Scene<'_> {
 
     /// Whether `effect` is what becomes of the rows at `cause`, text or a box that takes other room than it should.
     fn follows(&self, cause: &Draft, effect: &Draft) -> bool {
-        use FindingKind::{Changed, Color, Extra, Font, Missing, Resized, Text};
+        use FindingKind::{Extra, Font, Missing, Text};
         let own = self
             .page
             .as_ref()
@@ -169,13 +169,7 @@ impl Scene<'_> {
                 matches!(effect.kind, Missing | Extra) && effect.push != 0 && rows.grown(0, 12).overlaps(effect.rect)
             }
         };
-        // A gradient or a picture is stretched with its box.
-        let is_stretched = cause.kind == Resized
-            && matches!(effect.kind, Color | Changed)
-            && effect.fixes.is_empty()
-            && effect.element.is_some()
-            && effect.element == cause.element;
-        matches!(cause.kind, Font | Text) && is_there && !is_traced || is_stretched
+        matches!(cause.kind, Font | Text) && is_there && !is_traced || effect.is_stretched_by(cause)
     }
 
     fn finding(&self, draft: &Draft, share: f64, tells_height: bool) -> Finding {

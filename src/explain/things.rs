@@ -16,6 +16,9 @@ const MOST_PATCHES: usize = 200;
 /// How many of the things that they belong to are measured; smaller ones are only `changed`.
 const MOST_MEASURED: usize = 32;
 
+/// Once things of this area have been measured, the pages have too little in common for the rest to matter yet.
+const MOST_MEASURED_AREA: u64 = 3_000_000;
+
 /// How far a thing is followed past its differing pixels.
 const REACH: (i32, i32) = (640, 160);
 
@@ -58,10 +61,12 @@ pub(super) fn drafts(scene: &Scene) -> Vec<Draft> {
         }
     }
     things.sort_by(|a, b| b.cost.total_cmp(&a.cost));
+    let mut unspent = MOST_MEASURED_AREA;
     let draft = |(rank, thing): (usize, &Thing)| {
         let rect = scene.in_candidate(thing.area);
         let mut draft = Draft { home: thing.area, rect, cost: thing.cost, element: thing.element, ..Draft::default() };
-        if rank < MOST_MEASURED {
+        if rank < MOST_MEASURED && (rank < 3 || unspent > 0) {
+            unspent = unspent.saturating_sub(thing.area.area());
             measure(scene, thing, &mut draft);
         }
         draft

@@ -14,7 +14,7 @@ use crate::result::Rect;
 
 /// With the rim that the filters need, a tile is 128 by 64, and all its planes stay in the second-level cache.
 const TILE_WIDTH: usize = 112;
-const TILE_HEIGHT: usize = 48;
+pub(super) const TILE_HEIGHT: usize = 48;
 
 /// The excess that, filling the surroundings, makes a second look needless.
 const BEYOND_DOUBT: u8 = 12;
@@ -124,8 +124,15 @@ impl Job<'_> {
         // The blur, the forgiven shift, and the farthest that either look reads from there.
         let rim = 1 + self.shift.max(1) + shape::REACH;
         let loaded = tile.moved(self.area.x, self.area.y).grown(rim as i32, rim as i32);
-        let reference = self.pair.planes(Half::Reference, loaded);
-        let candidate = self.pair.planes(Half::Candidate, loaded.moved(self.offset.0, self.offset.1));
+        // Two flat areas differ alike at every pixel.
+        let sides = [(Half::Reference, loaded), (Half::Candidate, loaded.moved(self.offset.0, self.offset.1))];
+        if tile.area() > 1 && sides.iter().all(|&(half, area)| self.pair.is_flat(half, area)) {
+            self.examine(Rect { width: 1, height: 1, ..tile }, out);
+            let (evidence, rows) = (out[tile.x as usize], out.chunks_mut(self.area.width as usize));
+            rows.take(tile.height as usize).for_each(|row| row[tile.x as usize..tile.right() as usize].fill(evidence));
+            return false;
+        }
+        let [reference, candidate] = sides.map(|(half, area)| self.pair.planes(half, area));
         let look = range::look(&reference, &candidate, self.shift);
 
         // Evidence counts only where the pixels themselves differ, which is what makes skipping equal tiles exact.

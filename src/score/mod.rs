@@ -30,11 +30,22 @@ pub(crate) use seams::Seam;
 use crate::picture::Picture;
 use crate::result::Rect;
 use color::FULL;
+use evidence::Noise;
 use pair::Pair;
 
 /// What content counts for when it is out of place: this much for the least distance, rising towards the second figure,
 /// and halfway there at the third, in pixels. It stays below 1, so a thing misplaced is better than a thing lost.
 const MISPLACED: (f64, f64, f64) = (0.2, 0.75, 20.0);
+
+/// Rows have moved if aligning them leaves at most this part of the difference.
+const GAIN: f64 = 0.7;
+
+/// The part, and the least weight gained, from which a glance at the bare pixels is enough to say so.
+const CLEAR_GAIN: f64 = 0.3;
+const CLEAR_COST: f64 = 2000.0;
+
+/// From this weight of difference a candidate may be another picture altogether, in which nothing has merely moved.
+const OTHER_PICTURE: f64 = 500_000.0;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Settings {
@@ -70,7 +81,7 @@ pub(crate) struct Scored {
     pub score: f64,
     /// How much each pixel differs once rows are aligned.
     pub mask: Plane,
-    /// How much each pixel counts as content. Empty when nothing differs.
+    /// How much each pixel counts as content.
     pub content: Plane,
     /// The rows that have a partner in the candidate.
     pub stretches: Vec<Stretch>,
@@ -97,26 +108,24 @@ pub(crate) struct Move {
 pub(crate) fn score(reference: &Picture, candidate: &Picture, settings: Settings) -> Scored {
     let (height, other) = (reference.height() as i32, candidate.height() as i32);
     let level = vec![Stretch { rows: 0..height.min(other), offset: 0 }];
-    let aligned = || rows::align(reference, candidate);
-    let content = || content::content(reference);
-    if height.abs_diff(other) > settings.rounding() {
-        let (stretches, content) = rayon::join(aligned, content);
-        return Scored { content, ..Scored::laid(reference, candidate, stretches, settings) }
-            .weighed(reference, candidate, settings);
-    }
-    let direct = Scored::laid(reference, candidate, level, settings);
-    if direct.patches.is_empty() && reference.width().abs_diff(candidate.width()) <= settings.rounding() {
-        return direct;
-    }
-    let has_spot = direct.patches.iter().any(|patch| patch.is_spot);
-    let (stretches, content) = rayon::join(|| if has_spot { aligned() } else { Vec::new() }, content);
-    let cost = |scored: &Scored| scored.patches.iter().map(|patch| patch.cost).sum::<f64>();
-    let shifted = stretches
-        .iter()
-        .any(|stretch| !settings.forgives(stretch.offset))
-        .then(|| Scored::laid(reference, candidate, stretches, settings));
-    // Rows are taken to have moved only where that explains something.
-    let best = shifted.filter(|shifted| cost(shifted) < 0.7 * cost(&direct)).unwrap_or(direct);
+    let lay = |stretches| Scored::laid(reference, candidate, stretches, settings);
+    let (aligned, content) = rayon::join(|| rows::align(reference, candidate), || content::content(reference));
+    let best = if height.abs_diff(other) > settings.rounding() {
+        lay(aligned)
+    } else if aligned.iter().all(|stretch| settings.forgives(stretch.offset)) {
+        lay(level)
+    } else {
+        // Rows are taken to have moved only where that explains something. A glance settles most pairs.
+        let [before, after] = [&level, &aligned].map(|stretches| rows::glance(reference, candidate, stretches));
+        if after < CLEAR_GAIN * before && before - after > CLEAR_COST {
+            lay(aligned)
+        } else {
+            let direct = lay(level);
+            let is_hopeless = direct.cost() > OTHER_PICTURE && after > GAIN * before;
+            let may_gain = !is_hopeless && direct.patches.iter().any(|patch| patch.is_spot);
+            may_gain.then(|| lay(aligned)).filter(|shifted| shifted.cost() < GAIN * direct.cost()).unwrap_or(direct)
+        }
+    };
     Scored { content, ..best }.weighed(reference, candidate, settings)
 }
 
@@ -128,7 +137,8 @@ impl Scored {
         let difference = differ::differ(&pair, pair.rect(), (0, 0), settings);
         scored.patches = patches::patches(&difference);
         scored.mask = difference.weight;
-        let has_shifted = difference.forgiven >= hairlines::SHIFTED_TILES && settings.shift > 0;
+        let has_shifted =
+            (difference.forgiven >= hairlines::SHIFTED_TILES || difference.noise == Noise::Rough) && settings.shift > 0;
         let is_forgiven = |patch: &mut Patch| {
             patch.is_noise || has_shifted && hairlines::are_all_of(patch, &pair, &scored.mask, difference.noise)
         };

@@ -2,13 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::Settings;
-use super::color::{distance, ground, luma};
+use super::color::{FULL, distance, ground, luma};
 use super::differ::differ;
 use super::pair::{Half, Pair};
 use super::patches::Patch;
 use super::plane::Plane;
 use super::simd::vectorised;
+use super::{OTHER_PICTURE, Settings};
 use crate::result::Rect;
 
 /// How far a thing is looked for, across and down. Farther off, it is one thing missing and another extra.
@@ -16,6 +16,9 @@ const SEARCH: (i32, i32) = (320, 160);
 
 /// How many of the costliest patches are looked for. Smaller ones are only tried at the offsets found for those.
 const MOST_SEARCHES: usize = 24;
+
+/// When none of so many of the costliest has moved, and they weigh as much as another picture, the search ends.
+const FIRST_SEARCHES: usize = 6;
 
 /// How many patches, and for each how many offsets, are tried at all.
 const MOST_PATCHES: usize = 400;
@@ -27,6 +30,9 @@ const SAMPLED: (i32, i32) = (256, 96);
 
 /// The part of a patch's weight that may remain at an offset which explains it.
 const REMAINDER: f64 = 0.1;
+
+/// The rows of a patch that are tried at an offset in one go.
+const BAND: i32 = 96;
 
 /// The colour distance from which a pixel is a thing and not the ground around it.
 const INK: u8 = 8;
@@ -52,10 +58,19 @@ pub(super) fn find(
     settings: Settings,
 ) -> Vec<Group> {
     let patches = &patches[..patches.len().min(MOST_PATCHES)];
-    let searched = patches.par_iter().take(MOST_SEARCHES).filter(|patch| patch.is_spot);
-    let found: Vec<(i32, i32)> = searched
-        .filter_map(|patch| search(pair, mask, patch).filter(|&offset| explains(pair, mask, patch, offset, settings)))
-        .collect();
+    let search = |patches: &[Patch]| -> Vec<(i32, i32)> {
+        let spots = patches.par_iter().filter(|patch| patch.is_spot);
+        spots
+            .filter_map(|patch| {
+                search(pair, mask, patch).filter(|&offset| explains(pair, mask, patch, offset, settings))
+            })
+            .collect()
+    };
+    let (first, rest) = patches[..patches.len().min(MOST_SEARCHES)].split_at(patches.len().min(FIRST_SEARCHES));
+    let mut found = search(first);
+    if !found.is_empty() || first.iter().map(|patch| patch.cost).sum::<f64>() < OTHER_PICTURE {
+        found.extend(search(rest));
+    }
     let mut offsets: Vec<(i32, i32)> = Vec::new();
     for offset in likely.iter().chain(&found) {
         if !offsets.iter().any(|known| (known.0 - offset.0).abs() <= 1 && (known.1 - offset.1).abs() <= 1) {
@@ -151,17 +166,24 @@ fn explains(pair: &Pair, mask: &Plane, patch: &Patch, (dx, dy): (i32, i32), sett
     if there * 5 > here * 3 {
         return false;
     }
-    let onward = differ(pair, patch.rect, (dx, dy), settings).weight;
-    let back = differ(pair, patch.rect.moved(-dx, -dy), (dx, dy), settings).weight;
-    let (mut before, mut after) = (0, 0);
-    for (x, y, weight) in patch.pixels(mask) {
-        let left = |plane: &Plane, half| {
-            Some(plane.get(x - patch.rect.x, y - patch.rect.y)).filter(|&left| left > 0 && is_ink(half, x, y))
-        };
-        before += u64::from(weight);
-        after += u64::from(left(&onward, Half::Reference).max(left(&back, Half::Candidate)).unwrap_or(0));
-    }
-    after as f64 <= before as f64 * REMAINDER
+    // Band by band, so that a large patch which the offset does not explain is given up early.
+    let mut spare = patch.cost * f64::from(FULL) * REMAINDER;
+    let mut cells: Vec<&Rect> = patch.cells.iter().collect();
+    cells.sort_unstable_by_key(|cell| cell.y);
+    cells.chunk_by(|a, b| a.y / BAND == b.y / BAND).all(|cells| {
+        let area = cells.iter().fold(Rect::default(), |area, cell| area.union(**cell));
+        let onward = differ(pair, area, (dx, dy), settings).weight;
+        let back = differ(pair, area.moved(-dx, -dy), (dx, dy), settings).weight;
+        for (left, y, row) in cells.iter().flat_map(|cell| mask.rows_in(**cell)) {
+            for (x, _) in (left..).zip(row).filter(|(_, weight)| **weight > 0) {
+                let left = |plane: &Plane, half| {
+                    Some(plane.get(x - area.x, y - area.y)).filter(|&left| left > 0 && is_ink(half, x, y))
+                };
+                spare -= f64::from(left(&onward, Half::Reference).max(left(&back, Half::Candidate)).unwrap_or(0));
+            }
+        }
+        spare >= 0.0
+    })
 }
 
 /// Joins patches that lie near each other, or that are the two ends of one move.

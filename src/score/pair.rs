@@ -97,6 +97,12 @@ impl<'a> Pair<'a> {
         spare
     }
 
+    /// Whether an area of one side is of one colour.
+    pub(super) fn is_flat(&self, half: Half, area: Rect) -> bool {
+        let (flat, mut spare) = (vec![self.pixel(half, area.x, area.y); area.width as usize], Vec::new());
+        (area.y..area.bottom()).all(|y| self.span(half, area.x, y, flat.len(), &mut spare) == flat)
+    }
+
     /// An area of one side as planes of lightness, blue and red.
     pub(super) fn planes(&self, half: Half, area: Rect) -> [Plane; 3] {
         let (width, height) = (area.width as usize, area.height as usize);

@@ -1,7 +1,9 @@
 //! Groups differing pixels into patches, and decides which are plainly wrong.
 
+use rayon::prelude::*;
+
 use super::color::FULL;
-use super::differ::Difference;
+use super::differ::{Difference, TILE_HEIGHT};
 use super::evidence::{SHAPES, SPOT};
 use super::plane::Plane;
 use crate::result::Rect;
@@ -57,6 +59,23 @@ struct Cell {
     rows: u8,
 }
 
+impl Cell {
+    /// Takes in one of its rows. `worth` is what each kind of evidence is worth.
+    #[inline(always)]
+    fn add(&mut self, row: i32, weights: &[u8], found: &[u8], worth: &[u32; 256]) {
+        if weights.iter().all(|&weight| weight == 0) {
+            return;
+        }
+        for (column, (&weight, &found)) in weights.iter().zip(found).enumerate() {
+            self.weight += u32::from(weight);
+            self.evidence += worth[usize::from(found)];
+            self.shapes += if found >= SHAPES[0] { worth[usize::from(found)] } else { 0 };
+            self.columns |= u8::from(weight > 0) << column;
+        }
+        self.rows |= 1 << row;
+    }
+}
+
 /// The patches of a difference, costliest first.
 pub(super) fn patches(difference: &Difference) -> Vec<Patch> {
     let area = difference.tiles.iter().fold(Rect::default(), |area, tile| area.union(*tile));
@@ -64,24 +83,29 @@ pub(super) fn patches(difference: &Difference) -> Vec<Patch> {
     let (width, height) = (area.right() / CELL + 1 - left, area.bottom() / CELL + 1 - top);
     let mut cells = vec![Cell::default(); width as usize * height as usize];
     let evidence: [u32; 256] = std::array::from_fn(|found| difference.noise.worth(found as u8));
-    for tile in &difference.tiles {
-        for ((x, y, weights), (.., found)) in difference.weight.rows_in(*tile).zip(difference.evidence.rows_in(*tile)) {
-            let row = &mut cells[(y / CELL - top) as usize * width as usize + (x / CELL - left) as usize..];
-            for ((cell, weights), found) in
-                row.iter_mut().zip(weights.chunks(CELL as usize)).zip(found.chunks(CELL as usize))
+    // Tiles come in bands from the top, and a band is whole rows of cells.
+    let bands: Vec<&[Rect]> =
+        difference.tiles.chunk_by(|a, b| a.y as usize / TILE_HEIGHT == b.y as usize / TILE_HEIGHT).collect();
+    let (mut rest, mut next, mut work) = (&mut cells[..], top, Vec::new());
+    for tiles in bands {
+        let end = ((tiles[0].y as usize / TILE_HEIGHT + 1) * TILE_HEIGHT) as i32 / CELL;
+        let own = rest.split_off_mut(..((end.min(top + height) - next) * width) as usize).unwrap_or_default();
+        work.push((tiles, own, std::mem::replace(&mut next, end)));
+    }
+    work.into_par_iter().for_each(|(tiles, cells, first)| {
+        for tile in tiles {
+            for ((x, y, weights), (.., found)) in
+                difference.weight.rows_in(*tile).zip(difference.evidence.rows_in(*tile))
             {
-                if weights.iter().any(|&weight| weight > 0) {
-                    for (column, (&weight, &found)) in weights.iter().zip(found).enumerate() {
-                        cell.weight += u32::from(weight);
-                        cell.evidence += evidence[usize::from(found)];
-                        cell.shapes += if found >= SHAPES[0] { evidence[usize::from(found)] } else { 0 };
-                        cell.columns |= u8::from(weight > 0) << column;
-                    }
-                    cell.rows |= 1 << (y % CELL);
+                let row = &mut cells[((y / CELL - first) * width + x / CELL - left) as usize..];
+                for ((cell, weights), found) in
+                    row.iter_mut().zip(weights.chunks(CELL as usize)).zip(found.chunks(CELL as usize))
+                {
+                    cell.add(y % CELL, weights, found, &evidence);
                 }
             }
         }
-    }
+    });
 
     let mut patches = Vec::new();
     for start in 0..cells.len() {

@@ -42,10 +42,17 @@ pub(super) fn look(reference: &[Plane; 3], candidate: &[Plane; 3], shift: usize)
     let mut tint = beyond.zip(&beyond, |beyond, _| beyond.saturating_sub(UNSEEN));
     let mut excess = beyond.zip(&shared, |beyond, shared| beyond.saturating_sub(LIGHT_TOLERANCE + shared / 16));
     for channel in 1..3 {
+        // Grey on grey has no colour to differ in.
+        if reference[channel].zip(&candidate[channel], u8::abs_diff).peak() < UNSEEN {
+            continue;
+        }
         // The wider blur averages out the fringes of subpixel text and of subsampled JPEG.
         let (a, b) = (reference[channel].blurred(1).blurred(2), candidate[channel].blurred(1).blurred(2));
         let beyond = outside(&a, &b, shift);
         tint = tint.zip(&beyond, |tint, beyond| tint.max(beyond.saturating_sub(UNSEEN - 1)));
+        if beyond.peak() <= CHROMA_TOLERANCE {
+            continue;
+        }
         // Subsampling also drains up to half the colour from a thin line.
         let colorful = contrast(&a).zip(&contrast(&b), u8::min);
         let masked = shared.zip(&colorful, |light, colorful| light / 32 + light / 64 + colorful / 2);

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::color::UNSEEN;
+use super::color::{FULL, UNSEEN, weigh};
 use super::plane::Plane;
 use super::simd::vectorised;
 use crate::picture::Picture;
@@ -29,6 +29,9 @@ const MOST_OFFSETS: usize = 64;
 /// What a change of offset costs: about a quarter of a small icon's energy.
 const SEAM_COST: u64 = 400;
 
+/// A glance reads one row in so many: a prime, so that it keeps step with no line height.
+const GLANCE: usize = 7;
+
 /// Reference rows that lie `offset` lower in the candidate.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Stretch {
@@ -42,6 +45,19 @@ pub(super) fn align(reference: &Picture, candidate: &Picture) -> Vec<Stretch> {
     let (reference, candidate) = rayon::join(|| Profile::of(reference, width), || Profile::of(candidate, width));
     let stretches = cheapest_path(&reference, &candidate, &propose(&reference, &candidate));
     closed(stretches, &reference, &candidate)
+}
+
+/// About the weight of all that differs, with nothing forgiven, when the rows are laid as `stretches` say.
+pub(super) fn glance(reference: &Picture, candidate: &Picture, stretches: &[Stretch]) -> f64 {
+    let rows: Vec<(i32, i32)> =
+        stretches.iter().flat_map(|stretch| stretch.rows.clone().map(|y| (y, y + stretch.offset))).collect();
+    let weight = |weights: &mut Vec<u8>, &(y, partner): &(i32, i32)| {
+        weigh(reference.row(y as usize), candidate.row(partner as usize), weights);
+        weights.iter().map(|&weight| u64::from(weight)).sum::<u64>()
+    };
+    let row = || vec![0; reference.width().min(candidate.width()) as usize];
+    let sum: u64 = rows.par_iter().step_by(GLANCE).with_min_len(BLOCK).map_init(row, weight).sum();
+    (sum * GLANCE as u64) as f64 / f64::from(FULL)
 }
 
 /// Where both sides have rows to spare between two stretches, lays them over each other, from the end that suits them.

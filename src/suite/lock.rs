@@ -230,13 +230,13 @@ fn assets(suite: &Suite, studio: &Studio, pair: &Pair) -> Result<Vec<PathBuf>> {
         };
         match kind {
             Kind::Page if is_loose => {
-                for width in Some(pair.extremes())
+                let widths = Some(pair.extremes())
                     .filter(|widths| !widths.is_empty())
-                    .unwrap_or(vec![super::check::SURVEY_WIDTH])
-                {
-                    let survey = crate::render::browser::survey(studio, &source, &options.render, width)?;
-                    assets.extend(survey.resources.into_iter().filter_map(|resource| resource.file));
-                }
+                    .unwrap_or(vec![super::check::SURVEY_WIDTH]);
+                let surveys = crate::render::browser::survey(studio, &source, &options.render, &widths)?;
+                assets.extend(
+                    surveys.into_iter().flat_map(|survey| survey.resources).filter_map(|resource| resource.file),
+                );
             }
             Kind::Svg => {
                 let outcome = compare::run(studio, &source, &source, &options, &|_, _| ());

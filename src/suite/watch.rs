@@ -1,6 +1,6 @@
 //! Waits for a change to anything that the last check depended on.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -19,18 +19,20 @@ const MOST_FILES: usize = 20_000;
 pub(crate) fn wait(folder: &Path, time: SystemTime) {
     let (known, is_open) = match Suite::open(folder) {
         Ok(suite) => inputs(&suite),
-        Err(_) => (BTreeSet::from([folder.join(SETTINGS_FILE)]), true),
+        Err(_) => (BTreeMap::from([(folder.join(SETTINGS_FILE), false)]), true),
     };
     let look = || {
         let tree = paths::files(folder).take(if is_open { MOST_FILES } else { 0 });
         let stamp = |path: &Path| {
             fs::metadata(path).ok().map(|about| (about.ino(), about.len(), about.ctime(), about.ctime_nsec()))
         };
-        Vec::from_iter(known.iter().cloned().chain(tree).map(|path| (stamp(&path), path)))
+        Vec::from_iter(known.keys().cloned().chain(tree).map(|path| (stamp(&path), path)))
     };
     let mut last = look();
     // What commands write into the folder during a check must not start the next one, so only known inputs count here.
-    let mut has_changed = known.iter().any(|path| path.is_file() && check::changed_since(path, time));
+    let mut has_changed = known
+        .iter()
+        .any(|(path, &was_there)| (path.is_file() || was_there && !path.exists()) && check::changed_since(path, time));
     loop {
         std::thread::sleep(TICK);
         let now = look();
@@ -42,21 +44,21 @@ pub(crate) fn wait(folder: &Path, time: SystemTime) {
     }
 }
 
-/// The files that the check is known to read, and whether it reads others too.
-fn inputs(suite: &Suite) -> (BTreeSet<PathBuf>, bool) {
+/// The files that the check is known to read, each with whether a case found it there, and whether it reads others too.
+fn inputs(suite: &Suite) -> (BTreeMap<PathBuf, bool>, bool) {
     let state = State::open(suite).ok();
     let own = [SETTINGS_FILE, LOCK_FILE, BASELINES].into_iter().flat_map(|name| paths::files(&suite.root.join(name)));
-    let mut known = BTreeSet::from_iter(own);
+    let (mut known, mut read) = (Vec::from_iter(own), Vec::new());
     let mut is_open = !suite.settings.gates.is_empty();
     for pair in suite.visible() {
         let inputs =
             state.as_ref().and_then(|state| check::last_inputs(state, pair)).filter(|_| pair.candidate.is_some());
         is_open |= inputs.is_none() || !suite.settings.cases[pair.table].gates.is_empty();
-        known.extend(inputs.into_iter().flatten());
+        read.extend(inputs.into_iter().flatten());
         known.extend(pair.candidate.as_ref().and_then(|candidate| candidate.path()).map(PathBuf::from));
     }
     for table in &suite.settings.cases {
         known.extend(lock::matches(suite, &table.converter_files).iter().flat_map(|path| paths::files(path)));
     }
-    (known, is_open)
+    (known.into_iter().map(|path| (path, false)).chain(read).collect(), is_open)
 }

@@ -137,16 +137,18 @@ pub(super) struct Description {
     import_queries: Vec<(String, String)>,
 }
 
-/// Loads a page once and takes stock of it.
-pub(crate) fn survey(studio: &Studio, source: &Source, options: &RenderOptions, width: u32) -> Result<Survey> {
+/// Takes stock of a page at each of some rising widths.
+pub(crate) fn survey(studio: &Studio, source: &Source, options: &RenderOptions, widths: &[u32]) -> Result<Vec<Survey>> {
     let page = Page::new(source, &studio.setting(Side::Candidate, options))?;
-    let viewport = page.viewport(width);
-    let take = || {
-        let mut visit = Visit::open(&page, viewport, true)?;
+    let mut last: Option<Visit> = None;
+    let mut take = |width: u32| {
+        let viewport = page.viewport(width);
+        let kept = last.take().filter(|visit| visit.is_reusable(viewport));
+        let visit = last.insert(kept.map_or_else(|| Visit::open(&page, viewport, true), Ok)?);
         visit.show(viewport)?;
         visit.survey()
     };
-    take().map_err(|fault| page.error(fault))
+    widths.iter().map(|&width| take(width).map_err(|fault| page.error(fault))).collect()
 }
 
 impl Visit {
@@ -215,7 +217,10 @@ impl Visit {
                 continue;
             }
             let reply = self.tab.call("CSS.getStyleSheetText", json!({ "styleSheetId": header["styleSheetId"] }))?;
-            if header["isConstructed"] == true && text(&reply["text"]).starts_with(ADDED_MARK) {
+            if !self.page.css().is_empty()
+                && header["isConstructed"] == true
+                && text(&reply["text"]).starts_with(ADDED_MARK)
+            {
                 continue;
             }
             let owner = snapshot.nodes.iter().find(|node| header["ownerNode"] == node.handle);

@@ -111,7 +111,7 @@ fn a_survey_lists_all_css_and_only_the_text_that_shows() {
     let (_folder, source) =
         site(&[("index.html", page), ("a.css", "@import 'b.css' screen;"), ("b.css", "q{top:0}"), ("red.svg", &red)]);
     let options = RenderOptions { css: "em{top:0}".into(), ..RenderOptions::default() };
-    let found = survey(&Studio::default(), &source, &options, 400).unwrap();
+    let found = survey(&Studio::default(), &source, &options, &[400]).unwrap().remove(0);
     let sheet = |text: &str| {
         found
             .stylesheets

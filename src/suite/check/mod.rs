@@ -136,9 +136,10 @@ pub(super) fn last_candidate(suite: &Suite, pair: &Pair) -> Option<Source> {
     Some(memo.case.comparison.candidate).filter(|path| !path.is_empty()).map(Source::from)
 }
 
-/// The files that a case's last check read, if it read nothing else.
-pub(super) fn last_inputs(state: &State, pair: &Pair) -> Option<Vec<PathBuf>> {
-    Memo::recall(state, &pair.name)?.inputs.map(|inputs| inputs.into_keys().collect())
+/// The files that a case's last check asked for, each with whether it was there, if it read nothing else.
+pub(super) fn last_inputs(state: &State, pair: &Pair) -> Option<Vec<(PathBuf, bool)>> {
+    let inputs = Memo::recall(state, &pair.name)?.inputs?;
+    Some(inputs.into_iter().map(|(path, digest)| (path, !digest.is_empty())).collect())
 }
 
 /// Whether an interrupted check left work of converters that `--resume` would keep.

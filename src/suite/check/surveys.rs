@@ -33,13 +33,11 @@ impl Surveys {
         options: &RenderOptions,
     ) -> Result<Self> {
         let some = [widths.first(), widths.get(widths.len() / 2), widths.last()];
-        let widths: BTreeSet<u32> = some.map(|width| width.copied().unwrap_or(SURVEY_WIDTH)).into();
+        let widths = Vec::from_iter(BTreeSet::from(some.map(|width| width.copied().unwrap_or(SURVEY_WIDTH))));
         let sides = [Some(candidate), Some(&pair.reference).filter(|source| matches!(source.kind(), Ok(Kind::Page)))];
-        let loads: Vec<_> =
-            sides.into_iter().flatten().flat_map(|side| widths.iter().map(move |&width| (side, width))).collect();
-        let survey = |&(side, width): &(&Source, u32)| browser::survey(session.studio, side, options, width);
-        let mut candidate = workers::map(&loads, workers::count(None), |_| false, survey)?;
-        Ok(Self { reference: candidate.split_off(widths.len()), candidate })
+        let survey = |side: &&Source| browser::survey(session.studio, side, options, &widths);
+        let mut taken = workers::map(&Vec::from_iter(sides.into_iter().flatten()), 2, |_| false, survey)?.into_iter();
+        Ok(Self { candidate: taken.next().unwrap_or_default(), reference: taken.next().unwrap_or_default() })
     }
 
     fn resources(&self) -> impl Iterator<Item = &Resource> {

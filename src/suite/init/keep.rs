@@ -128,7 +128,8 @@ impl<'a> Keeper<'a> {
             (source, kept.reference) = (self.part(CORPUS).into(), self.corpus().into());
         }
         if reference.path().is_some_and(|path| !path.join(FROZEN_MANIFEST).exists()) {
-            let resources = browser::survey(self.studio, reference, &options.render, widths[0])?.resources.into_iter();
+            let resources =
+                browser::survey(self.studio, reference, &options.render, &widths[..1])?.remove(0).resources.into_iter();
             let code = resources.filter(|resource| matches!(resource.usage, Usage::Stylesheet | Usage::Script));
             kept.origin_files = code.filter_map(|resource| resource.file).collect();
         }

@@ -80,7 +80,7 @@ table! { same;
     shown_inside_a_scroller: "FARNOTE", "<main id=m style=height:700px;overflow:auto>FARNOTE</main><script>n.style.opacity=0;m.onscroll=()=>n.style.opacity=1</script>";
     sideways_overflow_that_is_hidden: "NOTE", "NOTE<style>body{overflow-x:hidden}#n{width:2000px}</style>";
     overflow_to_the_left: "NOTE<style>html{direction:rtl;overflow-x:hidden}</style>", "NOTE<style>html{direction:rtl;overflow-x:hidden}#n{width:2000px}</style>";
-    optional_font: "NOTE<style>#n{font-family:'DejaVu Sans Mono'}</style>", "NOTE<style>@font-face{font-family:F;src:url(face.woff);font-display:optional}#n{font-family:F}</style>";
+    optional_font: "NOTE<style>@font-face{font-family:F;src:url(face.woff)}#n{font-family:F}</style>", "NOTE<style>@font-face{font-family:F;src:url(face.woff);font-display:optional}#n{font-family:F}</style>";
     strict_security_policy: "<input style=outline:none>", "<input style=outline:none autofocus><script>document.head.append(Object.assign(document.createElement('meta'),{httpEquiv:'Content-Security-Policy',content:\"default-src 'none'\"}))</script>";
     locale_and_zone: "<p>1/1/1970, 12:00:00 AM en-US", "<p id=n></p><script>n.textContent=new Date(0).toLocaleString().replace(/\\s/g,' ')+' '+navigator.language</script>";
 }

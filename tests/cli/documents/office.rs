@@ -80,10 +80,12 @@ fn odp_and_docx_are_drawn_and_the_fonts_that_they_lack_are_named() {
 #[test]
 fn a_fonts_folder_reaches_libreoffice() {
     let scratch = Scratch::new();
+    // The brand's font has one weight.
+    const NOT_BOLD: (&str, &str) = (" b=\"1\"", " b=\"0\"");
     brand_font(&scratch);
-    scratch.write("brand.pptx", edited(&[("Arial", "Orchrd Serif")]));
+    scratch.write("brand.pptx", edited(&[("Arial", "Orchrd Serif"), NOT_BOLD]));
     assert_problem(&scratch.run("render brand.pptx --out lacking --json").json(), "Orchrd Serif is not installed");
-    scratch.write("twin.pptx", edited(&[("Arial", "DejaVu Serif")]));
+    scratch.write("twin.pptx", edited(&[("Arial", "DejaVu Serif"), NOT_BOLD]));
     scratch.run("compare brand.pptx twin.pptx --fonts fonts").exits(0).omits("not installed");
 }
 

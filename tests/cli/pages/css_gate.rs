@@ -23,7 +23,10 @@ fn suite(reference: &str) -> Scratch {
     scratch.write("site/copy.png", &shot).write("site/saved.png", [&shot[..], b"\0"].concat());
     scratch.write("site/inner.html", page(BODY, "")).write("site/index.html", page(BODY, ""));
     let case = format!("[[case]]\nname = 'notes'\nreference = '{reference}'\ncandidate = 'site/index.html'");
-    scratch.write("fidelis.toml", format!("widths = [400]\nheight = 300\nprobe = false\nheld_widths = 0\n{case}"));
+    scratch.write(
+        "fidelis.toml",
+        format!("widths = [400]\nheight = 300\nprobe = false\nheld_widths = 0\nroot = '.'\n{case}"),
+    );
     scratch.run("lock").exits(0);
     scratch
 }
@@ -94,10 +97,7 @@ fn a_page_may_not_frame_another_or_load_the_reference() {
         (bare("<iframe src=inner.html width=400 height=300></iframe>"), "framing site/index.html:2"),
         (bare("<object data=inner.html width=400 height=300></object>"), "framing site/index.html:2"),
         (page(BODY, "") + "\n<link rel=stylesheet href=../original/theme.css>", "loading_reference site/index.html:9"),
-        (
-            page(BODY, "") + "\n<link rel=icon href=../site/photo.svg><script>fetch('../original/index.html')</script>",
-            "loading_reference site/index.html:9",
-        ),
+        (page(BODY, "") + "\n<script>fetch('../original/index.html')</script>", "loading_reference site/index.html:9"),
     ] {
         assert_eq!(violations(&scratch, &candidate), [expected], "{candidate}");
     }

@@ -53,7 +53,7 @@ fn loose_settings_fail_it_and_stop_the_check() {
     for (loose, passes) in [
         ("threshold = 95", "tinted"),
         ("threshold = 20\nrule = 'score'", "lost-small-element"),
-        ("threshold = 2\nignore = ['0,0,320,200']", "blank"),
+        ("threshold = 2\nignore = ['0,0,200,70']", "moved-title"),
     ] {
         let suite = drawing_suite(&[("plan", 0)], "", "");
         suite.run("check").exits(0);
