@@ -112,7 +112,13 @@ fn steady(folder: &Path) -> Result<()> {
     let (is_done, mut scores) = (AtomicBool::new(false), BTreeMap::<_, BTreeSet<String>>::new());
     let cores = thread::available_parallelism()?.get();
     thread::scope(|scope| {
-        (0..cores).for_each(|_| _ = scope.spawn(|| while !is_done.load(Ordering::Relaxed) {}));
+        (0..cores).for_each(|_| {
+            _ = scope.spawn(|| {
+                while !is_done.load(Ordering::Relaxed) {
+                    std::hint::spin_loop()
+                }
+            })
+        });
         let captured = PAGES.iter().cycle().take(CAPTURES / 2).try_for_each(|page| -> Result<()> {
             let result = support::json(&mut fidelis(&folder.join(page), "compare shots b"))?;
             for view in [0, 1] {

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::explain::causes;
 use crate::files;
 use crate::picture;
-use crate::result::{Cause, Rect, Verdict};
+use crate::result::{Cause, Verdict};
 
 /// How many causes get a picture, and for how many one is held until it is known which those are.
 const PICTURED: usize = 5;
@@ -36,16 +36,8 @@ impl<'a> Gallery<'a> {
         Self { folder, held: Mutex::default(), written: Mutex::default() }
     }
 
-    /// Writes a view's pictures as `stem.diff.png` and so on, and holds those of its first findings, which lie at
-    /// `homes` in the reference.
-    pub(super) fn add(
-        &self,
-        measured: &mut Measured,
-        index: usize,
-        stem: &str,
-        homes: &[Rect],
-        keeps_sides: bool,
-    ) -> Result<()> {
+    /// Writes a view's pictures as `stem.diff.png` and so on, and holds those of its first findings.
+    pub(super) fn add(&self, measured: &mut Measured, index: usize, stem: &str, keeps_sides: bool) -> Result<()> {
         if keeps_sides {
             let side = |picture: &picture::Picture, side: &str| {
                 self.write(&format!("{stem}.{side}.png"), |note| picture.noted_png(note))
@@ -60,21 +52,19 @@ impl<'a> Gallery<'a> {
         }
         let diff = Diff::of(measured);
         let write = || self.write(&format!("{stem}.diff.png"), |note| diff.png(note));
-        let (path, ()) = rayon::join(write, || self.hold(&diff, measured, index, homes));
+        let (path, ()) = rayon::join(write, || self.hold(&diff, measured, index));
         measured.view.diff = Some(path?);
         Ok(())
     }
 
-    fn hold(&self, diff: &Diff, measured: &Measured, index: usize, homes: &[Rect]) {
+    fn hold(&self, diff: &Diff, measured: &Measured, index: usize) {
         let view = &measured.view;
-        for (at, (finding, home)) in
-            view.findings.iter().zip(homes).enumerate().take(PICTURED).filter(|_| view.verdict == Verdict::Fail)
-        {
+        for (at, finding) in view.findings.iter().enumerate().take(PICTURED).filter(|_| view.verdict == Verdict::Fail) {
             let (id, rank) = (causes::id(view, at), (causes::cost(view, at), -(index as isize)));
             let held = || self.held.lock().unwrap_or_else(PoisonError::into_inner);
             let is_best = |held: &HashMap<String, (Rank, _)>| held.get(&id).is_none_or(|best| best.0 < rank);
             if is_best(&held()) {
-                let png = diff.triptych(measured, *home, finding.rect).noted_png(&cause_name(&id));
+                let png = diff.triptych(measured, finding.home, finding.rect).noted_png(&cause_name(&id));
                 let mut held = held();
                 if is_best(&held) {
                     held.insert(id.clone(), (rank, png));

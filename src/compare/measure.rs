@@ -2,10 +2,10 @@
 
 use super::Options;
 use super::plan::css;
-use crate::explain::{self, Declarations, Evidence, Located};
+use crate::explain::{self, Declarations, Evidence};
 use crate::picture::Picture;
 use crate::render::layout::Layout;
-use crate::result::{Rect, Rule, Size, Verdict, View};
+use crate::result::{Finding, Rect, Rule, Size, Verdict, View};
 use crate::score::color::ground;
 use crate::score::{self, Plane, Scored, Settings};
 
@@ -75,7 +75,7 @@ pub(super) fn measure(sides: [(Picture, f32); 2], mut ignored: Vec<Rect>, option
 
 impl Measured {
     /// The view's findings, given the reference's layout and the candidate's.
-    pub(super) fn explain(&self, layouts: [Option<&Layout>; 2], declarations: Declarations) -> Vec<Located> {
+    pub(super) fn explain(&self, layouts: [Option<&Layout>; 2], declarations: Declarations) -> Vec<Finding> {
         let Self { reference, candidate, scored, settings, .. } = self;
         if scored.score == 0.0 {
             return Vec::new();

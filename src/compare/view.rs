@@ -9,7 +9,7 @@ use super::gallery::Gallery;
 use super::measure::{self, Measured};
 use super::plan::{Job, css};
 use crate::error::Result;
-use crate::explain::{self, Located};
+use crate::explain;
 use crate::picture::Picture;
 use crate::render::layout::Layout;
 use crate::render::{Drawn, Extent, Kind, Part, Shot};
@@ -101,21 +101,13 @@ impl Pairing<'_> {
             return Ok((done, None));
         }
 
-        let located = if is_paired {
+        measured.view.findings = if is_paired {
             self.explain(drivers, &mut measured, overflow)?
         } else {
             vec![one_sided(&mut measured.view, job)]
         };
-        let homes: Vec<Rect>;
-        (measured.view.findings, homes) = located.into_iter().map(|located| (located.finding, located.home)).unzip();
         if let Some(gallery) = self.gallery {
-            gallery.add(
-                &mut measured,
-                index,
-                &stem(job, self.has_widths_and_pages),
-                &homes,
-                self.options.keep_pictures,
-            )?;
+            gallery.add(&mut measured, index, &stem(job, self.has_widths_and_pages), self.options.keep_pictures)?;
         }
         done.view = measured.view.clone();
         Ok((done, Some(measured)))
@@ -146,7 +138,7 @@ impl Pairing<'_> {
         }
     }
 
-    fn explain(&self, drivers: &[Driver; 2], measured: &mut Measured, overflow: Option<u32>) -> Result<Vec<Located>> {
+    fn explain(&self, drivers: &[Driver; 2], measured: &mut Measured, overflow: Option<u32>) -> Result<Vec<Finding>> {
         let is_wanted = self.options.explain && measured.view.verdict == Verdict::Fail;
         let started =
             drivers.each_ref().map(|driver| is_wanted.then(|| driver.start(|renderer| Ok(renderer.layout()))));
@@ -157,7 +149,7 @@ impl Pairing<'_> {
             let element = element.clone();
             drivers[1].start(move |renderer| Ok(renderer.declaration(&element, property))).wait().ok().flatten()
         };
-        let mut located = if self.options.explain {
+        let mut findings = if self.options.explain {
             measured.explain([ours.as_ref(), theirs.as_ref()], &mut declaration)
         } else {
             Vec::new()
@@ -169,13 +161,13 @@ impl Pairing<'_> {
                 OVERFLOW_SCORE * (1.0 - f64::from(view.width) / f64::from(scroll_width)).max(0.001),
             );
             let score = measure::rounded((seen + hidden).min(100.0));
-            located.iter_mut().for_each(|located| located.finding.share *= seen / (seen + hidden));
+            findings.iter_mut().for_each(|finding| finding.share *= seen / (seen + hidden));
             let finding = explain::overflow(theirs.as_ref(), view.width, scroll_width, hidden / (seen + hidden));
             (view.score, view.identical) = (Some(score), false);
             view.spots.insert(0, finding.home);
-            located.insert(located.partition_point(|other| other.finding.share > finding.finding.share), finding);
+            findings.insert(findings.partition_point(|other| other.share > finding.share), finding);
         }
-        Ok(located)
+        Ok(findings)
     }
 }
 
@@ -204,7 +196,7 @@ fn blank_like(shot: &Shot) -> Shot {
 }
 
 /// Makes a view that only one side has wholly wrong, with one finding.
-fn one_sided(view: &mut View, job: &Job) -> Located {
+fn one_sided(view: &mut View, job: &Job) -> Finding {
     let rect: Rect = view.reference_size.unwrap_or_default().into();
     let (kind, message) = match (job.requests[0].is_some(), job.page) {
         (true, Some(page)) => {
@@ -216,7 +208,7 @@ fn one_sided(view: &mut View, job: &Job) -> Located {
         }
     };
     (view.score, view.verdict, view.identical, view.spots) = (Some(100.0), Verdict::Fail, false, vec![rect]);
-    Located { finding: Finding { kind, rect, share: 1.0, message, ..Finding::default() }, home: rect }
+    Finding { kind, rect, home: rect, share: 1.0, message, ..Finding::default() }
 }
 
 /// A view's file name without its ending: `390`, `page-1` or `page-1-390`.

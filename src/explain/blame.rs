@@ -79,7 +79,7 @@ impl Pages<'_> {
         }
         // A size is more often the outcome of another property than the cause.
         let doubt = f64::from(!fits) * 0.6
-            + if is_outcome(fault.name) { 2.5 } else { 0.0 }
+            + if fault.is_outcome() { 2.5 } else { 0.0 }
             + (1.0 + reach.area() as f64).ln() / 100.0;
 
         if let Some(gap) = &draft.gap {
@@ -144,15 +144,7 @@ impl Pages<'_> {
     /// The fault with its rule, unless the rule shows that the value is only worked out from others.
     fn confirm(&self, fault: &Fix, lookup: &mut Lookup) -> Option<Fix> {
         let rule = lookup.rule(self.page, fault.element, fault.name);
-        let is_relative = |text: &str| ["auto", "%", "-content"].iter().any(|word| text.contains(word));
-        let is_worked_out = match &rule {
-            Some(rule) => {
-                is_relative(&rule.text)
-                    && (is_outcome(fault.name) || matches!(fault.name, "margin-left" | "margin-right"))
-            }
-            None => is_outcome(fault.name),
-        };
-        (!is_worked_out).then(|| Fix { rule, ..fault.clone() })
+        Some(Fix { rule, ..fault.clone() }).filter(|fix| !fix.is_worked_out())
     }
 
     /// Sets a draft's kind and words from its first fix.
@@ -221,9 +213,4 @@ impl Pages<'_> {
             draft.values = Some((name, "nothing".into()));
         }
     }
-}
-
-/// Whether the browser works this property out unless a rule fixes it.
-fn is_outcome(name: &str) -> bool {
-    matches!(name, "width" | "height")
 }

@@ -75,6 +75,22 @@ impl Draft {
 }
 
 impl Fix {
+    /// Whether the browser works the value out from others, so that fixing it would hold at one width alone.
+    pub(super) fn is_worked_out(&self) -> bool {
+        let is_relative = |text: &str| ["auto", "%", "-content"].iter().any(|word| text.contains(word));
+        match &self.rule {
+            Some(rule) => {
+                is_relative(&rule.text) && (self.is_outcome() || matches!(self.name, "margin-left" | "margin-right"))
+            }
+            None => self.is_outcome(),
+        }
+    }
+
+    /// Whether the browser works this property out unless a rule fixes it.
+    pub(super) fn is_outcome(&self) -> bool {
+        matches!(self.name, "width" | "height")
+    }
+
     /// Whether both are mended by one edit.
     pub(super) fn is_same_edit(&self, other: &Self) -> bool {
         let is_one_declaration = self.rule.is_some() && self.rule == other.rule;

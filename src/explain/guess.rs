@@ -1,10 +1,11 @@
-//! Works out from the pixels and the candidate's own layout which property is at fault, and what it should be.
+//! Works out from the pixels and the candidate's own layout what an element's colour, type, size or corners should be.
 
 use super::Scene;
 use super::draft::{Draft, Fix};
 use super::page::{self, Page, hex, pixels, px};
 use super::wording;
-use crate::picture::Rgb;
+use crate::picture::{Picture, Rgb};
+use crate::result::Rect;
 use crate::score::color::distance;
 
 /// How far a property's colour may be from the one that was measured: thin letters never reach theirs.
@@ -19,7 +20,7 @@ pub(super) struct Ratios {
     pub is_same_face: bool,
 }
 
-fn fix(page: &Page, element: usize, name: &'static str, expected: String) -> Fix {
+pub(super) fn fix(page: &Page, element: usize, name: &'static str, expected: String) -> Fix {
     Fix {
         element,
         name,
@@ -30,12 +31,12 @@ fn fix(page: &Page, element: usize, name: &'static str, expected: String) -> Fix
     }
 }
 
-fn length(page: &Page, element: usize, name: &str) -> Option<f32> {
+pub(super) fn length(page: &Page, element: usize, name: &str) -> Option<f32> {
     pixels(page.elements[element].style(name))
 }
 
 /// A fix that takes `change` off a length, unless that would leave it negative.
-fn shortened(page: &Page, element: usize, name: &'static str, change: f32) -> Option<Fix> {
+pub(super) fn shortened(page: &Page, element: usize, name: &'static str, change: f32) -> Option<Fix> {
     length(page, element, name)
         .map(|length| length - change)
         .filter(|&rest| rest > -0.6)
@@ -160,90 +161,46 @@ pub(super) fn size(scene: &Scene, draft: &mut Draft) {
         .collect();
 }
 
-/// Finds what holds a single thing out of place.
-pub(super) fn place(scene: &Scene, draft: &mut Draft) {
-    let Some((page, index)) = scene.page.as_ref().zip(draft.element) else { return };
-    // Wrappers with nothing else in them move with it.
-    let movers: Vec<usize> = page.lineage(index).take_while(|&up| page.whole[up] == page.whole[index]).collect();
-    let (dx, dy) = (draft.offset.0 as f32, draft.offset.1 as f32);
-    for &mover in &movers {
-        let style = |name| page.elements[mover].style(name);
-        let mut shift = style("translate").split(' ').map(pixels);
-        if let Some(x) = shift.next().flatten() {
-            let y = shift.next().flatten().unwrap_or(0.0);
-            return draft.fixes.push(fix(page, mover, "translate", format!("{} {}", px(x - dx), px(y - dy))));
-        }
-        let is_placed =
-            ["left", "top"].iter().any(|name| length(page, mover, name).is_some_and(|length| length != 0.0));
-        if style("position") != "static" && is_placed {
-            let moved = |(name, change): (&'static str, f32)| {
-                Some(fix(page, mover, name, px(length(page, mover, name)? - change))).filter(|_| change != 0.0)
-            };
-            return draft.fixes.extend([("left", dx), ("top", dy)].into_iter().filter_map(moved));
-        }
-    }
-    for (change, names) in [(dx, ["margin-left", "padding-left"]), (dy, ["margin-top", "padding-top"])] {
-        let spaces = movers.iter().flat_map(|&mover| names.map(|name| (mover, name)));
-        let moves_it =
-            |&(mover, name): &(usize, &str)| name.starts_with("margin") || !page::has_face(&page.elements[mover]);
-        let fixes = spaces
-            .filter(moves_it)
-            .filter(|_| change.abs() > 1.0)
-            .filter_map(|(mover, name)| shortened(page, mover, name, change));
-        draft.fixes.extend(fixes.min_by_key(oddness));
-    }
+/// Describes the draft as corners of another radius, if `patch`, in the reference, is that.
+pub(super) fn corners(scene: &Scene, patch: Rect, draft: &mut Draft) -> bool {
+    let (Some(page), shown) = (&scene.page, scene.in_candidate(patch)) else { return false };
+    let measured = |index: usize| {
+        let rect = page.rect(index);
+        let reach = rect.width.min(rect.height) / 2;
+        let side = |near: i32, far: i32| (near.abs() <= 3).then_some(1).or((far.abs() <= 3).then_some(-1));
+        let inward = (
+            side(shown.x - rect.x, shown.right() - rect.right())?,
+            side(shown.y - rect.y, shown.bottom() - rect.bottom())?,
+        );
+        let actual = length(page, index, "border-radius").filter(|_| shown.width <= reach + 4)?.min(reach as f32);
+        let corner = (
+            if inward.0 > 0 { rect.x } else { rect.right() - 1 },
+            if inward.1 > 0 { rect.y } else { rect.bottom() - 1 },
+        );
+        let size = (shown.width + 4).min(reach) as i32;
+        let expected = radius(scene.reference, (corner.0, corner.1 + patch.y - shown.y), inward, size)?;
+        // The candidate's own radius shows whether these pixels can be read in this way.
+        let is_read = (radius(scene.candidate, corner, inward, size)? - actual).abs() <= 1.5;
+        (is_read && (expected - actual).abs() >= 3.0 && expected <= size as f32 + 1.0)
+            .then_some((index, expected.round()))
+    };
+    let mut faces = page.indices().rev().filter(|&index| page::has_face(&page.elements[index]));
+    let Some((index, expected)) = faces.find_map(measured) else { return false };
+    let fix = fix(page, index, "border-radius", px(expected));
+    draft.remark = Some(format!("has border-radius {}, expected {}", fix.actual, fix.expected));
+    (draft.element, draft.values) = (Some(index), Some((fix.expected.clone(), fix.actual.clone())));
+    draft.fixes = vec![fix];
+    true
 }
 
-/// Finds the space in a draft's gap that is `change` too large.
-pub(super) fn spacing(scene: &Scene, draft: &mut Draft, change: i32) {
-    let Some((page, gap)) = scene.page.as_ref().zip(draft.gap.clone()) else { return };
-    let is_in_gap = |from: f32, to: f32| {
-        from >= gap.start as f32 - 8.0 && to <= gap.end as f32 + 8.0 && to >= gap.start as f32 && from <= gap.end as f32
-    };
-    let mut fixes = Vec::new();
-    let mut widest_margin = 0.0f32;
-    for index in page.indices() {
-        let element = &page.elements[index];
-        if element.style("display") == "inline" || matches!(element.style("position"), "absolute" | "fixed") {
-            continue;
-        }
-        let (top, bottom) = (element.bounds.y, element.bounds.y + element.bounds.height);
-        for (name, edge, way) in [
-            ("margin-top", top, -1.0),
-            ("margin-bottom", bottom, 1.0),
-            ("padding-top", top, 1.0),
-            ("padding-bottom", bottom, -1.0),
-        ] {
-            let size = length(page, index, name).unwrap_or(0.0);
-            if is_in_gap(edge.min(edge + way * size), edge.max(edge + way * size)) {
-                widest_margin = if name.starts_with("margin") { widest_margin.max(size) } else { widest_margin };
-                fixes.extend(shortened(page, index, name, change as f32));
-            }
-        }
-        let parent = element.parent.filter(|&parent| {
-            length(page, parent, "row-gap")
-                .is_some_and(|size| size > 0.0 && is_in_gap(top - size, top) && page.rect(parent).y < gap.start)
-        });
-        fixes.extend(parent.and_then(|parent| shortened(page, parent, "row-gap", change as f32)));
-    }
-    // Of margins that meet, only the widest has any effect.
-    fixes.retain(|fix| !fix.name.starts_with("margin") || pixels(&fix.actual) >= Some(widest_margin));
-    let own = draft.element.filter(|_| draft.growth.1 != 0).and_then(|index| {
-        let text = page::lettering(&page.elements[index]);
-        let is_between_lines = text.y < gap.start - 4 && text.bottom() > gap.end + 4;
-        let is_bare = page.quote(index).is_empty();
-        shortened(page, index, if is_between_lines { "line-height" } else { "height" }, change as f32)
-            .filter(|_| is_between_lines || is_bare)
-    });
-    draft.fixes.extend(own.or(fixes.into_iter().min_by_key(oddness)));
-}
-
-/// How unlikely a fix is. People space things in multiples of 4 and 2, and a space that is there is likelier to be
-/// wrong than one that is not.
-fn oddness(fix: &Fix) -> (bool, i32) {
-    let odd = |value: &str| {
-        pixels(value)
-            .map_or(3, |length| [4.0, 2.0, 1.0].iter().filter(|&&step| (length % step).abs() > 0.05).count() as i32)
-    };
-    (fix.actual == "0px", 2 * odd(&fix.expected) - odd(&fix.actual) + i32::from(fix.expected == "0px"))
+/// The radius of a box's corner, from how much ground it leaves bare in a square of `size`. There is none where the box
+/// does not stand out.
+fn radius(picture: &Picture, (x, y): (i32, i32), (dx, dy): (i32, i32), size: i32) -> Option<f32> {
+    let ground = picture.pixel(x - dx, y - dy);
+    let depth = |across: i32, down: i32| f32::from(distance(picture.pixel(x + dx * across, y + dy * down), ground));
+    let full = Some(depth(size, 0).min(depth(0, size))).filter(|&full| full >= 6.0)?;
+    // Each row is read up to the box's edge, so that what the box holds does not matter.
+    let bare =
+        |down| (0..size).map(|across| 1.0 - depth(across, down) / full).take_while(|&bare| bare > 0.15).sum::<f32>();
+    Some(((0..size).map(bare).sum::<f32>() / (1.0 - std::f32::consts::FRAC_PI_4)).sqrt())
 }

@@ -1,7 +1,7 @@
 //! Both pictures, their differences and any layouts in; findings out. Pure.
 //!
 //! Drafts are made from the pixels (`shifts`, `things`), so they work on screenshots. The candidate's layout names
-//! their elements and suggests a fix (`guess`); the reference's, where there is one, replaces the suggestion with the
+//! their elements and suggests a fix (`guess`, `spacing`); the reference's, where there is one, replaces the suggestion with the
 //! property that really differs (`blame`). Drafts with one cause are then joined.
 
 mod blame;
@@ -12,6 +12,7 @@ mod ink;
 mod lettering;
 mod page;
 mod shifts;
+mod spacing;
 mod things;
 mod twins;
 mod wording;
@@ -39,12 +40,6 @@ pub(crate) struct Evidence<'a> {
     pub layouts: [Option<&'a Layout>; 2],
 }
 
-/// A finding, with its place in the reference.
-pub(crate) struct Located {
-    pub finding: Finding,
-    pub home: Rect,
-}
-
 /// Gives the declaration that sets a property of one of the candidate's elements.
 pub(crate) type Declarations<'a> = &'a mut dyn FnMut(&Element, &'static str) -> Option<Declaration>;
 
@@ -63,7 +58,7 @@ struct Lookup<'a> {
 }
 
 /// The causes of a view's differences, largest first.
-pub(crate) fn findings(evidence: &Evidence, declarations: Declarations) -> Vec<Located> {
+pub(crate) fn findings(evidence: &Evidence, declarations: Declarations) -> Vec<Finding> {
     let &Evidence { reference, candidate, scored, settings, layouts } = evidence;
     let [original, page] = layouts.map(|layout| layout.map(Page::new));
     let scene = Scene { reference, candidate, scored, settings, page };
@@ -82,6 +77,7 @@ pub(crate) fn findings(evidence: &Evidence, declarations: Declarations) -> Vec<L
         for draft in drafts.iter_mut().take(MOST_TRACED) {
             pages.iter().for_each(|pages| pages.blame(draft, &mut lookup));
             draft.fixes.iter_mut().for_each(|fix| fix.rule = lookup.rule(page, fix.element, fix.name));
+            draft.fixes.retain(|fix| fix.is_certain || fix.name != "width" || !fix.is_worked_out());
         }
         merge(&mut drafts, |a, b| {
             a.fixes.first().is_some_and(|fix| b.fixes.iter().any(|other| fix.is_same_edit(other)))
@@ -93,15 +89,12 @@ pub(crate) fn findings(evidence: &Evidence, declarations: Declarations) -> Vec<L
     let first_push =
         drafts.iter().position(|draft| draft.push != 0).filter(|_| reference.height() != candidate.height());
     let all = scored.cost().max(f64::MIN_POSITIVE);
-    let finish = |(index, draft): (usize, &Draft)| Located {
-        finding: scene.finding(draft, draft.cost / all, first_push == Some(index)),
-        home: draft.home,
-    };
+    let finish = |(index, draft): (usize, &Draft)| scene.finding(draft, draft.cost / all, first_push == Some(index));
     drafts.iter().take(MOST_FINDINGS).enumerate().map(finish).collect()
 }
 
 /// The finding for a candidate that scrolls sideways to `scroll_width`, with the element that sticks out.
-pub(crate) fn overflow(layout: Option<&Layout>, width: u32, scroll_width: u32, share: f64) -> Located {
+pub(crate) fn overflow(layout: Option<&Layout>, width: u32, scroll_width: u32, share: f64) -> Finding {
     let page = layout.map(Page::new);
     let reach = |page: &Page, index: usize| page.rect(index).union(page.own[index]).right();
     let culprit = page.as_ref().and_then(|page| {
@@ -110,16 +103,16 @@ pub(crate) fn overflow(layout: Option<&Layout>, width: u32, scroll_width: u32, s
     let rect =
         culprit.map_or(Rect::between(width as i32 - 1, 0, scroll_width as i32, 1), |(page, index)| page.rect(index));
     let because = culprit.map(|(page, index)| format!(": {} sticks out", page.name(index))).unwrap_or_default();
-    let finding = Finding {
+    Finding {
         kind: FindingKind::Resized,
         rect,
+        home: rect,
         selector: culprit.map(|(page, index)| page.elements[index].selector.clone()),
         dw: Some(scroll_width as i32 - width as i32),
         share,
         message: format!("the page scrolls sideways to {scroll_width}px, and the reference does not{because}"),
         ..Finding::default()
-    };
-    Located { finding, home: rect }
+    }
 }
 
 /// Whether two drafts that name no property say the same thing.
@@ -186,6 +179,7 @@ impl Scene<'_> {
         Finding {
             kind: draft.kind,
             rect: draft.rect,
+            home: draft.home,
             selector: draft.element.and_then(selector),
             text: self
                 .page

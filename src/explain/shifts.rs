@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::draft::Draft;
 use super::ink::INK;
 use super::page::{self, Page};
-use super::{Scene, guess, things};
+use super::{Scene, spacing, things};
 use crate::picture::Picture;
 use crate::result::{FindingKind, Rect};
 use crate::score::Seam;
@@ -125,7 +125,7 @@ fn onward(scene: &Scene, step: &Step, cost: f64) -> Option<Draft> {
     if gap.end >= scene.candidate.height() as i32 {
         let foot = Rect::between(0, gap.start, width, gap.end.max(gap.start + 1));
         draft = Draft { gap: Some(gap), ..page_size(scene, foot, (0, step.change), cost) };
-        guess::spacing(scene, &mut draft, step.change);
+        spacing::gap(scene, &mut draft, step.change);
         return (growth != 0).then_some(draft);
     }
     let first = Rect { height: below.height.min(SHOWN_ROWS), ..below };
@@ -149,7 +149,7 @@ fn onward(scene: &Scene, step: &Step, cost: f64) -> Option<Draft> {
         }
     }
     draft.gap = Some(gap);
-    guess::spacing(scene, &mut draft, step.change);
+    spacing::gap(scene, &mut draft, step.change);
     Some(draft)
 }
 

@@ -5,7 +5,7 @@ use super::draft::Draft;
 use super::ink::{self, INK, Sheet};
 use super::lettering::{self, Difference};
 use super::page::{self, hex};
-use super::{guess, wording};
+use super::{guess, spacing, wording};
 use crate::result::{FindingKind, Rect};
 use crate::score::Patch;
 use crate::score::color::distance;
@@ -75,6 +75,9 @@ pub(super) fn drafts(scene: &Scene) -> Vec<Draft> {
 }
 
 fn measure(scene: &Scene, thing: &Thing, draft: &mut Draft) {
+    if guess::corners(scene, thing.patches[0].rect, draft) {
+        return;
+    }
     let area = thing.area;
     let drop = draft.rect.y - area.y;
     let sheets @ [ours, theirs] = [Sheet::around(scene.reference, 0, area), Sheet::around(scene.candidate, drop, area)];
@@ -117,8 +120,15 @@ fn measure(scene: &Scene, thing: &Thing, draft: &mut Draft) {
     if draft.kind != FindingKind::Changed {
         return;
     }
-    let has_same_shapes =
-        likeness >= SAME_SHAPES || is_surface && likeness >= 0.6 || is_plain(edges[0]) && is_plain(edges[1]);
+    // A new fill changes the contrast of all that stands on it, and so the edges too.
+    let is_refilled = colors.is_some_and(|fills| {
+        let filled = places.iter().filter(|&&(x, y)| (ours.pixel(x, y), theirs.pixel(x, y)) == fills);
+        filled.count() * 10 >= places.len() * 7 && likeness >= 0.4
+    });
+    let has_same_shapes = likeness >= SAME_SHAPES
+        || is_refilled
+        || is_surface && likeness >= 0.6
+        || is_plain(edges[0]) && is_plain(edges[1]);
     match colors {
         Some((expected, actual))
             if has_same_shapes && distance(expected, actual) > 2 && is_recolored(sheets, &places) =>
@@ -226,6 +236,6 @@ pub(super) fn moves(scene: &Scene, pushed: impl Fn(i32) -> i32) -> Vec<Draft> {
 pub(super) fn moved_thing(scene: &Scene, home: Rect, rect: Rect, offset: (i32, i32), cost: f64) -> Draft {
     let element = scene.page.as_ref().and_then(|page| page.filling(rect));
     let mut draft = Draft { kind: FindingKind::Moved, home, rect, cost, element, offset, ..Draft::default() };
-    guess::place(scene, &mut draft);
+    spacing::place(scene, &mut draft);
     draft
 }

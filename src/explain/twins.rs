@@ -125,13 +125,23 @@ impl Twins {
             is_own.then(|| Fix {
                 element: index,
                 name,
-                expected: page::shown(expected),
+                expected: if name == "grid-template-columns" { tracks(expected) } else { page::shown(expected) },
                 actual: page::shown(actual),
                 rule: None,
                 is_certain: true,
             })
         };
         differing.filter_map(fault).collect()
+    }
+}
+
+/// Computed columns as one would write them: equal ones share the width, whatever it is.
+fn tracks(computed: &str) -> String {
+    let widths: Option<Vec<f32>> = computed.split(' ').map(pixels).collect();
+    match widths.filter(|widths| widths.iter().all(|width| (width - widths[0]).abs() < 0.1)) {
+        Some(widths) if widths.len() == 1 => "1fr".into(),
+        Some(widths) => format!("repeat({}, 1fr)", widths.len()),
+        None => computed.into(),
     }
 }
 

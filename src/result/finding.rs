@@ -17,6 +17,9 @@ pub struct Finding {
     /// Where it is in the candidate; for something missing, where it belongs.
     #[serde(rename = "box")]
     pub rect: Rect,
+    /// The same place in the reference.
+    #[serde(default, rename = "reference_box")]
+    pub home: Rect,
     /// A selector that matches the candidate's element and no other, when the candidate is a page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub selector: Option<String>,

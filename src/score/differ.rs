@@ -28,7 +28,7 @@ pub(super) struct Difference {
     pub weight: Plane,
     /// How sure it is that something is wrong at each pixel.
     pub evidence: Plane,
-    /// The tiles outside which both are 0.
+    /// The tiles outside which both are 0, from the top. None reaches from one band of [`TILE_HEIGHT`] into the next.
     pub tiles: Vec<Rect>,
     /// The number of tiles that differ in forgiven ways alone.
     pub forgiven: usize,
@@ -64,7 +64,9 @@ fn every_pixel(pair: &Pair) -> Difference {
             (weight.row_mut(y)[x], evidence.row_mut(y)[x]) = (weight.row(y)[x].max(1), evidence::SHAPES[2]);
         }
     }
-    Difference { weight, evidence, tiles: vec![pair.rect()], forgiven: 0, noise: Noise::Clean }
+    let band = |y| Rect { y, height: TILE_HEIGHT as u32, ..pair.rect() }.intersection(pair.rect());
+    let tiles = (0..pair.rect().bottom()).step_by(TILE_HEIGHT).map(band).collect();
+    Difference { weight, evidence, tiles, forgiven: 0, noise: Noise::Clean }
 }
 
 struct Job<'a> {

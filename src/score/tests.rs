@@ -74,6 +74,14 @@ proptest! {
     }
 
     #[test]
+    fn nothing_forgiven_finds_any_one_pixel(scene in scenes(), x in 0..SIZE.0 as i32, y in 0..SIZE.1 as i32) {
+        let (reference, mut candidate) = (scene.picture(0, 0), scene.picture(0, 0));
+        candidate.fill(x, y, 1, 1, reference.pixel(x, y).map(|channel| channel ^ 1));
+        let spots = score(&reference, &candidate, Settings::exact()).spots();
+        prop_assert_eq!(spots, [crate::Rect { x, y, width: 1, height: 1 }]);
+    }
+
+    #[test]
     fn a_shift_of_one_pixel_is_0(scene in scenes(), dx in -1..=1, dy in -1..=1) {
         let picture = scene.picture(0, 0);
         prop_assert_eq!(percent(&picture, &picture.crop(dx, dy, SIZE.0, SIZE.1)), 0.0);

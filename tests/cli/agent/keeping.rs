@@ -104,7 +104,7 @@ fn a_loop_of_format_1_opens_and_a_newer_or_damaged_one_is_refused() {
     let scratch = suite("");
     let file = "suite/.fidelis/loops/1/ledger.json";
     scratch.copy("tests/formats/agent/loop-1", "suite/.fidelis/loops/1");
-    scratch.edit(file, "/work/site", &scratch.path("site").display().to_string());
+    scratch.edit(file, "/project/site", &scratch.path("site").display().to_string());
     scratch.run("-C suite loop --list").exits(0).says("exhausted").says("cost 0.50");
     scratch.run("-C suite loop --restore").exits(0);
     assert_eq!(fs::read_link(scratch.path("site/styles/link")).unwrap().to_str(), Some("a b.css"));

@@ -63,6 +63,7 @@ table! { is_named;
     smaller_type: SAME, "#intro{font-size:16px}", json!({"kind": "font", "fix": ["font-size", "17px"]});
     bolder: SAME, "#last{font-weight:700}", json!({"kind": "font", "selector": "p#last", "fix": ["font-weight", "400"]});
     other_line_break: SAME, "#long{width:290px}", json!({"selector": "p#long", "says": "breaks line 1 after"});
+    rounder: SAME, "#order{border-radius:16px}", json!({"selector": "a#order", "fix": ["border-radius", "0px"]});
     hidden: SAME, "#seal{visibility:hidden}", json!({"kind": "missing", "selector": "i#seal"});
     removed: ("<div id=photo></div>", ""), "", json!({"kind": "missing", "says": "260x110"});
     added: ("<h2", "<p id=new>Closed on Sundays.</p><h2"), "", json!({"kind": "extra", "selector": "p#new"});
@@ -84,6 +85,9 @@ fn what_lies_beneath_a_shift_is_reported_and_fixing_it_is_progress() {
         both["causes"].as_array().unwrap().iter().map(|cause| cause["finding"]["kind"].to_string()).collect();
     kinds.sort();
     assert_eq!(kinds, ["\"color\"", "\"missing\"", "\"moved\""]);
+    let seal =
+        both["views"][0]["findings"].as_array().unwrap().iter().find(|found| found["kind"] == "missing").unwrap();
+    assert_eq!(seal["box"]["y"].as_i64().unwrap() - seal["reference_box"]["y"].as_i64().unwrap(), 28);
     let scores = [
         both,
         compare(&folder(SAME, &format!("{SHIFT}#seal{{opacity:0}}")), "shots"),
@@ -97,4 +101,19 @@ fn one_cause_at_many_widths_is_one_line_with_its_range() {
     let scratch = folder(SAME, "@media (500px <= width <= 700px){#order{margin-left:5vw}}");
     let ran = scratch.run("compare a.html b.html --widths 400..800:5").exits(1).says("1. at 500 to 700: a#order");
     ran.says("varies").omits("\n2. ");
+}
+
+#[test]
+fn what_a_parent_pushes_aside_is_traced_to_the_parent_from_screenshots() {
+    for (right, wrong, name, expected) in [
+        ("main{padding:0 24px}", "main{padding:0 37px}", "padding-left", "24px"),
+        ("main{max-width:400px;margin:auto}", "main{max-width:380px;margin:auto}", "max-width", "400px"),
+        ("main{display:flex;gap:16px}", "main{display:flex;gap:27px}", "column-gap", "16px"),
+    ] {
+        let (scratch, body) = (Scratch::new(), "<main><div>Quinces keep.</div><div>Pears do not.</div></main>");
+        scratch.write("a.html", page(body, right)).write("b.html", page(body, wrong));
+        scratch.run("render a.html --widths 480 --height 300 --out shots").exits(0);
+        let fix = compare(&scratch, "shots")["causes"][0]["finding"]["properties"][0].take();
+        assert_eq!(json!([fix["selector"], fix["name"], fix["expected"]]), json!(["main", name, expected]));
+    }
 }

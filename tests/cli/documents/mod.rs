@@ -1,5 +1,6 @@
 //! PDF, Office, Figma and Google Slides as sources, and corpora of them through converters.
 
+mod example;
 mod figma;
 mod office;
 mod pdf;

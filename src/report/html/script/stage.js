@@ -81,8 +81,7 @@ function picture(view, side) {
  * @param {number} index
  * @param {boolean} isReference
  */
-function outline({ box, dx = 0, dy = 0, dw = 0, dh = 0, message }, index, isReference) {
-  const belongs = { x: box.x - dx, y: box.y - dy, width: box.width - dw, height: box.height - dh };
+function outline({ box, reference_box: belongs, message }, index, isReference) {
   const number = String(index + 1);
   const click = () => set({ finding: state.finding === number ? "" : number });
   const attributes = { "data-finding": number, style: placed(isReference ? belongs : box) };

@@ -20,6 +20,7 @@
  * @typedef {object} Finding
  * @property {string} kind
  * @property {Box} box
+ * @property {Box} reference_box
  * @property {string} message
  * @property {number} share
  * @property {string} [selector]

@@ -1,0 +1,144 @@
+//! Works out from the candidate's own layout which margin, padding or gap holds something out of place.
+
+use super::Scene;
+use super::draft::{Draft, Fix};
+use super::guess::{fix, length, shortened};
+use super::page::{self, Page, pixels, px};
+
+/// Finds what holds a single thing out of place.
+pub(super) fn place(scene: &Scene, draft: &mut Draft) {
+    let Some((page, index)) = scene.page.as_ref().zip(draft.element) else { return };
+    // Wrappers with nothing else in them move with it.
+    let movers: Vec<usize> = page.lineage(index).take_while(|&up| page.whole[up] == page.whole[index]).collect();
+    let (dx, dy) = (draft.offset.0 as f32, draft.offset.1 as f32);
+    for &mover in &movers {
+        let style = |name| page.elements[mover].style(name);
+        let mut shift = style("translate").split(' ').map(pixels);
+        if let Some(x) = shift.next().flatten() {
+            let y = shift.next().flatten().unwrap_or(0.0);
+            return draft.fixes.push(fix(page, mover, "translate", format!("{} {}", px(x - dx), px(y - dy))));
+        }
+        let is_placed =
+            ["left", "top"].iter().any(|name| length(page, mover, name).is_some_and(|length| length != 0.0));
+        if style("position") != "static" && is_placed {
+            let moved = |(name, change): (&'static str, f32)| {
+                Some(fix(page, mover, name, px(length(page, mover, name)? - change))).filter(|_| change != 0.0)
+            };
+            return draft.fixes.extend([("left", dx), ("top", dy)].into_iter().filter_map(moved));
+        }
+    }
+    let own = |names: [&'static str; 2], change: f32| -> Vec<Fix> {
+        let spaces = movers.iter().flat_map(|&mover| names.map(|name| (mover, name)));
+        let moves_it = |&(mover, name): &(usize, &str)| match name.starts_with("margin") {
+            true => !page.elements[mover].style("display").starts_with("table-") && !is_centred(page, mover),
+            false => {
+                !page::has_face(&page.elements[mover])
+                    || !page::lettering(&page.elements[mover]).is_empty() && page.rect(mover) != draft.rect
+            }
+        };
+        spaces.filter(moves_it).filter_map(|(mover, name)| shortened(page, mover, name, change)).collect()
+    };
+    let across = [own(["margin-left", "padding-left"], dx), holders(page, index, dx)].concat();
+    let chosen = [(dx, across), (dy, own(["margin-top", "padding-top"], dy))];
+    let chosen = chosen
+        .into_iter()
+        .filter(|(change, _)| change.abs() > 1.0)
+        .filter_map(|(_, fixes)| fixes.into_iter().min_by_key(oddness));
+    draft.fixes =
+        chosen.flat_map(|chosen| [mirrored(page, &chosen), Some(chosen)].into_iter().rev().flatten()).collect();
+}
+
+/// The fixes on an element's ancestors that would each take it `dx` to the left.
+fn holders(page: &Page, index: usize, dx: f32) -> Vec<Fix> {
+    let (rect, mut fixes) = (page.rect(index), Vec::new());
+    for (child, up) in page.lineage(index).zip(page.lineage(index).skip(1)) {
+        let (outer, size) = (page.rect(up), |name: &str| length(page, up, name).unwrap_or(0.0));
+        let inset = |side: &str| size(&format!("padding-{side}")) + size(&format!("border-{side}-width"));
+        let is_left = ((rect.x - outer.x) as f32 - inset("left")).abs() <= 1.0;
+        let is_right = !is_left && ((outer.right() - rect.right()) as f32 - inset("right")).abs() <= 1.0;
+        if is_left || is_right {
+            let (name, change) = if is_left { ("padding-left", dx) } else { ("padding-right", -dx) };
+            fixes.extend(shortened(page, up, name, change));
+            let is_capped = length(page, up, "max-width").is_some_and(|most| (most - size("width")).abs() < 0.5);
+            fixes.extend(shortened(page, up, "max-width", -2.0 * change).filter(|_| is_capped && is_centred(page, up)));
+        }
+        let row = crate::Rect { x: outer.x, width: (page.rect(child).x - outer.x).max(0) as u32, ..page.rect(child) };
+        let before = (up..child)
+            .filter(|&other| page.elements[other].parent == Some(up) && page.rect(other).overlaps(row))
+            .count();
+        fixes.extend((before > 0).then(|| shortened(page, up, "column-gap", dx / before as f32)).flatten());
+    }
+    fixes.retain(|fix| fix.actual != "0px");
+    fixes
+}
+
+/// Whether an element stands in the middle by margins that only follow from its width.
+fn is_centred(page: &Page, index: usize) -> bool {
+    let [left, right] = ["margin-left", "margin-right"].map(|name| length(page, index, name).unwrap_or(0.0));
+    left > 0.0 && (left - right).abs() < 1.0 && length(page, index, "max-width").is_some()
+}
+
+/// The same fix for the other side of a padding that is the same on the left and the right.
+fn mirrored(page: &Page, chosen: &Fix) -> Option<Fix> {
+    let other = match chosen.name {
+        "padding-left" => "padding-right",
+        "padding-right" => "padding-left",
+        _ => return None,
+    };
+    Some(fix(page, chosen.element, other, chosen.expected.clone()))
+        .filter(|other| other.actual == chosen.actual && chosen.actual != "0px")
+}
+
+/// Finds the space in a draft's gap that is `change` too large.
+pub(super) fn gap(scene: &Scene, draft: &mut Draft, change: i32) {
+    let Some((page, gap)) = scene.page.as_ref().zip(draft.gap.clone()) else { return };
+    let is_in_gap = |from: f32, to: f32| {
+        from >= gap.start as f32 - 8.0 && to <= gap.end as f32 + 8.0 && to >= gap.start as f32 && from <= gap.end as f32
+    };
+    let mut fixes = Vec::new();
+    let mut widest_margin = 0.0f32;
+    for index in page.indices() {
+        let element = &page.elements[index];
+        if element.style("display") == "inline" || matches!(element.style("position"), "absolute" | "fixed") {
+            continue;
+        }
+        let (top, bottom) = (element.bounds.y, element.bounds.y + element.bounds.height);
+        for (name, edge, way) in [
+            ("margin-top", top, -1.0),
+            ("margin-bottom", bottom, 1.0),
+            ("padding-top", top, 1.0),
+            ("padding-bottom", bottom, -1.0),
+        ] {
+            let size = length(page, index, name).unwrap_or(0.0);
+            if is_in_gap(edge.min(edge + way * size), edge.max(edge + way * size)) {
+                widest_margin = if name.starts_with("margin") { widest_margin.max(size) } else { widest_margin };
+                fixes.extend(shortened(page, index, name, change as f32));
+            }
+        }
+        let parent = element.parent.filter(|&parent| {
+            length(page, parent, "row-gap")
+                .is_some_and(|size| size > 0.0 && is_in_gap(top - size, top) && page.rect(parent).y < gap.start)
+        });
+        fixes.extend(parent.and_then(|parent| shortened(page, parent, "row-gap", change as f32)));
+    }
+    // Of margins that meet, only the widest has any effect.
+    fixes.retain(|fix| !fix.name.starts_with("margin") || pixels(&fix.actual) >= Some(widest_margin));
+    let own = draft.element.filter(|_| draft.growth.1 != 0).and_then(|index| {
+        let text = page::lettering(&page.elements[index]);
+        let is_between_lines = text.y < gap.start - 4 && text.bottom() > gap.end + 4;
+        let is_bare = page.quote(index).is_empty();
+        shortened(page, index, if is_between_lines { "line-height" } else { "height" }, change as f32)
+            .filter(|_| is_between_lines || is_bare)
+    });
+    draft.fixes.extend(own.or(fixes.into_iter().min_by_key(oddness)));
+}
+
+/// How unlikely a fix is. People space things in multiples of 4 and 2, and a space that is there is likelier to be
+/// wrong than one that is not.
+fn oddness(fix: &Fix) -> (bool, i32) {
+    let odd = |value: &str| {
+        pixels(value)
+            .map_or(3, |length| [4.0, 2.0, 1.0].iter().filter(|&&step| (length % step).abs() > 0.05).count() as i32)
+    };
+    (fix.actual == "0px", 2 * odd(&fix.expected) - odd(&fix.actual) + i32::from(fix.expected == "0px"))
+}
