@@ -67,6 +67,11 @@
 //! | `mcp` | `fidelis mcp` | yes |
 //! | `attach` | A browser that is already running, by its `ws://` address. Its build uses a GPL-3.0 crate | no |
 
+#![cfg_attr(
+    not(all(feature = "mcp", feature = "remote")),
+    allow(dead_code, unused_imports, reason = "the program uses more of the core than a smaller build does")
+)]
+
 mod error;
 mod files;
 mod picture;

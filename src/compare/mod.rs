@@ -39,7 +39,6 @@ pub(crate) type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 pub(crate) struct Outcome {
     pub comparison: Comparison,
     /// Every local file that either side read or missed. Absent when a side drew on anything else.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub inputs: Option<Vec<PathBuf>>,
 }
 

@@ -31,7 +31,7 @@ pub(super) fn views(pairing: &Pairing, sides: [&dyn Opened; 2], jobs: &[Job], pr
     order.sort_by_key(|&index| first.iter().position(|&width| width == jobs[index].width).unwrap_or(first.len()));
     let (next, finished, is_over) = (AtomicUsize::new(0), AtomicUsize::new(0), AtomicBool::new(false));
     progress(0, jobs.len());
-    let work = || {
+    let work = |after_each: &mut dyn FnMut()| {
         thread::scope(|scope| {
             let drivers = sides.map(|side| Driver::spawn(scope, side));
             let mut results = Vec::new();
@@ -45,13 +45,20 @@ pub(super) fn views(pairing: &Pairing, sides: [&dyn Opened; 2], jobs: &[Job], pr
                 is_over.fetch_or(is_last, Ordering::Relaxed);
                 progress(finished.fetch_add(1, Ordering::Relaxed) + 1, jobs.len());
                 results.push((index, result));
+                after_each();
             }
             results
         })
     };
     let mut results = thread::scope(|scope| {
-        let others: Vec<_> = (1..workers(jobs.len())).map(|_| scope.spawn(work)).collect();
-        let own = work();
+        let mut others = Vec::new();
+        let mut hire =
+            || others.extend((1 + others.len()..workers(jobs.len())).map(|_| scope.spawn(|| work(&mut || ()))));
+        // The view that was worst last time most likely ends the run, so the other workers wait for it.
+        if !pairing.options.fail_fast || first.is_empty() {
+            hire();
+        }
+        let own = work(&mut hire);
         others
             .into_iter()
             .flat_map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))

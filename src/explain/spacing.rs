@@ -4,6 +4,7 @@ use super::Scene;
 use super::draft::{Draft, Fix};
 use super::guess::{fix, length, shortened};
 use super::page::{self, Page, pixels, px};
+use crate::result::Rect;
 
 /// Finds what holds a single thing out of place.
 pub(super) fn place(scene: &Scene, draft: &mut Draft) {
@@ -38,7 +39,7 @@ pub(super) fn place(scene: &Scene, draft: &mut Draft) {
         };
         spaces.filter(moves_it).filter_map(|(mover, name)| shortened(page, mover, name, change)).collect()
     };
-    let across = [own(["margin-left", "padding-left"], dx), holders(page, index, dx)].concat();
+    let across = [own(["margin-left", "padding-left"], dx), holders(scene, page, index, dx)].concat();
     let chosen = [(dx, across), (dy, own(["margin-top", "padding-top"], dy))];
     let chosen = chosen
         .into_iter()
@@ -48,25 +49,44 @@ pub(super) fn place(scene: &Scene, draft: &mut Draft) {
         chosen.flat_map(|chosen| [mirrored(page, &chosen), Some(chosen)].into_iter().rev().flatten()).collect();
 }
 
-/// The fixes on an element's ancestors that would each take it `dx` to the left.
-fn holders(page: &Page, index: usize, dx: f32) -> Vec<Fix> {
+/// The fixes on an element and its ancestors that would each take what it shows `dx` to the left.
+fn holders(scene: &Scene, page: &Page, index: usize, dx: f32) -> Vec<Fix> {
     let (rect, mut fixes) = (page.rect(index), Vec::new());
-    for (child, up) in page.lineage(index).zip(page.lineage(index).skip(1)) {
-        let (outer, size) = (page.rect(up), |name: &str| length(page, up, name).unwrap_or(0.0));
-        let inset = |side: &str| size(&format!("padding-{side}")) + size(&format!("border-{side}-width"));
-        let is_left = ((rect.x - outer.x) as f32 - inset("left")).abs() <= 1.0;
-        let is_right = !is_left && ((outer.right() - rect.right()) as f32 - inset("right")).abs() <= 1.0;
-        if is_left || is_right {
-            let (name, change) = if is_left { ("padding-left", dx) } else { ("padding-right", -dx) };
-            fixes.extend(shortened(page, up, name, change));
-            let is_capped = length(page, up, "max-width").is_some_and(|most| (most - size("width")).abs() < 0.5);
-            fixes.extend(shortened(page, up, "max-width", -2.0 * change).filter(|_| is_capped && is_centred(page, up)));
+    let edges = |rect: Rect| [rect.x, rect.right()];
+    for up in page.lineage(index).skip(page::has_face(&page.elements[index]).into()) {
+        let size = |name: &str| length(page, up, name).unwrap_or(0.0);
+        let inset = |side: &str| (size(&format!("padding-{side}")) + size(&format!("border-{side}-width"))) as i32;
+        let inside = [page.rect(up).x + inset("left"), page.rect(up).right() - inset("right")];
+        let is_flush = |rect: Rect, side: usize| (edges(rect)[side] - inside[side]).abs() <= 1;
+        let Some(side) = (0..2).find(|&side| is_flush(rect, side) || is_flush(page.whole[index], side)) else {
+            continue;
+        };
+        // All that stands against that edge would have gone along.
+        let along =
+            page.indices().filter(|&other| other != up && page.holds(up, other) && is_flush(page.own[other], side));
+        let stayed = along.filter(|&other| scene.scored.mask.sum(scene.in_reference(page.own[other]).grown(2, 0)) == 0);
+        if stayed.count() > 0 {
+            break;
         }
-        let row = crate::Rect { x: outer.x, width: (page.rect(child).x - outer.x).max(0) as u32, ..page.rect(child) };
-        let before = (up..child)
-            .filter(|&other| page.elements[other].parent == Some(up) && page.rect(other).overlaps(row))
-            .count();
-        fixes.extend((before > 0).then(|| shortened(page, up, "column-gap", dx / before as f32)).flatten());
+        let (name, change) = [("padding-left", dx), ("padding-right", -dx)][side];
+        fixes.extend(shortened(page, up, name, change));
+        let is_capped = length(page, up, "max-width").is_some_and(|most| (most - size("width")).abs() < 0.5);
+        fixes.extend(shortened(page, up, "max-width", -2.0 * change).filter(|_| is_capped && is_centred(page, up)));
+    }
+    for (child, up) in page.lineage(index).zip(page.lineage(index).skip(1)) {
+        let (own, outer) = (page.rect(child), page.rect(up));
+        let beside = |from: i32, to: i32| {
+            let row = Rect::between(from, own.y, to, own.bottom());
+            page.indices()
+                .filter(|&other| page.elements[other].parent == Some(up) && page.rect(other).overlaps(row))
+                .count() as f32
+        };
+        // A row that stands at the right of its parent grows to the left.
+        let grows_left = page.elements[up]
+            .parent
+            .is_some_and(|top| outer.x - page.rect(top).x > page.rect(top).right() - outer.right() + 2);
+        let gaps = if grows_left { -beside(own.right(), outer.right()) } else { beside(outer.x, own.x) };
+        fixes.extend((gaps != 0.0).then(|| shortened(page, up, "column-gap", dx / gaps)).flatten());
     }
     fixes.retain(|fix| fix.actual != "0px");
     fixes

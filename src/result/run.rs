@@ -310,6 +310,12 @@ impl Case {
         mean(scores).or(self.comparison.score).unwrap_or(UNSCORED)
     }
 
+    /// How far its worst fixed view is above its ceiling, which rests on those alone.
+    pub(crate) fn excess(&self) -> Option<f64> {
+        let worst = self.fixed_views().map(|view| view.score.unwrap_or(UNSCORED)).reduce(f64::max);
+        Some(worst.unwrap_or(UNSCORED) - self.ceiling?)
+    }
+
     /// Makes the case's verdict the worst of its gates'.
     pub(crate) fn settle(&mut self) {
         self.comparison.verdict = self.gates.iter().map(|gate| gate.verdict).max().unwrap_or_default();

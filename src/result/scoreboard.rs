@@ -23,8 +23,8 @@ pub(crate) struct Entry<'a> {
     pub comparison: &'a Comparison,
     /// The case's verdict, after its gates and its ceiling.
     pub verdict: Verdict,
-    /// The ceiling of its worst view.
-    pub ceiling: Option<f64>,
+    /// How far it is above its ceiling.
+    pub excess: Option<f64>,
 }
 
 /// The scores of many cases. A case without a score counts as 100 throughout.
@@ -135,7 +135,7 @@ impl Entry<'_> {
     }
 
     fn change(&self) -> Option<f64> {
-        let change = self.counted() - self.ceiling?;
+        let change = self.excess?;
         Some(if change.abs() < LEAST_CHANGE { 0.0 } else { change })
     }
 
@@ -272,7 +272,7 @@ mod tests {
 
     fn entry(comparison: &Comparison) -> Entry<'_> {
         let format = comparison.reference.rsplit('.').next().unwrap();
-        Entry { name: &comparison.reference, format, tags: &[], comparison, verdict: comparison.verdict, ceiling: None }
+        Entry { name: &comparison.reference, format, tags: &[], comparison, verdict: comparison.verdict, excess: None }
     }
 
     #[test]
@@ -307,7 +307,9 @@ mod tests {
     fn change_is_taken_over_the_cases_that_have_a_ceiling() {
         let case = scored("a.pdf", 5.0, FindingKind::Moved);
         let ceilings = [Some(8.0), Some(5.001), Some(4.0), Some(7.0), None];
-        let board = Scoreboard::of(ceilings.map(|ceiling| Entry { ceiling, ..entry(&case) }));
+        let board = Scoreboard::of(
+            ceilings.map(|ceiling| Entry { excess: ceiling.map(|ceiling| 5.0 - ceiling), ..entry(&case) }),
+        );
         assert_eq!(board.ceilings, Some(Change { better: 2, worse: 1, same: 1, mean_change: -1.0 }));
     }
 }

@@ -126,7 +126,7 @@ fn changes(run: &Run) -> Option<String> {
 /// against the last check.
 pub(super) fn trade_off(run: &Run) -> Option<String> {
     let change = |case: &Case| match run.baseline {
-        true => Some(case.comparison.score.unwrap_or(100.0) - case.ceiling?),
+        true => case.excess(),
         false => case.change.as_ref().map(|change| change.mean - change.mean_before),
     };
     let changes: Vec<(f64, &str)> = run.cases.iter().filter_map(|case| Some((change(case)?, &*case.name))).collect();

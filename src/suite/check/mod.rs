@@ -119,8 +119,8 @@ fn stop_if_interrupted() -> Result<()> {
 /// `run` with its scoreboard, from two cases up.
 pub(super) fn with_scoreboard(run: Run) -> Run {
     fn entry(case: &Case) -> Entry<'_> {
-        let Case { name, format, tags, comparison, ceiling, .. } = case;
-        Entry { name, format, tags, comparison, verdict: case.verdict(), ceiling: *ceiling }
+        let Case { name, format, tags, comparison, .. } = case;
+        Entry { name, format, tags, comparison, verdict: case.verdict(), excess: case.excess() }
     }
     Run { scoreboard: (run.cases.len() > 1).then(|| Scoreboard::of(run.cases.iter().map(entry))), ..run }
 }
