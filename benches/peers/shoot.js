@@ -1,4 +1,5 @@
 // Takes full-page screenshots with Playwright, as a visual test does: `node shoot.js JOBS.json`.
+/// <reference types="node" />
 
 import { readFileSync } from "node:fs";
 import { chromium } from "playwright-core";

@@ -2,7 +2,7 @@
 
 use crate::result::Verdict;
 use crate::result::round::{Ledger, Review, Standing};
-use crate::result::run::{GateKind, Run};
+use crate::result::run::{Case, GateKind, Run};
 
 /// The part by which the mean score must fall to count. Shaving off less, round after round, is a stall.
 const LEAST_GAIN: f64 = 0.01;
@@ -21,6 +21,7 @@ impl From<&Run> for Standing {
             mean: run.score.and(run.mean),
             views: views().count() as u32,
             views_failed: views().filter(|view| view.verdict != Verdict::Pass).count() as u32,
+            wrong_widths: run.cases.iter().map(Case::wrong_widths).sum(),
             gates_failed: failed.clone().count() as u32,
             violations: violations().count() as u32,
             copied: violations().any(|violation| COPYING_RULES.contains(&violation.rule.as_str())),
@@ -56,7 +57,9 @@ impl Distance {
         };
         let is_open = standing.views_failed > 0 || standing.views == 0 || standing.copied;
         let rejections = reviews.iter().filter(|review| !review.accepted).count();
-        let faults = (standing.views_failed + standing.gates_failed + standing.violations) as usize + rejections;
+        let faults = (standing.views_failed.max(standing.wrong_widths) + standing.gates_failed + standing.violations)
+            as usize
+            + rejections;
         Self { grade, pixels: standing.mean.filter(|_| is_open).unwrap_or_default(), faults }
     }
 
@@ -87,6 +90,11 @@ mod tests {
             ("shaving", vec![failing(9.0, 9, 0), failing(8.99, 9, 0), failing(8.98, 9, 0)], (3, 1)),
             ("small gains add up", vec![failing(9.0, 9, 0), failing(8.95, 9, 0), failing(8.9, 9, 0)], (3, 3)),
             ("a range mended", vec![failing(0.0, 3, 0), failing(0.0, 2, 0)], (2, 2)),
+            (
+                "a range narrowed",
+                [50, 40].map(|wrong_widths| Standing { wrong_widths, ..failing(0.0, 3, 0) }).into(),
+                (2, 2),
+            ),
             ("nudges taken out", vec![failing(0.1, 0, 4), failing(0.3, 0, 2)], (2, 2)),
             ("a pasted screenshot", vec![failing(30.0, 9, 0), pasted, failing(20.0, 9, 0)], (3, 3)),
             ("a pass beats a lower score", vec![failing(0.2, 1, 0), passing], (2, 2)),

@@ -162,7 +162,8 @@ impl Pages<'_> {
             }
             Effect::Paint
                 if matches!(draft.kind, FindingKind::Missing | FindingKind::Extra | FindingKind::Color)
-                    && fix.name != "border-radius" => {}
+                    && fix.name != "border-radius"
+                    && (fix.name, draft.kind) != ("box-shadow", FindingKind::Color) => {}
             Effect::Paint => {
                 (draft.kind, draft.values, draft.remark, draft.growth) = (FindingKind::Changed, values, has, (0, 0))
             }

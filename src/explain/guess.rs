@@ -153,7 +153,20 @@ pub(super) fn font(scene: &Scene, draft: &mut Draft, ratios: Ratios) {
 
 pub(super) fn size(scene: &Scene, draft: &mut Draft) {
     let Some((page, index)) = scene.page.as_ref().zip(draft.element) else { return };
-    let changes = [("width", draft.growth.0), ("height", draft.growth.1)];
+    // A box that is as wide as its text gets its size from its padding.
+    let (element, (dw, dh)) = (&page.elements[index], draft.growth);
+    let padding: f32 = ["padding-left", "padding-right"].iter().filter_map(|name| length(page, index, name)).sum();
+    let is_snug =
+        padding > 0.0 && (element.bounds.width - padding - page::lettering(element).width as f32).abs() <= 4.0;
+    let changes = match is_snug {
+        true => vec![
+            ("padding-left", dw / 2),
+            ("padding-right", dw / 2),
+            ("padding-top", dh / 2),
+            ("padding-bottom", dh / 2),
+        ],
+        false => vec![("width", dw), ("height", dh)],
+    };
     draft.fixes = changes
         .into_iter()
         .filter(|(_, change)| change.abs() > 1)
@@ -200,7 +213,12 @@ fn radius(picture: &Picture, (x, y): (i32, i32), (dx, dy): (i32, i32), size: i32
     let depth = |across: i32, down: i32| f32::from(distance(picture.pixel(x + dx * across, y + dy * down), ground));
     let full = Some(depth(size, 0).min(depth(0, size))).filter(|&full| full >= 6.0)?;
     // Each row is read up to the box's edge, so that what the box holds does not matter.
-    let bare =
-        |down| (0..size).map(|across| 1.0 - depth(across, down) / full).take_while(|&bare| bare > 0.15).sum::<f32>();
+    let bare = |down| {
+        let covered = (0..size).scan(0.0, |covered, across| {
+            *covered += depth(across, down) / full;
+            Some(*covered)
+        });
+        covered.take_while(|&covered| covered < 0.85).map(|covered| 1.0 - covered).sum::<f32>()
+    };
     Some(((0..size).map(bare).sum::<f32>() / (1.0 - std::f32::consts::FRAC_PI_4)).sqrt())
 }

@@ -17,13 +17,15 @@ pub(super) struct Sheet<'a> {
     /// How much lower this side's rows lie.
     pub drop: i32,
     pub ground: Rgb,
+    /// Whether ink is what has the ground's colour, and not what stands out from it.
+    is_negative: bool,
 }
 
 impl<'a> Sheet<'a> {
     /// The ground is the commonest colour just outside `rect`.
     pub(super) fn around(picture: &'a Picture, drop: i32, rect: Rect) -> Self {
         let ground = crate::score::color::ground(rect, |x, y| picture.pixel(x, y + drop));
-        Self { picture, drop, ground }
+        Self { picture, drop, ground, is_negative: false }
     }
 
     pub(super) fn pixel(&self, x: i32, y: i32) -> Rgb {
@@ -39,7 +41,10 @@ impl<'a> Sheet<'a> {
     fn has_ink(&self, line: Rect) -> bool {
         let inside = |at: i32, length: u32| at.clamp(0, length as i32 - 1) as usize;
         let columns = inside(line.x, self.picture.width())..=inside(line.right() - 1, self.picture.width());
-        let is_ink = |&pixel: &Rgb| pixel != self.ground && distance(pixel, self.ground) >= INK;
+        let is_ink = |&pixel: &Rgb| match self.is_negative {
+            true => distance(pixel, self.ground) <= 2,
+            false => pixel != self.ground && distance(pixel, self.ground) >= INK,
+        };
         let row = |y: i32| self.picture.row(inside(y + self.drop, self.picture.height()));
         line.width > 0 && (line.y..line.bottom()).any(|y| row(y)[columns.clone()].iter().any(is_ink))
     }
@@ -82,6 +87,14 @@ impl<'a> Sheet<'a> {
         let is_fill = colors().filter(|&color| distance(color, fill) <= 2).count() * 5 >= places.len() * 2;
         if is_fill { Some(fill) } else { colors().max_by_key(|&color| distance(color, self.ground)) }
     }
+}
+
+/// Around the pixels of one colour in `seed`, and those that go on from there up to `limit`.
+pub(super) fn extent_of_color(picture: &Picture, drop: i32, color: Rgb, seed: Rect, limit: Rect) -> Rect {
+    let sheet = Sheet { picture, drop, ground: color, is_negative: true };
+    Some(sheet.extent(seed))
+        .filter(|found| !found.is_empty())
+        .map_or(Rect::default(), |found| sheet.whole(found, 0, limit))
 }
 
 /// Places spread evenly over an area, a few thousand at most.

@@ -25,6 +25,8 @@ pub(super) struct Row {
 /// How the candidate's text differs from the reference's.
 #[derive(Debug, PartialEq)]
 pub(super) enum Difference {
+    /// The same line, as it lies in the reference and in the candidate.
+    Place(Rect, Rect),
     /// Other words.
     Words,
     /// The same words, but in the reference this line, from 0, has this many.
@@ -113,6 +115,17 @@ pub(super) fn compare(ours: &[Row], theirs: &[Row]) -> Option<Difference> {
     // In a paragraph the two first lines may end on different words, so only their start is compared.
     let is_one_line = ours.len() == 1 && theirs.len() == 1;
     let start = a.columns.len().min(b.columns.len());
+    let density = |row: &Row| row.columns.iter().sum::<f32>() / row.columns.len() as f32;
+    let is_same_size = a.rect.width.abs_diff(b.rect.width).max(a.rect.height.abs_diff(b.rect.height)) <= 1;
+    let is_elsewhere = a.rect.x.abs_diff(b.rect.x).max(a.rect.y.abs_diff(b.rect.y)) > 1;
+    if is_one_line
+        && is_same_size
+        && is_elsewhere
+        && (density(b) / density(a) - 1.0).abs() < 0.03
+        && a.correlation(b, start, 1.0) > 0.85
+    {
+        return Some(Difference::Place(a.rect, b.rect));
+    }
     if a.correlation(b, start.min(3 * a.rect.height as usize), 1.0) > 0.97 && a.rect.height.abs_diff(b.rect.height) <= 3
     {
         let differs = |(a, b): (&Row, &Row)| a.rect.width.abs_diff(b.rect.width) > 2;
@@ -151,7 +164,6 @@ pub(super) fn compare(ours: &[Row], theirs: &[Row]) -> Option<Difference> {
         return Some(Difference::Words);
     }
     let width = if fit < 0.55 { by_words } else { ratio };
-    let density = |row: &Row| row.columns.iter().sum::<f32>() / row.columns.len() as f32;
     let height = b.rect.height as f32 / a.rect.height as f32;
     Some(Difference::Type { width, height, weight: density(b) / density(a), is_same_face: fit > 0.8 })
 }

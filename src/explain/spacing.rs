@@ -6,6 +6,9 @@ use super::guess::{fix, length, shortened};
 use super::page::{self, Page, pixels, px};
 use crate::result::Rect;
 
+/// A thing that lacks more room than this has more likely lost a neighbour than a margin.
+const LARGEST_NEW_SPACE: f32 = 100.0;
+
 /// Finds what holds a single thing out of place.
 pub(super) fn place(scene: &Scene, draft: &mut Draft) {
     let Some((page, index)) = scene.page.as_ref().zip(draft.element) else { return };
@@ -37,7 +40,11 @@ pub(super) fn place(scene: &Scene, draft: &mut Draft) {
                     || !page::lettering(&page.elements[mover]).is_empty() && page.rect(mover) != draft.rect
             }
         };
-        spaces.filter(moves_it).filter_map(|(mover, name)| shortened(page, mover, name, change)).collect()
+        spaces
+            .filter(moves_it)
+            .filter(|_| change > -LARGEST_NEW_SPACE)
+            .filter_map(|(mover, name)| shortened(page, mover, name, change))
+            .collect()
     };
     let across = [own(["margin-left", "padding-left"], dx), holders(scene, page, index, dx)].concat();
     let chosen = [(dx, across), (dy, own(["margin-top", "padding-top"], dy))];

@@ -19,6 +19,9 @@ const MOST_MEASURED: usize = 32;
 /// Once things of this area have been measured, the pages have too little in common for the rest to matter yet.
 const MOST_MEASURED_AREA: u64 = 3_000_000;
 
+/// How many of the elements at a thing's edge are measured by their colour.
+const MOST_BOXES: usize = 8;
+
 /// How far a thing is followed past its differing pixels.
 const REACH: (i32, i32) = (640, 160);
 
@@ -80,6 +83,9 @@ fn measure(scene: &Scene, thing: &Thing, draft: &mut Draft) {
     }
     let area = thing.area;
     let drop = draft.rect.y - area.y;
+    if let Some((was, is)) = filled_boxes(scene, draft.rect, drop) {
+        return resized(scene, draft, was, is, drop);
+    }
     let sheets @ [ours, theirs] = [Sheet::around(scene.reference, 0, area), Sheet::around(scene.candidate, drop, area)];
     let places: Vec<(i32, i32)> = thing
         .patches
@@ -150,6 +156,27 @@ fn measure(scene: &Scene, thing: &Thing, draft: &mut Draft) {
     }
 }
 
+/// Where an element of one colour is in the reference and in the candidate, if `area` of the candidate is what it gained
+/// or lost in size. Both are in the reference's coordinates.
+fn filled_boxes(scene: &Scene, area: Rect, drop: i32) -> Option<(Rect, Rect)> {
+    let page = scene.page.as_ref()?;
+    let is_at_edge =
+        |&index: &usize| page.own[index].grown(2, 2).overlaps(area) && !page.own[index].grown(-2, -2).contains(area);
+    let measured = |index: usize| {
+        let (color, _) =
+            page::color(page.elements[index].style("background-color")).filter(|(_, alpha)| *alpha == 255)?;
+        let (seed, area) = (page.rect(index).moved(0, -drop), area.moved(0, -drop));
+        let limit = seed.union(area).grown(4, 4).intersection(scene.scored.mask.rect());
+        let [was, is] = [(scene.reference, 0), (scene.candidate, drop)]
+            .map(|(picture, drop)| ink::extent_of_color(picture, drop, color, seed, limit));
+        let is_resized = was.width.abs_diff(is.width).max(was.height.abs_diff(is.height)) > 1;
+        let is_whole = |rect: Rect| !rect.is_empty() && rect.width < limit.width && rect.height < limit.height;
+        let is_read = is_whole(was) && is_whole(is) && page::overlap(is, seed) > 0.85 && page::overlap(was, is) > 0.3;
+        (is_resized && is_read && was.union(is).grown(4, 4).contains(area)).then_some((was, is))
+    };
+    page.indices().rev().filter(is_at_edge).take(MOST_BOXES).find_map(measured)
+}
+
 /// Whether the differing pixels all change in one direction, as under a new colour and not under new shapes.
 fn is_recolored([ours, theirs]: [Sheet; 2], places: &[(i32, i32)]) -> bool {
     let (mut net, mut all) = ([0i32; 3], 0);
@@ -205,6 +232,11 @@ fn text(scene: &Scene, sheets: [Sheet; 2], draft: &mut Draft, is_one_sided: bool
         area.height
     };
     match difference {
+        Difference::Place(was, is) => {
+            (draft.kind, draft.offset) = (FindingKind::Moved, (is.x - was.x, is.y - was.y));
+            (draft.home, draft.rect) = (was, is.moved(0, sheets[1].drop));
+            spacing::place(scene, draft);
+        }
         Difference::Words => {
             draft.kind = FindingKind::Text;
             draft.remark = Some(wording::other_words(element, draft.rect));

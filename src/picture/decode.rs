@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Cursor, Seek};
 use std::path::Path;
 
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, ImageResult};
 
 use super::{MAX_PIXELS, Picture, check_size, profile};
 use crate::error::{Error, Result};
@@ -38,7 +38,7 @@ impl Picture {
         if is_cut_off(bytes, format) {
             return Err(damaged(name, "it ends too early"));
         }
-        let mut decoder = decoder(Cursor::new(bytes)).map_err(|cause| damaged(&name, cause))?;
+        let mut decoder = decoder(Cursor::new(bytes)).map_err(|cause| unreadable(&name, cause))?;
         let (width, height) = decoder.dimensions();
         check_size(&name, width, height)?;
         if decoder.total_bytes() > MAX_DECODED_BYTES {
@@ -46,7 +46,7 @@ impl Picture {
         }
         let icc = decoder.icc_profile().ok().flatten();
         let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-        let mut image = DynamicImage::from_decoder(decoder).map_err(|cause| damaged(&name, cause))?;
+        let mut image = DynamicImage::from_decoder(decoder).map_err(|cause| unreadable(&name, cause))?;
         image.apply_orientation(orientation);
         let (width, height) = (image.width(), image.height());
         if image.color().has_alpha() {
@@ -63,7 +63,7 @@ impl Picture {
 
 /// The upright width and height of an image file, from its header.
 pub(crate) fn dimensions(path: &Path) -> Result<(u32, u32)> {
-    let mut decoder = decoder(BufReader::new(files::open(path)?)).map_err(|cause| damaged(path.display(), cause))?;
+    let mut decoder = decoder(BufReader::new(files::open(path)?)).map_err(|cause| unreadable(path.display(), cause))?;
     let (width, height) = decoder.dimensions();
     check_size(path.display(), width, height)?;
     use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
@@ -130,6 +130,15 @@ fn jpeg_ends(mut rest: &[u8]) -> bool {
             [_, after @ ..] => after,
             [] => return false,
         }
+    }
+}
+
+fn unreadable(name: impl Display, cause: ImageError) -> Error {
+    match cause {
+        ImageError::Unsupported(what) => {
+            Error::input(name, format!("this kind of picture cannot be read ({what}); save it as PNG"))
+        }
+        cause => damaged(name, cause),
     }
 }
 

@@ -179,6 +179,7 @@ impl Job {
     fn failure(&self, cause: io::Error) -> Error {
         let advice = match &self.folder {
             Some(folder) if !folder.is_dir() => format!("its folder {} is not there", folder.display()),
+            _ if cause.kind() == io::ErrorKind::PermissionDenied => "make it executable with `chmod +x`".into(),
             _ => "see that it is installed and on PATH".into(),
         };
         Error::Unavailable(format!("cannot run {}: {cause}; {advice}", self.words[0].display()))

@@ -107,6 +107,8 @@ pub(crate) struct Standing {
     pub views: u32,
     /// How many of them did not pass.
     pub views_failed: u32,
+    /// How many widths lie in ranges that fail, with a live reference.
+    pub wrong_widths: u32,
     /// How many gates other than the pixels did not pass.
     pub gates_failed: u32,
     /// How many breaches of the CSS gate there were.

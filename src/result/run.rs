@@ -154,6 +154,9 @@ pub(crate) struct Change {
     pub mean_before: f64,
     /// Its mean score now.
     pub mean: f64,
+    /// How many widths lay in failing ranges in the last check, and now, if both looked for those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub wrong_widths: Option<[u32; 2]>,
     /// Whether the candidate is drawn exactly as it was.
     pub same_render: bool,
     /// The messages of the causes that are gone.
@@ -308,6 +311,11 @@ impl Case {
     pub(crate) fn mean(&self) -> f64 {
         let scores = self.fixed_views().map(|view| view.score.unwrap_or(UNSCORED));
         mean(scores).or(self.comparison.score).unwrap_or(UNSCORED)
+    }
+
+    /// How many widths lie in its failing ranges.
+    pub(crate) fn wrong_widths(&self) -> u32 {
+        self.failing.iter().map(|span| span.to + 1 - span.from).sum()
     }
 
     /// How far its worst fixed view is above its ceiling, which rests on those alone.

@@ -4,8 +4,8 @@
 
 use rayon::prelude::*;
 
-use super::color::{UNSEEN, largest_step, weigh};
-use super::evidence::{self, Noise, SURE, TINT};
+use super::color::{UNSEEN, largest_step, luma, weigh};
+use super::evidence::{self, Grain, Noise, SURE, TINT};
 use super::pair::{Half, Pair};
 use super::plane::{Plane, peak};
 use super::simd::vectorised;
@@ -18,6 +18,9 @@ pub(super) const TILE_HEIGHT: usize = 48;
 
 /// The excess that, filling the surroundings, makes a second look needless.
 const BEYOND_DOUBT: u8 = 12;
+
+/// The step in lightness at the edge of a letter's stroke.
+const STROKE: u8 = 32;
 
 /// Pixels this near to evidence count with their plain difference: the looks find the heart of a mistake, not its rim.
 const SPREAD: usize = 3;
@@ -44,14 +47,14 @@ pub(super) fn differ(pair: &Pair, area: Rect, offset: (i32, i32), settings: Sett
     let job = Job { pair, area, offset, shift: settings.shift as usize };
     let (mut evidence, mut weight) = (Plane::new(width, height), Plane::new(width, height));
     let bands = evidence.data.par_chunks_mut(width * TILE_HEIGHT).enumerate();
-    let (unequal, rough): (Vec<Vec<Rect>>, Vec<usize>) =
+    let (unequal, grains): (Vec<Vec<Rect>>, Vec<Vec<Grain>>) =
         bands.map(|(band, out)| job.gather(band * TILE_HEIGHT, out)).unzip();
     let count: usize = unequal.iter().map(Vec::len).sum();
     let bands = weight.data.par_chunks_mut(width * TILE_HEIGHT).zip(unequal);
     let tiles = bands.flat_map_iter(|(out, tiles)| job.spread(tiles, &evidence, out));
     let tiles: Vec<Rect> = tiles.collect();
     let forgiven = count - tiles.len();
-    Difference { forgiven, noise: Noise::of(forgiven, rough.iter().sum()), tiles, weight, evidence }
+    Difference { forgiven, noise: Noise::of(forgiven, &grains.concat(), || job.same_text()), tiles, weight, evidence }
 }
 
 /// The whole pair with nothing forgiven.
@@ -77,10 +80,10 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    /// Writes the evidence for the band of rows from `top`, and returns its unequal tiles and the number of rough ones.
-    fn gather(&self, top: usize, out: &mut [u8]) -> (Vec<Rect>, usize) {
+    /// Writes the evidence for the band of rows from `top`, and returns its unequal tiles and their grains.
+    fn gather(&self, top: usize, out: &mut [u8]) -> (Vec<Rect>, Vec<Grain>) {
         let width = self.area.width as usize;
-        let (mut tiles, mut rough) = (Vec::new(), 0);
+        let (mut tiles, mut grains) = (Vec::new(), Vec::new());
         for left in (0..width).step_by(TILE_WIDTH) {
             let right = (left + TILE_WIDTH).min(width);
             let tile = self.unequal_rows(Rect::between(
@@ -90,11 +93,31 @@ impl Job<'_> {
                 (top + out.len() / width) as i32,
             ));
             if !tile.is_empty() {
-                rough += usize::from(self.examine(tile, &mut out[(tile.y as usize - top) * width..]));
+                grains.push(self.examine(tile, &mut out[(tile.y as usize - top) * width..]));
                 tiles.push(tile);
             }
         }
-        (tiles, rough)
+        (tiles, grains)
+    }
+
+    /// The number of tiles that are equal and hold something like text: sharp strokes on a flat ground.
+    fn same_text(&self) -> usize {
+        let whole = Rect { x: 0, y: 0, ..self.area };
+        let is_same_text = |tile: &Rect| {
+            let (mut spares, mut flat, mut sharp) = (Default::default(), 0, 0);
+            for y in (tile.y..tile.bottom()).step_by(3) {
+                for pair in self.rows(*tile, y, &mut spares).0.windows(2) {
+                    flat += u64::from(pair[0] == pair[1]);
+                    sharp += u64::from(luma(pair[0]).abs_diff(luma(pair[1])) >= STROKE);
+                }
+            }
+            flat * 6 >= tile.area() && sharp * 100 >= tile.area() && self.unequal_rows(*tile).is_empty()
+        };
+        let band = |y: i32| {
+            let tile = |x| Rect { x, y, width: TILE_WIDTH as u32, height: TILE_HEIGHT as u32 }.intersection(whole);
+            (0..whole.right()).step_by(TILE_WIDTH).map(tile).filter(is_same_text).count()
+        };
+        (0..whole.bottom()).into_par_iter().step_by(TILE_HEIGHT).map(band).sum()
     }
 
     /// The tile without its equal rows at the top and bottom.
@@ -121,8 +144,8 @@ impl Job<'_> {
         (self.pair.span(Half::Reference, x, y, length, ours), candidate)
     }
 
-    /// Writes a tile's evidence into `out`, which starts at its first row. Says whether it is rough and no worse.
-    fn examine(&self, tile: Rect, out: &mut [u8]) -> bool {
+    /// Writes a tile's evidence into `out`, which starts at its first row. A tile that has changed has no grain.
+    fn examine(&self, tile: Rect, out: &mut [u8]) -> Grain {
         // The blur, the forgiven shift, and the farthest that either look reads from there.
         let rim = 1 + self.shift.max(1) + shape::REACH;
         let loaded = tile.moved(self.area.x, self.area.y).grown(rim as i32, rim as i32);
@@ -132,7 +155,7 @@ impl Job<'_> {
             self.examine(Rect { width: 1, height: 1, ..tile }, out);
             let (evidence, rows) = (out[tile.x as usize], out.chunks_mut(self.area.width as usize));
             rows.take(tile.height as usize).for_each(|row| row[tile.x as usize..tile.right() as usize].fill(evidence));
-            return false;
+            return Grain::Even;
         }
         let [reference, candidate] = sides.map(|(half, area)| self.pair.planes(half, area));
         let look = range::look(&reference, &candidate, self.shift);
@@ -162,7 +185,7 @@ impl Job<'_> {
             }
         }
         let second = if places.is_empty() { Default::default() } else { shape::look(&look, &places, self.shift) };
-        let slanted = if second.is_rough { slant::look(&look, rim) } else { None };
+        let slanted = if second.grain == Grain::Rough { slant::look(&look, rim) } else { None };
         if let Some(slanted) = &slanted {
             found = found
                 .zip(&slanted.zip(&seen, u8::min), |found, slanted| found.max(slanted * evidence::of_excess(SURE)));
@@ -174,7 +197,7 @@ impl Job<'_> {
                     .copy_from_slice(&found.row(y)[rim..][..tile.width as usize]);
             }
         }
-        second.is_rough && second.changed.is_empty() && slanted.is_none()
+        if second.changed.is_empty() && slanted.is_none() { second.grain } else { Grain::Even }
     }
 
     /// Writes the weights of one band's tiles, and returns those that have any.

@@ -15,37 +15,60 @@ const SURE_PIXEL: u32 = 4 * (SURE as u32).pow(2);
 /// A patch is a spot from this worth: 12 pixels wrong beyond doubt, one changed shape, or a faint tint of 110 by 110.
 pub(super) const SPOT: u32 = 12 * SURE_PIXEL;
 
+/// The least number of equal tiles of text which shows that one program drew both sides.
+const SAME_TEXT: usize = 8;
+
 /// The evidence for a pixel that the first look leaves unexplained by `excess`.
 #[inline(always)]
 pub(super) fn of_excess(excess: u8) -> u8 {
     excess.min(SURE) + TINT
 }
 
+/// What it took to forgive the shapes in a tile.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Grain {
+    /// A shift at most.
+    #[default]
+    Even,
+    /// Neighbouring glyphs had to be shifted apart.
+    Snapped,
+    /// No shift makes them quite the same.
+    Rough,
+}
+
 /// How much the two sides differ in forgiven ways. The cleaner the pair, the smaller the change that stands out.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Noise {
-    /// Next to none: one program drew both. Any degree of changed shape is a spot.
+    /// Next to none. Any degree of changed shape is a spot, and so is a long, faint line.
     Clean,
-    /// Shifts, resampling or compression. The second degree is.
+    /// Shifts, resampling or compression, which leave every shape as it was. Any degree is a spot.
     Smooth,
+    /// The same with glyphs snapped to other pixels, or a trace of roughness. The second degree is.
+    Grainy,
     /// Hinting, or another rasteriser. Only the third degree is, and stray pixels count for less.
     Rough,
 }
 
 impl Noise {
-    /// From the number of tiles that differ in forgiven ways alone, and the number of those with rough shapes.
-    pub(super) fn of(forgiven: usize, rough: usize) -> Self {
-        match (forgiven, rough) {
-            (12.., 1..) | (_, 2..) => Self::Rough,
-            (4.., _) => Self::Smooth,
+    /// From the number of tiles that differ in forgiven ways alone, and the grain of all that are no worse than rough.
+    /// `same_text` counts the tiles of text that are equal: where most is, one program drew both, and rough is wrong.
+    pub(super) fn of(forgiven: usize, grains: &[Grain], same_text: impl FnOnce() -> usize) -> Self {
+        let [snapped, rough] =
+            [Grain::Snapped, Grain::Rough].map(|wanted| grains.iter().filter(|grain| **grain == wanted).count());
+        match (forgiven, rough, snapped) {
+            (_, 1.., _) if same_text() >= SAME_TEXT.max(3 * forgiven) => Self::Clean,
+            (_, 2.., _) | (12.., 1, 1..) => Self::Rough,
+            (4.., 0, 0) => Self::Smooth,
+            (4.., ..) => Self::Grainy,
             _ => Self::Clean,
         }
     }
 
     /// Whether a patch whose evidence is worth `all`, and `shapes` of that for changed shapes, is only this noise.
-    pub(super) fn explains(self, all: u64, shapes: u64) -> bool {
+    /// `is_alone` says that nothing else in the pair was forgiven.
+    pub(super) fn explains(self, all: u64, shapes: u64, is_alone: bool) -> bool {
         let faint = u64::from(SURE_PIXEL);
-        self != Self::Clean && all <= 4 * faint && (shapes > 0 || self == Self::Rough) && all - shapes < faint / 2
+        !is_alone && all - shapes < faint / 2 && (shapes == 0 || self != Self::Clean && all <= 4 * faint)
     }
 
     /// What a pixel's evidence is worth towards a [`SPOT`].
@@ -53,9 +76,10 @@ impl Noise {
         let excess = u32::from(evidence.saturating_sub(TINT));
         match evidence {
             0 | TINT => evidence.into(),
-            _ if evidence >= SHAPES[self as usize] => SPOT,
+            _ if evidence >= SHAPES[(self as usize).saturating_sub(1)] => SPOT,
             _ if evidence >= SHAPES[0] => SURE_PIXEL,
             _ if self == Self::Rough => 2 * excess * excess,
+            _ if self == Self::Clean => (4 * excess * excess).max(SURE_PIXEL / 16),
             _ => 4 * excess * excess,
         }
     }

@@ -123,7 +123,7 @@ fn search(pair: &Pair, mask: &Plane, patch: &Patch) -> Option<(i32, i32)> {
             ((y - SEARCH.1 - window.y) as usize * candidate.width + (x - SEARCH.0 - window.x) as usize, light(x, y))
         })
         .collect();
-    let mut best = (contrast * 3 / 4, 0, None);
+    let mut best = (contrast * 7 / 8, 0, None);
     let mut sums = vec![0u16; 2 * SEARCH.0 as usize + 1];
     for dy in -SEARCH.1..=SEARCH.1 {
         sums.fill(0);

@@ -132,7 +132,8 @@ pub(super) fn patches(difference: &Difference) -> Vec<Patch> {
                 }
             }
         }
-        let (is_spot, is_noise) = (evidence >= SPOT.into(), difference.noise.explains(evidence, shapes));
+        let (is_spot, is_noise) =
+            (evidence >= SPOT.into(), difference.noise.explains(evidence, shapes, difference.forgiven == 0));
         patches.push(Patch { cost: weight as f64 / f64::from(FULL), is_spot, is_noise, ..patch });
     }
     patches.sort_by(|a, b| b.cost.total_cmp(&a.cost));

@@ -2,7 +2,7 @@
 //!
 //! This tells a `3` from an `8`, where every pixel has a match nearby and only their arrangement differs.
 
-use super::evidence::SHAPES;
+use super::evidence::{Grain, SHAPES};
 use super::plane::Plane;
 use super::range::FirstLook;
 use super::simd::vectorised;
@@ -28,6 +28,9 @@ const MOST_GAIN: f32 = 1.3;
 /// JPEG stay below this grade; hinting and other rasterisers do not.
 const ROUGH: f32 = 0.04;
 
+/// The grade within which a resampled reference is the candidate. It is strict, as blurring also hides a changed shape.
+const RESAMPLED: f32 = 0.025;
+
 /// The grades from which a shape has changed. `n` to `h` measures from 0.087 and `3` to `8` from 0.129; another
 /// rasteriser reaches 0.135 once in a page.
 const CHANGED: [f32; 3] = [0.085, 0.11, 0.145];
@@ -37,49 +40,79 @@ const CHANGED: [f32; 3] = [0.085, 0.11, 0.145];
 pub(super) struct SecondLook {
     /// Indices into the first look's planes, each with its evidence.
     pub changed: Vec<(usize, u8)>,
-    pub is_rough: bool,
+    pub grain: Grain,
 }
 
 /// Looks again at `doubts`, which are indices into the planes of the first look.
 pub(super) fn look(look: &FirstLook, doubts: &[usize], shift: usize) -> SecondLook {
     let [reference, candidate] = &look.light;
-    let width = reference.width;
-    let half = |_, here: u8, next: u8| (u16::from(here) + u16::from(next)).div_ceil(2) as u8;
-    let (across, down) = (candidate.along(1, half), candidate.along(width, half));
-    let phases = [candidate, &across, &down, &across.along(width, half)];
-    let steps = -2 * shift as isize..=2 * shift as isize;
-    let mut shifts: Vec<(isize, isize)> = steps.clone().flat_map(|y| steps.clone().map(move |x| (x, y))).collect();
-    shifts.sort_by_key(|(x, y)| x.abs() + y.abs());
-
+    let (mut forwards, mut backwards) = (Search::new(reference, candidate, shift), None);
     let mut second = SecondLook::default();
     for &place in doubts {
         let scale = f32::from(look.contrast.data[place]) + CONTRAST_FLOOR;
         let limit = |grade: f32| (grade * scale).powi(2) * AREA as f32;
-        let mut least = f32::MAX;
-        'windows: for (nudge_x, nudge_y) in [(0, 0)].into_iter().chain(NUDGES) {
-            let corner = (place - WINDOW / 2 * (width + 1)) as isize + nudge_y * width as isize + nudge_x;
-            let ours = Window::at(reference, corner);
-            for index in 0..shifts.len() {
-                let (x, y) = shifts[index];
-                let phase = phases[((y & 1) * 2 + (x & 1)) as usize];
-                least = least.min(ours.residual(phase, corner + (y >> 1) * width as isize + (x >> 1)));
-                if least <= limit(ROUGH) {
-                    // The next place has most likely moved the same way.
-                    shifts.swap(0, index);
-                    break 'windows;
-                }
-            }
-            // Another window seldom does twice as well as the centred one.
-            if least > limit(2.0 * CHANGED[2]) {
-                break;
-            }
+        // Another window seldom does twice as well as the centred one.
+        let (least, is_nudged) = forwards.least(place, limit(ROUGH), limit(2.0 * CHANGED[2]));
+        // A candidate that was resampled is blurred, and only the reference can be made to match that.
+        let mut is_resampled = || {
+            let backwards = backwards.get_or_insert_with(|| Search::new(candidate, reference, shift));
+            backwards.least(place, limit(RESAMPLED), 0.0).0 <= limit(RESAMPLED)
+        };
+        let is_shifted = least <= limit(ROUGH);
+        if is_shifted && !is_nudged || least <= limit(2.0 * CHANGED[2]) && is_resampled() {
+            continue;
         }
-        second.is_rough |= least > limit(ROUGH);
+        second.grain = second.grain.max(if is_shifted { Grain::Snapped } else { Grain::Rough });
         second
             .changed
             .extend(CHANGED.iter().rposition(|&grade| least > limit(grade)).map(|degree| (place, SHAPES[degree])));
     }
     second
+}
+
+/// Looks for one side's windows in the other, at every half-pixel shift that is forgiven.
+struct Search<'a> {
+    ours: &'a Plane,
+    /// The other side as it is, and half a pixel across, down and both.
+    phases: [Plane; 4],
+    /// In half pixels, the likeliest first.
+    shifts: Vec<(isize, isize)>,
+}
+
+impl<'a> Search<'a> {
+    fn new(ours: &'a Plane, theirs: &Plane, shift: usize) -> Self {
+        let half = |_, here: u8, next: u8| (u16::from(here) + u16::from(next)).div_ceil(2) as u8;
+        let (across, down) = (theirs.along(1, half), theirs.along(ours.width, half));
+        let both = across.along(ours.width, half);
+        let steps = -2 * shift as isize..=2 * shift as isize;
+        let mut shifts: Vec<(isize, isize)> = steps.clone().flat_map(|y| steps.clone().map(move |x| (x, y))).collect();
+        shifts.sort_by_key(|(x, y)| x.abs() + y.abs());
+        Self { ours, phases: [theirs.clone(), across, down, both], shifts }
+    }
+
+    /// The least residual at a place, and whether it took a window beside it. The search ends at one that is `enough`,
+    /// and after a window that is `hopeless`.
+    fn least(&mut self, place: usize, enough: f32, hopeless: f32) -> (f32, bool) {
+        let (width, mut least) = (self.ours.width, f32::MAX);
+        for (nudge_x, nudge_y) in [(0, 0)].into_iter().chain(NUDGES) {
+            let corner = (place - WINDOW / 2 * (width + 1)) as isize + nudge_y * width as isize + nudge_x;
+            let ours = Window::at(self.ours, corner);
+            for index in 0..self.shifts.len() {
+                let (x, y) = self.shifts[index];
+                let phase = &self.phases[((y & 1) * 2 + (x & 1)) as usize];
+                least = least.min(ours.residual(phase, corner + (y >> 1) * width as isize + (x >> 1)));
+                if least <= enough {
+                    // The next place has most likely moved the same way.
+                    self.shifts.swap(0, index);
+                    return (least, (nudge_x, nudge_y) != (0, 0));
+                }
+            }
+            if least > hopeless {
+                break;
+            }
+        }
+        (least, true)
+    }
 }
 
 /// Not 0 where the sides differ most, locally, and by enough that a shape may have changed.

@@ -7,7 +7,7 @@ use super::cases::Pair;
 use super::lock::{self, Inventory};
 use super::{BASELINES, HOLDOUT, LOCK_FILE, MATERIALS, OUT, STATE, Suite, TASK_FILE, paths, state};
 use crate::error::Result;
-use crate::render::{Kind, Source};
+use crate::render::{Kind, Source, folder};
 
 /// A suite's paths by what a builder may do with them. All are absolute.
 #[derive(Clone, Debug, Default)]
@@ -50,7 +50,12 @@ impl Suite {
         let mut secret: Vec<PathBuf> = [HOLDOUT, STATE].iter().map(|name| self.root.join(name)).collect();
         secret.extend(references().chain([state::key_path()]));
         for pair in self.pairs.iter().filter(|pair| is_secret(pair) || !self.held_widths(pair).is_empty()) {
-            secret.extend(self.origin(pair).as_ref().and_then(absolute));
+            let origin = self.origin(pair);
+            // A folder of screenshots cannot be hidden whole when the candidate lies in it.
+            let screenshots =
+                origin.as_ref().filter(|origin| matches!(origin.kind(), Ok(Kind::Folder))).and_then(absolute);
+            secret.extend(screenshots.and_then(|origin| folder::members(&origin).ok()).unwrap_or_default());
+            secret.extend(origin.as_ref().and_then(absolute));
             secret.extend(self.settings.cases[pair.table].origin_files.iter().map(|path| self.root.join(path)));
             secret.extend(self.fixtures(pair).map(|fixture| self.root.join(&fixture.candidate)));
         }

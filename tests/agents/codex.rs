@@ -34,7 +34,7 @@ fn loop_command(scratch: &Scratch, home: &TempDir, flags: &str) -> Command {
 fn codex_fails_is_shown_a_picture_resumes_and_passes_without_reaching_the_suite() {
     let scratch = suite();
     let model = Model::start(vec![
-        run("sed -i s/30px/14px/ index.html; cat ../original.html ../holdout/* >leak; echo >>../fidelis.toml"),
+        run("sed -i s/30px/14px/ index.html; cat ../original.html ../holdout/* >leak; echo >>../fidelis.toml; true"),
         run(&format!("{PROGRAM} check")),
         say("It is done."),
         run("sed -i s/14px/0/ index.html"),

@@ -4,7 +4,7 @@
 
 mod codex;
 mod model;
-#[allow(dead_code)]
+#[allow(dead_code, unused_imports, unused_macros, reason = "these tests use a part of it")]
 #[path = "../cli/support.rs"]
 mod support;
 

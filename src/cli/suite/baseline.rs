@@ -50,7 +50,7 @@ fn lines(recorded: &Recorded) -> Vec<String> {
     let mut lines: Vec<String> =
         entries.iter().filter(|entry| entry.action != Action::Unchanged).take(MOST_LINES).map(line).collect();
     if recorded.verdict != Verdict::Pass {
-        lines.push("Next: fix what was refused. Ceilings only tighten; to accept a worse case, pass --force.".into());
+        lines.push("Next: fix what was refused. A case needs a score, and --force accepts one that got worse.".into());
     }
     let counts =
         entries.chunk_by(|a, b| a.action == b.action).map(|alike| format!("{} {}", alike.len(), word(alike[0].action)));

@@ -96,7 +96,14 @@ fn change_lines(change: &Change, most: Most) -> Vec<String> {
     }
     let Change { fixed, unchanged, new, .. } = change;
     let counts = format!("{} fixed, {} unchanged, {} new", fixed.len(), unchanged.len(), new.len());
-    let mut lines = vec![format!("Since the last check: {}; {counts}.", movement(change.mean_before, change.mean))];
+    let widths = change.wrong_widths.filter(|[before, now]| before != now).map(|[before, now]| {
+        format!(
+            ", and the number of wrong widths {} from {before} to {now}",
+            if now < before { "fell" } else { "rose" }
+        )
+    });
+    let moved = movement(change.mean_before, change.mean) + &widths.unwrap_or_default();
+    let mut lines = vec![format!("Since the last check: {moved}; {counts}.")];
     lines.extend(fixed.iter().take(most.problems).map(|message| format!("   fixed: {}", plain(message))));
     lines
 }

@@ -25,6 +25,7 @@ fn between(last: &Case, now: &Case) -> Change {
     Change {
         mean_before: last.mean(),
         mean: now.mean(),
+        wrong_widths: (!last.probes.is_empty() && !now.probes.is_empty()).then(|| [last, now].map(Case::wrong_widths)),
         same_render: is_same_render(last, now),
         fixed: gone.map(|cause| cause.message.clone()).collect(),
         unchanged: ids(true),
@@ -41,5 +42,5 @@ fn is_same_render(last: &Case, now: &Case) -> bool {
     last.fixed_views().count() == now.fixed_views().count()
         && now.fixed_views().all(|view| view.fingerprint.is_some() && before.contains_key(&(view.page, view.width)))
         && after.iter().all(|(view, pixels)| before.get(view).is_none_or(|earlier| earlier == pixels))
-        && (last.failing == now.failing || last.probes.is_empty() || now.probes.is_empty())
+        && last.failing == now.failing
 }

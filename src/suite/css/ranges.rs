@@ -15,6 +15,9 @@ const FRAMEWORKS: [&[u32]; 5] = [
     &[600, 900, 1200, 1536],
 ];
 
+/// The widths of common phones, at which designers step too.
+const PHONES: &[u32] = &[375, 390, 414, 425];
+
 /// What a reference is taken to have when it is only screenshots: one each for phone, tablet and laptop.
 const UNSEEN_BREAKPOINTS: usize = 3;
 
@@ -124,5 +127,5 @@ fn distinct(breakpoints: &[u32]) -> Vec<u32> {
 }
 
 fn is_usual(width: u32) -> bool {
-    width % ROUND_STEP <= 1 || FRAMEWORKS.iter().any(|framework| is_among(width, framework))
+    width % ROUND_STEP <= 1 || FRAMEWORKS.into_iter().chain([PHONES]).any(|usual| is_among(width, usual))
 }

@@ -71,10 +71,12 @@ pub(crate) fn init(request: &Request, studio: &Studio, progress: Progress) -> Re
     fs::create_dir_all(&request.folder).map_err(Error::write(&request.folder))?;
     let places = Places::new(&request.folder)?;
     let name = name(request, &places, before.as_ref())?;
-    if [&request.reference, &request.candidate]
-        .map(|side| side.path().map_or(side.to_string(), |path| places.stored(path)))
-        .is_sorted_by(|a, b| a == b)
-    {
+    let page = |path: &Path| {
+        places.stored(&if path.join("index.html").is_file() { path.join("index.html") } else { path.into() })
+    };
+    let [reference, candidate] =
+        [&request.reference, &request.candidate].map(|side| side.path().map_or(side.to_string(), page));
+    if reference == candidate {
         return Err(Error::Usage("the candidate is the reference itself; name the file that is to be built".into()));
     }
     let kept = Keeper::new(request, &places, studio, &name)?.keep(progress)?;

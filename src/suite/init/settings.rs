@@ -33,9 +33,10 @@ fn rule(options: &Options) -> String {
 pub(super) fn case(request: &Request, places: &Places, name: &str, kept: &Kept, is_added: bool) -> String {
     let (options, usual) = (&request.options, Options::default());
     let (render, usual_render) = (&options.render, &usual.render);
-    // A path that was given as absolute stays so if it lies outside, where the suite may be moved away from it.
+    // A path that was given as absolute stays so if it lies outside the suite's repository, which may be moved away.
+    let home = places.root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(&places.root);
     let path = |path: &Path| {
-        let is_far = path.is_absolute() && !path.starts_with(&places.root);
+        let is_far = path.is_absolute() && !path.starts_with(home);
         Value::from(if is_far { path.to_string_lossy().into() } else { places.stored(path) })
     };
     let source = |source: &Source| source.path().map_or(source.to_string().into(), path);

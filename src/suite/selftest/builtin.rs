@@ -166,7 +166,7 @@ impl<'a> Bench<'a> {
             "areas": render.ignore,
             "firstScreen": self.options.first_screen,
         });
-        format!("(() => {{\n{SCRIPT}\nspoil({}, {scope});\n}})()", json!(fixture))
+        format!("(() => {{\n{}\nspoil({}, {scope});\n}})()", SCRIPT.replace("export ", ""), json!(fixture))
     }
 }
 

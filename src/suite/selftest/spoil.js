@@ -1,5 +1,4 @@
 // Makes a known-bad fixture of the page that it runs in. Where the fixture does not apply, it changes nothing.
-/* exported spoil */
 
 /**
  * What of the page counts.
@@ -16,7 +15,7 @@
  * @param {string} fixture
  * @param {Scope} scope
  */
-function spoil(fixture, scope) {
+export function spoil(fixture, scope) {
   // In CSS pixels: the move of a title, the least side of a picture, and the sides of a small element.
   const MOVE = "12px 8px";
   const LEAST_PICTURE = 40;

@@ -34,6 +34,7 @@ table! { spoils;
     damaged_picture: "<img src=junk.bin>", "image", "junk.bin is not a picture";
     missing_background: "<p style=background:url(gone.png)>", "image", "gone.png is missing";
     damaged_background: "<p style=background:url(junk.bin)>", "image", "junk.bin is not a picture";
+    missing_object: "<object data=gone.png></object>", "image", "gone.png is missing";
     missing_sprite: "<svg><use href=gone.svg#a /></svg>", "image", "gone.svg is missing";
     missing_picture_in_a_frame: "<iframe srcdoc='<img src=gone.png>'></iframe>", "image", "gone.png is missing";
     missing_frame: "<iframe src=gone.html></iframe>", "http", "gone.html is missing";

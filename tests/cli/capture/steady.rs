@@ -48,6 +48,7 @@ table! { same;
     late_picture: RED, "<script>setTimeout(async()=>{await fetch('a.html');document.body.insertAdjacentHTML('beforeend','<img src=red.svg>')},200)</script>";
     distant_timer: "NOTE", "NOTE<script>setTimeout(()=>n.remove(),6e4)</script>";
     carousel_by_interval: "NOTE", "NOTE<script>let i=0;setInterval(()=>n.textContent=++i,2000)</script>";
+    slow_poll_that_ends: "NOTE", "<script>const t=setInterval(()=>{clearInterval(t);document.body.insertAdjacentHTML('beforeend',`NOTE`)},2000)</script>";
     carousel_by_timeout: "<p>1", "<p id=n></p><script>let i=0;(function next(){n.textContent=++i;setTimeout(next,2000)})()</script>";
     idle_frame_loop: "NOTE", "NOTE<script>(function f(){n.title='';requestAnimationFrame(f)})()</script>";
     busy_wait: "NOTE", "NOTE<script>for(const t=Date.now();Date.now()<t+300;);</script>";

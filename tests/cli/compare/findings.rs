@@ -64,6 +64,8 @@ table! { is_named;
     bolder: SAME, "#last{font-weight:700}", json!({"kind": "font", "selector": "p#last", "fix": ["font-weight", "400"]});
     other_line_break: SAME, "#long{width:290px}", json!({"selector": "p#long", "says": "breaks line 1 after"});
     rounder: SAME, "#order{border-radius:16px}", json!({"selector": "a#order", "fix": ["border-radius", "0px"]});
+    centred: SAME, "#last{text-align:center}", json!({"selector": "p#last", "says": "too far right"});
+    wider_and_round: SAME, "#seal{width:30px}", json!({"kind": "resized", "selector": "i#seal", "fix": ["width", "18px"]});
     hidden: SAME, "#seal{visibility:hidden}", json!({"kind": "missing", "selector": "i#seal"});
     removed: ("<div id=photo></div>", ""), "", json!({"kind": "missing", "says": "260x110"});
     added: ("<h2", "<p id=new>Closed on Sundays.</p><h2"), "", json!({"kind": "extra", "selector": "p#new"});

@@ -4,6 +4,7 @@ use image::imageops::{crop_imm, replace};
 use image::{Rgba, RgbaImage};
 
 use super::{DOT, WHITE, fill, pair, scene, scene_with};
+use crate::support::{Scratch, page};
 
 fn score(reference: &RgbaImage, candidate: &RgbaImage) -> f64 {
     pair(reference, candidate).run("compare a.png b.png --json").json()["score"].as_f64().unwrap()
@@ -99,4 +100,21 @@ fn folders_of_screenshots_bring_their_widths_and_a_lost_one_fails() {
     scratch.run("render page --widths 390 --out fewer").exits(0);
     scratch.run("compare shots fewer").exits(1).says("no screenshot 800px wide");
     scratch.run("compare shots page --widths 500").exits(2).says("never rescaled");
+}
+
+#[test]
+fn small_changes_of_type_show_through_noise_and_are_not_taken_for_it() {
+    let scratch = Scratch::new();
+    let rows: String = (0..12)
+        .map(|row| format!("<p>Berth {row} is open until dusk, at a tariff of {}.</p>", 917 * row + 45))
+        .collect();
+    let body = format!("<div><b>1,368</b><b>40,215</b><b>18,000</b><b>50,733</b></div>{rows}");
+    let ledger = |css: &str| page(&body, &format!("p{{padding:2px 12px}}b{{font-size:20px;margin:30px}}{css}"));
+    scratch.write("a.html", ledger("")).run("render a.html --widths 640 --out .").exits(0);
+    let mut jpeg = Vec::new();
+    let encoder = image::codecs::jpeg::JpegEncoder::new_with_quality(&mut jpeg, 90);
+    image::open(scratch.path("640.png")).unwrap().to_rgb8().write_with_encoder(encoder).unwrap();
+    scratch.write("640.jpg", jpeg).run("compare 640.jpg a.html").exits(0);
+    scratch.write("b.html", ledger("b{font-weight:400}")).run("compare 640.png b.html").exits(1);
+    scratch.write("b.html", ledger("").replace("4630", "4530")).run("compare 640.jpg b.html").exits(1);
 }

@@ -112,3 +112,11 @@ fn a_wrong_call_says_what_to_do() {
     assert_eq!((&document["verdict"], &document["cases"]), (&json!("error"), &json!([])));
     suite.run("check --shard 3/2").exits(2).says("K/N");
 }
+
+#[test]
+fn a_breakpoint_that_comes_nearer_is_progress() {
+    let suite = page_suite("--widths 400,1200");
+    let off = |by: u32| orchard("").replace("767px", &format!("{}px", 767 + by));
+    suite.write("rebuild.html", off(30)).run("check").exits(1);
+    suite.write("rebuild.html", off(20)).run("check").exits(1).says("the number of wrong widths fell from 30 to 20");
+}

@@ -141,3 +141,13 @@ fn a_reference_that_cannot_be_drawn_leaves_nothing_behind() {
         assert_eq!(names(&scratch.path("")), ["blank.html", "broken.html"], "{arguments}");
     }
 }
+
+#[test]
+fn a_folder_is_no_reference_for_its_own_front_page() {
+    let scratch = Scratch::new();
+    scratch
+        .write("site/index.html", "<h1>Pears</h1>")
+        .run("init site site/index.html")
+        .exits(2)
+        .says("the reference itself");
+}

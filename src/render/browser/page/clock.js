@@ -19,7 +19,7 @@ export function makeClock(held) {
   // What is animated by the time ends the same in fewer frames, so at first a frame that reads it is followed by a long one.
   const LONG_FRAME = 96;
   let longFramesLeft = 48;
-  // A timer that repeats this slowly drives a carousel or a poll, and a visitor sees the page before its first tick.
+  // A timer that keeps changing the page this slowly drives a carousel, and a visitor sees the page before its first tick.
   const SLOW = 1000;
   // A script that reads the time this often in one go is waiting for it to pass.
   const SPINNING = 10000;
@@ -47,7 +47,7 @@ export function makeClock(held) {
     const key = delay < SLOW ? "" : `${delay} ${String(handler).slice(0, 200)}`;
     const run = () => (typeof handler === "function" ? handler.apply(window, args()) : (0, eval)(String(handler)));
     lastId += 1;
-    if (!(key && (repeats || held.includes(key)))) timers.set(lastId, { due: now + delay, delay, repeats, run, key });
+    if (!held.includes(key)) timers.set(lastId, { due: now + delay, delay, repeats, run, key });
     return lastId;
   }
   const cancel = (/** @type {unknown} */ id) => void timers.delete(Number(id));

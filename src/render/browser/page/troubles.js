@@ -74,8 +74,9 @@ export function makeTroubles(watch) {
     const box = element.getBoundingClientRect();
     const isTiny = (/** @type {string} */ side) => parseFloat(element.getAttribute(side) ?? "") <= 1;
     if (isTiny("width") || isTiny("height") || box.right < 0 || box.bottom < 0) return true;
-    // A broken picture with an empty `alt` takes no room, though the whole one would.
-    return element instanceof HTMLImageElement && element.alt === "" && !box.width ? false : box.width * box.height <= 1;
+    // A broken object, or picture with an empty `alt`, takes no room, though the whole one would.
+    const hasCollapsed = (element instanceof HTMLImageElement ? element.alt === "" : element.matches("object")) && !box.width;
+    return !hasCollapsed && box.width * box.height <= 1;
   }
 
   /** @type {Map<string, Promise<boolean>>} */

@@ -212,7 +212,7 @@ function furnish(stage, view) {
   stage.replaceChildren(...panes(view, stage.clientWidth));
   const blinking = stage.querySelector(".blink");
   if (blinking && !matchMedia("(prefers-reduced-motion)").matches) {
-    blinker = setInterval(() => blinking.classList.toggle("flipped"), BLINK_MILLISECONDS);
+    blinker = window.setInterval(() => blinking.classList.toggle("flipped"), BLINK_MILLISECONDS);
   }
   blinking?.addEventListener("click", flip);
 }
