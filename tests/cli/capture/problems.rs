@@ -85,7 +85,8 @@ fn a_request_that_is_never_answered_is_named_and_the_page_drawn_without_it() {
     scratch.write("b.html", html(&format!("NOTE<script>fetch('{poll}')</script><link rel=stylesheet href={sheet}>")));
     let found = problems(&compare(&scratch, "--timeout 15 --json"));
     assert!(
-        matches!(&found[..], [first, _] if first.contains("stylesheet spoils") && first.contains("no answer")),
+        matches!(&found[..], [first, rest @ ..] if first.contains("stylesheet spoils") && first.contains("no answer")
+            && rest.iter().all(|other| other.contains("warning"))),
         "{found:?}"
     );
 }

@@ -76,7 +76,7 @@ function picture(view, side) {
 }
 
 /**
- * On the reference, the box stands where the thing belongs.
+ * On the reference and on the diff, which is drawn from it, the box stands where the thing belongs.
  * @param {Finding} finding
  * @param {number} index
  * @param {boolean} isReference
@@ -99,7 +99,7 @@ function pane(view, sides, mode) {
     return html(`span.${side}`, {}, html("b", {}, side), side !== "diff" && height > 0 && ` ${width} × ${height}`);
   });
   const pictures = sides.map((side) => picture(view, side));
-  const boxes = view.findings.map((finding, index) => outline(finding, index, sides.at(-1) === "reference"));
+  const boxes = view.findings.map((finding, index) => outline(finding, index, sides.at(-1) !== "candidate"));
   const sheet = html("div.sheet", { style: placed(sizeOf(view, "diff")) }, pictures, boxes);
   const scroller = html("div.scroller", { tabindex: 0, role: "group", "aria-label": sides.join(" and ") }, sheet);
   const figure = html(`figure.pane.${mode}`, {}, html("figcaption", {}, captions), scroller);
