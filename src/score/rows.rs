@@ -29,6 +29,9 @@ const MOST_OFFSETS: usize = 64;
 /// What a change of offset costs: about a quarter of a small icon's energy.
 const SEAM_COST: u64 = 400;
 
+/// The most rows that a path leaves its offset for to follow one of several columns: a heading or a few lines.
+const DETOUR: i32 = 96;
+
 /// A glance reads one row in so many: a prime, so that it keeps step with no line height.
 const GLANCE: usize = 7;
 
@@ -44,7 +47,7 @@ pub(super) fn align(reference: &Picture, candidate: &Picture) -> Vec<Stretch> {
     let width = reference.width().min(candidate.width()) as usize;
     let (reference, candidate) = rayon::join(|| Profile::of(reference, width), || Profile::of(candidate, width));
     let stretches = cheapest_path(&reference, &candidate, &propose(&reference, &candidate));
-    closed(stretches, &reference, &candidate)
+    straightened(closed(stretches, &reference, &candidate), &reference, &candidate)
 }
 
 /// About the weight of all that differs, with nothing forgiven, when the rows are laid as `stretches` say.
@@ -85,6 +88,27 @@ fn closed(mut stretches: Vec<Stretch>, reference: &Profile, candidate: &Profile)
         goes_on
     });
     stretches
+}
+
+/// Takes out short detours to another offset that cut through content. They follow one column at the expense of the one
+/// beside it, so what they follow is a single thing that moved, and the rows did not.
+fn straightened(stretches: Vec<Stretch>, reference: &Profile, candidate: &Profile) -> Vec<Stretch> {
+    let cut = |pair: &[Stretch]| {
+        let (end, start) = (pair[0].rows.end, pair[1].rows.start);
+        reference.energy(end..start) + candidate.energy(end + pair[0].offset..start + pair[1].offset)
+    };
+    let mut path: Vec<Stretch> = Vec::new();
+    for stretch in stretches {
+        let left = path.iter().rposition(|above| above.offset == stretch.offset);
+        let left = left.filter(|&left| stretch.rows.start - path[left].rows.end <= DETOUR);
+        let end = stretch.rows.end;
+        path.push(stretch);
+        if let Some(left) = left.filter(|&left| path[left..].windows(2).map(cut).sum::<u64>() > SEAM_COST) {
+            path.truncate(left + 1);
+            path[left].rows.end = end;
+        }
+    }
+    path
 }
 
 struct Profile {

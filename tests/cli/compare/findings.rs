@@ -119,3 +119,21 @@ fn what_a_parent_pushes_aside_is_traced_to_the_parent_from_screenshots() {
         assert_eq!(json!([fix["selector"], fix["name"], fix["expected"]]), json!(["main", name, expected]));
     }
 }
+
+#[test]
+fn a_heading_that_moves_beside_a_picture_is_not_taken_for_lost_rows() {
+    let body = "<main><i></i><div><h2>Every sort keeps in its own way</h2></div></main><p>We close at dusk.</p>";
+    let css = "main{display:flex;gap:20px;margin:12px}h2{margin:70px 0 0;font-size:28px}\
+        i{width:60px;height:240px;background:repeating-linear-gradient(160deg,#582 0 9px,#da4 0 23px)}";
+    let scratch = Scratch::new();
+    scratch.write("a.html", page(body, css)).write("b.html", page(body, &format!("{css}h2{{margin-top:76px}}")));
+    scratch.run("render a.html --widths 480 --height 300 --out shots").exits(0);
+    let findings = compare(&scratch, "shots")["views"][0]["findings"].take();
+    let told: Vec<Value> = findings
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|found| json!([found["kind"], found["selector"], found["dy"]]))
+        .collect();
+    assert_eq!(told, [json!(["moved", "h2", 6])]);
+}
