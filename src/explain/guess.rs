@@ -1,15 +1,12 @@
-//! Works out from the pixels and the candidate's own layout what an element's colour, type, size or corners should be.
+//! Works out from the pixels and the candidate's own layout what an element's type, size or corners should be.
 
 use super::Scene;
 use super::draft::{Draft, Fix};
-use super::page::{self, Page, hex, pixels, px};
+use super::page::{self, Page, pixels, px};
 use super::wording;
-use crate::picture::{Picture, Rgb};
-use crate::result::Rect;
+use crate::picture::Picture;
+use crate::result::{Declaration, Rect};
 use crate::score::color::distance;
-
-/// How far a property's colour may be from the one that was measured: thin letters never reach theirs.
-const COLOR_TOLERANCE: u8 = 40;
 
 /// A candidate's measures of a line of text over the reference's.
 pub(super) struct Ratios {
@@ -43,60 +40,13 @@ pub(super) fn shortened(page: &Page, element: usize, name: &'static str, change:
         .map(|rest| fix(page, element, name, px(rest.max(0.0))))
 }
 
-/// Finds the element and property that paint `actual` in the draft's place.
-pub(super) fn color(scene: &Scene, draft: &mut Draft, expected: Rgb, actual: Rgb) {
-    const NAMES: [&str; 6] =
-        ["background-color", "color", "fill", "border-top-color", "border-bottom-color", "border-left-color"];
-    let Some(page) = &scene.page else { return };
-    let mut found = Vec::new();
-    for index in page
-        .indices()
-        .filter(|&index| page.own[index].grown(2, 2).overlaps(draft.rect) || page::is_root(&page.elements[index]))
-    {
-        let element = &page.elements[index];
-        for name in NAMES {
-            let (area, tolerance) = match name.strip_suffix("-color").filter(|side| side.starts_with("border")) {
-                Some(side) if length(page, index, &format!("{side}-width")) <= Some(0.0) => continue,
-                None if name == "color" => (page::lettering(element), COLOR_TOLERANCE),
-                None if name == "fill"
-                    && element.tag != "svg"
-                    && !page.lineage(index).any(|up| page.elements[up].tag == "svg") =>
-                {
-                    continue;
-                }
-                _ => (page.rect(index), 3),
-            };
-            let Some((value, 255)) = page::color(element.style(name)) else { continue };
-            if distance(value, actual) <= tolerance && area.grown(2, 2).overlaps(draft.rect) {
-                found.push((
-                    page::overlap(area, draft.rect) - f64::from(distance(value, actual)) / 200.0,
-                    index,
-                    name,
-                    value,
-                ));
-            }
-        }
-    }
-    let Some(&(_, index, name, value)) = found.iter().rev().max_by(|a, b| a.0.total_cmp(&b.0)) else { return };
-    // Thin letters show only a part of their colour, the same part on both sides.
-    let ground = crate::score::color::ground(draft.rect, |x, y| scene.candidate.pixel(x, y));
-    let deepen = f32::from(distance(value, ground)) / f32::from(distance(actual, ground).max(1));
-    let full = |channel: usize| {
-        (f32::from(ground[channel]) + (f32::from(expected[channel]) - f32::from(ground[channel])) * deepen).round()
-            as u8
-    };
-    let expected = if name == "color" && value != actual { std::array::from_fn(full) } else { expected };
-    let is_all_round = page::SIDES
-        .iter()
-        .all(|side| page.elements[index].style(&format!("border-{side}-color")) == page.elements[index].style(name));
-    (draft.element, draft.values) = (Some(index), Some((hex(expected), hex(value))));
-    draft.fixes = match name.starts_with("border") && is_all_round {
-        true => ["border-top-color", "border-right-color", "border-bottom-color", "border-left-color"].to_vec(),
-        false => vec![name],
-    }
-    .into_iter()
-    .map(|name| fix(page, index, name, hex(expected)))
-    .collect();
+/// Whether a guess is worth telling now that its rule is known. A size that the browser works out is not, since a fixed one
+/// would hold at one width alone. A new space is told without the reset that zeroes it for many elements.
+pub(super) fn vet(page: &Page, fix: &mut Fix) -> bool {
+    let is_reset = |rule: &mut Declaration| fix.actual == "0px" && rule.selector.contains([',', '*']);
+    fix.rule.take_if(is_reset);
+    let is_own_height = fix.name == "height" && fix.rule.is_none() && page.quote(fix.element).is_empty();
+    !fix.is_outcome() || !fix.is_worked_out() || is_own_height
 }
 
 pub(super) fn font(scene: &Scene, draft: &mut Draft, ratios: Ratios) {
@@ -107,6 +57,8 @@ pub(super) fn font(scene: &Scene, draft: &mut Draft, ratios: Ratios) {
         && (weight / width - 1.0).abs() < 0.12
         && (width - 1.0).abs() > 0.015
         && (height - 1.0) * (width - 1.0) >= 0.0;
+    // Far from its size, a face is hinted into other shapes, but no other face is so much larger both ways.
+    let is_scaled = is_scaled || width.ln().abs() > 0.2 && (height / width).ln().abs() < width.ln().abs() / 2.5;
     let is_weighted = !is_scaled
         && (weight / height).ln().abs() > 0.18
         && (weight - 1.0) * (width - 0.995) > 0.0

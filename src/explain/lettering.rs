@@ -126,8 +126,12 @@ pub(super) fn compare(ours: &[Row], theirs: &[Row]) -> Option<Difference> {
     {
         return Some(Difference::Place(a.rect, b.rect));
     }
-    if a.correlation(b, start.min(3 * a.rect.height as usize), 1.0) > 0.97 && a.rect.height.abs_diff(b.rect.height) <= 3
-    {
+    let whole = b.columns.len() as f32 / a.columns.len() as f32;
+    // Large type that is a pixel off starts just as the right type does.
+    let is_stretched =
+        is_one_line && a.correlation(b, a.columns.len(), whole) > (a.correlation(b, start, 1.0) + 0.1).max(0.95);
+    let starts_alike = a.correlation(b, start.min(3 * a.rect.height as usize), 1.0) > 0.97;
+    if starts_alike && !is_stretched && a.rect.height.abs_diff(b.rect.height) <= 3 {
         let differs = |(a, b): (&Row, &Row)| a.rect.width.abs_diff(b.rect.width) > 2;
         let line = ours.iter().zip(theirs).position(differs).filter(|_| !is_one_line);
         let is_break = |&line: &usize| {
@@ -140,7 +144,6 @@ pub(super) fn compare(ours: &[Row], theirs: &[Row]) -> Option<Difference> {
         );
     }
 
-    let whole = b.columns.len() as f32 / a.columns.len() as f32;
     let fit = |ratio: f32| a.correlation(b, a.columns.len().min((b.columns.len() as f32 / ratio) as usize), ratio);
     let best =
         |ratios: Vec<f32>| ratios.into_iter().map(|ratio| (fit(ratio), ratio)).max_by(|a, b| a.0.total_cmp(&b.0));

@@ -1,7 +1,7 @@
 //! Both pictures, their differences and any layouts in; findings out. Pure.
 //!
 //! Drafts are made from the pixels (`shifts`, `things`), so they work on screenshots. The candidate's layout names
-//! their elements and suggests a fix (`guess`, `spacing`); the reference's, where there is one, replaces the suggestion with the
+//! their elements and suggests a fix (`guess`, `paint`, `spacing`); the reference's, where there is one, replaces the suggestion with the
 //! property that really differs (`blame`). Drafts with one cause are then joined.
 
 mod blame;
@@ -11,6 +11,7 @@ mod guess;
 mod ink;
 mod lettering;
 mod page;
+mod paint;
 mod shifts;
 mod spacing;
 mod things;
@@ -77,7 +78,7 @@ pub(crate) fn findings(evidence: &Evidence, declarations: Declarations) -> Vec<F
         for draft in drafts.iter_mut().take(MOST_TRACED) {
             pages.iter().for_each(|pages| pages.blame(draft, &mut lookup));
             draft.fixes.iter_mut().for_each(|fix| fix.rule = lookup.rule(page, fix.element, fix.name));
-            draft.fixes.retain(|fix| fix.is_certain || fix.name != "width" || !fix.is_worked_out());
+            draft.fixes.retain_mut(|fix| fix.is_certain || guess::vet(page, fix));
         }
         merge(&mut drafts, |a, b| {
             a.fixes.first().is_some_and(|fix| b.fixes.iter().any(|other| fix.is_same_edit(other)))
@@ -157,6 +158,9 @@ impl Scene<'_> {
         let is_there = match &effect.gap {
             Some(gap) => {
                 gap.start <= rows.bottom() + 2 && gap.end >= rows.y && effect.push.unsigned_abs() <= cause.slack
+            }
+            None if effect.kind == FindingKind::Moved => {
+                cause.kind == Font && cause.element.is_some() && cause.element == effect.element && effect.offset.1 == 0
             }
             None => {
                 matches!(effect.kind, Missing | Extra) && effect.push != 0 && rows.grown(0, 12).overlaps(effect.rect)

@@ -78,6 +78,7 @@ pub(super) fn drafts(scene: &Scene, steps: &[Step], mut drafts: Vec<Draft>) -> V
             drafts.extend(onward(scene, step, costs[index]));
         }
     }
+    scene.page.iter().for_each(|page| spacing::leading(page, &mut drafts[moved..]));
     drafts.extend(scene.scored.seams.iter().filter(|seam| seam.is_sideways).map(|seam| {
         let growth = (scene.candidate.width() as i32 - scene.reference.width() as i32, 0);
         page_size(scene, seam.rect.union(seam.inserted), growth, seam.cost())

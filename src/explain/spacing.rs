@@ -15,6 +15,11 @@ pub(super) fn place(scene: &Scene, draft: &mut Draft) {
     // Wrappers with nothing else in them move with it.
     let movers: Vec<usize> = page.lineage(index).take_while(|&up| page.whole[up] == page.whole[index]).collect();
     let (dx, dy) = (draft.offset.0 as f32, draft.offset.1 as f32);
+    let is_field = matches!(page.elements[index].tag.as_str(), "input" | "select" | "textarea");
+    if is_field && page.rect(index).grown(-1, -1).contains(draft.rect) {
+        let moved = [("padding-left", dx), ("padding-top", dy)].into_iter().filter(|(_, change)| change.abs() > 1.0);
+        return draft.fixes.extend(moved.filter_map(|(name, change)| shortened(page, index, name, change)));
+    }
     for &mover in &movers {
         let style = |name| page.elements[mover].style(name);
         let mut shift = style("translate").split(' ').map(pixels);
@@ -93,6 +98,11 @@ fn holders(scene: &Scene, page: &Page, index: usize, dx: f32) -> Vec<Fix> {
             .parent
             .is_some_and(|top| outer.x - page.rect(top).x > page.rect(top).right() - outer.right() + 2);
         let gaps = if grows_left { -beside(own.right(), outer.right()) } else { beside(outer.x, own.x) };
+        // Columns that share out the width give up most of what the gaps between them gain.
+        let (columns, gap) = (beside(outer.x, outer.right()), length(page, up, "column-gap").unwrap_or(0.0));
+        let is_shared = (columns * (own.width as f32 + gap) - gap - outer.width as f32).abs() <= columns
+            && page.elements[up].style("display") == "grid";
+        let gaps = if is_shared { beside(outer.x, own.x) / columns.max(1.0) } else { gaps };
         fixes.extend((gaps != 0.0).then(|| shortened(page, up, "column-gap", dx / gaps)).flatten());
     }
     fixes.retain(|fix| fix.actual != "0px");
@@ -158,6 +168,33 @@ pub(super) fn gap(scene: &Scene, draft: &mut Draft, change: i32) {
             .filter(|_| is_between_lines || is_bare)
     });
     draft.fixes.extend(own.or(fixes.into_iter().min_by_key(oddness)));
+}
+
+/// Traces shifts above and below a text to its line height, half of which lies on either side of each line. `drafts` are
+/// in order from the top.
+pub(super) fn leading(page: &Page, drafts: &mut [Draft]) {
+    let adjoins = |draft: &Draft, index: usize| {
+        let text = page::lettering(&page.elements[index]);
+        draft.gap.as_ref().is_some_and(|gap| gap.start <= text.bottom() + 2 && gap.end >= text.y - 2)
+    };
+    for at in 0..drafts.len() {
+        let (draft, next) = (&drafts[at], drafts.get(at + 1));
+        let between_lines =
+            draft.fixes.first().filter(|fix| fix.name == "line-height").map(|fix| (fix.clone(), draft.push));
+        let around_one_line = || {
+            let (index, next) = draft.element.zip(next)?;
+            let [top, bottom] = ["margin-top", "margin-bottom"].map(|name| length(page, index, name));
+            let is_even = (draft.push - next.push).abs() <= 1 && adjoins(draft, index) && adjoins(next, index);
+            let is_bare = page.elements[index].lines.len() == 1 && !page::has_face(&page.elements[index]);
+            let (change, may_be_margins) = (draft.push + next.push, top == bottom && top > Some(0.0));
+            let fix = shortened(page, index, "line-height", change as f32)?;
+            let fits = pixels(&fix.expected) >= length(page, index, "font-size");
+            (is_even && is_bare && fits && !may_be_margins).then_some((fix, change))
+        };
+        let Some((fix, change)) = between_lines.or_else(around_one_line) else { continue };
+        let halves = drafts.iter_mut().filter(|draft| (2 * draft.push - change).abs() <= 2);
+        halves.filter(|draft| adjoins(draft, fix.element)).for_each(|draft| draft.fixes = vec![fix.clone()]);
+    }
 }
 
 /// How unlikely a fix is. People space things in multiples of 4 and 2, and a space that is there is likelier to be

@@ -5,7 +5,7 @@ use super::draft::Draft;
 use super::ink::{self, INK, Sheet};
 use super::lettering::{self, Difference};
 use super::page::{self, hex};
-use super::{guess, spacing, wording};
+use super::{guess, paint, spacing, wording};
 use crate::result::{FindingKind, Rect};
 use crate::score::Patch;
 use crate::score::color::distance;
@@ -141,9 +141,9 @@ fn measure(scene: &Scene, thing: &Thing, draft: &mut Draft) {
         {
             draft.kind = FindingKind::Color;
             draft.values = Some((hex(expected), hex(actual)));
-            guess::color(scene, draft, expected, actual);
+            paint::color(scene, draft, expected, actual);
         }
-        _ if text(scene, sheets, draft, false) => {}
+        _ if paint::surface(scene, draft) || text(scene, sheets, draft, false) => {}
         _ if is_plain(edges[1]) && edges[0] > 4.0 * edges[1] => draft.kind = FindingKind::Missing,
         _ if is_plain(edges[0]) && edges[1] > 4.0 * edges[0] => draft.kind = FindingKind::Extra,
         _ => {
@@ -218,7 +218,12 @@ fn text(scene: &Scene, sheets: [Sheet; 2], draft: &mut Draft, is_one_sided: bool
     let area = near.unwrap_or_default().union(draft.home);
     let sheets = sheets.map(|sheet| Sheet::around(sheet.picture, sheet.drop, area.grown(-1, -1)));
     let area = match near {
-        Some(_) => area,
+        // The reference's letters may reach a little past the candidate's box.
+        Some(_) => {
+            let (across, down) = (area.height.min(48) as i32 / 2, area.height.min(12) as i32 / 2);
+            let grown = sheets[0].whole(area, 0, area.grown(across + 1, down + 1));
+            if area.grown(across, down).contains(grown) { grown } else { area }
+        }
         None => whole(scene, sheets, area, area.height.clamp(8, 16) as i32),
     };
     let [ours, theirs] = sheets.map(|sheet| lettering::rows(sheet, area));

@@ -137,3 +137,31 @@ fn a_heading_that_moves_beside_a_picture_is_not_taken_for_lost_rows() {
         .collect();
     assert_eq!(told, [json!(["moved", "h2", 6])]);
 }
+
+/// Against screenshots, some cause gives the property that takes `wrong` back to `right`.
+fn is_guessed(body: &str, right: &str, wrong: &str, wanted: [&str; 3]) {
+    let (scratch, body) = (Scratch::new(), format!("<p>Quinces keep until March.</p>{body}<p>We close at dusk.</p>"));
+    scratch.write("a.html", page(&body, right)).write("b.html", page(&body, &format!("{right}{wrong}")));
+    scratch.run("render a.html --widths 480 --height 300 --out shots").exits(0);
+    let causes = compare(&scratch, "shots")["causes"].take();
+    let fixes = causes.as_array().unwrap().iter().map(|cause| &cause["finding"]["properties"][0]);
+    let fixes: Vec<Value> = fixes.map(|fix| json!([fix["selector"], fix["name"], fix["expected"]])).collect();
+    assert!(fixes.contains(&json!(wanted)), "{causes:#}");
+}
+
+table! { is_guessed;
+    leading_of_one_line: "<h2>Sorts</h2>", "h2{margin:8px 12px 20px;font:24px/32px sans-serif}", "h2{line-height:40px}",
+        ["h2", "line-height", "32px"];
+    padding_of_a_field: "<input value='Boskoop and Jonagold'>", "input{box-sizing:border-box;width:300px;padding:8px 12px}",
+        "input{padding-left:20px}", ["input", "padding-left", "12px"];
+    gap_of_shared_columns: "<main><div>Quinces</div><div>Pears</div></main>",
+        "main{display:grid;grid-template-columns:1fr 1fr;gap:16px}", "main{gap:36px}", ["main", "column-gap", "16px"];
+    much_smaller_type: "<h2>Fernway is an imaginary railway.</h2>", "h2{font:14px/20px sans-serif}", "h2{font-size:9px}",
+        ["h2", "font-size", "14px"];
+    large_type_a_pixel_off: "<h2>Fall asleep to it</h2>", "h2{font:700 60px/68px sans-serif;margin:0}", "h2{font-size:59px}",
+        ["h2", "font-size", "60px"];
+    lost_fill: "<main>Pears</main>", "main{margin:12px;padding:20px;background:#fd8}", "main{background:none}",
+        ["main", "background-color", "#ffdd88"];
+    ground_beneath_other_mistakes: "<main>Pears</main>", "body{background:#fff}main{margin:12px;padding:30px;background:#135}",
+        "body{background:#ec5412}main{background:#58e;margin-right:90px}p{padding-left:30px}", ["body", "background-color", "#ffffff"];
+}
