@@ -5,6 +5,8 @@ pub(crate) mod browser;
 pub(crate) mod cache;
 #[cfg(feature = "pdf")]
 pub(crate) mod document;
+#[cfg(any(feature = "pdf", feature = "cli"))]
+pub(crate) mod exports;
 pub(crate) mod folder;
 #[cfg(feature = "svg")]
 pub(crate) mod fonts;

@@ -13,7 +13,7 @@ use super::{HOLDOUT, LOCK_FILE, SETTINGS_FILE, Suite, glob, paths, stored, task,
 use crate::compare::{self, Options};
 use crate::error::{Error, Result};
 use crate::files;
-use crate::render::{FROZEN_MANIFEST, Kind, Source, Studio, document};
+use crate::render::{FROZEN_MANIFEST, Kind, Source, Studio, exports};
 
 const COMMENT: &str = "Written by `fidelis lock`. `fidelis check` refuses to run when a file here has changed.";
 
@@ -166,7 +166,7 @@ fn inventory_with(suite: &Suite, assets: impl IntoIterator<Item = PathBuf>) -> I
 
 /// A case's reference, with the export that stands in for it.
 pub(super) fn own_paths(pair: &Pair) -> impl Iterator<Item = PathBuf> {
-    pair.reference.path().into_iter().flat_map(|path| document::exports::beside(path).into_iter().chain([path.into()]))
+    pair.reference.path().into_iter().flat_map(|path| exports::beside(path).into_iter().chain([path.into()]))
 }
 
 /// The files and folders that `globs` match.

@@ -1,8 +1,8 @@
 //! PDF and Office files.
 
-pub(crate) mod exports;
 mod office;
 pub(super) mod pdf;
+pub(super) mod stand_in;
 
 use std::path::Path;
 

@@ -10,8 +10,8 @@ use std::path::Path;
 
 use url::Url;
 
-use super::document::exports::{self, StandIn};
-use super::{Kind, Location, Opened, Setting, Source};
+use super::document::stand_in::{self, StandIn};
+use super::{Kind, Location, Opened, Setting, Source, exports};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::result::{Problem, ProblemKind};
@@ -32,7 +32,7 @@ fn open_saved(path: &Path, setting: &Setting) -> Result<Box<dyn Opened>> {
         Box::new(StandIn { export, note })
     };
     let pointer = exports::pointer(path);
-    if let Some(export) = exports::find(path, setting).filter(|export| !export.is_stale || pointer.is_none()) {
+    if let Some(export) = stand_in::find(path, setting).filter(|export| !export.is_stale || pointer.is_none()) {
         let doubt = if export.is_stale { ", which is older; export it again" } else { "" };
         return Ok(stand_in(
             setting.open(&Source::from(&export.path))?,

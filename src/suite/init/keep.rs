@@ -11,7 +11,7 @@ use crate::compare::{self, Options, Progress, lists};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::render::browser::{self, Frozen, Usage};
-use crate::render::{Extent, FROZEN_MANIFEST, Kind, Source, Studio, document, folder};
+use crate::render::{Extent, FROZEN_MANIFEST, Kind, Source, Studio, exports, folder};
 use crate::result::{Problem, Side};
 use crate::suite::check::SURVEY_WIDTH;
 use crate::suite::holdout::Held;
@@ -202,7 +202,7 @@ impl<'a> Keeper<'a> {
         if !is_copied(self.request, self.places) {
             return Ok(());
         }
-        let mut parts = [document::exports::beside(path), vec![path.into()]].concat();
+        let mut parts = [exports::beside(path), vec![path.into()]].concat();
         if matches!(kind, Kind::Svg | Kind::Folder) {
             let options = Options { explain: false, ..self.request.options.clone() };
             let inputs = compare::run(self.studio, reference, reference, &options, &|_, _| ())?.inputs;

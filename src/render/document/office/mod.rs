@@ -7,12 +7,12 @@ mod typefaces;
 
 use std::path::Path;
 
-use super::exports::{self, Export, StandIn};
 use super::pdf::{Document, squashed};
+use super::stand_in::{self, Export, StandIn};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::render::fonts::{self, Fonts};
-use crate::render::{Kind, Opened, Setting, Source};
+use crate::render::{Kind, Opened, Setting, Source, exports};
 use crate::result::{Problem, ProblemKind, Side};
 use contents::Contents;
 
@@ -22,7 +22,7 @@ pub(super) fn open(path: &Path, setting: &Setting) -> Result<Box<dyn Opened>> {
     let note =
         |what: String| Problem::warning(setting.side, ProblemKind::Renderer, format!("{} {what}", path.display()));
     let mut problems = Vec::new();
-    if let Some(export) = exports::find(path, setting).filter(|_| wants_export(setting)) {
+    if let Some(export) = stand_in::find(path, setting).filter(|_| wants_export(setting)) {
         let name = export.path.display();
         match current(&export, &contents, setting)? {
             Ok(export) => {

@@ -1,0 +1,58 @@
+//! Files that a user exported beside a document, which show it as its own program draws it.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::{Kind, Source};
+
+/// What follows the document's name, with or without its extension, in the name of an export. The first is preferred;
+/// the empty one is a folder.
+const ENDINGS: [&str; 5] = [".pdf", "", ".png", "@2x.png", ".jpg"];
+
+/// What follows it in the name of a file that holds the document's address.
+const POINTER_ENDING: &str = ".url";
+
+/// Every file or folder that may stand in for this one, for a lock to cover.
+#[cfg(feature = "cli")]
+pub(crate) fn beside(document: &Path) -> Vec<PathBuf> {
+    let exports = || places(document).filter(|place| is_export(place));
+    match Source::from(document).kind() {
+        Ok(Kind::Office) => exports().collect(),
+        Ok(Kind::Figma) => exports().chain(pointer(document)).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Where an export of the document would be.
+pub(super) fn places(document: &Path) -> impl Iterator<Item = PathBuf> {
+    ENDINGS.into_iter().flat_map(|ending| named_after(document, ending))
+}
+
+/// The file beside the document that holds its address.
+#[cfg(any(feature = "remote", feature = "cli"))]
+pub(crate) fn pointer(document: &Path) -> Option<PathBuf> {
+    named_after(document, POINTER_ENDING).into_iter().find(|place| place.is_file())
+}
+
+fn named_after(document: &Path, ending: &str) -> [PathBuf; 2] {
+    [document.file_name(), document.file_stem()].map(|name| {
+        let mut name = OsString::from(name.unwrap_or_default());
+        name.push(ending);
+        document.with_file_name(name)
+    })
+}
+
+/// A folder with anything but pictures in it, such as HTML slides, is somebody's conversion.
+pub(super) fn is_export(place: &Path) -> bool {
+    let kind = |path: &Path| Source::from(path).kind().ok();
+    if !place.is_dir() {
+        return matches!(kind(place), Some(Kind::Pdf | Kind::Image));
+    }
+    let kinds: Vec<Kind> = members(place).filter_map(|member| kind(&member)).collect();
+    kinds.contains(&Kind::Image) && kinds.iter().all(|kind| matches!(kind, Kind::Image | Kind::Office))
+}
+
+pub(super) fn members(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
