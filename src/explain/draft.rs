@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::page::{pixels, px};
 use crate::result::{Declaration, FindingKind, Rect};
 
 #[derive(Clone, Debug, Default)]
@@ -56,16 +57,34 @@ impl Draft {
         is_unexplained && other.kind == FindingKind::Resized && self.element.is_some() && self.element == other.element
     }
 
+    /// Whether this is only the lines that text gains or loses through the type that `other` mends.
+    fn is_reflowed_by(&self, other: &Self) -> bool {
+        let is_rows = matches!(self.kind, FindingKind::Missing | FindingKind::Extra) && self.push != 0;
+        is_rows && other.kind == FindingKind::Font && !other.fixes.is_empty()
+    }
+
+    /// Adds to how much too tall it is, and guesses its height anew.
+    fn grow(&mut self, more: i32) {
+        self.growth.1 += more;
+        for fix in self.fixes.iter_mut().filter(|fix| fix.name == "height" && !fix.is_certain) {
+            if let Some(height) = pixels(&fix.actual) {
+                fix.expected = px((height - self.growth.1 as f32).max(0.0));
+            }
+        }
+    }
+
     /// Takes in a draft that has the same cause. What was changed is described, not what it pushed.
     pub(super) fn absorb(&mut self, mut other: Self) {
-        if self.is_stretched_by(&other) || self.is_effect() && !other.is_effect() && !other.is_stretched_by(self) {
+        let is_reflow = self.is_reflowed_by(&other) || other.is_reflowed_by(self);
+        let is_pushed = self.is_effect() && !other.is_effect() && !other.is_stretched_by(self);
+        if self.is_stretched_by(&other) || self.is_reflowed_by(&other) || is_pushed {
             std::mem::swap(self, &mut other);
         }
         let is_same_thing = self.element.is_some() && self.element == other.element;
-        if is_same_thing || self.is_effect() != other.is_effect() && self.others == 0 {
+        if is_same_thing || is_reflow || self.is_effect() != other.is_effect() && self.others == 0 {
             self.push += other.push;
-            if is_same_thing && self.kind == FindingKind::Resized && other.gap.is_some() {
-                self.growth.1 += other.growth.1;
+            if is_same_thing && self.kind == FindingKind::Resized && (other.gap.is_some() || other.push != 0) {
+                self.grow(other.growth.1);
             }
         } else if self.kind == other.kind {
             self.others += 1 + other.others;

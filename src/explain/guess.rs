@@ -67,11 +67,12 @@ pub(super) fn font(scene: &Scene, draft: &mut Draft, ratios: Ratios) {
     let is_spaced = is_same_face && height == 1.0 && (weight * width - 1.0).abs() < (width - 1.0).abs().min(0.08) / 3.0;
     let element = scene.page.as_ref().zip(draft.element);
     let size = element.and_then(|(page, index)| length(page, index, "font-size"));
-    let fitting = size.map(|size| {
-        px(if (size / width - (size / width).round()).abs() < 0.2 {
-            (size / width).round()
+    // Large type is measured no more finely than small, so it may lie farther from the whole size that it has.
+    let fitting = size.map(|size| size / width).map(|size| {
+        px(if (size - size.round()).abs() < (size / 150.0).max(0.2) {
+            size.round()
         } else {
-            (size / width * 10.0).round() / 10.0
+            (size * 10.0).round() / 10.0
         })
     });
     let would_fit = fitting
@@ -110,6 +111,10 @@ pub(super) fn size(scene: &Scene, draft: &mut Draft) {
     let padding: f32 = ["padding-left", "padding-right"].iter().filter_map(|name| length(page, index, name)).sum();
     let is_snug =
         padding > 0.0 && (element.bounds.width - padding - page::lettering(element).width as f32).abs() <= 4.0;
+    // So does one that ends where its children do.
+    let inside = element.bounds.y + element.bounds.height - length(page, index, "padding-bottom").unwrap_or(0.0);
+    let mut children = page.elements.iter().filter(|child| child.parent == Some(index));
+    let is_filled = children.any(|child| (child.bounds.y + child.bounds.height - inside).abs() <= 2.0);
     let changes = match is_snug {
         true => vec![
             ("padding-left", dw / 2),
@@ -117,6 +122,7 @@ pub(super) fn size(scene: &Scene, draft: &mut Draft) {
             ("padding-top", dh / 2),
             ("padding-bottom", dh / 2),
         ],
+        false if is_filled => vec![("width", dw), ("padding-bottom", dh)],
         false => vec![("width", dw), ("height", dh)],
     };
     draft.fixes = changes
@@ -142,10 +148,10 @@ pub(super) fn corners(scene: &Scene, patch: Rect, draft: &mut Draft) -> bool {
             if inward.0 > 0 { rect.x } else { rect.right() - 1 },
             if inward.1 > 0 { rect.y } else { rect.bottom() - 1 },
         );
-        let size = (shown.width + 4).min(reach) as i32;
+        let size = (shown.width.max(actual as u32) + 4).min(reach) as i32;
         let expected = radius(scene.reference, (corner.0, corner.1 + patch.y - shown.y), inward, size)?;
         // The candidate's own radius shows whether these pixels can be read in this way.
-        let is_read = (radius(scene.candidate, corner, inward, size)? - actual).abs() <= 1.5;
+        let is_read = (radius(scene.candidate, corner, inward, size)? - actual).abs() <= (actual / 12.0).max(1.5);
         (is_read && (expected - actual).abs() >= 3.0 && expected <= size as f32 + 1.0)
             .then_some((index, expected.round()))
     };

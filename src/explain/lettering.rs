@@ -86,6 +86,20 @@ impl Row {
             && turns as u32 * self.rect.height >= self.rect.width
     }
 
+    /// The words from `first` to `last` alone.
+    fn part(&self, first: usize, last: usize) -> Self {
+        let (start, end) = (self.words[first].0, self.words[last].1);
+        Self {
+            rect: Rect { x: self.rect.x + start as i32, width: (end - start) as u32, ..self.rect },
+            columns: self.columns[start..end].to_vec(),
+            words: self.words[first..=last].iter().map(|word| (word.0 - start, word.1 - start)).collect(),
+        }
+    }
+
+    fn density(&self) -> f32 {
+        self.columns.iter().sum::<f32>() / self.columns.len() as f32
+    }
+
     /// The ink at a fractional column, smoothed.
     fn ink_at(&self, at: f32) -> f32 {
         let column = |at: f32| self.columns.get(at.max(0.0) as usize).copied().unwrap_or(0.0);
@@ -109,19 +123,41 @@ impl Row {
     }
 }
 
+/// Looks for the candidate's words among the others of a wider line of the reference. In a row of links, each stands where
+/// another did once a gap or a size is wrong.
+pub(super) fn find(line: &Row, sought: &Row) -> Option<Difference> {
+    // A space may be read as none in one size and not in the other.
+    let count = sought.words.len();
+    let spans = (0..line.words.len())
+        .flat_map(|first| (first + count.max(2) - 2..=first + count).map(move |last| (first, last)));
+    let parts = spans.filter(|&(_, last)| last < line.words.len()).map(|(first, last)| line.part(first, last));
+    let ratio = |part: &Row| sought.columns.len() as f32 / part.columns.len() as f32;
+    let fits = parts.filter(|part| (0.5..2.0).contains(&ratio(part)));
+    let fits = fits.map(|part| (part.correlation(sought, part.columns.len(), ratio(&part)), part));
+    let (fit, part) = fits.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let width = ratio(&part);
+    if part.rect.width.abs_diff(sought.rect.width) <= 1 {
+        let is_elsewhere = part.rect.x.abs_diff(sought.rect.x) > 1;
+        return (fit > 0.9 && is_elsewhere)
+            .then_some(Difference::Place(Rect { x: part.rect.x, ..sought.rect }, sought.rect));
+    }
+    let (height, weight) = (sought.rect.height as f32 / part.rect.height as f32, sought.density() / part.density());
+    let is_scaled = (height / width).ln().abs() < width.ln().abs() / 2.0;
+    (fit > 0.8 && is_scaled).then_some(Difference::Type { width, height, weight, is_same_face: true })
+}
+
 /// Compares the reference's lines with the candidate's.
 pub(super) fn compare(ours: &[Row], theirs: &[Row]) -> Option<Difference> {
     let (a, b) = (ours.first()?, theirs.first()?);
     // In a paragraph the two first lines may end on different words, so only their start is compared.
     let is_one_line = ours.len() == 1 && theirs.len() == 1;
     let start = a.columns.len().min(b.columns.len());
-    let density = |row: &Row| row.columns.iter().sum::<f32>() / row.columns.len() as f32;
     let is_same_size = a.rect.width.abs_diff(b.rect.width).max(a.rect.height.abs_diff(b.rect.height)) <= 1;
     let is_elsewhere = a.rect.x.abs_diff(b.rect.x).max(a.rect.y.abs_diff(b.rect.y)) > 1;
     if is_one_line
         && is_same_size
         && is_elsewhere
-        && (density(b) / density(a) - 1.0).abs() < 0.03
+        && (b.density() / a.density() - 1.0).abs() < 0.03
         && a.correlation(b, start, 1.0) > 0.85
     {
         return Some(Difference::Place(a.rect, b.rect));
@@ -131,6 +167,12 @@ pub(super) fn compare(ours: &[Row], theirs: &[Row]) -> Option<Difference> {
     let is_stretched =
         is_one_line && a.correlation(b, a.columns.len(), whole) > (a.correlation(b, start, 1.0) + 0.1).max(0.95);
     let starts_alike = a.correlation(b, start.min(3 * a.rect.height as usize), 1.0) > 0.97;
+    // Text that starts elsewhere has another width to fill, so its other breaks follow from that.
+    let indents = || ours.iter().zip(theirs).map(|(a, b)| b.rect.x - a.rect.x);
+    let is_indented = |second: i32| (b.rect.x - a.rect.x).abs() > 2 && (b.rect.x - a.rect.x - second).abs() <= 2;
+    if starts_alike && indents().nth(1).is_some_and(is_indented) && a.correlation(b, start, 1.0) > 0.9 {
+        return Some(Difference::Place(a.rect, Rect { x: b.rect.x, ..a.rect }));
+    }
     if starts_alike && !is_stretched && a.rect.height.abs_diff(b.rect.height) <= 3 {
         let differs = |(a, b): (&Row, &Row)| a.rect.width.abs_diff(b.rect.width) > 2;
         let line = ours.iter().zip(theirs).position(differs).filter(|_| !is_one_line);
@@ -168,5 +210,5 @@ pub(super) fn compare(ours: &[Row], theirs: &[Row]) -> Option<Difference> {
     }
     let width = if fit < 0.55 { by_words } else { ratio };
     let height = b.rect.height as f32 / a.rect.height as f32;
-    Some(Difference::Type { width, height, weight: density(b) / density(a), is_same_face: fit > 0.8 })
+    Some(Difference::Type { width, height, weight: b.density() / a.density(), is_same_face: fit > 0.8 })
 }

@@ -1,14 +1,15 @@
 //! Both pictures, their differences and any layouts in; findings out. Pure.
 //!
 //! Drafts are made from the pixels (`shifts`, `things`), so they work on screenshots. The candidate's layout names
-//! their elements and suggests a fix (`guess`, `paint`, `spacing`); the reference's, where there is one, replaces the suggestion with the
-//! property that really differs (`blame`). Drafts with one cause are then joined.
+//! their elements and suggests a fix (`guess`, `leading`, `paint`, `spacing`); the reference's, where there is one,
+//! replaces the suggestion with the property that really differs (`blame`). Drafts with one cause are then joined.
 
 mod blame;
 pub(crate) mod causes;
 mod draft;
 mod guess;
 mod ink;
+mod leading;
 mod lettering;
 mod page;
 mod paint;
@@ -80,6 +81,7 @@ pub(crate) fn findings(evidence: &Evidence, declarations: Declarations) -> Vec<F
             draft.fixes.iter_mut().for_each(|fix| fix.rule = lookup.rule(page, fix.element, fix.name));
             draft.fixes.retain_mut(|fix| fix.is_certain || guess::vet(page, fix));
         }
+        spacing::agree(&mut drafts);
         merge(&mut drafts, |a, b| {
             a.fixes.first().is_some_and(|fix| b.fixes.iter().any(|other| fix.is_same_edit(other)))
         });

@@ -136,6 +136,11 @@ pub(super) fn is_root(element: &Element) -> bool {
     matches!(element.tag.as_str(), "html" | "body")
 }
 
+/// Whether the element draws text that is not among its lines.
+pub(super) fn is_field(element: &Element) -> bool {
+    matches!(element.tag.as_str(), "input" | "select" | "textarea")
+}
+
 pub(super) fn is_shown(element: &Element) -> bool {
     element.style("visibility") != "hidden" && element.style("opacity") != "0"
 }

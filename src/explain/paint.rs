@@ -26,6 +26,7 @@ pub(super) fn color(scene: &Scene, draft: &mut Draft, expected: Rgb, actual: Rgb
         for name in NAMES {
             let (area, tolerance) = match name.strip_suffix("-color").filter(|side| side.starts_with("border")) {
                 Some(side) if length(page, index, &format!("{side}-width")) <= Some(0.0) => continue,
+                None if name == "color" && page::is_field(element) => (page.rect(index), COLOR_TOLERANCE),
                 None if name == "color" => (page::lettering(element), COLOR_TOLERANCE),
                 None if name == "fill"
                     && element.tag != "svg"

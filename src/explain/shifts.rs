@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::draft::Draft;
 use super::ink::INK;
 use super::page::{self, Page};
-use super::{Scene, spacing, things};
+use super::{Scene, guess, leading, spacing, things};
 use crate::picture::Picture;
 use crate::result::{FindingKind, Rect};
 use crate::score::Seam;
@@ -78,7 +78,10 @@ pub(super) fn drafts(scene: &Scene, steps: &[Step], mut drafts: Vec<Draft>) -> V
             drafts.extend(onward(scene, step, costs[index]));
         }
     }
-    scene.page.iter().for_each(|page| spacing::leading(page, &mut drafts[moved..]));
+    if let Some(page) = &scene.page {
+        leading::pushes(scene, page, &mut drafts[moved..]);
+        leading::spread(page, &mut drafts);
+    }
     drafts.extend(scene.scored.seams.iter().filter(|seam| seam.is_sideways).map(|seam| {
         let growth = (scene.candidate.width() as i32 - scene.reference.width() as i32, 0);
         page_size(scene, seam.rect.union(seam.inserted), growth, seam.cost())
@@ -109,7 +112,13 @@ fn onward(scene: &Scene, step: &Step, cost: f64) -> Option<Draft> {
     if let Some(seam) = step.seam {
         let has_lost = seam.lost > 0.0 && !is_even(scene.reference, seam.rect.y..seam.rect.bottom());
         let has_added = seam.added > 0.0 && !is_even(scene.candidate, seam.inserted.y..seam.inserted.bottom());
-        if has_added {
+        let stretched = scene.page.as_ref().and_then(|page| Some((page, stretched(page, seam)?)));
+        if let Some((page, index)) = stretched.filter(|_| has_added != has_lost) {
+            (draft.kind, draft.element, draft.growth) = (FindingKind::Resized, Some(index), (0, step.change));
+            (draft.rect, draft.home) = (page.own[index], scene.in_reference(page.own[index]));
+            draft.fixes.extend(guess::shortened(page, index, "height", step.change as f32));
+            return Some(draft);
+        } else if has_added {
             draft.kind = if has_lost { FindingKind::Changed } else { FindingKind::Extra };
             (draft.home, draft.rect) = (Rect { y: seam.rect.y, ..seam.added_content }, seam.added_content);
             draft.element = scene.page.as_ref().and_then(|page| page.filling(draft.rect));
@@ -152,6 +161,22 @@ fn onward(scene: &Scene, step: &Step, cost: f64) -> Option<Draft> {
     draft.gap = Some(gap);
     spacing::gap(scene, &mut draft, step.change);
     Some(draft)
+}
+
+/// The picture or gradient that a seam runs through, and which has so only been drawn out or squeezed.
+fn stretched(page: &Page, seam: &Seam) -> Option<usize> {
+    let content = seam.lost_content.union(seam.added_content);
+    let is_cut = |&index: &usize| {
+        let (element, own) = (&page.elements[index], page.own[index]);
+        let is_picture = element.tag == "img" || !matches!(element.style("background-image"), "" | "none");
+        let is_across = own.x.abs_diff(content.x).max(own.right().abs_diff(content.right())) <= own.width / 4;
+        is_picture
+            && is_across
+            && own.y < seam.inserted.y
+            && own.bottom() > seam.inserted.bottom()
+            && page.quote(index).is_empty()
+    };
+    page.indices().rfind(is_cut)
 }
 
 fn page_size(scene: &Scene, rect: Rect, growth: (i32, i32), cost: f64) -> Draft {

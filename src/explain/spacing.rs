@@ -12,20 +12,32 @@ const LARGEST_NEW_SPACE: f32 = 100.0;
 /// Finds what holds a single thing out of place.
 pub(super) fn place(scene: &Scene, draft: &mut Draft) {
     let Some((page, index)) = scene.page.as_ref().zip(draft.element) else { return };
+    // What a box holds may all be out of place in the same way, as the items of a list are.
+    let is_first_text =
+        |&inner: &usize| page.holds(index, inner) && page::lettering(&page.elements[inner]).overlaps(draft.rect);
+    let inner = page.indices().find(is_first_text).filter(|&inner| inner != index);
+    let guesses = [index].into_iter().chain(inner).map(|index| hold(scene, page, index, draft));
+    draft.fixes =
+        guesses.filter(|fixes| !fixes.is_empty()).min_by_key(|fixes| fixes[0].actual == "0px").unwrap_or_default();
+}
+
+/// The fixes that would put an element back by the draft's offset.
+fn hold(scene: &Scene, page: &Page, index: usize, draft: &Draft) -> Vec<Fix> {
     // Wrappers with nothing else in them move with it.
     let movers: Vec<usize> = page.lineage(index).take_while(|&up| page.whole[up] == page.whole[index]).collect();
     let (dx, dy) = (draft.offset.0 as f32, draft.offset.1 as f32);
-    let is_field = matches!(page.elements[index].tag.as_str(), "input" | "select" | "textarea");
-    if is_field && page.rect(index).grown(-1, -1).contains(draft.rect) {
+    let is_inside =
+        page.rect(index).grown(-1, -1).contains(draft.rect) || draft.rect.height + 8 < page.rect(index).height;
+    if page::is_field(&page.elements[index]) && is_inside {
         let moved = [("padding-left", dx), ("padding-top", dy)].into_iter().filter(|(_, change)| change.abs() > 1.0);
-        return draft.fixes.extend(moved.filter_map(|(name, change)| shortened(page, index, name, change)));
+        return moved.filter_map(|(name, change)| shortened(page, index, name, change)).collect();
     }
     for &mover in &movers {
         let style = |name| page.elements[mover].style(name);
         let mut shift = style("translate").split(' ').map(pixels);
         if let Some(x) = shift.next().flatten() {
             let y = shift.next().flatten().unwrap_or(0.0);
-            return draft.fixes.push(fix(page, mover, "translate", format!("{} {}", px(x - dx), px(y - dy))));
+            return vec![fix(page, mover, "translate", format!("{} {}", px(x - dx), px(y - dy)))];
         }
         let is_placed =
             ["left", "top"].iter().any(|name| length(page, mover, name).is_some_and(|length| length != 0.0));
@@ -33,7 +45,7 @@ pub(super) fn place(scene: &Scene, draft: &mut Draft) {
             let moved = |(name, change): (&'static str, f32)| {
                 Some(fix(page, mover, name, px(length(page, mover, name)? - change))).filter(|_| change != 0.0)
             };
-            return draft.fixes.extend([("left", dx), ("top", dy)].into_iter().filter_map(moved));
+            return [("left", dx), ("top", dy)].into_iter().filter_map(moved).collect();
         }
     }
     let own = |names: [&'static str; 2], change: f32| -> Vec<Fix> {
@@ -51,18 +63,23 @@ pub(super) fn place(scene: &Scene, draft: &mut Draft) {
             .filter_map(|(mover, name)| shortened(page, mover, name, change))
             .collect()
     };
-    let across = [own(["margin-left", "padding-left"], dx), holders(scene, page, index, dx)].concat();
+    let mut across =
+        [own(["margin-left", "padding-left"], dx), insets(scene, page, index, dx), gaps(scene, page, index, dx)]
+            .concat();
+    // Past the first, a table's columns lie wherever the widths of all the others put them.
+    if let Some(cell) = page.lineage(index).find(|&up| is_later_cell(page, up)) {
+        across.retain(|fix| fix.element != cell && page.holds(cell, fix.element) && fix.actual != "0px");
+    }
     let chosen = [(dx, across), (dy, own(["margin-top", "padding-top"], dy))];
     let chosen = chosen
         .into_iter()
         .filter(|(change, _)| change.abs() > 1.0)
         .filter_map(|(_, fixes)| fixes.into_iter().min_by_key(oddness));
-    draft.fixes =
-        chosen.flat_map(|chosen| [mirrored(page, &chosen), Some(chosen)].into_iter().rev().flatten()).collect();
+    chosen.flat_map(|chosen| [mirrored(page, &chosen), Some(chosen)].into_iter().rev().flatten()).collect()
 }
 
-/// The fixes on an element and its ancestors that would each take what it shows `dx` to the left.
-fn holders(scene: &Scene, page: &Page, index: usize, dx: f32) -> Vec<Fix> {
+/// The paddings and widths of an element and its ancestors that would each take what it shows `dx` to the left.
+fn insets(scene: &Scene, page: &Page, index: usize, dx: f32) -> Vec<Fix> {
     let (rect, mut fixes) = (page.rect(index), Vec::new());
     let edges = |rect: Rect| [rect.x, rect.right()];
     for up in page.lineage(index).skip(page::has_face(&page.elements[index]).into()) {
@@ -74,10 +91,9 @@ fn holders(scene: &Scene, page: &Page, index: usize, dx: f32) -> Vec<Fix> {
             continue;
         };
         // All that stands against that edge would have gone along.
-        let along =
+        let mut along =
             page.indices().filter(|&other| other != up && page.holds(up, other) && is_flush(page.own[other], side));
-        let stayed = along.filter(|&other| scene.scored.mask.sum(scene.in_reference(page.own[other]).grown(2, 0)) == 0);
-        if stayed.count() > 0 {
+        if along.any(|other| has_stayed(scene, page, other)) {
             break;
         }
         let (name, change) = [("padding-left", dx), ("padding-right", -dx)][side];
@@ -85,8 +101,26 @@ fn holders(scene: &Scene, page: &Page, index: usize, dx: f32) -> Vec<Fix> {
         let is_capped = length(page, up, "max-width").is_some_and(|most| (most - size("width")).abs() < 0.5);
         fixes.extend(shortened(page, up, "max-width", -2.0 * change).filter(|_| is_capped && is_centred(page, up)));
     }
+    fixes.retain(|fix| fix.actual != "0px");
+    fixes
+}
+
+/// The gaps between columns that would each take what an element shows `dx` to the left.
+fn gaps(scene: &Scene, page: &Page, index: usize, dx: f32) -> Vec<Fix> {
+    // An element's own text is an item of its row, after a marker or an icon.
+    let indent = (page::lettering(&page.elements[index]).x - page.rect(index).x) as f32;
+    let follows_gap = length(page, index, "column-gap").is_some_and(|gap| indent > gap);
+    let mut fixes = Vec::from_iter(shortened(page, index, "column-gap", dx).filter(|_| follows_gap));
     for (child, up) in page.lineage(index).zip(page.lineage(index).skip(1)) {
         let (own, outer) = (page.rect(child), page.rect(up));
+        // A gap moves the whole of a column.
+        let is_as_far_left = |other: usize| !page.own[other].is_empty() && page.own[other].x <= page.whole[index].x + 1;
+        if page
+            .indices()
+            .any(|other| page.holds(child, other) && is_as_far_left(other) && has_stayed(scene, page, other))
+        {
+            break;
+        }
         let beside = |from: i32, to: i32| {
             let row = Rect::between(from, own.y, to, own.bottom());
             page.indices()
@@ -96,7 +130,8 @@ fn holders(scene: &Scene, page: &Page, index: usize, dx: f32) -> Vec<Fix> {
         // A row that stands at the right of its parent grows to the left.
         let grows_left = page.elements[up]
             .parent
-            .is_some_and(|top| outer.x - page.rect(top).x > page.rect(top).right() - outer.right() + 2);
+            .is_some_and(|top| outer.x - page.rect(top).x > page.rect(top).right() - outer.right() + 2)
+            || matches!(page.elements[up].style("justify-content"), "end" | "flex-end" | "right");
         let gaps = if grows_left { -beside(own.right(), outer.right()) } else { beside(outer.x, own.x) };
         // Columns that share out the width give up most of what the gaps between them gain.
         let (columns, gap) = (beside(outer.x, outer.right()), length(page, up, "column-gap").unwrap_or(0.0));
@@ -107,6 +142,15 @@ fn holders(scene: &Scene, page: &Page, index: usize, dx: f32) -> Vec<Fix> {
     }
     fixes.retain(|fix| fix.actual != "0px");
     fixes
+}
+
+fn has_stayed(scene: &Scene, page: &Page, index: usize) -> bool {
+    scene.scored.mask.sum(scene.in_reference(page.own[index]).grown(2, 0)) == 0
+}
+
+fn is_later_cell(page: &Page, index: usize) -> bool {
+    let element = &page.elements[index];
+    element.style("display") == "table-cell" && element.parent != index.checked_sub(1)
 }
 
 /// Whether an element stands in the middle by margins that only follow from its width.
@@ -149,6 +193,8 @@ pub(super) fn gap(scene: &Scene, draft: &mut Draft, change: i32) {
             let size = length(page, index, name).unwrap_or(0.0);
             if is_in_gap(edge.min(edge + way * size), edge.max(edge + way * size)) {
                 widest_margin = if name.starts_with("margin") { widest_margin.max(size) } else { widest_margin };
+                // The room beneath a text area's text is rows to write in.
+                let name = if element.tag == "textarea" && name == "padding-bottom" { "height" } else { name };
                 fixes.extend(shortened(page, index, name, change as f32));
             }
         }
@@ -170,30 +216,16 @@ pub(super) fn gap(scene: &Scene, draft: &mut Draft, change: i32) {
     draft.fixes.extend(own.or(fixes.into_iter().min_by_key(oddness)));
 }
 
-/// Traces shifts above and below a text to its line height, half of which lies on either side of each line. `drafts` are
-/// in order from the top.
-pub(super) fn leading(page: &Page, drafts: &mut [Draft]) {
-    let adjoins = |draft: &Draft, index: usize| {
-        let text = page::lettering(&page.elements[index]);
-        draft.gap.as_ref().is_some_and(|gap| gap.start <= text.bottom() + 2 && gap.end >= text.y - 2)
-    };
-    for at in 0..drafts.len() {
-        let (draft, next) = (&drafts[at], drafts.get(at + 1));
-        let between_lines =
-            draft.fixes.first().filter(|fix| fix.name == "line-height").map(|fix| (fix.clone(), draft.push));
-        let around_one_line = || {
-            let (index, next) = draft.element.zip(next)?;
-            let [top, bottom] = ["margin-top", "margin-bottom"].map(|name| length(page, index, name));
-            let is_even = (draft.push - next.push).abs() <= 1 && adjoins(draft, index) && adjoins(next, index);
-            let is_bare = page.elements[index].lines.len() == 1 && !page::has_face(&page.elements[index]);
-            let (change, may_be_margins) = (draft.push + next.push, top == bottom && top > Some(0.0));
-            let fix = shortened(page, index, "line-height", change as f32)?;
-            let fits = pixels(&fix.expected) >= length(page, index, "font-size");
-            (is_even && is_bare && fits && !may_be_margins).then_some((fix, change))
-        };
-        let Some((fix, change)) = between_lines.or_else(around_one_line) else { continue };
-        let halves = drafts.iter_mut().filter(|draft| (2 * draft.push - change).abs() <= 2);
-        halves.filter(|draft| adjoins(draft, fix.element)).for_each(|draft| draft.fixes = vec![fix.clone()]);
+/// Where guesses give one declaration several values, gives all of them the likeliest. Some come from things that it moves
+/// twice over, or that something else moves too.
+pub(super) fn agree(drafts: &mut [Draft]) {
+    let guesses: Vec<Fix> =
+        drafts.iter().flat_map(|draft| &draft.fixes).filter(|fix| !fix.is_certain).cloned().collect();
+    for fix in drafts.iter_mut().flat_map(|draft| &mut draft.fixes).filter(|fix| !fix.is_certain) {
+        let rivals = guesses.iter().filter(|other| other.name == fix.name && other.is_same_edit(fix));
+        if let Some(likeliest) = rivals.min_by_key(|other| oddness(other)) {
+            fix.expected.clone_from(&likeliest.expected);
+        }
     }
 }
 

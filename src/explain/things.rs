@@ -25,6 +25,9 @@ const MOST_BOXES: usize = 8;
 /// How far a thing is followed past its differing pixels.
 const REACH: (i32, i32) = (640, 160);
 
+/// The most words in a link or label that is looked for among its neighbours.
+const FEW_WORDS: usize = 4;
+
 /// The likeness of edges from which two areas hold the same shapes.
 const SAME_SHAPES: f64 = 0.9;
 
@@ -220,9 +223,11 @@ fn text(scene: &Scene, sheets: [Sheet; 2], draft: &mut Draft, is_one_sided: bool
     let area = match near {
         // The reference's letters may reach a little past the candidate's box.
         Some(_) => {
-            let (across, down) = (area.height.min(48) as i32 / 2, area.height.min(12) as i32 / 2);
-            let grown = sheets[0].whole(area, 0, area.grown(across + 1, down + 1));
-            if area.grown(across, down).contains(grown) { grown } else { area }
+            let reach = |area: Rect, across: i32, down: i32| {
+                let grown = sheets[0].whole(area, across.min(4), area.grown(2 * across, 2 * down));
+                if area.grown(across, down).contains(grown) { grown } else { area }
+            };
+            reach(reach(area, area.height.min(48) as i32 / 2, 0), 0, area.height.min(12) as i32 / 2)
         }
         None => whole(scene, sheets, area, area.height.clamp(8, 16) as i32),
     };
@@ -230,6 +235,10 @@ fn text(scene: &Scene, sheets: [Sheet; 2], draft: &mut Draft, is_one_sided: bool
     let is_text =
         near.is_some() || [&ours, &theirs].iter().all(|rows| rows.first().is_some_and(lettering::Row::is_text));
     let Some(difference) = lettering::compare(&ours, &theirs).filter(|_| is_text) else { return false };
+    let is_short = element.is_some_and(|element| element.lines.len() == 1 && page::words(element).len() <= FEW_WORDS);
+    let beside =
+        near.filter(|_| difference == Difference::Words && is_short).and_then(|near| beside(scene, sheets, near));
+    let difference = beside.unwrap_or(difference);
     let height = |rows: &[lettering::Row]| rows.iter().fold(Rect::default(), |all, row| all.union(row.rect)).height;
     draft.slack = if ours.len() == theirs.len() && !matches!(difference, Difference::Break { .. }) {
         2 * height(&ours).abs_diff(height(&theirs)) + 3
@@ -257,6 +266,13 @@ fn text(scene: &Scene, sheets: [Sheet; 2], draft: &mut Draft, is_one_sided: bool
         }
     }
     true
+}
+
+/// How the candidate's line of text at `near` differs from the same words to either side of it in the reference.
+fn beside(scene: &Scene, [ours, theirs]: [Sheet; 2], near: Rect) -> Option<Difference> {
+    let wide = near.grown(REACH.1, near.height as i32 / 2).intersection(scene.scored.mask.rect());
+    let line = lettering::rows(ours, wide).into_iter().find(|line| line.rect.overlaps(near))?;
+    lettering::find(&line, lettering::rows(theirs, near).first()?)
 }
 
 /// A draft for each single thing that moved. `pushed` says how far the rows at a height are pushed by what is above.

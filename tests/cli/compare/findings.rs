@@ -164,4 +164,41 @@ table! { is_guessed;
         ["main", "background-color", "#ffdd88"];
     ground_beneath_other_mistakes: "<main>Pears</main>", "body{background:#fff}main{margin:12px;padding:30px;background:#135}",
         "body{background:#ec5412}main{background:#58e;margin-right:90px}p{padding-left:30px}", ["body", "background-color", "#ffffff"];
+    ink_of_a_field: "<input value='Boskoop and Jonagold'>", "input{font:700 20px sans-serif;width:300px;color:#14302e}",
+        "input{color:#d54ee1}", ["input", "color", "#14302e"];
+    large_corners: "<main></main>", "main{margin:12px;height:120px;background:#33268c;border-radius:16px}",
+        "main{border-radius:36px}", ["main", "border-radius", "16px"];
+    gap_of_a_row_at_the_right: "<main><b>Clear</b><b>Book a repair</b></main>", "main{display:flex;justify-content:end;gap:12px}",
+        "main{gap:31px}", ["main", "column-gap", "12px"];
+    gap_after_a_marker: "<h2>Vents opened in bay 3</h2>",
+        "h2{display:flex;gap:8px}h2::before{content:'';width:8px;background:#2b5}", "h2{gap:26px}", ["h2", "column-gap", "8px"];
+    gap_of_links_that_overlap: "<nav><a>Guides</a><a>Sky maps</a><a>Gear</a><a>About</a></nav>",
+        "nav{display:flex;justify-content:end;gap:32px}", "nav{gap:15px}", ["nav", "column-gap", "32px"];
+    size_of_links_that_overlap: "<nav><a>Routes</a><a>On board</a><a>Fares</a></nav>",
+        "nav{display:flex;justify-content:end;gap:28px;font:16px/24px sans-serif}", "nav{font-size:10px}",
+        ["nav > a:nth-of-type(2)", "font-size", "16px"];
+    leading_two_pixels_off: "<h2>Take the slow train</h2>", "h2{margin:8px 12px 20px;font:32px/40px sans-serif}",
+        "h2{line-height:42px}", ["h2", "line-height", "40px"];
+    leading_of_centred_lines: "<main><div><h2>How to find<br>a dark sky</h2></div><i></i></main>",
+        "main{display:flex;align-items:center;gap:20px}h2{margin:0;font:700 40px/44px serif}i{width:90px;height:160px;background:#135}",
+        "h2{line-height:56px}", ["h2", "line-height", "44px"];
+    width_of_a_column_that_breaks_its_lines: "<main>Stale bread feels dry, so it is natural to think that it has dried out, but a loaf in a sealed tin goes stale as well.</main>",
+        "main{max-width:300px;margin:0 auto}", "main{max-width:260px}", ["main", "max-width", "300px"];
+    size_that_saves_a_line: "<h2>The process runs fastest just above freezing, which is just where a fridge keeps it.</h2>",
+        "h2{font:22px/32px serif;width:330px}", "h2{font-size:18px}", ["h2", "font-size", "22px"];
+    height_of_a_text_area: "<textarea>Quinces</textarea>", "textarea{display:block;height:88px;padding:9px;resize:none}",
+        "textarea{height:73px}", ["textarea", "height", "88px"];
+    height_of_a_gradient: "<main></main>",
+        "main{width:120px;height:120px;margin:12px;border-radius:60px;background:radial-gradient(circle at 30% 30%,#fd2,#a06)}",
+        "main{height:110px}", ["main", "height", "120px"];
+}
+
+#[test]
+fn no_space_is_guessed_for_a_column_that_another_pushed() {
+    let (scratch, body) = (Scratch::new(), "<table><tr><td>Quinces<td><b>Boskoop and Jonagold</b></table>");
+    let css = "td{padding:8px}td:first-child{width:100px}";
+    scratch.write("a.html", page(body, css)).write("b.html", page(body, &css.replace("100", "106")));
+    scratch.run("render a.html --widths 480 --height 300 --out shots").exits(0);
+    let finding = compare(&scratch, "shots")["causes"][0]["finding"].take();
+    assert_eq!((&finding["dx"], &finding["properties"][0]), (&json!(6), &Value::Null), "{finding:#}");
 }
