@@ -107,10 +107,14 @@ impl Pages<'_> {
             .element
             .filter(|&subject| !page::is_root(&page.elements[subject]) || draft.kind == FindingKind::Color);
         let is_there = reach.grown(8, 8).overlaps(draft.rect);
+        // The space beneath one thing holds the next in place.
+        let beneath = pixels(&fault.actual).filter(|_| fault.name == "margin-bottom" && fits && draft.offset.1 != 0);
+        let is_above =
+            beneath.is_some_and(|space| own.grown(0, space as i32 + 12).overlaps(draft.rect) && own.y < draft.rect.y);
         let kinship = match subject {
             Some(subject) if subject == fault.element => 0.0,
             Some(subject) if page.holds(fault.element, subject) => 1.0,
-            _ if is_there => 1.2,
+            _ if is_there || is_above => 1.2,
             _ if effect != Effect::Paint && Rect { x: 0, width: u32::MAX / 4, ..reach }.overlaps(draft.rect) => 2.0,
             _ => return None,
         };

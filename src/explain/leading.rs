@@ -18,10 +18,15 @@ pub(super) fn pushes(scene: &Scene, page: &Page, drafts: &mut [Draft]) {
         let between_lines =
             draft.fixes.first().filter(|fix| fix.name == "line-height").map(|fix| (fix.clone(), draft.push));
         let one_line = |index: usize, change: i32| {
-            let [top, bottom] = ["margin-top", "margin-bottom"].map(|name| length(page, index, name));
             let is_bare = page.elements[index].lines.len() == 1 && !page::has_face(&page.elements[index]);
-            let may_be_margins = top == bottom && top > Some(0.0);
-            Some((line_height(page, index, change).filter(|_| is_bare && !may_be_margins)?, change))
+            let is_even = |up: usize, names: [&str; 2]| {
+                let [top, bottom] = names.map(|name| length(page, up, name));
+                let inside = page.elements[up].bounds.height - if up == index { 0.0 } else { 2.0 * top.unwrap_or(0.0) };
+                top == bottom && top > Some(0.0) && inside <= page.elements[index].bounds.height + 2.0
+            };
+            let may_be_spaces = is_even(index, ["margin-top", "margin-bottom"])
+                || page.lineage(index).any(|up| is_even(up, ["padding-top", "padding-bottom"]));
+            Some((line_height(page, index, change).filter(|_| is_bare && !may_be_spaces)?, change))
         };
         let around_one_line = || {
             let (index, next) = draft.element.zip(next)?;

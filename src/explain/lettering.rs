@@ -13,6 +13,9 @@ const WORD_TOLERANCE: f32 = 0.16;
 const STEP: f32 = 1.004;
 const START: usize = 200;
 
+/// The most words of a line that are looked for among others.
+pub(super) const FEW_WORDS: usize = 4;
+
 /// One line of text as drawn.
 pub(super) struct Row {
     pub rect: Rect,
@@ -123,9 +126,10 @@ impl Row {
     }
 }
 
-/// Looks for the candidate's words among the others of a wider line of the reference. In a row of links, each stands where
+/// Looks for the candidate's first words among the others of a wider line of the reference. In a row of links, each stands where
 /// another did once a gap or a size is wrong.
 pub(super) fn find(line: &Row, sought: &Row) -> Option<Difference> {
+    let sought = &sought.part(0, sought.words.len().min(FEW_WORDS) - 1);
     // A space may be read as none in one size and not in the other.
     let count = sought.words.len();
     let spans = (0..line.words.len())

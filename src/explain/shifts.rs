@@ -135,7 +135,10 @@ fn onward(scene: &Scene, step: &Step, cost: f64) -> Option<Draft> {
     if gap.end >= scene.candidate.height() as i32 {
         let foot = Rect::between(0, gap.start, width, gap.end.max(gap.start + 1));
         draft = Draft { gap: Some(gap), ..page_size(scene, foot, (0, step.change), cost) };
-        spacing::gap(scene, &mut draft, step.change);
+        // A page that is shorter than the window lacks that room too.
+        let end = scene.page.as_ref().and_then(|page| page.elements.first()).map(|root| root.bounds.rect().bottom());
+        let spare = end.map_or(0, |end| scene.candidate.height() as i32 - end).max(0);
+        spacing::gap(scene, &mut draft, step.change - if step.change < 0 { spare } else { 0 });
         return (growth != 0).then_some(draft);
     }
     let first = Rect { height: below.height.min(SHOWN_ROWS), ..below };

@@ -159,11 +159,12 @@ fn is_centred(page: &Page, index: usize) -> bool {
     left > 0.0 && (left - right).abs() < 1.0 && length(page, index, "max-width").is_some()
 }
 
-/// The same fix for the other side of a padding that is the same on the left and the right.
+/// The same fix for the other side of a space that is the same on the left and the right.
 fn mirrored(page: &Page, chosen: &Fix) -> Option<Fix> {
     let other = match chosen.name {
         "padding-left" => "padding-right",
         "padding-right" => "padding-left",
+        "margin-left" => "margin-right",
         _ => return None,
     };
     Some(fix(page, chosen.element, other, chosen.expected.clone()))
@@ -173,9 +174,23 @@ fn mirrored(page: &Page, chosen: &Fix) -> Option<Fix> {
 /// Finds the space in a draft's gap that is `change` too large.
 pub(super) fn gap(scene: &Scene, draft: &mut Draft, change: i32) {
     let Some((page, gap)) = scene.page.as_ref().zip(draft.gap.clone()) else { return };
-    let is_in_gap = |from: f32, to: f32| {
-        from >= gap.start as f32 - 8.0 && to <= gap.end as f32 + 8.0 && to >= gap.start as f32 && from <= gap.end as f32
-    };
+    let (top, bottom) = (gap.start as f32, gap.end as f32);
+    let touches = |from: f32, to: f32| to >= top && from <= bottom;
+    let within = spaces(page, change, top, |from, to| touches(from, to) && from >= top - 8.0 && to <= bottom + 8.0);
+    // Round corners and shadows leave only a part of a space bare.
+    let fixes = if within.is_empty() { spaces(page, change, top, touches) } else { within };
+    let own = draft.element.filter(|_| draft.growth.1 != 0).and_then(|index| {
+        let text = page::lettering(&page.elements[index]);
+        let is_between_lines = text.y < gap.start - 4 && text.bottom() > gap.end + 4;
+        let is_bare = page.quote(index).is_empty();
+        shortened(page, index, if is_between_lines { "line-height" } else { "height" }, change as f32)
+            .filter(|_| is_between_lines || is_bare)
+    });
+    draft.fixes.extend(own.or(fixes.into_iter().min_by_key(oddness)));
+}
+
+/// The fixes that take `change` off the vertical spaces of a gap that starts at `start`.
+fn spaces(page: &Page, change: i32, start: f32, is_in_gap: impl Fn(f32, f32) -> bool) -> Vec<Fix> {
     let mut fixes = Vec::new();
     let mut widest_margin = 0.0f32;
     for index in page.indices() {
@@ -200,20 +215,13 @@ pub(super) fn gap(scene: &Scene, draft: &mut Draft, change: i32) {
         }
         let parent = element.parent.filter(|&parent| {
             length(page, parent, "row-gap")
-                .is_some_and(|size| size > 0.0 && is_in_gap(top - size, top) && page.rect(parent).y < gap.start)
+                .is_some_and(|size| size > 0.0 && is_in_gap(top - size, top) && page.elements[parent].bounds.y < start)
         });
         fixes.extend(parent.and_then(|parent| shortened(page, parent, "row-gap", change as f32)));
     }
     // Of margins that meet, only the widest has any effect.
     fixes.retain(|fix| !fix.name.starts_with("margin") || pixels(&fix.actual) >= Some(widest_margin));
-    let own = draft.element.filter(|_| draft.growth.1 != 0).and_then(|index| {
-        let text = page::lettering(&page.elements[index]);
-        let is_between_lines = text.y < gap.start - 4 && text.bottom() > gap.end + 4;
-        let is_bare = page.quote(index).is_empty();
-        shortened(page, index, if is_between_lines { "line-height" } else { "height" }, change as f32)
-            .filter(|_| is_between_lines || is_bare)
-    });
-    draft.fixes.extend(own.or(fixes.into_iter().min_by_key(oddness)));
+    fixes
 }
 
 /// Where guesses give one declaration several values, gives all of them the likeliest. Some come from things that it moves

@@ -6,6 +6,7 @@ use super::ink::{self, INK, Sheet};
 use super::lettering::{self, Difference};
 use super::page::{self, hex};
 use super::{guess, paint, spacing, wording};
+use crate::render::layout::Element;
 use crate::result::{FindingKind, Rect};
 use crate::score::Patch;
 use crate::score::color::distance;
@@ -24,9 +25,6 @@ const MOST_BOXES: usize = 8;
 
 /// How far a thing is followed past its differing pixels.
 const REACH: (i32, i32) = (640, 160);
-
-/// The most words in a link or label that is looked for among its neighbours.
-const FEW_WORDS: usize = 4;
 
 /// The likeness of edges from which two areas hold the same shapes.
 const SAME_SHAPES: f64 = 0.9;
@@ -235,9 +233,7 @@ fn text(scene: &Scene, sheets: [Sheet; 2], draft: &mut Draft, is_one_sided: bool
     let is_text =
         near.is_some() || [&ours, &theirs].iter().all(|rows| rows.first().is_some_and(lettering::Row::is_text));
     let Some(difference) = lettering::compare(&ours, &theirs).filter(|_| is_text) else { return false };
-    let is_short = element.is_some_and(|element| element.lines.len() == 1 && page::words(element).len() <= FEW_WORDS);
-    let beside =
-        near.filter(|_| difference == Difference::Words && is_short).and_then(|near| beside(scene, sheets, near));
+    let beside = element.filter(|_| difference == Difference::Words).and_then(|element| beside(scene, sheets, element));
     let difference = beside.unwrap_or(difference);
     let height = |rows: &[lettering::Row]| rows.iter().fold(Rect::default(), |all, row| all.union(row.rect)).height;
     draft.slack = if ours.len() == theirs.len() && !matches!(difference, Difference::Break { .. }) {
@@ -268,11 +264,20 @@ fn text(scene: &Scene, sheets: [Sheet; 2], draft: &mut Draft, is_one_sided: bool
     true
 }
 
-/// How the candidate's line of text at `near` differs from the same words to either side of it in the reference.
-fn beside(scene: &Scene, [ours, theirs]: [Sheet; 2], near: Rect) -> Option<Difference> {
-    let wide = near.grown(REACH.1, near.height as i32 / 2).intersection(scene.scored.mask.rect());
-    let line = lettering::rows(ours, wide).into_iter().find(|line| line.rect.overlaps(near))?;
-    lettering::find(&line, lettering::rows(theirs, near).first()?)
+/// How the first words of an element differ from the same words nearby in the reference.
+fn beside(scene: &Scene, [ours, theirs]: [Sheet; 2], element: &Element) -> Option<Difference> {
+    let first = element.lines.first()?.bounds.rect().moved(0, -theirs.drop);
+    let all = page::lettering(element).moved(0, -theirs.drop);
+    let sought = lettering::rows(theirs, first).into_iter().max_by_key(|row| row.rect.height)?;
+    // A longer text that only starts in another place may still say something else.
+    let is_short = element.lines.len() == 1 && page::words(element).len() <= lettering::FEW_WORDS;
+    let is_sure = |found: &Difference| is_short || matches!(found, Difference::Type { .. });
+    let within = |reach: i32| {
+        let area = all.grown(reach, first.height as i32 / 2).intersection(scene.scored.mask.rect());
+        lettering::rows(ours, area).iter().take(3).find_map(|line| lettering::find(line, &sought).filter(is_sure))
+    };
+    // A picture beside the text joins its lines into one, so the wide look is not enough.
+    within(REACH.1).or_else(|| within(first.height as i32 / 4))
 }
 
 /// A draft for each single thing that moved. `pushed` says how far the rows at a height are pushed by what is above.

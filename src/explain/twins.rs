@@ -163,6 +163,10 @@ fn matters(name: &str, ours: &Element, theirs: &Element) -> bool {
                 .zip(ratio("font-size", [ours, theirs]))
                 .is_some_and(|(a, b)| (a - b).abs() < 0.002)
     };
+    // The widths of columns follow from the grid's own.
+    if name == "grid-template-columns" {
+        return expected.split(' ').count() != actual.split(' ').count();
+    }
     if let Some((a, b)) = pixels(expected).zip(pixels(actual)) {
         return (a - b).abs() >= if effect(name) == Effect::Type || name == "line-height" { 0.02 } else { 0.5 }
             && !follows_font();
@@ -173,7 +177,6 @@ fn matters(name: &str, ours: &Element, theirs: &Element) -> bool {
                 [ours, theirs].iter().all(|element| pixels(element.style(&format!("{side}-width"))) > Some(0.0));
             has_border && (expected != ours.style("color") || actual != theirs.style("color"))
         }
-        None if name == "grid-template-columns" => expected.split(' ').count() != actual.split(' ').count(),
         // The two sides are served from different addresses.
         None if name == "background-image" => !(expected.contains("url(") && actual.contains("url(")),
         None if name == "font-family" => {

@@ -186,6 +186,16 @@ table! { is_guessed;
         "main{max-width:300px;margin:0 auto}", "main{max-width:260px}", ["main", "max-width", "300px"];
     size_that_saves_a_line: "<h2>The process runs fastest just above freezing, which is just where a fridge keeps it.</h2>",
         "h2{font:22px/32px serif;width:330px}", "h2{font-size:18px}", ["h2", "font-size", "22px"];
+    padding_around_one_line: "<main><b>Night Notes</b></main>", "main{display:flex;padding:24px 20px}", "main{padding:9px 20px}",
+        ["main", "padding-top", "24px"];
+    padding_of_a_card_with_a_shadow: "<main>Pears</main>",
+        "main{margin:20px;padding:32px 24px;border-radius:16px;box-shadow:0 8px 24px #0008}", "main{padding-top:56px}",
+        ["main", "padding-top", "32px"];
+    size_of_a_heading_that_pushes_its_kicker_up: "<main><div><b>Field guide</b><h2>How to find a truly dark sky</h2></div><i></i></main>",
+        "main{display:flex;align-items:center;gap:20px}h2{margin:8px;width:270px;font:700 40px/44px serif}i{width:90px;height:220px;background:#135}",
+        "h2{font-size:47px}", ["h2", "font-size", "40px"];
+    foot_of_a_page_that_is_shorter_than_the_window: "", "body{padding-bottom:200px}", "body{padding-bottom:60px}",
+        ["body", "padding-bottom", "200px"];
     height_of_a_text_area: "<textarea>Quinces</textarea>", "textarea{display:block;height:88px;padding:9px;resize:none}",
         "textarea{height:73px}", ["textarea", "height", "88px"];
     height_of_a_gradient: "<main></main>",
@@ -201,4 +211,27 @@ fn no_space_is_guessed_for_a_column_that_another_pushed() {
     scratch.run("render a.html --widths 480 --height 300 --out shots").exits(0);
     let finding = compare(&scratch, "shots")["causes"][0]["finding"].take();
     assert_eq!((&finding["dx"], &finding["properties"][0]), (&json!(6), &Value::Null), "{finding:#}");
+}
+
+/// The names of the properties that the causes give, when the reference is a page.
+fn blamed(body: &str, right: &str, wrong: &str) -> Vec<String> {
+    let scratch = Scratch::new();
+    scratch.write("a.html", page(body, right)).write("b.html", page(body, &format!("{right}{wrong}")));
+    let causes = compare(&scratch, "a.html")["causes"].take();
+    let fixes = causes.as_array().unwrap().iter().filter_map(|cause| cause["finding"]["properties"].as_array());
+    fixes.flatten().map(|fix| fix["name"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn a_column_that_follows_its_grid_is_not_blamed() {
+    let css = "main{padding:0 24px}ul{display:grid;margin:0;padding:0}li{border:2px solid;list-style:none}";
+    let names = blamed("<main><ul><li>Quinces<li>Pears</ul></main>", css, "main{padding:0 12px}");
+    assert!(!names.is_empty() && names.iter().all(|name| name.starts_with("padding")), "{names:?}");
+}
+
+#[test]
+fn the_margin_above_is_blamed_where_another_mistake_undoes_its_shift() {
+    let body = "<h2>Sorts</h2><main>Quinces keep until March.</main><h3>We close at dusk.</h3>";
+    let names = blamed(body, "h2{margin:0 0 24px}h3{margin:28px 0}", "h2{margin-bottom:39px}h3{margin-top:13px}");
+    assert_eq!(names[0], "margin-bottom");
 }
