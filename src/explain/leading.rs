@@ -45,13 +45,12 @@ pub(super) fn pushes(scene: &Scene, page: &Page, drafts: &mut [Draft]) {
             let below = offset(Rect::between(0, gap.end, 1, gap.end + 1));
             one_line(index, draft.push).filter(|_| own == below - draft.push + draft.push.signum())
         };
-        if let Some((fix, _)) = above_one_line().filter(|_| between_lines.is_none() && around_one_line().is_none()) {
+        if let Some((fix, change)) = between_lines.or_else(around_one_line) {
+            let halves = drafts.iter_mut().filter(|draft| (2 * draft.push - change).abs() <= 2);
+            halves.filter(|draft| adjoins(draft, fix.element)).for_each(|draft| draft.fixes = vec![fix.clone()]);
+        } else if let Some((fix, _)) = above_one_line() {
             drafts[at].fixes = vec![fix];
-            continue;
         }
-        let Some((fix, change)) = between_lines.or_else(around_one_line) else { continue };
-        let halves = drafts.iter_mut().filter(|draft| (2 * draft.push - change).abs() <= 2);
-        halves.filter(|draft| adjoins(draft, fix.element)).for_each(|draft| draft.fixes = vec![fix.clone()]);
     }
 }
 

@@ -172,9 +172,10 @@ pub(super) fn compare(ours: &[Row], theirs: &[Row]) -> Option<Difference> {
         is_one_line && a.correlation(b, a.columns.len(), whole) > (a.correlation(b, start, 1.0) + 0.1).max(0.95);
     let starts_alike = a.correlation(b, start.min(3 * a.rect.height as usize), 1.0) > 0.97;
     // Text that starts elsewhere has another width to fill, so its other breaks follow from that.
-    let indents = || ours.iter().zip(theirs).map(|(a, b)| b.rect.x - a.rect.x);
-    let is_indented = |second: i32| (b.rect.x - a.rect.x).abs() > 2 && (b.rect.x - a.rect.x - second).abs() <= 2;
-    if starts_alike && indents().nth(1).is_some_and(is_indented) && a.correlation(b, start, 1.0) > 0.9 {
+    let indent = b.rect.x - a.rect.x;
+    let is_as_indented = |(a, b): (&Row, &Row)| indent.abs_diff(b.rect.x - a.rect.x) <= 2;
+    let is_indented = indent.abs() > 2 && ours.get(1).zip(theirs.get(1)).is_some_and(is_as_indented);
+    if starts_alike && is_indented && a.correlation(b, start, 1.0) > 0.9 {
         return Some(Difference::Place(a.rect, Rect { x: b.rect.x, ..a.rect }));
     }
     if starts_alike && !is_stretched && a.rect.height.abs_diff(b.rect.height) <= 3 {

@@ -112,8 +112,8 @@ fn onward(scene: &Scene, step: &Step, cost: f64) -> Option<Draft> {
     if let Some(seam) = step.seam {
         let has_lost = seam.lost > 0.0 && !is_even(scene.reference, seam.rect.y..seam.rect.bottom());
         let has_added = seam.added > 0.0 && !is_even(scene.candidate, seam.inserted.y..seam.inserted.bottom());
-        let stretched = scene.page.as_ref().and_then(|page| Some((page, stretched(page, seam)?)));
-        if let Some((page, index)) = stretched.filter(|_| has_added != has_lost) {
+        let page = scene.page.as_ref().filter(|_| has_added != has_lost);
+        if let Some((page, index)) = page.and_then(|page| Some((page, stretched(page, seam)?))) {
             (draft.kind, draft.element, draft.growth) = (FindingKind::Resized, Some(index), (0, step.change));
             (draft.rect, draft.home) = (page.own[index], scene.in_reference(page.own[index]));
             draft.fixes.extend(guess::shortened(page, index, "height", step.change as f32));

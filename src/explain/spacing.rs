@@ -63,18 +63,19 @@ fn hold(scene: &Scene, page: &Page, index: usize, draft: &Draft) -> Vec<Fix> {
             .filter_map(|(mover, name)| shortened(page, mover, name, change))
             .collect()
     };
-    let mut across =
-        [own(["margin-left", "padding-left"], dx), insets(scene, page, index, dx), gaps(scene, page, index, dx)]
-            .concat();
-    // Past the first, a table's columns lie wherever the widths of all the others put them.
-    if let Some(cell) = page.lineage(index).find(|&up| is_later_cell(page, up)) {
-        across.retain(|fix| fix.element != cell && page.holds(cell, fix.element) && fix.actual != "0px");
-    }
-    let chosen = [(dx, across), (dy, own(["margin-top", "padding-top"], dy))];
-    let chosen = chosen
-        .into_iter()
-        .filter(|(change, _)| change.abs() > 1.0)
-        .filter_map(|(_, fixes)| fixes.into_iter().min_by_key(oddness));
+    let across = || {
+        let holders = [insets(scene, page, index, dx), gaps(scene, page, index, dx)].concat();
+        let mut fixes = own(["margin-left", "padding-left"], dx);
+        fixes.extend(holders.into_iter().filter(|fix| fix.actual != "0px"));
+        // Past the first, a table's columns lie wherever the widths of all the others put them.
+        if let Some(cell) = page.lineage(index).find(|&up| is_later_cell(page, up)) {
+            fixes.retain(|fix| fix.element != cell && page.holds(cell, fix.element) && fix.actual != "0px");
+        }
+        fixes
+    };
+    let down = || own(["margin-top", "padding-top"], dy);
+    let ways = [(dx.abs() > 1.0).then(across), (dy.abs() > 1.0).then(down)];
+    let chosen = ways.into_iter().flatten().filter_map(|fixes| fixes.into_iter().min_by_key(oddness));
     chosen.flat_map(|chosen| [mirrored(page, &chosen), Some(chosen)].into_iter().rev().flatten()).collect()
 }
 
@@ -101,7 +102,6 @@ fn insets(scene: &Scene, page: &Page, index: usize, dx: f32) -> Vec<Fix> {
         let is_capped = length(page, up, "max-width").is_some_and(|most| (most - size("width")).abs() < 0.5);
         fixes.extend(shortened(page, up, "max-width", -2.0 * change).filter(|_| is_capped && is_centred(page, up)));
     }
-    fixes.retain(|fix| fix.actual != "0px");
     fixes
 }
 
@@ -140,7 +140,6 @@ fn gaps(scene: &Scene, page: &Page, index: usize, dx: f32) -> Vec<Fix> {
         let gaps = if is_shared { beside(outer.x, own.x) / columns.max(1.0) } else { gaps };
         fixes.extend((gaps != 0.0).then(|| shortened(page, up, "column-gap", dx / gaps)).flatten());
     }
-    fixes.retain(|fix| fix.actual != "0px");
     fixes
 }
 
@@ -176,9 +175,7 @@ pub(super) fn gap(scene: &Scene, draft: &mut Draft, change: i32) {
     let Some((page, gap)) = scene.page.as_ref().zip(draft.gap.clone()) else { return };
     let (top, bottom) = (gap.start as f32, gap.end as f32);
     let touches = |from: f32, to: f32| to >= top && from <= bottom;
-    let within = spaces(page, change, top, |from, to| touches(from, to) && from >= top - 8.0 && to <= bottom + 8.0);
-    // Round corners and shadows leave only a part of a space bare.
-    let fixes = if within.is_empty() { spaces(page, change, top, touches) } else { within };
+    let is_within = |from: f32, to: f32| touches(from, to) && from >= top - 8.0 && to <= bottom + 8.0;
     let own = draft.element.filter(|_| draft.growth.1 != 0).and_then(|index| {
         let text = page::lettering(&page.elements[index]);
         let is_between_lines = text.y < gap.start - 4 && text.bottom() > gap.end + 4;
@@ -186,11 +183,13 @@ pub(super) fn gap(scene: &Scene, draft: &mut Draft, change: i32) {
         shortened(page, index, if is_between_lines { "line-height" } else { "height" }, change as f32)
             .filter(|_| is_between_lines || is_bare)
     });
-    draft.fixes.extend(own.or(fixes.into_iter().min_by_key(oddness)));
+    // Round corners and shadows leave only a part of a space bare, so one that only touches the gap comes last.
+    let likeliest = own.or_else(|| space(page, change, top, is_within)).or_else(|| space(page, change, top, touches));
+    draft.fixes.extend(likeliest);
 }
 
-/// The fixes that take `change` off the vertical spaces of a gap that starts at `start`.
-fn spaces(page: &Page, change: i32, start: f32, is_in_gap: impl Fn(f32, f32) -> bool) -> Vec<Fix> {
+/// The likeliest fix that takes `change` off a vertical space of a gap that starts at `start`.
+fn space(page: &Page, change: i32, start: f32, is_in_gap: impl Fn(f32, f32) -> bool) -> Option<Fix> {
     let mut fixes = Vec::new();
     let mut widest_margin = 0.0f32;
     for index in page.indices() {
@@ -221,7 +220,7 @@ fn spaces(page: &Page, change: i32, start: f32, is_in_gap: impl Fn(f32, f32) -> 
     }
     // Of margins that meet, only the widest has any effect.
     fixes.retain(|fix| !fix.name.starts_with("margin") || pixels(&fix.actual) >= Some(widest_margin));
-    fixes
+    fixes.into_iter().min_by_key(oddness)
 }
 
 /// Where guesses give one declaration several values, gives all of them the likeliest. Some come from things that it moves

@@ -14,12 +14,22 @@ const CSS: &str = "#photo{margin:12px;width:260px;height:110px;background:linear
     #seal{display:block;margin:12px;width:18px;height:18px;border-radius:9px;background:#d80}\n\
     h2{margin:24px 12px 0;font-size:20px}\n#long{width:320px}";
 
-/// `a.html`, its screenshot in `shots/`, and `b.html` with one text replaced and `css` added.
-fn folder((from, to): (&str, &str), css: &str) -> Scratch {
+/// The reference as `a.html`, its screenshot in `shots/`, and the candidate as `b.html`.
+fn pair(reference: String, candidate: String) -> Scratch {
     let scratch = Scratch::new();
-    scratch.write("a.html", page(BODY, CSS)).write("b.html", page(&BODY.replace(from, to), &format!("{CSS}\n{css}")));
+    scratch.write("a.html", reference).write("b.html", candidate);
     scratch.run("render a.html --widths 480 --height 300 --out shots").exits(0);
     scratch
+}
+
+/// A pair with one body, whose candidate has `wrong` added to the style.
+fn restyled(body: &str, right: &str, wrong: &str) -> Scratch {
+    pair(page(body, right), page(body, &format!("{right}{wrong}")))
+}
+
+/// The pair of [`BODY`], whose candidate has one text replaced and `css` added.
+fn folder((from, to): (&str, &str), css: &str) -> Scratch {
+    pair(page(BODY, CSS), page(&BODY.replace(from, to), &format!("{CSS}\n{css}")))
 }
 
 fn compare(scratch: &Scratch, reference: &str) -> Value {
@@ -112,9 +122,8 @@ fn what_a_parent_pushes_aside_is_traced_to_the_parent_from_screenshots() {
         ("main{max-width:400px;margin:auto}", "main{max-width:380px;margin:auto}", "max-width", "400px"),
         ("main{display:flex;gap:16px}", "main{display:flex;gap:27px}", "column-gap", "16px"),
     ] {
-        let (scratch, body) = (Scratch::new(), "<main><div>Quinces keep.</div><div>Pears do not.</div></main>");
-        scratch.write("a.html", page(body, right)).write("b.html", page(body, wrong));
-        scratch.run("render a.html --widths 480 --height 300 --out shots").exits(0);
+        let body = "<main><div>Quinces keep.</div><div>Pears do not.</div></main>";
+        let scratch = pair(page(body, right), page(body, wrong));
         let fix = compare(&scratch, "shots")["causes"][0]["finding"]["properties"][0].take();
         assert_eq!(json!([fix["selector"], fix["name"], fix["expected"]]), json!(["main", name, expected]));
     }
@@ -125,9 +134,7 @@ fn a_heading_that_moves_beside_a_picture_is_not_taken_for_lost_rows() {
     let body = "<main><i></i><div><h2>Every sort keeps in its own way</h2></div></main><p>We close at dusk.</p>";
     let css = "main{display:flex;gap:20px;margin:12px}h2{margin:70px 0 0;font-size:28px}\
         i{width:60px;height:240px;background:repeating-linear-gradient(160deg,#582 0 9px,#da4 0 23px)}";
-    let scratch = Scratch::new();
-    scratch.write("a.html", page(body, css)).write("b.html", page(body, &format!("{css}h2{{margin-top:76px}}")));
-    scratch.run("render a.html --widths 480 --height 300 --out shots").exits(0);
+    let scratch = restyled(body, css, "h2{margin-top:76px}");
     let findings = compare(&scratch, "shots")["views"][0]["findings"].take();
     let told: Vec<Value> = findings
         .as_array()
@@ -140,9 +147,7 @@ fn a_heading_that_moves_beside_a_picture_is_not_taken_for_lost_rows() {
 
 /// Against screenshots, some cause gives the property that takes `wrong` back to `right`.
 fn is_guessed(body: &str, right: &str, wrong: &str, wanted: [&str; 3]) {
-    let (scratch, body) = (Scratch::new(), format!("<p>Quinces keep until March.</p>{body}<p>We close at dusk.</p>"));
-    scratch.write("a.html", page(&body, right)).write("b.html", page(&body, &format!("{right}{wrong}")));
-    scratch.run("render a.html --widths 480 --height 300 --out shots").exits(0);
+    let scratch = restyled(&format!("<p>Quinces keep until March.</p>{body}<p>We close at dusk.</p>"), right, wrong);
     let causes = compare(&scratch, "shots")["causes"].take();
     let fixes = causes.as_array().unwrap().iter().map(|cause| &cause["finding"]["properties"][0]);
     let fixes: Vec<Value> = fixes.map(|fix| json!([fix["selector"], fix["name"], fix["expected"]])).collect();
@@ -205,19 +210,15 @@ table! { is_guessed;
 
 #[test]
 fn no_space_is_guessed_for_a_column_that_another_pushed() {
-    let (scratch, body) = (Scratch::new(), "<table><tr><td>Quinces<td><b>Boskoop and Jonagold</b></table>");
-    let css = "td{padding:8px}td:first-child{width:100px}";
-    scratch.write("a.html", page(body, css)).write("b.html", page(body, &css.replace("100", "106")));
-    scratch.run("render a.html --widths 480 --height 300 --out shots").exits(0);
+    let body = "<table><tr><td>Quinces<td><b>Boskoop and Jonagold</b></table>";
+    let scratch = restyled(body, "td{padding:8px}td:first-child{width:100px}", "td:first-child{width:106px}");
     let finding = compare(&scratch, "shots")["causes"][0]["finding"].take();
     assert_eq!((&finding["dx"], &finding["properties"][0]), (&json!(6), &Value::Null), "{finding:#}");
 }
 
 /// The names of the properties that the causes give, when the reference is a page.
 fn blamed(body: &str, right: &str, wrong: &str) -> Vec<String> {
-    let scratch = Scratch::new();
-    scratch.write("a.html", page(body, right)).write("b.html", page(body, &format!("{right}{wrong}")));
-    let causes = compare(&scratch, "a.html")["causes"].take();
+    let causes = compare(&restyled(body, right, wrong), "a.html")["causes"].take();
     let fixes = causes.as_array().unwrap().iter().filter_map(|cause| cause["finding"]["properties"].as_array());
     fixes.flatten().map(|fix| fix["name"].as_str().unwrap().to_owned()).collect()
 }
