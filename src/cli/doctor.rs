@@ -8,7 +8,7 @@ use super::common::Context;
 use crate::error::Result;
 use crate::process::Mechanism;
 use crate::render::fonts::Fonts;
-use crate::render::{Drawn, RenderOptions, Request, Studio, browser, tokens};
+use crate::render::{Drawn, RenderOptions, Request, Studio, chromium, tokens};
 use crate::report::text::plain;
 use crate::result::{Side, VERSION, Verdict};
 use crate::{Error, files};
@@ -102,7 +102,7 @@ fn try_browser(options: &RenderOptions) -> Result<String> {
     let request = Request { part: 0, width: 100, height: 100, scale: 1.0, in_browser: true };
     let drawn = studio.open(&page.into(), Side::Reference, options)?.renderer()?.draw(&request)?;
     let version = studio.browser_version(options).unwrap_or_default();
-    let place = browser::find(options.browser.as_deref())
+    let place = chromium::find(options.browser.as_deref())
         .map_or_else(|_| "attached".into(), |program| program.display().to_string());
     match drawn {
         Drawn::Shot(shot) if !shot.picture.is_flat() => Ok(format!("{version}, {place}")),

@@ -26,7 +26,7 @@ impl<'a> Pair<'a> {
         let open = |source: &Source, side, other: &Source| {
             let setting = Setting { other: Some(other.clone()), ..studio.setting(side, &options.render) };
             match options.cache.as_ref().filter(|_| side == Side::Reference) {
-                Some(folder) => setting.open_cached(source, folder),
+                Some(folder) => studio.open_cached(&setting, source, folder),
                 None => setting.open(source),
             }
         };

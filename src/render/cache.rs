@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::layout::Layout;
-use super::{Drawn, Opened, Part, Renderer, Request, Shot};
+use super::renderer::{Drawn, Opened, Part, Renderer, Request, Shot};
 use crate::error::Result;
 use crate::files;
 use crate::picture::Picture;

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Kind, Source};
+use super::source::{Kind, Source};
 
 /// What follows the document's name, with or without its extension, in the name of an export. The first is preferred;
 /// the empty one is a folder.

@@ -4,7 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::layout::{Element, Layout};
-use super::{Drawn, Extent, Kind, Opened, Part, Renderer, Request, Setting, Source};
+use super::renderer::{Drawn, Extent, Opened, Part, Renderer, Request};
+use super::setting::Setting;
+use super::source::{Kind, Source};
 use crate::error::{Error, Result};
 use crate::result::{Declaration, Problem};
 

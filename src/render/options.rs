@@ -6,6 +6,9 @@ use std::time::Duration;
 
 use crate::result::Rect;
 
+/// The pixel ratios that real screens have.
+pub(crate) const SCALES: RangeInclusive<f32> = 0.5..=4.0;
+
 /// How sources are drawn. Both sides of a pair share one value.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Drawn, Extent, Opened, Part, Renderer, Request, Shot};
+use super::options::SCALES;
+use super::renderer::{Drawn, Extent, Opened, Part, Renderer, Request, Shot};
 use crate::error::Result;
 use crate::picture::{self, Picture};
 use crate::result::Size;
@@ -22,7 +23,7 @@ pub(super) fn open(path: &Path) -> Result<Box<dyn Opened>> {
 fn scale_in_name(path: &Path) -> Option<f32> {
     let name = path.file_name()?.to_string_lossy().to_lowercase();
     let scale: f32 = name.rsplit_once('@')?.1.split_once('x')?.0.parse().ok()?;
-    super::SCALES.contains(&scale).then_some(scale)
+    SCALES.contains(&scale).then_some(scale)
 }
 
 impl Opened for Screenshot {

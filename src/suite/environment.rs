@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Suite;
 use crate::files;
-use crate::render::{RenderOptions, browser, fonts};
+use crate::render::{RenderOptions, chromium, fonts};
 use crate::result::{Problem, ProblemKind, Side};
 
 /// How many changed fonts a warning names.
@@ -25,7 +25,7 @@ pub(super) struct Environment {
 impl Environment {
     pub(super) fn of(suite: &Suite) -> Self {
         let options = RenderOptions { browser: suite.browser.clone(), ..RenderOptions::default() };
-        Self { browser: browser::version(&options).ok(), fonts: fonts::installed() }
+        Self { browser: chromium::version(&options).ok(), fonts: fonts::installed() }
     }
 
     pub(super) fn digest(&self) -> String {

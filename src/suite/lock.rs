@@ -233,7 +233,7 @@ fn assets(suite: &Suite, studio: &Studio, pair: &Pair) -> Result<Vec<PathBuf>> {
                 let widths = Some(pair.extremes())
                     .filter(|widths| !widths.is_empty())
                     .unwrap_or(vec![super::check::SURVEY_WIDTH]);
-                let surveys = crate::render::browser::survey(studio, &source, &options.render, &widths)?;
+                let surveys = studio.survey(&source, &options.render, &widths)?;
                 assets.extend(
                     surveys.into_iter().flat_map(|survey| survey.resources).filter_map(|resource| resource.file),
                 );

@@ -2,7 +2,7 @@
 
 /// An `@font-face` rule. Descriptors that it leaves out are empty.
 #[derive(Debug, Default, PartialEq)]
-pub(super) struct FontFace {
+pub(crate) struct FontFace {
     pub family: String,
     pub weight: String,
     pub style: String,
@@ -46,7 +46,7 @@ fn unquote(text: &str) -> String {
 }
 
 /// The arguments of `url()` in a value, and the plain strings of an `image-set()`.
-pub(super) fn urls(value: &str) -> Vec<String> {
+pub(crate) fn urls(value: &str) -> Vec<String> {
     fn within(value: &str, is_set: bool, levels: u32) -> Vec<String> {
         let found =
             split(value, &[' ', ',', '\n', '\t', ':']).into_iter().flat_map(|word| match word.split_once('(') {
@@ -64,7 +64,7 @@ pub(super) fn urls(value: &str) -> Vec<String> {
 }
 
 /// The font faces in a sheet, and the URLs in the rest of it.
-pub(super) fn files(css: &str) -> (Vec<FontFace>, Vec<String>) {
+pub(crate) fn files(css: &str) -> (Vec<FontFace>, Vec<String>) {
     let (mut faces, mut others) = (Vec::new(), Vec::new());
     for rule in split(css, &['}']) {
         let parts = split(&rule, &['{']);

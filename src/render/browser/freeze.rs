@@ -8,20 +8,20 @@ use serde::Deserialize;
 use serde_json::json;
 use url::Url;
 
-use super::Page;
-use super::archive::{self, Archive};
-use super::connection::Answer;
 use super::css::{self, FontFace};
-use super::site::Response;
-use super::survey::{Description, Usage};
-use super::visit::Visit;
+use super::inspect::page_audit::Description;
+use super::inspect::problems::page_problems;
+use super::net::{Archive, HttpResponse, Usage, file_name};
+use super::session::{Page, Visit};
 use crate::error::Result;
 use crate::files;
-use crate::render::{RenderOptions, Source, Studio};
-use crate::result::{Problem, Side};
+use crate::render::chromium::BrowserResult;
+use crate::render::setting::Setting;
+use crate::render::source::Source;
+use crate::result::Problem;
 
 /// The most files that are fetched only because the page names them. A sheet of flags or emoji may name thousands.
-const MAX_SPARES: usize = 1000;
+const MAX_LINKED_FILES: usize = 1000;
 
 /// What a builder may have of a frozen page.
 #[derive(Clone, Debug, Default)]
@@ -53,9 +53,9 @@ pub(crate) struct FrozenFont {
     pub unicode_range: String,
 }
 
-/// What the page's markup names; see `spares` in `page/main.js`.
+/// What the page's markup names; see `spares` in `scripts/main.js`.
 #[derive(Deserialize)]
-struct Spares {
+struct LinkedFiles {
     base: String,
     css: String,
     pictures: Vec<String>,
@@ -64,7 +64,7 @@ struct Spares {
 /// All that is known of a page so far. URLs are absolute.
 #[derive(Default)]
 struct Recorder {
-    recording: BTreeMap<String, Response>,
+    recording: BTreeMap<String, HttpResponse>,
     /// What the page itself asked for.
     used: BTreeSet<String>,
     /// What it names, and might ask for at another width.
@@ -75,29 +75,19 @@ struct Recorder {
 }
 
 /// Loads a page at each of `widths`, fetches what its CSS and `srcset` name besides, and writes it all `into` a folder.
-pub(crate) fn freeze(
-    studio: &Studio,
-    source: &Source,
-    options: &RenderOptions,
-    widths: &[u32],
-    into: &Path,
-) -> Result<Frozen> {
-    let page = Page::new(source, &studio.setting(Side::Reference, options))?;
+pub(crate) fn freeze(source: &Source, setting: &Setting, widths: &[u32], into: &Path) -> Result<Frozen> {
+    let page = Page::new(source, setting)?;
     let mut recorder = Recorder::default();
-    recorder.record(&page, widths).map_err(|fault| page.error(fault))?;
+    recorder.record(&page, widths).map_err(|error| page.error(error))?;
     let places = Archive::write(into, &page.site.url, &recorder.recording)?;
     Ok(recorder.materials(&places))
 }
 
 impl Recorder {
-    fn record(&mut self, page: &Arc<Page>, widths: &[u32]) -> Answer<()> {
+    fn record(&mut self, page: &Arc<Page>, widths: &[u32]) -> BrowserResult<()> {
         let mut kept: Option<Visit> = None;
         for viewport in widths.iter().map(|width| page.viewport(*width)) {
-            let mut visit = kept
-                .take()
-                .filter(|visit| visit.is_reusable(viewport))
-                .map_or_else(|| Visit::open(page, viewport, true), Ok)?;
-            visit.show(viewport)?;
+            let visit = Visit::at(kept.take(), page, viewport, true)?;
             self.note(kept.insert(visit))?;
         }
         let Some(mut visit) = kept else { return Ok(()) };
@@ -105,9 +95,9 @@ impl Recorder {
             self.faces.iter().filter(|face| self.source_of(face).is_none()).filter_map(|face| face.sources.first());
         let wanted =
             fonts.chain(&self.pictures).filter(|url| url.starts_with("http") && !self.recording.contains_key(*url));
-        let wanted = json!([wanted.take(MAX_SPARES).collect::<Vec<_>>()]);
-        visit.start_clock();
-        visit.tab.ask::<()>("fetchAll", wanted)?;
+        let wanted = json!([wanted.take(MAX_LINKED_FILES).collect::<Vec<_>>()]);
+        visit.reset_deadline();
+        visit.tab.call_script::<()>("fetchAll", wanted)?;
         visit.await_network()?;
         self.keep(&mut visit);
         Ok(())
@@ -120,33 +110,33 @@ impl Recorder {
         }
     }
 
-    fn note(&mut self, visit: &mut Visit) -> Answer<()> {
+    fn note(&mut self, visit: &mut Visit) -> BrowserResult<()> {
         let new: Vec<Problem> =
-            visit.problems().into_iter().filter(|problem| !self.problems.contains(problem)).collect();
+            page_problems(visit).into_iter().filter(|problem| !self.problems.contains(problem)).collect();
         self.problems.extend(new);
-        let Description { text, .. } = visit.tab.ask("describe", json!([]))?;
+        let Description { text, .. } = visit.tab.call_script("describe", json!([]))?;
         let known: BTreeSet<&str> = self.text.lines().collect();
         let added: String = text.lines().filter(|line| !known.contains(line)).flat_map(|line| [line, "\n"]).collect();
         self.text += &added;
-        let mut spares = visit.tab.ask_frames::<Spares>("spares", json!([]))?;
-        spares.push(visit.tab.ask("spares", json!([]))?);
+        let mut spares = visit.tab.call_in_frames::<LinkedFiles>("spares", json!([]))?;
+        spares.push(visit.tab.call_script("spares", json!([]))?);
         self.keep(visit);
-        for Spares { base, css, pictures } in spares {
+        for LinkedFiles { base, css, pictures } in spares {
             self.pictures.extend(pictures.iter().filter_map(|link| resolve(&base, link)));
             self.read_css(&base, &css);
         }
-        for exchange in &visit.tab.traffic.exchanges {
-            let key = key_of(&exchange.url);
+        for request in &visit.tab.traffic.requests {
+            let key = key_of(&request.url);
             if !self.used.insert(key.clone()) {
                 continue;
             }
-            if exchange.usage() == Usage::Stylesheet
-                && let Some((url, sheet)) = Response::follow(&self.recording, &key)
+            if request.usage() == Usage::Stylesheet
+                && let Some((url, sheet)) = HttpResponse::follow(&self.recording, &key)
             {
                 let (url, css) = (url.to_owned(), files::text(&sheet.body));
                 self.read_css(&url, &css);
-            } else if matches!(exchange.usage(), Usage::Image | Usage::Font) {
-                self.recording.extend(Response::inline(&exchange.url).map(|response| (key, response)));
+            } else if matches!(request.usage(), Usage::Image | Usage::Font) {
+                self.recording.extend(HttpResponse::inline(&request.url).map(|response| (key, response)));
             }
         }
         Ok(())
@@ -165,13 +155,13 @@ impl Recorder {
 
     /// The key of the first of a face's files that was recorded.
     fn source_of(&self, face: &FontFace) -> Option<&str> {
-        face.sources.iter().find_map(|url| Some(Response::follow(&self.recording, url)?.0))
+        face.sources.iter().find_map(|url| Some(HttpResponse::follow(&self.recording, url)?.0))
     }
 
     fn materials(&self, places: &BTreeMap<String, PathBuf>) -> Frozen {
         let mut names: BTreeMap<PathBuf, String> = BTreeMap::new();
         let mut asset = |key: &str| {
-            let (path, plain) = (places.get(key)?.clone(), archive::file_name(key, self.recording.get(key)?));
+            let (path, plain) = (places.get(key)?.clone(), file_name(key, self.recording.get(key)?));
             let mut choices = std::iter::once(plain.clone()).chain((2..).map(|number| format!("{number}-{plain}")));
             let free = choices.find(|name| !names.values().any(|taken| taken.eq_ignore_ascii_case(name)))?;
             Some(Asset { name: names.entry(path.clone()).or_insert(free).clone(), path })
@@ -189,7 +179,7 @@ impl Recorder {
             })
         });
         let fonts = fonts.collect();
-        let is_picture = |response: &Response| {
+        let is_picture = |response: &HttpResponse| {
             response.header("content-type").starts_with("image/") || image::guess_format(&response.body).is_ok()
         };
         let pictures = self.recording.iter().filter(|(_, response)| response.status == 200 && is_picture(response));
@@ -210,7 +200,7 @@ fn resolve(base: &str, link: &str) -> Option<String> {
 
 /// Where a URL is recorded. One that holds its own data goes by a digest.
 fn key_of(url: &str) -> String {
-    match Response::inline(url) {
+    match HttpResponse::inline(url) {
         Some(response) => format!("data:/inline-{}", &files::digest(response.body)[..8]),
         None => url.split('#').next().unwrap_or(url).into(),
     }

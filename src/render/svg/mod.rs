@@ -1,10 +1,8 @@
 //! SVG, drawn by resvg, or by the browser when either side needs one.
 
 mod resolve;
-pub(crate) mod root;
 pub(super) mod scan;
 
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -12,16 +10,14 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use resvg::{tiny_skia, usvg};
 
 use super::layout::{Element, Layout};
+use super::root::Root;
+use super::svgz::{MAX_BYTES, unzip};
 use super::{Drawn, Extent, Opened, Part, Renderer, Request, Setting, Shot, Source};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::picture::{Picture, check_size};
 use crate::result::{Declaration, Problem, ProblemKind};
 use resolve::Notes;
-use root::Root;
-
-/// The longest SVG, unzipped. Its tree takes some ten times as much memory.
-const MAX_BYTES: u64 = 64 << 20;
 
 /// The stack for parsing and drawing, both of which recurse as deep as a drawing is nested.
 const STACK_BYTES: usize = 256 << 20;
@@ -158,21 +154,6 @@ fn guarded<T: Send + 'static>(
         ),
         RecvTimeoutError::Disconnected => (ProblemKind::Crash, "crashed the SVG renderer; simplify it".into()),
     })
-}
-
-/// The bytes of an SVG or SVGZ file as plain SVG.
-pub(super) fn unzip(bytes: Vec<u8>) -> Result<Vec<u8>, String> {
-    let mut plain = Vec::new();
-    if bytes.starts_with(&[0x1f, 0x8b]) {
-        let read = flate2::read::GzDecoder::new(&bytes[..]).take(MAX_BYTES + 1).read_to_end(&mut plain);
-        read.map_err(|cause| format!("the SVGZ is damaged or cut off ({cause}); save it again"))?;
-    } else {
-        plain = bytes;
-    }
-    match plain.len() as u64 > MAX_BYTES {
-        true => Err(format!("past the limit of {} MiB of SVG; simplify it", MAX_BYTES >> 20)),
-        false => Ok(plain),
-    }
 }
 
 /// The text of an SVG in any encoding, without the XML declaration that named it.

@@ -8,12 +8,12 @@ use resvg::usvg::{
     self, Font, FontData, FontFamily, FontKey, FontResolver, FontdbResolver, ImageHrefResolver, ImageKind, fontdb,
 };
 
-use super::root::{self, Root};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::picture::Picture;
 use crate::render::Setting;
 use crate::render::fonts::{self, Fonts};
+use crate::render::root::{self, Root};
 use crate::result::{Problem, ProblemKind};
 
 /// What one parse of a drawing asked for.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::{Session, probes};
 use crate::error::Result;
 use crate::files;
-use crate::render::browser::{self, Resource, Survey};
+use crate::render::browser::{Resource, Survey};
 use crate::render::{Kind, RenderOptions, Source};
 use crate::result::Verdict;
 use crate::result::run::{Gate, GateKind};
@@ -35,7 +35,7 @@ impl Surveys {
         let some = [widths.first(), widths.get(widths.len() / 2), widths.last()];
         let widths = Vec::from_iter(BTreeSet::from(some.map(|width| width.copied().unwrap_or(SURVEY_WIDTH))));
         let sides = [Some(candidate), Some(&pair.reference).filter(|source| matches!(source.kind(), Ok(Kind::Page)))];
-        let survey = |side: &&Source| browser::survey(session.studio, side, options, &widths);
+        let survey = |side: &&Source| session.studio.survey(side, options, &widths);
         let mut taken = workers::map(&Vec::from_iter(sides.into_iter().flatten()), 2, |_| false, survey)?.into_iter();
         Ok(Self { candidate: taken.next().unwrap_or_default(), reference: taken.next().unwrap_or_default() })
     }

@@ -10,7 +10,7 @@ use super::Request;
 use crate::compare::{self, Options, Progress, lists};
 use crate::error::{Error, Result};
 use crate::files;
-use crate::render::browser::{self, Frozen, Usage};
+use crate::render::browser::{Frozen, Usage};
 use crate::render::{Extent, FROZEN_MANIFEST, Kind, Source, Studio, exports, folder};
 use crate::result::{Problem, Side};
 use crate::suite::check::SURVEY_WIDTH;
@@ -121,7 +121,7 @@ impl<'a> Keeper<'a> {
             .first()
             .zip(ends.last())
             .map_or(vec![SURVEY_WIDTH], |(&from, &to)| lists::spread(from, to, FREEZING_WIDTHS));
-        let frozen = browser::freeze(self.studio, reference, &options.render, &widths, &self.part(CORPUS))?;
+        let frozen = self.studio.freeze(reference, &options.render, &widths, &self.part(CORPUS))?;
         refuse_spoiled(reference, &frozen.problems, options)?;
         let mut source = reference.clone();
         if is_copied(self.request, self.places) {
@@ -129,7 +129,7 @@ impl<'a> Keeper<'a> {
         }
         if reference.path().is_some_and(|path| !path.join(FROZEN_MANIFEST).exists()) {
             let resources =
-                browser::survey(self.studio, reference, &options.render, &widths[..1])?.remove(0).resources.into_iter();
+                self.studio.survey(reference, &options.render, &widths[..1])?.remove(0).resources.into_iter();
             let code = resources.filter(|resource| matches!(resource.usage, Usage::Stylesheet | Usage::Script));
             kept.origin_files = code.filter_map(|resource| resource.file).collect();
         }

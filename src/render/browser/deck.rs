@@ -1,0 +1,39 @@
+//! Finds the slides of a deck in one HTML file.
+
+use std::sync::Arc;
+
+use super::session::{Page, Visit};
+use crate::error::Result;
+use crate::render::chromium::BrowserResult;
+use crate::render::renderer::{Extent, Part};
+use crate::result::{Rect, Size};
+
+/// The viewport in which slides of a fixed size are drawn. They have one if a second viewport does not change it.
+pub(super) const DECK_WIDTH: u32 = 1920;
+const OTHER_DECK_WIDTH: u32 = 1600;
+
+/// The parts of a deck. Slides of a fixed size are like pictures, so that the other side is drawn at their width.
+pub(super) fn slides(page: &Arc<Page>) -> Result<Vec<Part>> {
+    let measure = || {
+        let mut last = None;
+        [OTHER_DECK_WIDTH, DECK_WIDTH]
+            .into_iter()
+            .map(|width| {
+                let visit = Visit::at(last.take(), page, page.viewport(width), false)?;
+                Ok(last.insert(visit).status.subjects.iter().map(|slide| slide.rect()).collect())
+            })
+            .collect::<BrowserResult<Vec<Vec<Rect>>>>()
+    };
+    let measured = measure().map_err(|error| page.error(error))?;
+    let first_shown = |slides: &Vec<Rect>| slides.iter().copied().find(|slide| !slide.is_empty());
+    let scale = page.viewport(DECK_WIDTH).scale;
+    let device = |length: u32| (length as f32 * scale).round() as u32;
+    let extent = match (first_shown(&measured[0]), first_shown(&measured[1])) {
+        (Some(narrow), Some(wide)) if narrow.width == wide.width => {
+            Extent::Pixels { size: Size { width: device(wide.width), height: device(wide.height) }, scale: Some(scale) }
+        }
+        _ => Extent::Fluid,
+    };
+    // A deck without slides has one that is lost, which says why.
+    Ok((1..=measured[1].len().max(1) as u32).map(|number| Part { page: Some(number), extent }).collect())
+}

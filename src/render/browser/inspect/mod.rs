@@ -1,0 +1,10 @@
+//! Reads a settled page: its pixels, layout, CSS rules, problems and inventory.
+
+pub(crate) mod capture;
+pub(crate) mod cascade;
+pub(crate) mod inventory;
+pub(crate) mod page_audit;
+pub(crate) mod problems;
+mod selector;
+pub(crate) mod snapshot;
+mod visible;

@@ -1,0 +1,141 @@
+//! The requests of a page and their responses.
+
+use std::collections::BTreeMap;
+
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+use url::Url;
+
+use crate::files;
+use crate::render::chromium::text;
+
+/// The headers of an answer that bear on what is drawn. No other is kept or stored.
+const KEPT_HEADERS: &[&str] = &[
+    "content-type",
+    "content-range",
+    "location",
+    "refresh",
+    "content-security-policy",
+    "x-frame-options",
+    "access-control-allow-origin",
+    "access-control-allow-credentials",
+    "access-control-allow-headers",
+    "access-control-allow-methods",
+];
+
+/// A request of a page.
+pub(crate) struct HttpRequest<'a> {
+    pub url: &'a str,
+    /// The protocol's name for what it is wanted as.
+    pub kind: &'a str,
+    method: &'a str,
+    data: &'a str,
+}
+
+/// An answer to a request.
+#[derive(Clone, Debug)]
+pub(crate) struct HttpResponse {
+    pub status: u16,
+    /// By name in lower case.
+    pub headers: BTreeMap<String, String>,
+    pub body: Vec<u8>,
+}
+
+/// What becomes of a request.
+pub(crate) enum Route {
+    Send(HttpResponse),
+    /// With the reason, to follow the URL's name in a sentence.
+    Refuse(String),
+    /// It goes to the real host, with these headers added.
+    Pass(Vec<(String, String)>),
+}
+
+/// What a page requested a file as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Usage {
+    /// The page, or a frame.
+    Document,
+    Stylesheet,
+    Script,
+    Image,
+    Font,
+    Media,
+    Other,
+}
+
+impl<'a> HttpRequest<'a> {
+    /// A plain `GET`.
+    pub(crate) fn get(url: &'a str) -> Self {
+        Self { url, kind: "Other", method: "GET", data: "" }
+    }
+
+    /// From a `Fetch.requestPaused` event.
+    pub(crate) fn of(paused: &'a Value) -> Self {
+        let field = |name: &str| text(&paused["request"][name]);
+        Self {
+            url: field("url"),
+            kind: text(&paused["resourceType"]),
+            method: field("method"),
+            data: field("postData"),
+        }
+    }
+
+    /// What tells it from other requests: the URL, after the method and a digest of the data unless it is a `GET`.
+    pub(crate) fn key(&self) -> String {
+        match self.method {
+            "GET" => self.url.into(),
+            method => format!("{method} {} {}", files::digest(self.data), self.url),
+        }
+    }
+}
+
+impl HttpResponse {
+    /// From a `Fetch.requestPaused` event that carries a real host's answer.
+    pub(crate) fn of(paused: &Value, body: Vec<u8>) -> Self {
+        let all = paused["responseHeaders"].as_array().into_iter().flatten();
+        let named = all.map(|header| (text(&header["name"]).to_lowercase(), text(&header["value"]).to_owned()));
+        let headers = named.filter(|(name, _)| KEPT_HEADERS.contains(&name.as_str())).collect();
+        Self { status: paused["responseStatusCode"].as_u64().unwrap_or_default() as u16, headers, body }
+    }
+
+    /// What a `data:` URL holds.
+    pub(crate) fn inline(url: &str) -> Option<Self> {
+        let (kind, data) = url.strip_prefix("data:")?.split_once(',')?;
+        let mut body: Vec<u8> = percent_decode_str(data).collect();
+        if kind.ends_with(";base64") {
+            body.retain(|byte| !byte.is_ascii_whitespace() && *byte != b'=');
+            body = BASE64_STANDARD_NO_PAD.decode(body).ok()?;
+        }
+        Some(Self {
+            status: 200,
+            headers: [("content-type".into(), kind.trim_end_matches(";base64").into())].into(),
+            body,
+        })
+    }
+
+    /// The good answer that a URL leads to among those recorded, and its own URL.
+    pub(crate) fn follow<'a>(recording: &'a BTreeMap<String, Self>, url: &str) -> Option<(&'a str, &'a Self)> {
+        const MAX_REDIRECTS: usize = 20;
+        let find = |url: &str| recording.get_key_value(url.split('#').next()?);
+        let hops = std::iter::successors(find(url), |(url, response)| {
+            find(Url::parse(url).ok()?.join(response.headers.get("location")?).ok()?.as_str())
+        });
+        let (url, response) = hops.take(MAX_REDIRECTS).find(|(_, response)| response.status < 300)?;
+        Some((url, response))
+    }
+
+    pub(crate) fn header(&self, name: &str) -> &str {
+        self.headers.get(name).map_or("", String::as_str)
+    }
+}
+
+/// A URL without its query and fragment.
+pub(crate) fn without_query(url: &str) -> &str {
+    url.split(['?', '#']).next().unwrap_or(url)
+}
+
+/// A URL, or only the start of one that holds its own data.
+pub(crate) fn abbreviate_data_url(url: &str) -> String {
+    url.chars().take(if url.starts_with("data:") { 48 } else { usize::MAX }).collect()
+}

@@ -1,0 +1,11 @@
+//! Loads a page into a tab and brings it to rest.
+
+mod page;
+mod script;
+mod status;
+mod tab;
+mod visit;
+
+pub(crate) use page::{Page, Viewport};
+pub(crate) use status::FailedFont;
+pub(crate) use visit::{Goal, Visit};

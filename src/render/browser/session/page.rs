@@ -1,0 +1,94 @@
+//! A page before it is loaded: where it lives and how it is to be drawn.
+
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::render::browser::net::{Server, Site};
+use crate::render::chromium::BrowserError;
+use crate::render::root::Root;
+use crate::render::setting::Setting;
+use crate::render::source::Source;
+use crate::result::{Problem, ProblemKind};
+
+/// What makes an SVG document fill the viewport.
+const DRAWING_CSS: &str = include_str!("drawing.css");
+
+/// The viewport, in CSS pixels.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Viewport {
+    pub width: u32,
+    pub height: u32,
+    pub scale: f32,
+}
+
+/// A page with all that is needed to draw it.
+pub(crate) struct Page {
+    /// The source as the user named it.
+    pub name: String,
+    pub site: Arc<Site>,
+    pub setting: Setting,
+    pub script: Option<String>,
+    /// Whether it is an SVG document, which is as large as the viewport and keeps its transparency.
+    pub is_drawing: bool,
+}
+
+impl Page {
+    pub(crate) fn new(source: &Source, setting: &Setting) -> Result<Arc<Self>> {
+        let site = Arc::new(Site::of(source, &setting.options)?);
+        let (name, script) = (source.to_string(), source.script.clone());
+        Ok(Arc::new(Self { name, site, setting: setting.clone(), script, is_drawing: false }))
+    }
+
+    /// An SVG document that is served in place of the root's page.
+    pub(crate) fn drawing(name: String, root: Root, svg: String, setting: &Setting) -> Result<Arc<Self>> {
+        let server = Server::new(root, "image/svg+xml;charset=utf-8", svg.into());
+        let site = Arc::new(Site::local(server, &setting.options)?);
+        Ok(Arc::new(Self { name, site, setting: setting.clone(), script: None, is_drawing: true }))
+    }
+
+    /// The selector of what is captured, unless that is the whole page.
+    pub(crate) fn subject(&self) -> Option<&str> {
+        let options = &self.setting.options;
+        options.slides.as_deref().or(options.element.as_deref()).filter(|_| !self.is_drawing)
+    }
+
+    pub(crate) fn wait_for(&self) -> Option<&str> {
+        self.setting.options.wait_for.as_deref().filter(|_| !self.is_drawing)
+    }
+
+    pub(crate) fn css(&self) -> &str {
+        if self.is_drawing { DRAWING_CSS } else { &self.setting.options.css }
+    }
+
+    /// The problem that costs a view, or the error that ends the run.
+    pub(crate) fn problem_for(&self, error: BrowserError) -> Result<Problem> {
+        let (kind, cause) = match error {
+            BrowserError::Fatal(error) => return Err(error),
+            BrowserError::Timeout => {
+                let seconds = self.setting.options.timeout.as_secs_f32();
+                (
+                    ProblemKind::Timeout,
+                    format!("timed out after {seconds} s; look for an endless script or reload, or raise --timeout"),
+                )
+            }
+            BrowserError::Crashed | BrowserError::Closed => {
+                (ProblemKind::Crash, "crashed the browser; look for what takes so much memory".into())
+            }
+            BrowserError::Refused(cause) => (ProblemKind::Crash, format!("could not be captured: {cause}")),
+        };
+        Ok(Problem::spoiling(self.setting.side, kind, format!("{} {cause}", self.name)))
+    }
+
+    /// The error for a error in work that has no views to lose.
+    pub(crate) fn error(&self, error: BrowserError) -> Error {
+        match self.problem_for(error) {
+            Ok(problem) => Error::render(&self.name, format!("it{}", &problem.message[self.name.len()..])),
+            Err(error) => error,
+        }
+    }
+
+    pub(crate) fn viewport(&self, width: u32) -> Viewport {
+        let options = &self.setting.options;
+        Viewport { width, height: options.height, scale: options.scale.unwrap_or(1.0) }
+    }
+}

@@ -1,0 +1,177 @@
+// What the renderer calls in a page. It is installed in every frame before any script of the page's own.
+
+import { makeClock, fixDice } from "./clock.js";
+import { makePin, cssRules } from "./pin.js";
+import { keepRealTime } from "./real.js";
+import { makeReveal, isShown, pageScroller } from "./reveal.js";
+import { makeSettle } from "./settle.js";
+import { makeIssueFinder } from "./issues.js";
+import { makeWatch } from "./watch.js";
+
+/**
+ * @typedef {object} Config
+ * @property {string} css
+ * @property {string[]} held Keys of timers that never fire.
+ * @property {string[]} ignore Selectors of what does not count.
+ * @property {string | null} subject The selector of the element, or of the slides, to capture.
+ * @property {string | null} waitFor
+ * @property {number} patience Real milliseconds to wait for that selector.
+ * @property {number} maxHeight
+ * @property {(() => void)=} script
+ */
+
+/** The URLs of a `srcset`, which may hold commas but no spaces. */
+const sourcesIn = (/** @type {string} */ list) => [...list.matchAll(/[\s,]*(\S*[^\s,])(?:,|[^,]*)/g)].map(([, url]) => url);
+
+/** @param {Config} config */
+export function install(config) {
+  const real = keepRealTime();
+  const clock = makeClock(config.held);
+  fixDice();
+  const watch = makeWatch(real, clock);
+  const pin = makePin(watch, config.css);
+  const reveal = makeReveal(watch);
+  const settle = makeSettle(config, real, clock, watch, pin, reveal);
+  const findIssues = makeIssueFinder(watch);
+  let changesWhenRead = 0;
+
+  /** A box in the coordinates of the whole page. */
+  function boxOf(/** @type {Element} */ element) {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return { x: x + scrollX, y: y + scrollY, width, height };
+  }
+
+  /** The same without its top border. */
+  function insideOf(/** @type {Element} */ element) {
+    const box = boxOf(element);
+    return { ...box, y: box.y + element.clientTop, height: box.height - element.clientTop };
+  }
+
+  /** Whether a visitor could scroll sideways: the root decides, or else the body. */
+  function scrollsSideways() {
+    const styles = [document.documentElement, document.body].flatMap((element) => (element ? getComputedStyle(element) : []));
+    const deciding = styles.find((style) => style.overflow !== "visible");
+    return pageScroller().scrollWidth > innerWidth && !/hidden|clip/.test(deciding?.overflowX ?? "");
+  }
+
+  /** How far the page's content reaches to the left of the viewport, as it does when it is written from the right. */
+  function overhang() {
+    const isReversed = getComputedStyle(document.body ?? document.documentElement);
+    return isReversed.direction === "rtl" || isReversed.writingMode === "vertical-rl" ? pageScroller().scrollWidth - innerWidth + scrollX : 0;
+  }
+
+  /** The browser paints a frame from another origin only while a part of it is in the viewport. */
+  function isUnpainted(/** @type {HTMLIFrameElement} */ frame) {
+    const isForeign = !frame.contentDocument || frame.contentDocument.querySelector("iframe") !== null;
+    return isForeign && isShown(frame) && frame.getBoundingClientRect().top + frame.clientTop >= innerHeight;
+  }
+
+  function measure() {
+    const hasRoot = document.documentElement !== null;
+    const hasSizedPictures = watch.all("[srcset]").length > 0;
+    const dependsOnLoad = watch.all("iframe,frame,object,embed,video,[autofocus]").length > 0 || [...document.fonts].some((face) => face.status === "error");
+    const isRestless = settle.isRestless();
+    return {
+      height: hasRoot ? Math.max(pageScroller().scrollHeight, innerHeight) : innerHeight,
+      overhang: hasRoot ? overhang() : 0,
+      scrollWidth: hasRoot && scrollsSideways() ? pageScroller().scrollWidth : null,
+      subjects: config.subject ? watch.all(config.subject).map(boxOf) : [],
+      ignored: config.ignore.map((selector) => watch.all(selector).map(boxOf)),
+      farFrames: watch.all("iframe").filter(isUnpainted).map(insideOf),
+      isAwaitedThere: !config.waitFor || watch.all(config.waitFor).length > 0,
+      isRestless,
+      isEndless: settle.isEndless,
+      cycles: settle.cycles,
+      measuredEarly: settle.measuredEarly,
+      mayMove: watch.hasOutsideSource || watch.all("video,embed,object").length > 0,
+      hasSizedPictures,
+      hasStored: watch.hasStored,
+      isResizable: !(hasSizedPictures || dependsOnLoad || isRestless || reveal.hasAltered || watch.hasOutsideSource),
+    };
+  }
+
+  const calls = {
+    step: settle.step,
+    probe: settle.probe,
+
+    /** The first of the options' selectors that is not one. */
+    badSelector: () =>
+      [config.subject, config.waitFor, ...config.ignore].find((selector) => {
+        try {
+          return selector !== null && !document.querySelectorAll(selector);
+        } catch {
+          return true;
+        }
+      }),
+
+    /** Takes stock of a page at rest, which is then told nothing more. @param {string[]} failed URLs that did not arrive. */
+    async read(failed) {
+      const found = await findIssues(innerWidth * innerHeight > 1 ? failed : []);
+      const measures = watch.unseen(measure);
+      watch.hushed = true;
+      changesWhenRead = watch.changes;
+      return { ...measures, isResizable: measures.isResizable && !watch.measured, issues: found };
+    },
+
+    /** Whether anything has changed or begun to move since the page was read. */
+    hasStirred: () => !pin() || watch.changes !== changesWhenRead,
+
+    /** Scrolls without telling the page, and waits until its frames know whether they are in view. */
+    async peek(/** @type {number} */ top) {
+      watch.unseen(() => pageScroller().scrollTo({ top, behavior: "instant" }));
+      await real.frame();
+      await real.frame();
+    },
+
+    /** Brings up one slide of a deck that shows one at a time. */
+    showSlide(/** @type {number} */ number) {
+      const slides = watch.all(config.subject ?? "");
+      const [wanted, model] = [slides[number], slides.find(isShown)];
+      if (!wanted || isShown(wanted)) return;
+      const style = model && getComputedStyle(model);
+      const shown = { display: style?.display ?? "block", transform: style?.transform ?? "none", visibility: "visible", opacity: "1" };
+      for (const slide of slides.filter((slide) => !slide.contains(wanted) && !wanted.contains(slide))) {
+        slide.style.setProperty("display", "none", "important");
+      }
+      for (const [name, value] of Object.entries(shown)) wanted.style.setProperty(name, value, "important");
+      reveal.hasAltered = true;
+    },
+
+    /** What only a script can tell of the page's making. */
+    describe: () => ({
+      text: document.body?.innerText ?? "",
+      scriptQueries: [...watch.queries],
+      sourceQueries: watch.all("source[media]").map((source) => source.media),
+      importQueries: [...cssRules(document.styleSheets)].flatMap((rule) =>
+        rule instanceof CSSImportRule && rule.styleSheet ? [[rule.styleSheet.href, rule.media.mediaText]] : [],
+      ),
+    }),
+
+    /** The page's own CSS and its lists of pictures, which may name files that no width has asked for yet. */
+    spares: () => ({
+      base: document.baseURI,
+      css: [...watch.all("style").map((style) => style.textContent), ...watch.all("[style]").map((styled) => styled.getAttribute("style"))].join("\n"),
+      pictures: watch.all("img,picture source").flatMap((image) => [image.src, ...sourcesIn(image.srcset)]).filter(Boolean),
+    }),
+
+    /** Asks for files, so that they are recorded. */
+    async fetchAll(/** @type {string[]} */ urls) {
+      for (const url of urls) new Image().src = url;
+      await real.task();
+    },
+
+    /** Leaves nothing for the next load to find, and nothing to lay out until then. */
+    leave() {
+      watch.hushed = true;
+      document.documentElement?.remove();
+      window.name = "";
+      try {
+        localStorage.clear();
+        sessionStorage.clear();
+      } catch {
+        // A sandboxed frame has no storage.
+      }
+    },
+  };
+  Object.defineProperty(window, "__fidelis", { value: Object.freeze(calls) });
+}

@@ -1,0 +1,195 @@
+//! One tab with cookies and storage of its own: calls to it, and what its events say about the page.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::render::browser::net::Traffic;
+use crate::render::chromium::{Browser, BrowserError, BrowserResult, CdpSession, Message, parse, text};
+
+/// How long a tab may take to open on a busy machine. This is no part of a view's time.
+const OPEN_TIME: Duration = Duration::from_secs(60);
+
+/// The script context_id of a frame other than the page's own.
+pub(crate) type ScriptContextId = i64;
+
+pub(crate) struct Tab {
+    cdp: CdpSession,
+    context: Context,
+    /// When whatever is asked of the tab fails with [`BrowserError::Timeout`].
+    pub deadline: Instant,
+    pub traffic: Traffic,
+    pub page: PageState,
+}
+
+/// What events have told of the page that a tab shows.
+#[derive(Default)]
+pub(crate) struct PageState {
+    /// The id of the top frame.
+    pub frame: String,
+    pub is_loading: bool,
+    /// How many documents the top frame has shown.
+    pub navigations: u32,
+    /// The address of the one that it shows, or failed to.
+    pub url: String,
+    /// The first error that a script of this document threw.
+    pub thrown: Option<String>,
+    /// The headers of its stylesheets, while the CSS domain is on.
+    pub sheets: Vec<Value>,
+    script_contexts: BTreeMap<ScriptContextId, String>,
+}
+
+/// A browser context, whose end closes its tab even in the middle of an endless script.
+struct Context {
+    browser: Arc<Browser>,
+    cdp: CdpSession,
+    id: Value,
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.cdp.post("Target.disposeBrowserContext", json!({ "browserContextId": self.id }));
+    }
+}
+
+impl Tab {
+    /// Opens an empty tab. `settings` are those of its browser context.
+    pub(crate) fn open(browser: Arc<Browser>, mut settings: Value, traffic: Traffic) -> BrowserResult<Self> {
+        let deadline = Instant::now() + OPEN_TIME;
+        let (outer, mut cdp) = (CdpSession::new(&browser.connection), CdpSession::new(&browser.connection));
+        settings["disposeOnDetach"] = true.into();
+        let id = outer.call("Target.createBrowserContext", settings, deadline)?["browserContextId"].take();
+        let context = Context { browser, cdp: outer, id };
+        context.cdp.post("Browser.setDownloadBehavior", json!({ "behavior": "deny", "browserContextId": context.id }));
+        let blank = json!({ "url": "about:blank", "browserContextId": context.id });
+        let target = context.cdp.call("Target.createTarget", blank, deadline)?["targetId"].take();
+        let session =
+            context.cdp.call("Target.attachToTarget", json!({ "targetId": target, "flatten": true }), deadline)?;
+        cdp.join(text(&session["sessionId"]));
+        for domain in ["Inspector", "Page", "Runtime", "Fetch"] {
+            cdp.post(&format!("{domain}.enable"), json!({}));
+        }
+        // The browser need keep no bodies for us.
+        cdp.post("Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0 }));
+        let page = PageState { frame: text(&target).into(), ..PageState::default() };
+        Ok(Self { cdp, context, deadline, traffic, page })
+    }
+
+    pub(crate) fn browser(&self) -> &Browser {
+        &self.context.browser
+    }
+
+    /// Calls without waiting for the reply.
+    pub(crate) fn post(&self, method: &str, params: Value) {
+        self.cdp.post(method, params);
+    }
+
+    /// Calls, and serves the page until the reply comes.
+    pub(crate) fn call(&mut self, method: &str, params: Value) -> BrowserResult<Value> {
+        let id = self.cdp.post(method, params);
+        loop {
+            let message = self.cdp.receive(self.deadline)?;
+            if message.id == Some(id) {
+                return message.into_result();
+            }
+            self.handle(message)?;
+        }
+    }
+
+    /// Serves the page until one message has come, or `until`.
+    pub(crate) fn serve(&mut self, until: Instant) -> BrowserResult<()> {
+        match self.cdp.receive(until.min(self.deadline)) {
+            Err(BrowserError::Timeout) if until < self.deadline => Ok(()),
+            received => self.handle(received?),
+        }
+    }
+
+    /// Makes one of the calls in `scripts/main.js`, in the page itself.
+    pub(crate) fn call_script<T: DeserializeOwned>(&mut self, name: &str, args: Value) -> BrowserResult<T> {
+        self.evaluate(&format!("__fidelis.{name}(...{args})"))
+    }
+
+    /// The same in each frame. One that goes away meanwhile gives no answer.
+    pub(crate) fn call_in_frames<T: DeserializeOwned>(&mut self, name: &str, args: Value) -> BrowserResult<Vec<T>> {
+        let inner = self.page.script_contexts.iter().filter(|(_, frame)| **frame != self.page.frame);
+        let script_contexts: Vec<ScriptContextId> = inner.map(|(context_id, _)| *context_id).collect();
+        let answers = script_contexts
+            .into_iter()
+            .map(|context_id| self.evaluate_in(Some(context_id), &format!("__fidelis.{name}(...{args})")));
+        answers.filter(|answer| !matches!(answer, Err(BrowserError::Refused(_)))).collect()
+    }
+
+    /// Evaluates a JavaScript expression in the top frame, awaiting its promise. If it changes a settled page, settle
+    /// the page again before capturing it.
+    pub(crate) fn evaluate<T: DeserializeOwned>(&mut self, expression: &str) -> BrowserResult<T> {
+        self.evaluate_in(None, expression)
+    }
+
+    fn evaluate_in<T: DeserializeOwned>(
+        &mut self,
+        context_id: Option<ScriptContextId>,
+        expression: &str,
+    ) -> BrowserResult<T> {
+        let mut params = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
+        if let Some(context_id) = context_id {
+            params["contextId"] = context_id.into();
+        }
+        let mut reply = self.call("Runtime.evaluate", params)?;
+        match reply.get("exceptionDetails") {
+            Some(details) => Err(BrowserError::Refused(describe_exception(details))),
+            None => parse(reply["result"]["value"].take()),
+        }
+    }
+
+    fn handle(&mut self, message: Message) -> BrowserResult<()> {
+        if let Some(id) = message.id {
+            self.traffic.on_reply(&self.cdp, id, message.into_result().ok());
+            return Ok(());
+        }
+        let (page, params) = (&mut self.page, &message.params);
+        match message.method.as_str() {
+            "Inspector.targetCrashed" | "Inspector.detached" => return Err(BrowserError::Crashed),
+            "Page.javascriptDialogOpening" => {
+                self.cdp.post("Page.handleJavaScriptDialog", json!({ "accept": params["type"] == "beforeunload" }));
+            }
+            "Page.frameStartedLoading" | "Page.frameRequestedNavigation" if params["frameId"] == page.frame => {
+                page.is_loading |= message.method == "Page.frameStartedLoading"
+                    || text(&params["url"]).starts_with("http") && params["disposition"] == "currentTab";
+            }
+            "Page.frameStoppedLoading" if params["frameId"] == page.frame => page.is_loading = false,
+            "Page.frameNavigated" if params["frame"]["id"] == page.frame => {
+                let frame = &params["frame"];
+                page.navigations += 1;
+                page.url = text(frame.get("unreachableUrl").unwrap_or(&frame["url"])).into();
+                page.thrown = None;
+                self.traffic.begin_document(text(&frame["loaderId"]));
+            }
+            "Runtime.executionContextCreated" if params["context"]["auxData"]["isDefault"] == true => {
+                let (context_id, frame) =
+                    (params["context"]["id"].as_i64(), text(&params["context"]["auxData"]["frameId"]));
+                page.script_contexts.extend(context_id.map(|context_id| (context_id, frame.into())));
+            }
+            "Runtime.executionContextDestroyed" => {
+                page.script_contexts.retain(|context_id, _| params["executionContextId"] != *context_id)
+            }
+            "Runtime.executionContextsCleared" => page.script_contexts.clear(),
+            "Runtime.exceptionThrown" => {
+                page.thrown.get_or_insert_with(|| describe_exception(&params["exceptionDetails"]));
+            }
+            "CSS.styleSheetAdded" => page.sheets.push(params["header"].clone()),
+            "CSS.styleSheetRemoved" => page.sheets.retain(|sheet| sheet["styleSheetId"] != params["styleSheetId"]),
+            method => self.traffic.on_event(&self.cdp, method, params),
+        }
+        Ok(())
+    }
+}
+
+/// The first cdp of what a script threw.
+fn describe_exception(details: &Value) -> String {
+    let words = [&details["exception"]["description"], &details["exception"]["value"], &details["text"]];
+    let words = words.into_iter().find_map(Value::as_str).unwrap_or_default();
+    words.lines().next().unwrap_or_default().chars().take(160).collect()
+}

@@ -1,0 +1,14 @@
+//! Runs Chromium and speaks the Chrome DevTools Protocol (CDP) with it. Nothing here knows about pages.
+
+#[cfg(feature = "attach")]
+mod attach;
+mod connection;
+mod launch;
+mod pool;
+
+#[cfg(test)]
+pub(super) use connection::replace_lone_surrogates;
+pub(super) use connection::{BrowserError, BrowserResult, CdpSession, Message, parse, text};
+pub(crate) use launch::find;
+pub(super) use pool::Browser;
+pub(crate) use pool::{Browsers, version};

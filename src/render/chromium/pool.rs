@@ -1,0 +1,125 @@
+//! The browsers that are running: started when first needed, shared, and replaced when they die.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use super::connection::{BrowserError, CdpSession, Connection, text};
+use super::launch::{self, Process};
+use crate::error::{Error, Result};
+use crate::render::fonts;
+use crate::render::options::RenderOptions;
+
+/// How long a browser may take to start, on a busy machine with no font cache yet.
+const START_TIME: Duration = Duration::from_secs(60);
+
+/// One browser for each distinct choice of program and fonts.
+#[derive(Default)]
+pub(crate) struct Browsers(Mutex<Vec<Entry>>);
+
+struct Entry {
+    program: Option<String>,
+    font_folders: Vec<PathBuf>,
+    font_signature: String,
+    browser: Arc<Browser>,
+}
+
+impl Entry {
+    fn serves(&self, options: &RenderOptions) -> bool {
+        self.program == options.browser && self.font_folders == options.fonts
+    }
+}
+
+impl Browsers {
+    fn entries(&self) -> MutexGuard<'_, Vec<Entry>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The name and version of the browser, if one was started for these options.
+    pub(crate) fn version(&self, options: &RenderOptions) -> Option<String> {
+        self.entries().iter().find(|entry| entry.serves(options)).map(|entry| entry.browser.version.clone())
+    }
+
+    /// The browser for these options, which is started unless it is running.
+    pub(crate) fn get(&self, options: &RenderOptions) -> Result<Arc<Browser>> {
+        let font_signature = fonts::signature(&options.fonts)?;
+        let mut entries = self.entries();
+        entries.retain(|entry| {
+            !entry.serves(options) || entry.font_signature == font_signature && !entry.browser.connection.is_closed()
+        });
+        if let Some(entry) = entries.iter().find(|entry| entry.serves(options)) {
+            return Ok(entry.browser.clone());
+        }
+        let browser = Arc::new(Browser::start(options)?);
+        let (program, font_folders) = (options.browser.clone(), options.fonts.clone());
+        entries.push(Entry { program, font_folders, font_signature, browser: browser.clone() });
+        Ok(browser)
+    }
+}
+
+/// The name and version of the browser that these options mean. One of ours is asked without being started.
+pub(crate) fn version(options: &RenderOptions) -> Result<String> {
+    match options.browser.as_deref() {
+        Some(address) if is_address(address) => Ok(Browser::start(options)?.version),
+        wanted => launch::version(&launch::find(wanted)?),
+    }
+}
+
+fn is_address(browser: &str) -> bool {
+    browser.starts_with("ws://") || browser.starts_with("wss://")
+}
+
+/// A running browser.
+pub(crate) struct Browser {
+    pub connection: Arc<Connection>,
+    /// Its name and version, as results show them.
+    pub version: String,
+    /// Absent for one that we only attached to.
+    process: Option<Process>,
+}
+
+impl Browser {
+    fn start(options: &RenderOptions) -> Result<Self> {
+        if let Some(address) = options.browser.as_deref().filter(|browser| is_address(browser)) {
+            let (connection, product) = attach(address, options)?;
+            return Ok(Self { connection, version: launch::describe(&product, false), process: None });
+        }
+        let program = launch::find(options.browser.as_deref())?;
+        let (process, connection) = Process::start(&program, &options.fonts)?;
+        let cause =
+            match CdpSession::new(&connection).call("Browser.getVersion", json!({}), Instant::now() + START_TIME) {
+                Ok(about) => {
+                    let version = launch::describe(text(&about["product"]), launch::is_shell(&program));
+                    return Ok(Self { connection, version, process: Some(process) });
+                }
+                Err(BrowserError::Closed) => process.exit_reason(),
+                Err(_) => "it does not answer".into(),
+            };
+        Err(Error::Unavailable(format!(
+            "{} did not start as a browser: {cause}; {}",
+            program.display(),
+            launch::INSTALL
+        )))
+    }
+
+    /// Whether it runs with our flags.
+    pub(crate) fn is_launched(&self) -> bool {
+        self.process.is_some()
+    }
+}
+
+#[cfg(feature = "attach")]
+fn attach(address: &str, options: &RenderOptions) -> Result<(Arc<Connection>, String)> {
+    if !options.fonts.is_empty() {
+        return Err(Error::Usage("--fonts cannot reach a running browser; install the fonts where it runs".into()));
+    }
+    super::attach::connect(address)
+}
+
+#[cfg(not(feature = "attach"))]
+fn attach(_address: &str, _options: &RenderOptions) -> Result<(Arc<Connection>, String)> {
+    let advice = "build fidelis with `--features attach`, or give --browser the path of a program";
+    Err(Error::Unavailable(format!("this build cannot attach to a running browser; {advice}")))
+}

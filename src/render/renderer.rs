@@ -1,0 +1,112 @@
+//! What every kind of source implements: an opened source lists its parts and creates renderers, which draw views.
+
+use std::path::PathBuf;
+
+use super::layout::{Element, Layout};
+use crate::error::Result;
+use crate::picture::Picture;
+use crate::result::{Declaration, Problem, Rect, Size};
+
+/// A source that is ready to be drawn. Opening is cheap: whatever can wait for a [`Renderer`] does.
+pub(crate) trait Opened: Send + Sync {
+    /// What there is to draw: one part for a page, picture or drawing, one for each page of a document (all of them,
+    /// whatever the options' `pages`), and one for each screenshot in a folder.
+    fn parts(&self) -> Vec<Part>;
+
+    /// Problems that concern the whole source.
+    fn problems(&self) -> Vec<Problem> {
+        Vec::new()
+    }
+
+    /// Pages that the other side may lack without a finding: hidden slides.
+    fn optional_pages(&self) -> Vec<u32> {
+        Vec::new()
+    }
+
+    /// Whether this is SVG that only a browser draws rightly. If either side says so, both get [`Request::in_browser`].
+    fn needs_browser(&self) -> bool {
+        false
+    }
+
+    /// A renderer for one thread. Several work at once, and each is mostly asked for rising widths.
+    fn renderer(&self) -> Result<Box<dyn Renderer + '_>>;
+}
+
+/// Draws views of one source, one after another.
+pub(crate) trait Renderer {
+    /// Draws a view. An error ends the run; what costs only this view is [`Drawn::Lost`].
+    fn draw(&mut self, request: &Request) -> Result<Drawn>;
+
+    /// The layout of the view drawn last, where the source has one. Only asked for when that view differs.
+    fn layout(&mut self) -> Option<Layout> {
+        None
+    }
+
+    /// The declaration that gives an element of that layout its `property`: the winner of the cascade, through
+    /// shorthands and inheritance. There is none for the browser's default.
+    fn declaration(&mut self, _element: &Element, _property: &str) -> Option<Declaration> {
+        None
+    }
+}
+
+/// One drawable part of a source.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Part {
+    /// Its number from 1, in a document.
+    pub page: Option<u32>,
+    pub extent: Extent,
+}
+
+/// How a part gets its size.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Extent {
+    /// A web page: laid out at any width.
+    Fluid,
+    /// A picture, with its size in its own pixels, and its pixel ratio if its name gives one.
+    Pixels { size: Size, scale: Option<f32> },
+    /// A drawing, which scales to any width, with its natural size in CSS pixels.
+    Scalable { width: f32, height: f32 },
+}
+
+/// One view to draw.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Request {
+    /// An index into [`Opened::parts`].
+    pub part: usize,
+    /// In CSS pixels. A picture ignores it.
+    pub width: u32,
+    /// The viewport's height in CSS pixels. Only a web page uses it.
+    pub height: u32,
+    /// Device pixels to a CSS pixel: the picture comes back `width * scale` wide.
+    pub scale: f32,
+    /// Whether SVG goes to the browser.
+    pub in_browser: bool,
+}
+
+/// What came of drawing a view.
+pub(crate) enum Drawn {
+    Shot(Shot),
+    /// There is no picture: the view ran out of time, or its renderer crashed.
+    Lost(Problem),
+}
+
+/// A view as drawn. Web pages and documents are opaque; pictures and drawings keep their transparency.
+pub(crate) struct Shot {
+    /// In device pixels.
+    pub picture: Picture,
+    /// What went wrong in this view. A blank render is not among them: whoever holds the pair tells that from the pixels.
+    pub problems: Vec<Problem>,
+    /// Where the elements are that the options ignore.
+    pub ignored: Vec<Rect>,
+    /// Set when a person could scroll the page sideways: the width that it scrolls to, in CSS pixels.
+    pub scroll_width: Option<u32>,
+    /// Every local file that the view asked for, found or not. Absent when it drew on anything else, such as another
+    /// host, so that the same files do not promise the same picture.
+    pub inputs: Option<Vec<PathBuf>>,
+}
+
+impl From<Picture> for Shot {
+    fn from(picture: Picture) -> Self {
+        Self { picture, problems: Vec::new(), ignored: Vec::new(), scroll_width: None, inputs: None }
+    }
+}

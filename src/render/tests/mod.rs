@@ -1,0 +1,4 @@
+//! Tests that span several parts of `render`.
+
+mod fuzz;
+mod pages;
