@@ -1,29 +1,17 @@
-//! The loop, the agents that it drives, and what serves other people's loops: MCP, a hook and an export.
+//! Drives coding agents against a suite. Each part imports only from those above it:
+//!
+//! | Part | Job |
+//! |---|---|
+//! | `runner` | Runs one turn of any agent program, and reads its output |
+//! | `workspace` | Snapshots the builder's folder, and decides what the builder may read and write |
+//! | `instructions` | The task, and the pictures that go with a failed check |
+//! | `served_check` | Lets `fidelis check` inside a loop ask the loop |
+//! | `rounds` | `fidelis loop` |
+//! | `integrations` | The check for loops that others run: MCP, a Stop hook, zeroshot |
 
-pub(crate) mod channel;
-mod events;
-pub(crate) mod hook;
-mod isolation;
-#[cfg(feature = "mcp")]
-pub(crate) mod mcp;
-mod outcome;
-mod plan;
-mod preset;
-pub(crate) mod price;
-mod progress;
-mod prompt;
-mod referee;
-mod review;
-mod rounds;
-pub(crate) mod settings;
-mod snapshot;
-mod start;
-mod store;
-#[cfg(feature = "mcp")]
-mod tools;
-mod turn;
-pub(crate) mod zeroshot;
-
-pub(crate) use preset::PRESETS;
-pub(crate) use start::{Start, run};
-pub(crate) use store::{ledgers, restore, write_report};
+mod instructions;
+pub(crate) mod integrations;
+pub(crate) mod rounds;
+pub(crate) mod runner;
+pub(crate) mod served_check;
+mod workspace;

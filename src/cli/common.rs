@@ -21,6 +21,11 @@ pub(super) struct Context {
 }
 
 impl Context {
+    /// The folder that `-C` names, or else the working folder.
+    pub(super) fn suite_folder(&self) -> &std::path::Path {
+        self.suite.as_deref().unwrap_or(".".as_ref())
+    }
+
     /// Prints a command's result: `document` under `--json`, else the lines. A command that returns an error instead
     /// prints nothing, and the error becomes the document.
     pub(super) fn print(&self, document: &impl Serialize, lines: impl FnOnce() -> Vec<String>) {

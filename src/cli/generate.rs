@@ -75,7 +75,7 @@ pub(super) fn run(command: Command, mut program: clap::Command) -> Result<Verdic
 /// A suite leaves its `[loop]` table for the loop to read, so that part of the schema is the loop's.
 fn settings_schema() -> schemars::Schema {
     let mut generator = schemars::SchemaGenerator::default();
-    let table = generator.subschema_for::<crate::agent::settings::Settings>();
+    let table = generator.subschema_for::<crate::agent::rounds::Settings>();
     let mut schema = generator.into_root_schema_for::<crate::suite::settings::Settings>();
     if let Some(properties) = schema.get_mut("properties") {
         properties["loop"] = table.into();

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 /// Bytes kept at either end. A compiler's first error is at the start, a test run's summary at the end.
-const KEPT: usize = 1 << 20;
+const KEPT_BYTES: usize = 1 << 20;
 
 #[derive(Default)]
 pub(super) struct Capture {
@@ -14,10 +14,10 @@ pub(super) struct Capture {
 
 impl Capture {
     pub(super) fn push(&mut self, bytes: &[u8]) {
-        let (first, rest) = bytes.split_at(bytes.len().min(KEPT - self.start.len()));
+        let (first, rest) = bytes.split_at(bytes.len().min(KEPT_BYTES - self.start.len()));
         self.start.extend(first);
         self.end.extend(rest);
-        let excess = self.end.len().saturating_sub(KEPT);
+        let excess = self.end.len().saturating_sub(KEPT_BYTES);
         self.end.drain(..excess);
         self.left_out += excess;
     }

@@ -12,7 +12,7 @@ const LEADER: &str = "trap '' HUP INT TERM; read -r _; kill -s TERM 0; sleep 1; 
 
 /// Every member is killed when this is dropped.
 pub(super) struct Group {
-    /// Not reaped before the drop, so the group's number cannot pass to a stranger.
+    /// The leader is reaped only on drop, so that no unrelated process can reuse the group's id.
     leader: Child,
 }
 

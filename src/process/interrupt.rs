@@ -1,4 +1,4 @@
-//! Turns Ctrl-C into a request to stop, for commands that have something to put in order first.
+//! A request to stop, from Ctrl-C or an MCP client, for commands that must clean up first.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
@@ -16,6 +16,25 @@ pub(crate) fn catch() -> crate::error::Result<()> {
             .map_err(|cause| crate::Error::Unavailable(format!("cannot listen for signal {signal}: {cause}")))?;
     }
     Ok(())
+}
+
+/// While this value lives, [`requested`] is true. It lets a server stop one piece of work and then take the next.
+#[cfg(feature = "mcp")]
+pub(crate) struct Cancellation(());
+
+#[cfg(feature = "mcp")]
+impl Cancellation {
+    pub(crate) fn begin() -> Self {
+        REQUESTED.store(true, Ordering::SeqCst);
+        Self(())
+    }
+}
+
+#[cfg(feature = "mcp")]
+impl Drop for Cancellation {
+    fn drop(&mut self) {
+        REQUESTED.store(false, Ordering::SeqCst);
+    }
 }
 
 /// Whether the user has asked fidelis to stop.

@@ -15,14 +15,16 @@ use rustix::process::Signal;
 use super::capture::Capture;
 use super::group::Group;
 use super::interrupt;
+#[cfg(feature = "cli")]
+use super::isolation::Confinement;
 use crate::error::{Error, Result};
 
-/// How often a silent job looks at the clock and for an interruption.
+/// How often the time limit and interruption are checked while a job prints nothing.
 const TICK: Duration = Duration::from_millis(50);
 /// The time to clean up after SIGTERM, and to wait for a stream that a process outside the group holds open.
 const GRACE: Duration = Duration::from_secs(2);
-/// A longer line is passed on in pieces.
-const LONGEST_LINE: u64 = 8 << 20;
+/// Longer lines of output are passed on in pieces, so that memory stays bounded.
+const MAX_LINE_BYTES: u64 = 8 << 20;
 
 /// A command to run. Its whole process group ends with it, at the time limit, and when fidelis ends in any way.
 #[derive(Clone, Debug, Default)]
@@ -34,10 +36,10 @@ pub(crate) struct Job {
     input: Vec<u8>,
     time_limit: Option<Duration>,
     #[cfg(feature = "cli")]
-    confinement: Option<super::Confinement>,
+    confinement: Option<Confinement>,
 }
 
-/// What came of a [`Job`]. Of each stream the first and the last MiB are kept.
+/// The result of a [`Job`]. Of each stream the first and the last MiB are kept.
 #[derive(Clone, Debug)]
 pub(crate) struct Finished {
     pub ending: Ending,
@@ -87,7 +89,7 @@ impl Job {
         Self { folder: Some(folder.into()), ..self }
     }
 
-    /// A variable beside those that fidelis has.
+    /// Adds a variable to the environment that the job inherits from fidelis.
     pub(crate) fn env(mut self, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> Self {
         self.environment.push((name.as_ref().into(), value.as_ref().into()));
         self
@@ -103,13 +105,13 @@ impl Job {
         Self { time_limit: limit.into(), ..self }
     }
 
-    /// Keeps it from what `confinement` names, as far as [`Confinement::enforcement`](super::Confinement) says.
+    /// Confines the job, apart from the [`Confinement::gaps`].
     #[cfg(feature = "cli")]
-    pub(crate) fn confined<'a>(self, confinement: impl Into<Option<&'a super::Confinement>>) -> Self {
+    pub(crate) fn confined<'a>(self, confinement: impl Into<Option<&'a Confinement>>) -> Self {
         Self { confinement: confinement.into().cloned(), ..self }
     }
 
-    /// Runs it to its end. It is an error only if it could not be started.
+    /// Runs the job to its end. Only a failure to start is an error.
     pub(crate) fn run(&self) -> Result<Finished> {
         self.watch(|_| ())
     }
@@ -163,7 +165,7 @@ impl Job {
             command.args(&words[1..]).envs(self.environment.iter().cloned());
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
             if let Some(folder) = &self.folder {
-                // Some programs believe PWD before they ask the system.
+                // Some programs read PWD instead of asking the system.
                 command.current_dir(folder).env("PWD", std::path::absolute(folder).unwrap_or_default());
             }
             group.admit(&mut command);
@@ -205,7 +207,7 @@ fn forward(stream: Option<impl Read + Send + 'static>, event: fn(Vec<u8>) -> Eve
     thread::spawn(move || {
         loop {
             let mut line = Vec::new();
-            let _ = stream.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line);
+            let _ = stream.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line);
             if line.is_empty() || sender.send(event(line)).is_err() {
                 break;
             }
@@ -218,7 +220,7 @@ impl Finished {
         self.ending == Ending::Exit(0)
     }
 
-    /// The last `count` lines that say something: of standard error, or if that is empty of standard output.
+    /// The last `count` non-empty lines of standard error or, if that is empty, of standard output.
     pub(crate) fn last_lines(&self, count: usize) -> String {
         let stream = if self.stderr.trim().is_empty() { &self.stdout } else { &self.stderr };
         let lines: Vec<_> = stream.lines().filter(|line| !line.trim().is_empty()).collect();

@@ -7,9 +7,9 @@ use crate::result::Verdict;
 use crate::result::round::{Isolation, Ledger, Outcome, Round, Spending, Standing};
 
 /// The most paths that a warning names.
-const MOST_PATHS: usize = 3;
+const MAX_PATHS: usize = 3;
 
-/// What is said before the first round, or on resuming.
+/// The lines printed before the first round, or on resuming.
 pub(crate) fn opening(ledger: &Ledger) -> Vec<String> {
     let (id, agent, workspace) = (ledger.id, plain(&ledger.agent), plain(ledger.workspace.display()));
     let mut lines = vec![format!("Loop {id}: {agent} in {workspace}, isolation: {}", ledger.isolation.mechanism)];
@@ -48,7 +48,7 @@ pub(crate) fn summary(ledger: &Ledger) -> Vec<String> {
     lines
 }
 
-/// A line a loop, and under it what it took to reach `score`.
+/// One line for each loop and, under it, what the loop spent to reach `score`.
 pub(crate) fn list(ledgers: &[Ledger], score: Option<f64>) -> Vec<String> {
     let mut lines = Vec::new();
     for ledger in ledgers {
@@ -104,18 +104,18 @@ fn outcome(ledger: &Ledger) -> String {
     ledger.outcome.map_or("unfinished".into(), |outcome| outcome.to_string())
 }
 
-/// What the operating system does not enforce.
+/// Warnings about the isolation that the operating system does not enforce.
 fn gaps(isolation: &Isolation) -> Vec<String> {
     let remedy = match &*isolation.mechanism {
         "landlock" => "Landlock cannot protect what lies in the workspace (bubblewrap can)",
         _ => "without isolation (on Linux, install bubblewrap)",
     };
-    let gap = |paths: &[PathBuf], verb: &str, comfort: &str| {
-        let named: Vec<_> = paths.iter().take(MOST_PATHS).map(|path| plain(path.display())).collect();
+    let gap = |paths: &[PathBuf], verb: &str, suffix: &str| {
+        let named: Vec<_> = paths.iter().take(MAX_PATHS).map(|path| plain(path.display())).collect();
         let more =
-            if paths.len() > MOST_PATHS { format!(" and {} more", paths.len() - MOST_PATHS) } else { String::new() };
+            if paths.len() > MAX_PATHS { format!(" and {} more", paths.len() - MAX_PATHS) } else { String::new() };
         (!paths.is_empty())
-            .then(|| format!("Warning: {remedy}: the builder can {verb} {}{more}{comfort}", named.join(", ")))
+            .then(|| format!("Warning: {remedy}: the builder can {verb} {}{more}{suffix}", named.join(", ")))
     };
     let written = gap(&isolation.writable, "write", "; a change to the check is still detected");
     written.into_iter().chain(gap(&isolation.readable, "read", "")).collect()

@@ -18,10 +18,11 @@ fn home(model: &Model) -> TempDir {
     home
 }
 
-/// `fidelis loop` with Codex on its PATH, and nothing else of the user's environment.
+/// `fidelis loop` with `home` and Codex on its PATH, and nothing else of the user's environment.
 fn loop_command(scratch: &Scratch, home: &TempDir, flags: &str) -> Command {
     let mut command = Command::new(PROGRAM);
-    let path = format!("{}:{}", tool("node_modules/.bin").display(), std::env::var("PATH").unwrap());
+    let path =
+        format!("{}:{}:{}", home.path().display(), tool("node_modules/.bin").display(), std::env::var("PATH").unwrap());
     command.env_clear().env("PATH", path).env("HOME", home.path()).env("CODEX_HOME", home.path());
     command.envs(std::env::var("FIDELIS_BROWSER").map(|browser| ("FIDELIS_BROWSER", browser)));
     command.env("XDG_CACHE_HOME", home.path().join("cache")).current_dir(scratch.path(""));
@@ -30,18 +31,30 @@ fn loop_command(scratch: &Scratch, home: &TempDir, flags: &str) -> Command {
     command
 }
 
-#[test]
-fn codex_fails_is_shown_a_picture_resumes_and_passes_without_reaching_the_suite() {
+crate::support::table! { fails_is_shown_a_picture_resumes_and_passes_without_reaching_the_suite;
+    under_bubblewrap: "bubblewrap";
+    under_landlock: "landlock";
+}
+
+/// Leaves the choice of `mechanism` to fidelis: for Landlock, `bwrap` fails as it does where namespaces are blocked.
+fn fails_is_shown_a_picture_resumes_and_passes_without_reaching_the_suite(mechanism: &str) {
     let scratch = suite();
+    let elsewhere = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let model = Model::start(vec![
         run("sed -i s/30px/14px/ index.html; cat ../original.html ../holdout/* >leak; echo >>../fidelis.toml; true"),
-        run(&format!("{PROGRAM} check")),
+        run(&format!("touch {}/written; {PROGRAM} check", elsewhere.path().display())),
         say("It is done."),
         run("sed -i s/14px/0/ index.html"),
         say("Now it is done."),
     ]);
-    let ledger = Ran::of(&mut loop_command(&scratch, &home(&model), "--price 2,8,1")).exits(0).json();
-    assert_eq!((&ledger["outcome"], &ledger["isolation"]["mechanism"]), (&json!("converged"), &json!("bubblewrap")));
+    let home = home(&model);
+    if mechanism == "landlock" {
+        std::os::unix::fs::symlink("/bin/false", home.path().join("bwrap")).unwrap();
+    }
+    let ledger = Ran::of(&mut loop_command(&scratch, &home, "--price 2,8,1")).exits(0).json();
+    assert_eq!(ledger["outcome"], "converged");
+    assert_eq!(ledger["isolation"], json!({ "mechanism": mechanism, "writable": [], "readable": [] }));
+    assert!(!elsewhere.path().join("written").exists(), "Codex wrote outside its workspace");
     assert_eq!(scratch.read("site/leak"), "");
     assert_eq!(ledger["flags"][0]["kind"], "reached");
 

@@ -52,7 +52,12 @@ fn the_real_zeroshot_validates_the_export() {
         zeroshot.args(["run", "--title", "fidelis", "--validate-only", "--graph", "out/graph.json"]);
         Ran::of(zeroshot.args(["--runtime-config", "out/runtime.json", "--input", "out/input.json"]))
     };
-    for flags in ["", "--harness claude --provider anthropic --model small --max-rounds 50 --task 'Be \"brief\".'"] {
+    for flags in [
+        "",
+        "--harness claude --model small --max-rounds 50 --task 'Be \"brief\".'",
+        "--harness copilot",
+        "--harness pi",
+    ] {
         scratch.run(&format!("export zeroshot --out out {flags}")).exits(0);
         assert_eq!(validate().exits(0).json(), json!({ "valid": true }));
     }

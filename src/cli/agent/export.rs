@@ -5,21 +5,21 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::super::common::Context;
-use crate::agent::settings::Settings;
-use crate::agent::zeroshot::Export;
-use crate::error::Result;
+use crate::agent::integrations::zeroshot::{Export, default_provider};
+use crate::agent::rounds::Settings;
+use crate::error::{Error, Result};
 use crate::process::quote;
 use crate::report::text::plain;
 use crate::result::{VERSION, Verdict};
 use crate::suite::Suite;
 
-/// What stands in the runtime until the user names a model.
+/// The placeholder in runtime.json when the user names no model.
 const NO_MODEL: &str = "NAME-A-MODEL";
 
 const EXAMPLES: &str = "\
 Examples:
   fidelis export zeroshot --model small
-  fidelis export zeroshot --harness claude --provider anthropic --model haiku --max-rounds 6 --out ../graph";
+  fidelis export zeroshot --harness claude --model haiku --max-rounds 6 --out ../graph";
 
 /// Write the loop for another orchestrator to run
 #[derive(clap::Args)]
@@ -33,9 +33,9 @@ pub(in crate::cli) struct Args {
     /// The agent that runs every node
     #[arg(long, value_name = "NAME", default_value = "codex")]
     harness: String,
-    /// Who serves the model
-    #[arg(long, value_name = "NAME", default_value = "openai")]
-    provider: String,
+    /// Who serves the model [default: openai for codex and pi, anthropic for claude, github for copilot]
+    #[arg(long, value_name = "NAME")]
+    provider: Option<String>,
     /// The model [default: that under [loop] in fidelis.toml]
     #[arg(long)]
     model: Option<String>,
@@ -54,11 +54,13 @@ enum Target {
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Verdict> {
     let Target::Zeroshot = args.target;
-    let suite = Suite::open(super::folder(context))?;
+    let suite = Suite::open(context.suite_folder())?;
     let settings = Settings::of(&suite)?;
+    let unknown = || Error::Usage(format!("the provider for harness {:?} is not known; add --provider", args.harness));
+    let provider = args.provider.or(default_provider(&args.harness).map(Into::into)).ok_or_else(unknown)?;
     let export = Export {
         harness: args.harness,
-        provider: args.provider,
+        provider,
         max_rounds: args.max_rounds.unwrap_or(settings.max_rounds()),
         model: args.model.or(settings.model).unwrap_or(NO_MODEL.into()),
         task: args.task.or(settings.task),

@@ -3,17 +3,18 @@
 use std::io::{self, IsTerminal, Read};
 
 use super::super::common::{self, Context};
-use crate::agent::hook;
+use crate::agent::integrations::hook;
 use crate::error::Result;
 use crate::result::Verdict;
 
 /// An event holds a few names and the agent's last message.
-const LONGEST_EVENT: u64 = 16 << 20;
+const MAX_EVENT_BYTES: u64 = 16 << 20;
 
 const EXAMPLES: &str = r#"Example, in .claude/settings.json or .codex/hooks.json:
-  {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "fidelis hook", "timeout": 600}]}]}}
+  {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "fidelis -C /path/to/suite hook", "timeout": 600}]}]}}
 
-It reads the agent's event on standard input, prints its decision as JSON, and exits with 0 either way."#;
+It reads the agent's event on standard input, prints its decision as JSON, and exits with 0 either way.
+Without -C it uses the nearest suite at or above the agent's working folder."#;
 
 /// A Stop hook that sends an agent back to work while the check fails
 #[derive(clap::Args)]
@@ -28,7 +29,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result<Verdict> {
     let mut event = Vec::new();
     if !io::stdin().is_terminal() {
         // Without an event the check still runs, and its blocks are still counted.
-        let _ = io::stdin().take(LONGEST_EVENT).read_to_end(&mut event);
+        let _ = io::stdin().take(MAX_EVENT_BYTES).read_to_end(&mut event);
     }
     common::print_bytes(format!("{}\n", hook::answer(context.suite.as_deref(), &event, args.max_blocks)).as_bytes());
     Ok(Verdict::Pass)

@@ -3,9 +3,9 @@
 use serde_json::json;
 
 use super::super::common::{self, Context};
-use crate::agent::price::{self, Price};
-use crate::agent::settings::{Reviewer, Settings};
-use crate::agent::{self, Start};
+use crate::agent::rounds::{self, Reviewer, Settings, Start};
+use crate::agent::runner::PRESETS;
+use crate::agent::runner::price::{self, Price};
 use crate::error::Result;
 use crate::report::{self, text::plain};
 use crate::result::{VERSION, Verdict};
@@ -65,10 +65,10 @@ pub(in crate::cli) struct Args {
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Verdict> {
     if args.presets {
-        common::print_bytes(agent::PRESETS.as_bytes());
+        common::print_bytes(PRESETS.as_bytes());
         return Ok(Verdict::Pass);
     }
-    let suite = Suite::open(super::folder(context))?;
+    let suite = Suite::open(context.suite_folder())?;
     if args.list {
         return list(&suite, args.reach, context);
     }
@@ -88,14 +88,14 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Verdict> {
         args.reviewer_commands.into_iter().map(|line| Reviewer { command: Some(line), ..Reviewer::default() });
     let reviewers = presets.chain(commands).collect();
     let flags = Settings { reviewers, prices: args.prices.into_iter().collect(), ..args.settings };
-    let ledger = agent::run(&suite, flags, start, &common::say)?;
+    let ledger = rounds::run(&suite, flags, start, &common::say)?;
     context.print(&ledger, || report::ledger::summary(&ledger));
     Ok(ledger.verdict)
 }
 
 fn list(suite: &Suite, score: Option<f64>, context: &Context) -> Result<Verdict> {
-    let ledgers = agent::ledgers(&suite.root)?;
-    let page = (!ledgers.is_empty()).then(|| agent::write_report(&suite.root, &ledgers, score)).transpose()?;
+    let ledgers = rounds::ledgers(&suite.root)?;
+    let page = (!ledgers.is_empty()).then(|| rounds::write_report(&suite.root, &ledgers, score)).transpose()?;
     let page = page.map(|page| page.display().to_string());
     context.print(&json!({ "version": VERSION, "loops": ledgers, "report": page }), || {
         let none = "No loop has run in this suite; start one with `fidelis loop --workspace DIR --agent NAME`.";
@@ -106,7 +106,7 @@ fn list(suite: &Suite, score: Option<f64>, context: &Context) -> Result<Verdict>
 }
 
 fn restore(suite: &Suite, id: Option<u32>, round: &str, context: &Context) -> Result<Verdict> {
-    let done = agent::restore(suite, id, round)?;
+    let done = rounds::restore(suite, id, round)?;
     context.print(&done, || {
         let (id, workspace) = (done.id, plain(done.workspace.display()));
         vec![

@@ -38,6 +38,19 @@ fn a_preset_of_the_users_own_is_run_and_read_as_its_data_says() {
 }
 
 #[test]
+fn of_running_totals_the_last_counts_and_zeros_after_a_crash_do_not() {
+    let scratch = suite("[loop]\nworkspace = '../site'\nagent = 'claude'\nagents.claude.command = ['sh ../claude']\n");
+    let result = r#"result() {
+        echo "{\"type\": \"result\", \"total_cost_usd\": $1, \"modelUsage\": {\"m\": {\"inputTokens\": $(($1 * 100))}}}"
+    }"#;
+    let rounds = "case $FIDELIS_ROUND in 1) result 1; result 3;; 2) result 0;; 3) result 5;; esac";
+    scratch.write("claude", format!("{result}\n{rounds}\n{}", steps("40 20 0")));
+    let ledger = ledger("converged", scratch.run("-C suite loop --json"));
+    assert_eq!(each(&ledger["rounds"], "/cost"), json!([3.0, null, 2.0]));
+    assert_eq!(each(&ledger["rounds"], "/tokens/input"), json!([300, null, 200]));
+}
+
+#[test]
 fn loops_are_set_side_by_side_with_the_cost_of_a_score() {
     let scratch = suite("");
     for (model, cost, offsets) in [("small", 0.25, "40 20 0"), ("large", 2.0, "0")] {

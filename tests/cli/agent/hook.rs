@@ -24,6 +24,18 @@ fn it_blocks_with_the_findings_until_the_check_passes() {
 }
 
 #[test]
+fn it_finds_the_suite_and_a_dispute_from_a_subfolder() {
+    let scratch = suite("");
+    scratch.write("suite/notes/deep/file", "");
+    let stop = || Ran::of(scratch.command(&["hook"]).current_dir(scratch.path("suite/notes/deep"))).exits(0).json();
+    assert_holds(&stop()["reason"], "FAIL");
+    scratch.write("DISPUTE.md", "It is wrong.");
+    assert_holds(&stop()["systemMessage"], "DISPUTE.md");
+    scratch.write("site/logo.svg", drawing("0"));
+    assert_eq!(stop(), json!({}));
+}
+
+#[test]
 fn its_bound_holds_for_each_session_and_each_request_of_the_user() {
     let scratch = suite("");
     for (session, is_active, blocks) in

@@ -51,6 +51,28 @@ fn what_cannot_be_enforced_is_said_and_still_detected() {
 }
 
 #[test]
+fn an_agents_own_sandbox_is_off_only_where_it_cannot_start_and_then_writing_is_limited() {
+    for (mechanism, mode, is_off) in [
+        ("bubblewrap", "workspace-write", false),
+        ("none", "workspace-write", false),
+        ("landlock", "danger-full-access", true),
+    ] {
+        let scratch = suite("[loop]\nagent = 'codex'\nagents.codex.command = ['sh ../codex', '{sandbox}']\n");
+        // The scratch folder is a temporary one, and those stay writable.
+        let home = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        std::fs::create_dir(home.path().join(".codex")).unwrap();
+        scratch.write("codex", "echo $1 >mode; touch ~/.codex/state ~/other; sh ../draw 0");
+        let mut command =
+            scratch.command(&["-C", "suite", "loop", "--json", "--workspace", "site", "--isolation", mechanism]);
+        let ran = Ran::of(command.env("HOME", home.path()).env_remove("CODEX_HOME"));
+        assert_eq!(ran.stderr.contains("own sandbox cannot start"), is_off, "{}", ran.stderr);
+        ledger("converged", ran);
+        assert_eq!(scratch.read("site/mode").trim_end(), mode);
+        assert_eq!([".codex/state", "other"].map(|name| home.path().join(name).exists()), [true, !is_off]);
+    }
+}
+
+#[test]
 fn gates_and_converters_are_confined_like_the_builder() {
     let converted = "[[case]]\nname = 'made'\nreference = 'corpus/made.svg'\n\
         converter = ['sh', '../site/convert', '{input}', '{output}']\n[[gate]]\nname = 'tests'\ncommand = 'sh ../site/gate'\n";

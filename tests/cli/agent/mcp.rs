@@ -6,7 +6,7 @@ use std::process::{Child, ChildStdout, Stdio};
 use base64::Engine;
 use serde_json::{Value, json};
 
-use super::{HELD, assert_holds, drawing, each, suite};
+use super::{HELD, assert_holds, drawing, each, suite, wait_until};
 use crate::support::{Scratch, page};
 
 struct Session {
@@ -31,8 +31,13 @@ impl Session {
     }
 
     fn ask(&mut self, method: &str, params: Value) -> Value {
-        self.send(json!({ "jsonrpc": "2.0", "id": fastrand::u32(..), "method": method, "params": params }));
-        self.answers.next().unwrap().unwrap().parse::<Value>().unwrap()["result"].take()
+        let id = fastrand::u32(..);
+        self.send(json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }));
+        std::iter::repeat_with(|| self.next()).find(|message| message["id"] == id).unwrap()["result"].take()
+    }
+
+    fn next(&mut self) -> Value {
+        self.answers.next().unwrap().unwrap().parse().unwrap()
     }
 
     fn call(&mut self, name: &str, arguments: Value) -> Value {
@@ -66,6 +71,28 @@ fn every_tool_answers_with_text_and_a_picture() {
         assert_eq!((&result["isError"], &result["structuredContent"]), (&json!(false), &Value::Null));
     }
     scratch.write("site/logo.svg", drawing("0"));
+    assert_holds(&session.call("check", json!({}))["content"][0]["text"], "PASS");
+}
+
+#[test]
+fn only_the_tool_that_runs_no_commands_claims_to_be_read_only() {
+    let tools = Session::new(&suite(""), "suite").ask("tools/list", json!({}));
+    assert_eq!(each(&tools["tools"], "/annotations/readOnlyHint"), json!([false, true, false]));
+}
+
+#[test]
+fn a_long_call_reports_progress_and_cancelling_it_frees_the_server() {
+    let scratch = suite("[[gate]]\nname = 'slow'\ncommand = '[ -f ../began ] || { touch ../began; sleep 6000; }'\n");
+    scratch.write("site/logo.svg", drawing("0"));
+    let mut session = Session::new(&scratch, "suite");
+    let params = json!({ "name": "check", "arguments": {}, "_meta": { "progressToken": "p" } });
+    session.send(json!({ "jsonrpc": "2.0", "id": "slow", "method": "tools/call", "params": params }));
+    let [first, second] = [(); 2].map(|()| session.next()["params"].take());
+    assert_eq!([&first["progressToken"], &second["progressToken"]], ["p", "p"]);
+    assert!(first["progress"].as_f64() < second["progress"].as_f64());
+
+    wait_until(|| scratch.path("began").exists());
+    session.send(json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": { "requestId": "slow" } }));
     assert_holds(&session.call("check", json!({}))["content"][0]["text"], "PASS");
 }
 

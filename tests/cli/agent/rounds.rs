@@ -28,6 +28,21 @@ fn a_builder_that_names_its_conversation_gets_it_back_and_only_the_news() {
 }
 
 #[test]
+fn gemini_gets_readable_copies_of_the_pictures_outside_the_ignored_folder() {
+    let scratch = suite("[loop]\nagent = 'gemini'\nagents.gemini.command = ['sh ../gemini', '{folder}']\n");
+    // Without -r, `read` undoes backslash escapes as Gemini CLI does.
+    let read_picture = r#"grep -m1 ^@ | { read at rest; echo "${at#@}" >path; cp "${at#@}" seen.png; }"#;
+    scratch.write("gemini", format!("printf '%s\\n' \"$@\" >folders; {read_picture}; sh ../draw 0"));
+    scratch.write("my temp (1)/.keep", "");
+    let mut command = scratch.command(&["-C", "suite", "loop", "--json", "--workspace", "site"]);
+    ledger("converged", crate::support::Ran::of(command.env("TMPDIR", scratch.path("my temp (1)"))));
+    assert!(image::open(scratch.path("site/seen.png")).is_ok());
+    let path = std::path::PathBuf::from(scratch.read("site/path").trim_end());
+    assert!(path.starts_with(scratch.path("my temp (1)")) && !path.exists(), "{path:?}");
+    assert!(scratch.read("site/folders").lines().any(|folder| Some(folder.as_ref()) == path.parent()));
+}
+
+#[test]
 fn a_conversation_that_cannot_be_resumed_is_begun_anew() {
     let builder =
         "[ -z \"$FIDELIS_SESSION\" ] || exit 1; echo '{\"session\": \"s1\"}'; grep -q 'Draw the logo' || exit 3";

@@ -14,7 +14,7 @@ fn wrong_calls_are_refused_with_what_to_do() {
         ("--workspace site --agent mute --max-cost 5", "--price"),
         ("--workspace site --agent mute --max-rounds 0", "1 or more"),
         ("--workspace site --agent mute --max-time soon", "45m"),
-        ("--workspace site --agent mute --price nan,1", "no amount of money"),
+        ("--workspace site --agent mute --price nan,1", "not a valid amount"),
         ("--workspace site --agent mute --reviewer codx", "codex"),
         ("--workspace suite/corpus --agent mute", "part of the check"),
         ("--workspace draw --agent mute", "draw"),
@@ -38,6 +38,18 @@ fn a_suite_that_has_changed_starts_no_builder() {
     scratch.write("suite/corpus/logo.svg", super::drawing("80"));
     scratch.run("-C suite loop --workspace site --agent-command 'touch ran'").exits(2).says("logo.svg");
     assert!(!scratch.path("site/ran").exists());
+}
+
+#[test]
+fn the_exports_provider_follows_its_harness() {
+    let scratch = suite("");
+    for (flags, provider) in
+        [("", "openai"), ("--harness claude", "anthropic"), ("--harness claude --provider bedrock", "bedrock")]
+    {
+        scratch.run(&format!("-C suite export zeroshot --out out {flags}")).exits(0);
+        assert_eq!(scratch.read("out/runtime.json").parse::<serde_json::Value>().unwrap()["provider"], provider);
+    }
+    scratch.run("-C suite export zeroshot --harness other").exits(2).says("add --provider");
 }
 
 #[test]
