@@ -27,7 +27,8 @@ runs:
     - id: source
       shell: bash
       run: '"$GITHUB_ACTION_PATH/action/identify"'
-    - uses: actions/cache@v4
+    - id: cache
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/fidelis
         key: fidelis-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.digest }}
@@ -35,13 +36,19 @@ runs:
       run: '"$GITHUB_ACTION_PATH/action/install"'
       env:
         INPUT_OFFICE: ${{ inputs.office }}
+    # Saved before the check: actions/cache saves only after a job that succeeds, so every failing job would build again.
+    - uses: actions/cache/save@v5
+      if: ${{ steps.cache.outputs.cache-hit != 'true' }}
+      with:
+        path: ${{ runner.temp }}/fidelis
+        key: ${{ steps.cache.outputs.cache-primary-key }}
     - id: check
       shell: bash
       run: '"$GITHUB_ACTION_PATH/action/check"'
       env:
         INPUT_SUITE: ${{ inputs.suite }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
-    - uses: actions/upload-artifact@v4
+    - uses: actions/upload-artifact@v7
       if: ${{ !cancelled() && steps.check.outputs.report != '' }}
       with:
         name: ${{ inputs.artifact }}

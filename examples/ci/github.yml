@@ -7,7 +7,7 @@ jobs:
   fidelis:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       # Build the candidate here.
       - uses: OWNER/fidelis@v0.1.0
         with:

@@ -106,6 +106,14 @@ fn the_action_passes_fails_and_explains_an_error() {
 }
 
 #[test]
+fn the_action_saves_its_build_before_a_check_can_fail_the_job() {
+    let action = include_str!("../../action.yml");
+    let places =
+        ["cache/restore@", "action/install", "cache/save@", "action/check"].map(|step| action.find(step).unwrap());
+    assert!(places.is_sorted());
+}
+
+#[test]
 fn the_action_uses_a_cached_build() {
     let scratch = Scratch::new();
     step(&scratch, "identify", &[]).exits(0);
