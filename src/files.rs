@@ -1,8 +1,12 @@
 //! Reading files within limits, and writing them atomically.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use encoding_rs::{Encoding, UTF_8};
 
 use crate::error::{Error, Result};
 
@@ -36,25 +40,75 @@ pub(crate) fn head(path: &Path, count: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// A text file as editors save it; see [`text`].
-pub(crate) fn read_text(path: &Path) -> Result<String> {
-    Ok(text(&read(path)?))
+static WARN: OnceLock<fn(&str)> = OnceLock::new();
+
+/// Names the function that shows the warnings of [`read_text`]. The library itself prints nothing.
+pub(crate) fn show_warnings_with(show: fn(&str)) {
+    WARN.get_or_init(|| show);
 }
 
-/// Text from UTF-8, UTF-16 with a byte-order mark or, failing those, Latin-1. Lines end in `\n`.
+/// A UTF-8 text file; see [`decode`]. Bytes that do not decode get a warning, once for each file.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    static WARNED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+    let decoded = decode(&read(path)?, UTF_8);
+    if let (Some(fault), Some(warn)) = (decoded.fault(), WARN.get())
+        && WARNED.lock().unwrap_or_else(PoisonError::into_inner).insert(path.into())
+    {
+        warn(&format!("{}: {fault}", path.display()));
+    }
+    Ok(decoded.text)
+}
+
+/// A UTF-8 text file that is about to be rewritten. Bytes that do not decode are an error, as they would be lost.
+pub(crate) fn read_text_to_rewrite(path: &Path) -> Result<String> {
+    let decoded = decode(&read(path)?, UTF_8);
+    match decoded.fault() {
+        Some(fault) => Err(Error::input(path.display(), format!("left unchanged, because {fault}"))),
+        None => Ok(decoded.text),
+    }
+}
+
+/// Bytes in a format that is UTF-8, as text; see [`decode`].
 pub(crate) fn text(bytes: &[u8]) -> String {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.as_chunks().0.iter().map(|pair| unit(*pair)).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => match str::from_utf8(rest) {
-            Ok(text) => text.to_owned(),
-            Err(_) => rest.iter().copied().map(char::from).collect(),
-        },
-    };
+    decode(bytes, UTF_8).text
+}
+
+/// The result of [`decode`].
+pub(crate) struct Decoded {
+    /// Lines end in `\n`, and bytes that did not decode are U+FFFD.
+    pub text: String,
+    /// The encoding, if some bytes were not valid in it.
+    invalid_in: Option<&'static Encoding>,
+}
+
+impl Decoded {
+    /// If some bytes did not decode, a message that says so and what to do.
+    pub(crate) fn fault(&self) -> Option<String> {
+        let name = self.invalid_in?.name();
+        let line = self.text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().matches('\n').count() + 1;
+        Some(format!("line {line} has bytes that are not valid {name}; save the file as {name}"))
+    }
+}
+
+/// Decodes `bytes` in the encoding that their format declares. A byte-order mark overrides it.
+pub(crate) fn decode(bytes: &[u8], declared: &'static Encoding) -> Decoded {
+    let (text, used, has_errors) = declared.decode(bytes);
+    Decoded { text: unix_line_ends(&text), invalid_in: has_errors.then_some(used) }
+}
+
+fn unix_line_ends(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// A [`digest`] of a text file that its line ends and byte-order mark do not change. Locks store it, so it must stay
+/// as it is: a file that is not valid UTF-8 is hashed with one character for each byte.
+pub(crate) fn text_digest(bytes: &[u8]) -> String {
+    let decoded = decode(bytes, UTF_8);
+    if decoded.invalid_in != Some(UTF_8) {
+        return digest(decoded.text);
+    }
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    digest(unix_line_ends(&encoding_rs::mem::decode_latin1(bytes)))
 }
 
 /// Replaces `path` in one step, so that a reader or a kill never meets half a file. Makes missing folders.
@@ -85,11 +139,31 @@ mod tests {
         for saved in [
             &b"caf\xc3\xa9\n"[..],
             b"\xef\xbb\xbfcaf\xc3\xa9\r\n",
-            b"caf\xe9\r",
+            b"caf\xc3\xa9\r",
             b"\xff\xfec\0a\0f\0\xe9\0\r\0\n\0",
             b"\xfe\xff\0c\0a\0f\0\xe9\0\n",
         ] {
             assert_eq!(text(saved), "café\n");
+        }
+    }
+
+    #[test]
+    fn one_bad_byte_costs_one_character_and_is_located() {
+        let decoded = decode(b"caf\xc3\xa9\r\n\xe9", UTF_8);
+        assert_eq!(decoded.text, "café\n\u{fffd}");
+        assert!(decoded.fault().unwrap().starts_with("line 2 has bytes that are not valid UTF-8"));
+        assert_eq!(decode(b"caf\xe9", encoding_rs::WINDOWS_1252).fault(), None);
+    }
+
+    #[test]
+    fn the_digest_of_a_text_is_the_one_that_locks_hold() {
+        for (bytes, hashed) in [
+            (&b"\xef\xbb\xbfcaf\xc3\xa9\r\n"[..], "café\n"),
+            (b"\xff\xfe\xe9\0\r\0", "é\n"),
+            (b"caf\xe9 \x80\r\n", "café \u{80}\n"),
+            (b"\xef\xbb\xbf\xc3\xa9\xe8", "Ã©è"),
+        ] {
+            assert_eq!(text_digest(bytes), digest(hashed), "{hashed}");
         }
     }
 

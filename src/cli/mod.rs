@@ -51,6 +51,7 @@ enum Command {
 
 /// Runs the program. This is for the binary alone, and no part of the library's interface.
 pub fn main() -> ExitCode {
+    crate::files::show_warnings_with(|warning| common::say(&format!("Warning: {}", plain_lines(warning))));
     let verdict = match Arguments::try_parse() {
         Ok(arguments) => run(arguments),
         Err(refusal) => refuse(&refusal),

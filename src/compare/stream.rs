@@ -24,6 +24,15 @@ pub(super) fn workers(views: usize) -> usize {
     (cores + 1).min(MOST_WORKERS).min(views.div_ceil(VIEWS_A_WORKER)).max(1)
 }
 
+/// Ctrl-C in a loop, or a cancelled MCP call, ends a comparison between two views.
+fn stop_if_interrupted() -> Result<()> {
+    #[cfg(feature = "cli")]
+    if crate::process::interrupt::requested() {
+        return Err(crate::Error::Usage("interrupted; run the check again to go on".into()));
+    }
+    Ok(())
+}
+
 /// The finished views in the order of `jobs`. With `fail_fast`, those that were not started are left out.
 pub(super) fn views(pairing: &Pairing, sides: [&dyn Opened; 2], jobs: &[Job], progress: Progress) -> Result<Vec<Done>> {
     let first = &pairing.options.first;
@@ -38,7 +47,8 @@ pub(super) fn views(pairing: &Pairing, sides: [&dyn Opened; 2], jobs: &[Job], pr
             while let Some(&index) =
                 order.get(next.fetch_add(1, Ordering::Relaxed)).filter(|_| !is_over.load(Ordering::Relaxed))
             {
-                let result = pairing.view(&drivers, &jobs[index], index).map(|(done, _)| done);
+                let result = stop_if_interrupted().and_then(|()| pairing.view(&drivers, &jobs[index], index));
+                let result = result.map(|(done, _)| done);
                 let is_last = result
                     .as_ref()
                     .map_or(true, |done| pairing.options.fail_fast && done.view.verdict != Verdict::Pass);

@@ -1,109 +1,113 @@
-//! Image files in, upright sRGB pictures out.
+//! Image files in, upright sRGB pixels out.
 
 use std::fmt::Display;
-use std::io::{BufRead, BufReader, Cursor, Seek};
+use std::io::{BufReader, Cursor};
 use std::path::Path;
 
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, ImageResult};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use moxcms::ColorProfile;
 
-use super::{MAX_PIXELS, Picture, check_size, profile};
+use super::limits::{MAX_DECODED_BYTES, check_size, damaged, unreadable};
+use super::planes::Planes;
+use super::{png_file, profile, tiff_file};
 use crate::error::{Error, Result};
 use crate::files;
 
-/// The most memory that a decoder may take: an 8-bit RGBA picture at the pixel limit.
-const MAX_DECODED_BYTES: u64 = MAX_PIXELS * 4;
+/// Enough of a file to hold any format's signature.
+const SIGNATURE_BYTES: u64 = 32;
 
-impl Picture {
-    /// Reads a PNG, JPEG, WebP, GIF, BMP or TIFF file, whatever its extension, turned upright and converted to sRGB.
-    ///
-    /// # Errors
-    /// When the file cannot be read, is damaged or cut off, or is past the limits.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Self::decode(&files::read(path)?, path.display())
-    }
-
-    /// Decodes an image file that is in memory; `name` is for errors.
-    ///
-    /// # Errors
-    /// As for [`Picture::open`].
-    pub fn decode(bytes: &[u8], name: impl Display) -> Result<Self> {
-        let format = image::guess_format(bytes).map_err(|_| Error::input(&name, "not a picture of a known format"))?;
-        if format == ImageFormat::Png
-            && let Some(picture) = plain_png(bytes, &name)?
-        {
-            return Ok(picture);
-        }
-        if is_cut_off(bytes, format) {
-            return Err(damaged(name, "it ends too early"));
-        }
-        let mut decoder = decoder(Cursor::new(bytes)).map_err(|cause| unreadable(&name, cause))?;
-        let (width, height) = decoder.dimensions();
-        check_size(&name, width, height)?;
-        if decoder.total_bytes() > MAX_DECODED_BYTES {
-            return Err(Error::input(name, "too large at this bit depth; save it with 8 bits a channel"));
-        }
-        let icc = decoder.icc_profile().ok().flatten();
-        let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-        let mut image = DynamicImage::from_decoder(decoder).map_err(|cause| unreadable(&name, cause))?;
-        image.apply_orientation(orientation);
-        let (width, height) = (image.width(), image.height());
-        if image.color().has_alpha() {
-            let mut rgba = image.into_rgba8().into_raw();
-            profile::to_srgb(&mut rgba, 4, icc.as_deref());
-            Self::from_rgba(width, height, &rgba)
-        } else {
-            let mut rgb = image.into_rgb8().into_raw();
-            profile::to_srgb(&mut rgb, 3, icc.as_deref());
-            Self::from_rgb(width, height, rgb)
-        }
-    }
+/// A page as its file stores it.
+struct Stored {
+    image: DynamicImage,
+    orientation: Orientation,
+    icc: Option<Vec<u8>>,
 }
 
-/// The upright width and height of an image file, from its header.
-pub(crate) fn dimensions(path: &Path) -> Result<(u32, u32)> {
-    let mut decoder = decoder(BufReader::new(files::open(path)?)).map_err(|cause| unreadable(path.display(), cause))?;
-    let (width, height) = decoder.dimensions();
-    check_size(path.display(), width, height)?;
-    use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
-    let turned = matches!(decoder.orientation(), Ok(Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH));
-    Ok(if turned { (height, width) } else { (width, height) })
+/// The format that a file's first bytes announce. `image` decodes BigTIFF, but does not know its signature.
+pub(crate) fn format_of(bytes: &[u8]) -> Option<ImageFormat> {
+    let is_big_tiff = bytes.starts_with(b"II+\0") || bytes.starts_with(b"MM\0+");
+    image::guess_format(bytes).ok().or(is_big_tiff.then_some(ImageFormat::Tiff))
 }
 
-fn decoder<'a>(file: impl BufRead + Seek + 'a) -> ImageResult<impl ImageDecoder + 'a> {
-    ImageReader::new(file).with_guessed_format()?.into_decoder()
+pub(crate) fn format_of_file(path: &Path) -> Result<Option<ImageFormat>> {
+    Ok(format_of(&files::head(path, SIGNATURE_BYTES)?))
 }
 
-/// Decodes the kind of PNG that screenshots are straight into a picture, with no second buffer. Other kinds give `None`.
-fn plain_png(bytes: &[u8], name: &dyn Display) -> Result<Option<Picture>> {
-    let broken = |cause| damaged(name, cause);
-    let mut decoder = png::Decoder::new(Cursor::new(bytes));
-    decoder.set_ignore_text_chunk(true);
-    let (width, height) = decoder.read_header_info().map_err(broken)?.size();
-    check_size(name, width, height)?;
-    let mut reader = decoder.read_info().map_err(broken)?;
-    let info = reader.info();
-    if info.interlaced || info.trns.is_some() || info.icc_profile.is_some() || info.exif_metadata.is_some() {
-        return Ok(None);
+/// Decodes page `index`, counted from 0. Only TIFF has more than one.
+pub(super) fn page(bytes: &[u8], index: usize, name: &dyn Display) -> Result<Planes> {
+    let format = format_of(bytes).ok_or_else(|| Error::input(name, "not a picture of a known format"))?;
+    if is_cut_off(bytes, format) {
+        return Err(damaged(name, "it ends too early"));
     }
-    match reader.output_color_type() {
-        (png::ColorType::Rgb, png::BitDepth::Eight) if reader.info().frame_control.is_none() => {
-            let mut rgb = vec![0; width as usize * height as usize * 3];
-            reader.next_frame(&mut rgb).map_err(broken)?;
-            Picture::from_rgb(width, height, rgb).map(Some)
-        }
-        (png::ColorType::Rgba, png::BitDepth::Eight) if reader.info().frame_control.is_none() => {
-            let mut picture = Picture::unfilled(width, height);
-            for _ in 0..height {
-                let row = reader.next_row().map_err(broken)?.ok_or_else(|| damaged(name, "rows are missing"))?;
-                picture.push_rgba(row.data());
+    match format {
+        ImageFormat::Png => {
+            let png = png_file::open(bytes, name)?;
+            let profile = png_file::color_profile(png.info());
+            if profile.is_none() && png_file::is_plain(&png) {
+                return png_file::decode_plain(png, name);
             }
-            // Reading past the last row is what verifies the last chunk's checksum.
-            reader.next_row().map_err(broken)?;
-            Ok(Some(picture))
+            Ok(upright_srgb(read(bytes, format, name)?, profile))
         }
-        _ => Ok(None),
+        ImageFormat::Tiff => {
+            let page = tiff_file::page(bytes, index, name)?;
+            let stored = match page.expanded(name)? {
+                Some(image) => Stored { image, orientation: page.orientation, icc: page.icc },
+                None => read(&page.file, format, name)?,
+            };
+            Ok(upright_srgb(stored, None))
+        }
+        _ => Ok(upright_srgb(read(bytes, format, name)?, None)),
+    }
+}
+
+/// The upright width and height of each page of an image file, from its headers.
+pub(crate) fn page_sizes(path: &Path) -> Result<Vec<(u32, u32)>> {
+    let (name, file) = (path.display(), BufReader::new(files::open(path)?));
+    let stored = if format_of_file(path)? == Some(ImageFormat::Tiff) {
+        tiff_file::headers(file, &name)?.into_iter().map(|header| (header.size, header.orientation)).collect()
+    } else {
+        let reader = ImageReader::new(file).with_guessed_format().map_err(Error::read(path))?;
+        let mut decoder = reader.into_decoder().map_err(|cause| unreadable(&name, cause))?;
+        vec![(decoder.dimensions(), decoder.orientation().unwrap_or(Orientation::NoTransforms))]
+    };
+    let upright = |((width, height), orientation)| {
+        use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
+        check_size(&name, width, height)?;
+        let is_turned = matches!(orientation, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
+        Ok(if is_turned { (height, width) } else { (width, height) })
+    };
+    stored.into_iter().map(upright).collect()
+}
+
+fn read(bytes: &[u8], format: ImageFormat, name: &dyn Display) -> Result<Stored> {
+    let mut decoder =
+        ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(|cause| unreadable(name, cause))?;
+    let (width, height) = decoder.dimensions();
+    check_size(name, width, height)?;
+    if decoder.total_bytes() > MAX_DECODED_BYTES {
+        return Err(Error::input(name, "too large at this bit depth; save it with 8 bits a channel"));
+    }
+    let icc = decoder.icc_profile().ok().flatten();
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let image = DynamicImage::from_decoder(decoder).map_err(|cause| unreadable(name, cause))?;
+    Ok(Stored { image, orientation, icc })
+}
+
+/// `declared` is a colour space that takes precedence over the file's ICC profile.
+fn upright_srgb(Stored { mut image, orientation, icc }: Stored, declared: Option<ColorProfile>) -> Planes {
+    // Browsers ignore a damaged profile too.
+    let source = declared.or_else(|| ColorProfile::new_from_slice(&icc?).ok());
+    image.apply_orientation(orientation);
+    let (width, height) = (image.width(), image.height());
+    if image.color().has_alpha() {
+        let mut rgba = image.into_rgba8().into_raw();
+        profile::to_srgb(&mut rgba, 4, source);
+        Planes::from_rgba(width, height, &rgba)
+    } else {
+        let mut rgb = image.into_rgb8().into_raw();
+        profile::to_srgb(&mut rgb, 3, source);
+        Planes::opaque(width, height, rgb)
     }
 }
 
@@ -131,21 +135,4 @@ fn jpeg_ends(mut rest: &[u8]) -> bool {
             [] => return false,
         }
     }
-}
-
-fn unreadable(name: impl Display, cause: ImageError) -> Error {
-    match cause {
-        ImageError::Unsupported(what) => {
-            Error::input(name, format!("this kind of picture cannot be read ({what}); save it as PNG"))
-        }
-        cause => damaged(name, cause),
-    }
-}
-
-fn damaged(name: impl Display, cause: impl Display) -> Error {
-    let cause = cause.to_string();
-    Error::input(
-        name,
-        format!("the picture is damaged or cut off ({}); save it again", cause.trim().trim_end_matches('.')),
-    )
 }

@@ -11,7 +11,8 @@ use crate::error::{Error, Result};
 use crate::result::{Declaration, Problem};
 
 /// Files with these extensions belong to a folder even when they are damaged, so that no view is lost silently.
-const EXTENSIONS: &[&str] = &["png", "jpg", "jpeg", "webp", "gif", "bmp", "tif", "tiff", "svg", "svgz", "html", "htm"];
+const EXTENSIONS: &[&str] =
+    &["png", "jpg", "jpeg", "webp", "gif", "bmp", "tif", "tiff", "avif", "svg", "svgz", "html", "htm"];
 
 /// No screen is narrower, so a lower number in a name is a page's.
 const LEAST_WIDTH: u32 = 100;
@@ -19,21 +20,32 @@ const LEAST_WIDTH: u32 = 100;
 struct Folder {
     files: Vec<Box<dyn Opened>>,
     parts: Vec<Part>,
+    /// For each part, the index of its file and its index in that file.
+    origins: Vec<(usize, usize)>,
 }
 
 pub(super) fn open(folder: &Path, setting: &Setting) -> Result<Box<dyn Opened>> {
     let paths = members(folder)?;
     let files = paths.iter().map(|path| setting.open(&path.into())).collect::<Result<Vec<_>>>()?;
-    let extents: Vec<Extent> = files.iter().flat_map(|file| file.parts().first().map(|part| part.extent)).collect();
+    let (mut origins, mut extents) = (Vec::new(), Vec::new());
+    for (file, opened) in files.iter().enumerate() {
+        // A file is one page of the folder, except that every page of a TIFF counts.
+        let is_counted = |(index, part): &(usize, Part)| *index == 0 || matches!(part.extent, Extent::Pixels { .. });
+        for (index, part) in opened.parts().into_iter().enumerate().filter(is_counted) {
+            origins.push((file, index));
+            extents.push(part.extent);
+        }
+    }
+    let is_document = is_numbered(&paths) || extents.len() > paths.len();
     let named = |(path, extent): (&PathBuf, &Extent)| width_in_name(path, *extent);
     let parts = match paths.iter().zip(&extents).map(named).collect::<Option<Vec<_>>>() {
-        Some(screenshots) if !is_numbered(&paths) => screenshots,
-        _ if are_of_distinct_widths(&extents) && !is_numbered(&paths) => {
+        Some(screenshots) if !is_document => screenshots,
+        _ if are_of_distinct_widths(&extents) && !is_document => {
             extents.iter().map(|&extent| Part { page: None, extent }).collect()
         }
         _ => (1..).zip(extents).map(|(page, extent)| Part { page: Some(page), extent }).collect(),
     };
-    Ok(Box::new(Folder { files, parts }))
+    Ok(Box::new(Folder { files, parts, origins }))
 }
 
 /// The folder's pages in natural order. Where there are web pages or drawings, the pictures are only their assets.
@@ -129,11 +141,12 @@ struct FolderRenderer<'a> {
 
 impl Renderer for FolderRenderer<'_> {
     fn draw(&mut self, request: &Request) -> Result<Drawn> {
-        let renderer = match self.current.take().filter(|(part, _)| *part == request.part) {
+        let (file, part) = self.folder.origins[request.part];
+        let renderer = match self.current.take().filter(|(current, _)| *current == file) {
             Some((_, renderer)) => renderer,
-            None => self.folder.files[request.part].renderer()?,
+            None => self.folder.files[file].renderer()?,
         };
-        self.current.insert((request.part, renderer)).1.draw(&Request { part: 0, ..*request })
+        self.current.insert((file, renderer)).1.draw(&Request { part, ..*request })
     }
 
     fn layout(&mut self) -> Option<Layout> {

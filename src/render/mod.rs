@@ -1,6 +1,8 @@
 //! Draws sources. A source is opened once, says what it holds, and hands out renderers that draw one view at a time.
 
 #[cfg(feature = "browser")]
+mod avif;
+#[cfg(feature = "browser")]
 pub(crate) mod browser;
 pub(crate) mod cache;
 #[cfg(feature = "browser")]
@@ -21,6 +23,7 @@ mod renderer;
 mod root;
 mod screenshot;
 mod setting;
+mod sniff;
 mod source;
 mod studio;
 #[cfg(feature = "svg")]

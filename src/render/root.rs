@@ -140,8 +140,7 @@ pub(crate) fn links(text: &str) -> impl Iterator<Item = String> {
 
 /// A path from a URL, without its percent escapes.
 pub(super) fn unescape(link: &str) -> String {
-    let pair = format!("={}", link.replace('+', "%2B").replace('&', "%26"));
-    url::form_urlencoded::parse(pair.as_bytes()).map(|(_, path)| path).collect()
+    percent_encoding::percent_decode_str(link).decode_utf8_lossy().into_owned()
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {

@@ -1,22 +1,34 @@
-//! An image file as a source.
+//! An image file as a source: one view, or for a TIFF a view for each page.
 
 use std::path::{Path, PathBuf};
 
 use super::options::SCALES;
 use super::renderer::{Drawn, Extent, Opened, Part, Renderer, Request, Shot};
+use super::setting::Setting;
 use crate::error::Result;
 use crate::picture::{self, Picture};
 use crate::result::Size;
 
 struct Screenshot {
     path: PathBuf,
-    extent: Extent,
+    sizes: Vec<Size>,
+    /// Set for AVIF, which the browser decodes.
+    #[cfg(feature = "browser")]
+    avif: Option<Setting>,
 }
 
-pub(super) fn open(path: &Path) -> Result<Box<dyn Opened>> {
-    let (width, height) = picture::dimensions(path)?;
-    let extent = Extent::Pixels { size: Size { width, height }, scale: scale_in_name(path) };
-    Ok(Box::new(Screenshot { path: path.into(), extent }))
+pub(super) fn open(path: &Path, _setting: &Setting) -> Result<Box<dyn Opened>> {
+    #[cfg(feature = "browser")]
+    if picture::format_of_file(path)? == Some(image::ImageFormat::Avif) {
+        let sizes = vec![super::avif::size(path)?];
+        return Ok(Box::new(Screenshot { path: path.into(), sizes, avif: Some(_setting.clone()) }));
+    }
+    Ok(Box::new(Screenshot {
+        path: path.into(),
+        sizes: picture::page_sizes(path)?.into_iter().map(|(width, height)| Size { width, height }).collect(),
+        #[cfg(feature = "browser")]
+        avif: None,
+    }))
 }
 
 /// The 2 of `home@2x.png`.
@@ -28,7 +40,9 @@ fn scale_in_name(path: &Path) -> Option<f32> {
 
 impl Opened for Screenshot {
     fn parts(&self) -> Vec<Part> {
-        vec![Part { page: None, extent: self.extent }]
+        let (scale, is_document) = (scale_in_name(&self.path), self.sizes.len() > 1);
+        let part = |(page, &size)| Part { page: is_document.then_some(page), extent: Extent::Pixels { size, scale } };
+        (1..).zip(&self.sizes).map(part).collect()
     }
 
     fn renderer(&self) -> Result<Box<dyn Renderer + '_>> {
@@ -37,8 +51,16 @@ impl Opened for Screenshot {
 }
 
 impl Renderer for &Screenshot {
-    fn draw(&mut self, _: &Request) -> Result<Drawn> {
-        Ok(Drawn::Shot(Shot { inputs: Some(vec![self.path.clone()]), ..Picture::open(&self.path)?.into() }))
+    fn draw(&mut self, request: &Request) -> Result<Drawn> {
+        let inputs = Some(vec![self.path.clone()]);
+        #[cfg(feature = "browser")]
+        if let Some(setting) = &self.avif {
+            return Ok(match super::avif::draw(&self.path, self.sizes[0], setting)? {
+                Drawn::Shot(shot) => Drawn::Shot(Shot { inputs, ..shot }),
+                lost => lost,
+            });
+        }
+        Ok(Drawn::Shot(Shot { inputs, ..Picture::open_page(&self.path, request.part)?.into() }))
     }
 }
 

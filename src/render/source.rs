@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use url::Url;
 
+use super::sniff;
 use crate::error::{Error, Result};
-use crate::files;
+use crate::{files, picture};
 
 /// The file that makes a folder a frozen page.
 pub(crate) const FROZEN_MANIFEST: &str = "frozen.json";
 
-/// How much of a file is read to tell its kind: room for a licence comment before the first tag.
+/// How much of a file is read to detect its kind. It leaves room for a licence comment before the first tag.
 const HEAD_BYTES: u64 = 16 << 10;
 
 /// A picture, a folder, an HTML, SVG, PDF or Office file, or the URL of a page, a Figma node or a Google Slides deck.
@@ -59,7 +60,7 @@ impl Source {
 
     pub(crate) fn kind(&self) -> Result<Kind> {
         match &self.location {
-            Location::Url(url) => Ok(kind_of_url(url)),
+            Location::Url(url) => kind_of_url(url).map_err(|cause| Error::input(self, cause)),
             Location::Path(path) if path.is_dir() => {
                 let is_page = [FROZEN_MANIFEST, "index.html"].iter().any(|name| path.join(name).is_file());
                 Ok(if is_page { Kind::Page } else { Kind::Folder })
@@ -72,20 +73,44 @@ impl Source {
     }
 }
 
-fn kind_of_url(url: &Url) -> Kind {
-    let first = url.path_segments().and_then(|mut segments| segments.next());
-    match (url.scheme(), url.host_str(), first) {
-        ("figma", ..) => Kind::Figma,
-        (_, Some("figma.com" | "www.figma.com"), Some("file" | "design" | "proto" | "board" | "slides")) => Kind::Figma,
-        (_, Some("docs.google.com"), Some("presentation")) => Kind::Slides,
-        _ => Kind::Page,
+/// Links to Figma's and Google's editors are never drawn as web pages: the picture would show a viewer or a login.
+fn kind_of_url(url: &Url) -> Result<Kind, &'static str> {
+    let segments: Vec<&str> = url.path_segments().into_iter().flatten().filter(|part| !part.is_empty()).collect();
+    // Links of a Workspace domain start with /a/DOMAIN, and those of a second account with /u/NUMBER.
+    let google_path = if let ["a" | "u", _, rest @ ..] = &segments[..] { rest } else { &segments[..] };
+    let is_published = segments.last().is_some_and(|last| last.starts_with("pub"));
+    match (url.host_str().unwrap_or_default(), &segments[..], google_path) {
+        _ if url.scheme() == "figma" => Ok(Kind::Figma),
+        (
+            "figma.com" | "www.figma.com" | "embed.figma.com",
+            ["file" | "design" | "proto" | "board" | "slides" | "embed", ..]
+            | ["deck" | "site" | "make" | "buzz", _, ..],
+            _,
+        ) => Ok(Kind::Figma),
+        ("docs.google.com", _, ["presentation", ..]) => Ok(Kind::Slides),
+        ("docs.google.com" | "drive.google.com", _, ["file" | "open" | "uc" | "drive", ..]) => {
+            Err("a Google Drive link shows a viewer or a login page; download the file, or for a deck give its \
+             docs.google.com/presentation address")
+        }
+        ("docs.google.com", _, ["document" | "spreadsheets" | "drawings", ..]) if !is_published => {
+            Err("this link shows Google's editor or a login page; download the document as PDF, and give that file")
+        }
+        _ => Ok(Kind::Page),
     }
 }
 
-fn kind_of_file(head: &[u8], extension: &str) -> Result<Kind, &'static str> {
+fn kind_of_file(head: &[u8], extension: &str) -> Result<Kind, String> {
+    let kind = kind_by_content(head, extension);
+    match sniff::placeholder(&files::text(head).to_lowercase(), extension, kind == Ok(Kind::Page)) {
+        Some(cause) => Err(cause),
+        None => Ok(kind?),
+    }
+}
+
+fn kind_by_content(head: &[u8], extension: &str) -> Result<Kind, &'static str> {
     const UNKNOWN: &str = "not a kind of file that fidelis draws; \
-        give PNG, JPEG, WebP, GIF, BMP, TIFF, HTML, SVG, PDF, PPTX, ODP or DOCX";
-    let named_html = matches!(extension, "html" | "htm" | "xhtml");
+        give PNG, JPEG, WebP, GIF, BMP, TIFF, AVIF, HTML, SVG, PDF, PPTX, ODP or DOCX";
+    let named_html = matches!(extension, "html" | "htm" | "xhtml" | "xht");
     match head {
         [] => Err("the file is empty"),
         [b'%', b'P', b'D', b'F', b'-', ..] => Ok(Kind::Pdf),
@@ -94,7 +119,7 @@ fn kind_of_file(head: &[u8], extension: &str) -> Result<Kind, &'static str> {
         [b'P', b'K', 3, 4, ..] if extension == "fig" || holds(head, b"canvas.fig") => Ok(Kind::Figma),
         [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => Ok(Kind::Office),
         // Some signatures, such as `BM`, are also how a text may start; a picture's header has zero bytes.
-        _ if image::guess_format(head).is_ok() && (head.contains(&0) || !named_html) => Ok(Kind::Image),
+        _ if picture::format_of(head).is_some() && (head.contains(&0) || !named_html) => Ok(Kind::Image),
         _ => {
             let text = files::text(head).to_lowercase();
             match first_tag(&text) {
@@ -192,8 +217,32 @@ mod tests {
             (b"PK\x03\x04", "pptx", Some(Kind::Office)),
             (b"plain words", "png", None),
             (b"", "html", None),
+            (b"Pears <b>and</b> plums", "xht", Some(Kind::Page)),
+            (b"<?xml version='1.0'?><Error><Code>AccessDenied</Code></Error>", "docx", None),
+            (b"<!DOCTYPE html><p>Sign in", "svg", None),
         ] {
             assert_eq!(kind_of_file(bytes, extension).ok(), kind, "{}", String::from_utf8_lossy(bytes));
+        }
+    }
+
+    #[test]
+    fn links_to_an_editor_are_never_web_pages() {
+        for (link, kind) in [
+            ("www.figma.com/deck/KEY/Talk", Some(Kind::Figma)),
+            ("embed.figma.com/proto/KEY", Some(Kind::Figma)),
+            ("www.figma.com/embed?url=x", Some(Kind::Figma)),
+            ("www.figma.com/make/", Some(Kind::Page)),
+            ("www.figma.com/blog/post", Some(Kind::Page)),
+            ("docs.google.com/a/orchard.example/presentation/d/ID/edit", Some(Kind::Slides)),
+            ("docs.google.com/presentation/u/1/d/ID/edit", Some(Kind::Slides)),
+            ("drive.google.com/file/d/ID/view", None),
+            ("drive.google.com/u/0/uc?id=ID", None),
+            ("drive.google.com/open?id=ID", None),
+            ("docs.google.com/document/d/ID/edit", None),
+            ("docs.google.com/document/d/e/ID/pub", Some(Kind::Page)),
+            ("orchard.example/presentation/d/ID", Some(Kind::Page)),
+        ] {
+            assert_eq!(Source::from(&format!("https://{link}")).kind().ok(), kind, "{link}");
         }
     }
 

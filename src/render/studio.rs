@@ -108,7 +108,7 @@ impl Studio {
 fn open_any(source: &Source, setting: &Setting) -> Result<Box<dyn Opened>> {
     let path = source.path().unwrap_or(Path::new(""));
     match source.kind()? {
-        Kind::Image => screenshot::open(path),
+        Kind::Image => screenshot::open(path, setting),
         Kind::Folder => folder::open(path, setting),
         #[cfg(feature = "browser")]
         Kind::Page => super::browser::open(source, setting),

@@ -206,7 +206,7 @@ pub(super) fn digest_of(inventory: &Inventory) -> String {
 fn digest(path: &Path) -> Option<String> {
     let bytes = files::read(path).ok()?;
     if path.ends_with(SETTINGS_FILE) {
-        return Some(files::digest(files::text(&bytes)));
+        return Some(files::text_digest(&bytes));
     }
     if bytes.contains(&0) || !bytes.contains(&b'\r') {
         return Some(files::digest(bytes));

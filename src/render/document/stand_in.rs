@@ -9,7 +9,8 @@ use crate::render::exports::{is_export, members, places};
 use crate::render::{Drawn, Opened, Part, Renderer, Request, Setting, Source};
 use crate::result::Problem;
 
-/// A checkout or a copy writes a document and its export in any order, and zip files keep times to 2 seconds.
+/// Files saved this close together count as equally old: a checkout writes them in any order, and zip files round times
+/// to 2 seconds.
 const SAME_TIME: Duration = Duration::from_secs(2);
 
 /// An export that exists.

@@ -1,4 +1,4 @@
-//! Gives usvg its fonts and linked pictures, and notes what could not be had.
+//! Gives usvg its fonts and linked pictures, and records which of them are missing.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -8,6 +8,8 @@ use resvg::usvg::{
     self, Font, FontData, FontFamily, FontKey, FontResolver, FontdbResolver, ImageHrefResolver, ImageKind, fontdb,
 };
 
+use super::markup::{decode, markup};
+use super::scan;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::picture::Picture;
@@ -16,12 +18,15 @@ use crate::render::fonts::{self, Fonts};
 use crate::render::root::{self, Root};
 use crate::result::{Problem, ProblemKind};
 
-/// What one parse of a drawing asked for.
+/// The most characters of a link that a message quotes.
+const MAX_LINK_CHARS: usize = 160;
+
+/// The problems that parsing a drawing met, and the files that it asked for.
 #[derive(Default)]
-pub(super) struct Notes {
+pub(super) struct ParseReport {
     pub problems: Vec<Problem>,
     pub files: BTreeSet<PathBuf>,
-    /// Whether it shows another SVG that resvg would draw wrongly.
+    /// Whether the drawing shows a picture or another SVG that only a browser draws correctly.
     pub needs_browser: bool,
     failure: Option<Error>,
 }
@@ -31,12 +36,16 @@ struct Resolver<'a> {
     setting: &'a Setting,
     /// Loaded only for a drawing with text.
     fonts: OnceLock<Option<(Arc<Fonts>, FontdbResolver)>>,
-    notes: Mutex<Notes>,
+    report: Mutex<ParseReport>,
 }
 
 /// Parses a drawing, reading nothing outside its root.
-pub(super) fn parse(document: &roxmltree::Document, root: &Root, setting: &Setting) -> Result<(usvg::Tree, Notes)> {
-    let resolver = Resolver { root, setting, fonts: OnceLock::new(), notes: Mutex::default() };
+pub(super) fn parse(
+    document: &roxmltree::Document,
+    root: &Root,
+    setting: &Setting,
+) -> Result<(usvg::Tree, ParseReport)> {
+    let resolver = Resolver { root, setting, fonts: OnceLock::new(), report: Mutex::default() };
     let image_href = ImageHrefResolver {
         resolve_data: Box::new(|_, data, options, resolvers| {
             resolver.picture("an embedded image", data.to_vec(), options, resolvers)
@@ -48,23 +57,23 @@ pub(super) fn parse(document: &roxmltree::Document, root: &Root, setting: &Setti
     let tree = usvg::Tree::from_xmltree(document, &options, &usvg::Resolvers { image_href, font: &resolver });
     let tree =
         tree.map_err(|cause| Error::input(root.page().display(), format!("{cause}; repair it or export it again")))?;
-    let mut notes = std::mem::take(&mut *resolver.notes());
-    notes.failure.take().map_or(Ok((tree, notes)), Err)
+    let mut report = std::mem::take(&mut *resolver.report());
+    report.failure.take().map_or(Ok((tree, report)), Err)
 }
 
 impl Resolver<'_> {
-    fn notes(&self) -> MutexGuard<'_, Notes> {
-        self.notes.lock().unwrap_or_else(PoisonError::into_inner)
+    fn report(&self) -> MutexGuard<'_, ParseReport> {
+        self.report.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn note(&self, problem: Problem) {
-        let problems = &mut self.notes().problems;
+        let problems = &mut self.report().problems;
         if !problems.contains(&problem) {
             problems.push(problem);
         }
     }
 
-    fn lose<T>(&self, name: &str, cause: &str) -> Option<T> {
+    fn missing_picture<T>(&self, name: &str, cause: &str) -> Option<T> {
         self.note(Problem::spoiling(self.setting.side, ProblemKind::Image, format!("{name} {cause}")));
         None
     }
@@ -73,12 +82,12 @@ impl Resolver<'_> {
         let path =
             root::unescape(link.trim().trim_start_matches("file://").split(['?', '#']).next().unwrap_or_default());
         let file = root::tidy(&self.root.page().parent().unwrap_or(Path::new("/")).join(path));
-        let name = format!("the image {}", link.chars().take(160).collect::<String>());
-        self.notes().files.insert(file.clone());
+        let name = format!("the image {}", link.chars().take(MAX_LINK_CHARS).collect::<String>());
+        self.report().files.insert(file.clone());
         match self.root.admit(&file).map(|real| files::read(&real)) {
             Ok(Ok(bytes)) => self.picture(&name, bytes, options, resolvers),
-            Ok(Err(_)) => self.lose(&name, "cannot be read"),
-            Err(cause) => self.lose(&name, cause),
+            Ok(Err(_)) => self.missing_picture(&name, "cannot be read"),
+            Err(cause) => self.missing_picture(&name, cause),
         }
     }
 
@@ -91,19 +100,23 @@ impl Resolver<'_> {
         resolvers: &usvg::Resolvers,
     ) -> Option<ImageKind> {
         let kind = match image::guess_format(&bytes) {
+            Ok(image::ImageFormat::Avif) => {
+                self.report().needs_browser = true;
+                return None;
+            }
             Ok(_) => Picture::decode(&bytes, name).ok().map(|picture| ImageKind::PNG(Arc::new(picture.png()))),
-            Err(_) => super::decode(bytes).ok().and_then(|text| {
-                self.notes().needs_browser |= super::scan::needs_browser(&super::markup(&text).ok()?);
+            Err(_) => decode(bytes).ok().map(|decoded| decoded.text).and_then(|text| {
+                self.report().needs_browser |= scan::needs_browser(&markup(&text).ok()?);
                 usvg::Tree::from_data_nested(text.as_bytes(), options, resolvers).ok().map(ImageKind::SVG)
             }),
         };
-        kind.or_else(|| self.lose(name, "is damaged, or no picture"))
+        kind.or_else(|| self.missing_picture(name, "is damaged, or no picture"))
     }
 
     fn fonts(&self) -> Option<&(Arc<Fonts>, FontdbResolver)> {
         let load = || {
             let fonts =
-                Fonts::load(&self.setting.options.fonts).map_err(|error| self.notes().failure = Some(error)).ok()?;
+                Fonts::load(&self.setting.options.fonts).map_err(|error| self.report().failure = Some(error)).ok()?;
             let database = fonts.database().clone();
             Some((fonts, FontdbResolver::new(move || database)))
         };

@@ -1,28 +1,13 @@
-//! Reads an SVG's markup for what resvg would draw wrongly, and for its size.
+//! Scans an SVG's markup for what resvg would draw wrongly, and prepares the markup for a browser.
 
 use roxmltree::{Document, Node};
+
+use super::css::{sheet_needs_browser, style_needs_browser, value_needs_browser};
 
 const SVG_NAMESPACE: &str = "http://www.w3.org/2000/svg";
 
 /// Elements that resvg leaves out, though they change the picture.
 const BROWSER_ELEMENTS: &[&str] = &["foreignObject", "script", "animate", "animateMotion", "animateTransform", "set"];
-
-/// The CSS functions that resvg knows. Any other, such as `var()` or `oklch()`, it paints black or ignores.
-#[rustfmt::skip]
-const KNOWN_FUNCTIONS: &[&str] = &[
-    "url", "rgb", "rgba", "hsl", "hsla", "matrix", "translate", "scale", "rotate", "skewx", "skewy", "blur", "brightness",
-    "contrast", "drop-shadow", "grayscale", "hue-rotate", "invert", "opacity", "saturate", "sepia",
-];
-
-/// Properties that a browser draws and resvg does not, by the start of their names.
-#[rustfmt::skip]
-const BROWSER_PROPERTIES: &[&str] = &[
-    "animation", "background-image", "border", "box-shadow", "font-feature-settings", "offset", "outline", "text-shadow",
-    "text-transform", "transform-box", "vector-effect", "white-space", "zoom",
-];
-
-/// Geometry that is an attribute to resvg, and never a property.
-const GEOMETRY: &[&str] = &["cx", "cy", "d", "r", "rx", "ry", "x", "y", "rotate", "scale", "translate"];
 
 /// Attributes whose values are CSS.
 #[rustfmt::skip]
@@ -31,7 +16,7 @@ const STYLED_ATTRIBUTES: &[&str] = &[
     "clip-path", "transform", "x", "y", "width", "height", "r",
 ];
 
-/// Whether only a browser draws this document rightly.
+/// Whether resvg would draw this document wrongly.
 pub(crate) fn needs_browser(document: &Document) -> bool {
     document.descendants().any(|node| match node.pi() {
         Some(instruction) => instruction.target == "xml-stylesheet",
@@ -43,7 +28,7 @@ fn element_needs_browser(node: Node) -> bool {
     let name = node.tag_name().name();
     let sheet = || node.children().filter_map(|child| child.text()).collect::<String>();
     let attribute_needs_browser = |attribute: roxmltree::Attribute| match (attribute.name(), attribute.value()) {
-        ("style", declarations) => declarations_need_browser(declarations, node.parent_element().is_some()),
+        ("style", declarations) => style_needs_browser(declarations, node.parent_element().is_some()),
         ("href", link) if name == "use" => !link.trim_start().starts_with('#'),
         ("href", link) => {
             name != "a"
@@ -53,64 +38,14 @@ fn element_needs_browser(node: Node) -> bool {
         }
         ("vector-effect", effect) => effect != "none",
         ("onload", _) => true,
-        (name, value) => STYLED_ATTRIBUTES.contains(&name) && value_needs_browser(&value.to_lowercase()),
+        (name, value) => STYLED_ATTRIBUTES.contains(&name) && value_needs_browser(value),
     };
-    // Illustrator puts a `foreignObject` that no renderer takes into every file.
+    // Illustrator puts a `foreignObject` into every file, which no renderer draws.
     (BROWSER_ELEMENTS.contains(&name)
         && !node.attribute("requiredExtensions").is_some_and(|needs| needs.contains("adobe")))
         || (name == "link" && node.attribute("rel") == Some("stylesheet"))
         || (name == "style" && sheet_needs_browser(&sheet()))
         || node.attributes().any(attribute_needs_browser)
-}
-
-/// resvg knows no at-rule, no nesting, and of selectors little beyond names, classes and descent.
-pub(crate) fn sheet_needs_browser(css: &str) -> bool {
-    let code: String = css
-        .split("/*")
-        .enumerate()
-        .map(|(at, part)| if at == 0 { part } else { part.split_once("*/").map_or("", |(_, code)| code) })
-        .collect();
-    code.split('}').any(|rule| {
-        let (selector, declarations) = rule.split_once('{').unwrap_or((rule, ""));
-        let selector = [":first-child", ":hover", ":focus", ":active"]
-            .iter()
-            .fold(selector.to_owned(), |rest, known| rest.replace(known, ""));
-        let is_geometry = declarations.contains("width") || declarations.contains("height");
-        selector.contains(['@', ':', '~', '^', '$', '\\'])
-            || selector.contains("*=")
-            || declarations.contains('{')
-            || declarations_need_browser(declarations, is_geometry && selector.trim() != "svg")
-    })
-}
-
-/// `is_sized` says that `width` and `height` would be a shape's, and not the whole drawing's.
-fn declarations_need_browser(css: &str, is_sized: bool) -> bool {
-    css.to_lowercase().split(';').filter_map(|declaration| declaration.split_once(':')).any(|(name, value)| {
-        let (name, value) = (name.trim(), value.trim());
-        let has_units = ["px", "deg", "turn", "rad", "%", "em"].iter().any(|unit| value.contains(unit));
-        let is_unknown = BROWSER_PROPERTIES.iter().any(|start| name.starts_with(start))
-            || GEOMETRY.contains(&name)
-            || is_sized && matches!(name, "width" | "height");
-        // Editors write these defaults into every text.
-        let is_default = matches!(value, "none" | "normal");
-        !is_default && is_unknown
-            || name == "transform" && has_units
-            || name == "background"
-            || value_needs_browser(value)
-    })
-}
-
-fn value_needs_browser(value: &str) -> bool {
-    let calls = value.match_indices('(').map(|(at, _)| {
-        value[..at].trim_end().rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '-').next().unwrap_or_default()
-    });
-    let has_new_unit = ["rem", "vw", "vh", "vmin", "vmax", "ch"]
-        .iter()
-        .any(|unit| value.strip_suffix(unit).is_some_and(|number| number.parse::<f32>().is_ok()));
-    // A colour's alpha after a slash is newer than resvg's parser.
-    let has_new_colour = (value.starts_with("rgb") || value.starts_with("hsl"))
-        && (value.contains('/') || value.contains("deg") || value.contains("from"));
-    has_new_unit || has_new_colour || { calls }.any(|name| !name.is_empty() && !KNOWN_FUNCTIONS.contains(&name))
 }
 
 /// The text with what a browser needs in order to draw it at any size: its namespace, and a view box.

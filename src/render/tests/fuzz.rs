@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use crate::render::browser::css;
 use crate::render::browser::inspect::cascade;
 use crate::render::browser::net::{HttpResponse, file_name};
-use crate::render::svg::{self, scan};
+use crate::render::svg::{self, markup, scan};
 use crate::render::{chromium, root};
 
 #[rustfmt::skip]
@@ -27,7 +27,7 @@ proptest! {
     fn css_gives_no_empty_url(text in soup()) {
         let (faces, urls) = css::files(&text);
         prop_assert!(urls.iter().chain(faces.iter().flat_map(|face| &face.sources)).all(|url| !url.is_empty()));
-        scan::sheet_needs_browser(&text);
+        svg::css::sheet_needs_browser(&text);
     }
 
     #[test]
@@ -60,10 +60,10 @@ proptest! {
     #[test]
     fn a_drawing_that_parses_still_does_when_made_scalable(before in soup(), inside in soup(), is_bare in any::<bool>()) {
         let saved = format!("{}<svg><style><![CDATA[{inside}]]></style></svg>", if is_bare { "" } else { &before });
-        if let Ok(text) = svg::decode(saved.into()) && let Ok(document) = svg::markup(&text) {
+        if let Ok(text) = markup::decode(saved.into()).map(|decoded| decoded.text) && let Ok(document) = markup::markup(&text) {
             scan::needs_browser(&document);
             let scalable = scan::scalable(&text, &document, (1.0, 1.0));
-            prop_assert!(svg::markup(&scalable).is_ok_and(|document| document.root_element().has_attribute("viewBox")));
+            prop_assert!(markup::markup(&scalable).is_ok_and(|document| document.root_element().has_attribute("viewBox")));
         }
     }
 }

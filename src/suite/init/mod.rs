@@ -84,7 +84,7 @@ pub(crate) fn init(request: &Request, studio: &Studio, progress: Progress) -> Re
         Held::read(&places)?.name(&name, &kept.held, &places)?;
     }
     let (path, task_path) = (places.of(SETTINGS_FILE), places.of(TASK_FILE));
-    let head = if before.is_some() { files::read_text(&path)? } else { settings::head(request)? };
+    let head = if before.is_some() { files::read_text_to_rewrite(&path)? } else { settings::head(request)? };
     let is_our_task = before.as_ref().is_some_and(|suite| suite.task().ok() == task::text(suite).ok());
     files::write(&path, format!("{head}\n{}", settings::case(request, &places, &name, &kept, before.is_some())))?;
     let mut suite = Suite::open(&request.folder)?;
@@ -122,6 +122,8 @@ fn existing(request: &Request) -> Result<Option<Suite>> {
             Err(Error::input(path.display(), advice))
         }
         (true, true) => {
+            // Refused before any file is added, so that the lock still holds.
+            files::read_text_to_rewrite(&path)?;
             let suite = Suite::open(&request.folder)?;
             lock::verify(&suite, &lock::inventory(&suite))?;
             Ok(Some(suite))

@@ -209,6 +209,34 @@ fn what_cannot_be_drawn_is_a_problem() {
 }
 
 #[test]
+fn a_corrupt_or_truncated_embedded_font_spoils_its_side() {
+    let scratch = Scratch::new();
+    let font = std::fs::read(tool(&scratch, "fc-match -f '%{file}' 'DejaVu Serif'").stdout).unwrap();
+    let with_font = |program: Vec<u8>| {
+        let descriptor = "<</FontName/Pear/Flags 32/FontFile2 3 0 R>>";
+        let fonts = format!(
+            "/Resources<</Font<</F<</Type/Font/Subtype/TrueType/BaseFont/Pear/FontDescriptor{descriptor}>>>>>>"
+        );
+        pdf_with(&[(&fonts, &slide(1))], &[program])
+    };
+    let mut packer = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::default());
+    packer.write_all(&font).unwrap();
+    let mut packed = packer.finish().unwrap();
+    scratch.write("whole.pdf", with_font(stream("/Filter/FlateDecode", &packed)));
+    assert_eq!(problems(&scratch.run("compare whole.pdf whole.pdf --json").exits(0).json()), "");
+
+    let middle = packed.len() / 2;
+    packed[middle..][..500].fill(0);
+    for program in [stream("/Filter/FlateDecode", &packed), stream("", &font[..font.len() / 4])] {
+        scratch.write("bad.pdf", with_font(program));
+        for (pair, side, code) in [("bad.pdf whole.pdf", "reference", 2), ("whole.pdf bad.pdf", "candidate", 1)] {
+            let result = scratch.run(&format!("compare {pair} --json")).exits(code).json();
+            assert_problem(&result, &format!("{side} spoils font: bad.pdf: the font Pear is damaged"));
+        }
+    }
+}
+
+#[test]
 fn a_font_that_is_not_in_the_file_is_taken_from_a_fonts_folder() {
     let scratch = Scratch::new();
     let named = |name: &str| {

@@ -1,4 +1,4 @@
-//! Reads an Office file for what LibreOffice does not tell: damage, hidden slides, fonts and linked pictures.
+//! Reads from an Office file what LibreOffice does not report: damage, hidden slides, fonts and linked pictures.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,7 +21,7 @@ pub(super) struct Contents {
     pub hidden: Vec<u32>,
     /// The font families that its text asks for.
     pub fonts: BTreeSet<String>,
-    /// Pictures that it shows from elsewhere.
+    /// Pictures that are linked and not embedded.
     pub linked: BTreeSet<String>,
 }
 

@@ -20,8 +20,8 @@ const PROGRAMS: [&str; 3] = ["soffice", "libreoffice", "/Applications/LibreOffic
 
 const SETTINGS: &str = include_str!("settings.xcu");
 
-/// A conversion gets the time of this many views: it starts a large program and lays out every page.
-const VIEWS_OF_TIME: u32 = 4;
+/// A conversion may take this many times `--timeout`, since it starts a large program and lays out every page.
+const TIMEOUT_FACTOR: u32 = 4;
 
 /// The `soffice` program.
 pub(crate) fn find() -> Result<PathBuf> {
@@ -53,7 +53,8 @@ pub(super) fn convert(path: &Path, bytes: &[u8], setting: &Setting) -> Result<Do
     Document::load(pdf, path.display(), setting)
 }
 
-/// A name that changes with anything that the PDF depends on. A field in the document may show its file's name.
+/// The cache key, which covers everything that the PDF depends on. That includes the file's name, which a field in the
+/// document may show.
 fn key(program: &Path, path: &Path, bytes: &[u8], options: &RenderOptions) -> Result<String> {
     let installed = fs::metadata(program).and_then(|about| about.modified()).ok();
     let all_fonts = Fonts::load(&options.fonts)?;
@@ -63,8 +64,8 @@ fn key(program: &Path, path: &Path, bytes: &[u8], options: &RenderOptions) -> Re
     Ok(files::digest(format!("{content} {name:?} {program:?} {installed:?} {own_fonts} {faces:?} {SETTINGS}")))
 }
 
-/// Converts a copy under a profile of its own, so that it meets no running LibreOffice and none of the user's settings,
-/// and leaves no lock file beside the original.
+/// Converts a copy of the document with a fresh profile. So neither a running LibreOffice nor the user's settings
+/// interfere, and no lock file appears beside the original.
 fn run(program: &Path, path: &Path, bytes: &[u8], options: &RenderOptions) -> Result<Vec<u8>> {
     let scratch =
         tempfile::Builder::new().prefix("fidelis-office-").tempdir().map_err(Error::write(&env::temp_dir()))?;
@@ -79,12 +80,12 @@ fn run(program: &Path, path: &Path, bytes: &[u8], options: &RenderOptions) -> Re
         .args(["--headless", "--norestore", "--convert-to", "pdf", "--outdir"])
         .args([&out, &copy])
         .env("TMPDIR", scratch.path())
-        .time_limit(options.timeout.saturating_mul(VIEWS_OF_TIME));
+        .time_limit(options.timeout.saturating_mul(TIMEOUT_FACTOR));
     if let Some(configuration) = fonts::configure(&options.fonts, scratch.path())? {
         job = job.env("FONTCONFIG_FILE", configuration);
     }
     let finished = job.run()?;
-    // It can exit with 0 and have written nothing.
+    // LibreOffice can exit with 0 without writing anything.
     match (finished.ending, fs::read_dir(&out).into_iter().flatten().flatten().next()) {
         (Ending::Exit(0), Some(pdf)) => files::read(&pdf.path()),
         (ending @ Ending::TimedOut(_), _) => Err(failure(&format!("{ending}; raise --timeout"))),

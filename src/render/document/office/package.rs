@@ -31,13 +31,13 @@ impl<'a> Package<'a> {
         self.0.index_for_name(name).is_some()
     }
 
-    /// The XML parts whose names start so.
+    /// The XML parts whose names begin with `start`.
     pub(super) fn names(&self, start: &str) -> Vec<String> {
         let names = self.0.file_names().flatten();
         names.filter(|name| name.starts_with(start) && name.ends_with(".xml")).map(Into::into).collect()
     }
 
-    /// What `look` finds in an XML part.
+    /// Parses an XML part, and passes its root element to `look`.
     pub(super) fn read<T>(&mut self, name: &str, look: impl FnOnce(Node) -> T) -> Result<T, String> {
         let broken = |cause: &dyn Display| damaged(format_args!("{name}: {cause}"));
         let mut bytes = Vec::new();

@@ -11,14 +11,15 @@ use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::vello_cpu::{Pixmap, RasterizerSettings, RenderContext, Resources, TargetInit};
 use hayro::{RenderCache, RenderSettings};
 
-use super::{Flaw, faces, survey};
+use super::flaw::Flaw;
+use super::{audit, faces};
 use crate::error::{Error, Result};
 use crate::picture::{self, Picture};
 use crate::render::{RenderOptions, Request};
 use crate::result::ProblemKind;
 
-const POINTS_AN_INCH: f64 = 72.0;
-const CSS_PIXELS_AN_INCH: f64 = 96.0;
+const POINTS_PER_INCH: f64 = 72.0;
+const CSS_PIXELS_PER_INCH: f64 = 96.0;
 
 /// The resolutions at which people export pages.
 const USUAL_DPI: [f64; 10] = [72.0, 96.0, 100.0, 110.0, 120.0, 144.0, 150.0, 192.0, 200.0, 300.0];
@@ -55,7 +56,7 @@ impl Canvas {
 fn fit((width, height): (f32, f32), pixels: u32) -> (f64, u32) {
     let (width, height, pixels) = (f64::from(width), f64::from(height), f64::from(pixels));
     let is_rounded_up = |scale: &f64| (0.5..0.99).contains(&(pixels - width * scale));
-    match USUAL_DPI.map(|dpi| dpi / POINTS_AN_INCH).into_iter().find(is_rounded_up) {
+    match USUAL_DPI.map(|dpi| dpi / POINTS_PER_INCH).into_iter().find(is_rounded_up) {
         Some(scale) => (scale, (height * scale).ceil() as u32),
         None => (pixels / width, (height * pixels / width).round().max(1.0) as u32),
     }
@@ -64,19 +65,19 @@ fn fit((width, height): (f32, f32), pixels: u32) -> (f64, u32) {
 /// The natural size of the page's crop box, turned as the page says.
 pub(super) fn css_size(page: &Page) -> (f32, f32) {
     let unit = page.raw().get::<f32>(b"UserUnit").filter(|unit| *unit > 0.0).unwrap_or(1.0);
-    let css = |length: f32| (f64::from(length * unit) * CSS_PIXELS_AN_INCH / POINTS_AN_INCH) as f32;
+    let css = |length: f32| (f64::from(length * unit) * CSS_PIXELS_PER_INCH / POINTS_PER_INCH) as f32;
     let (width, height) = page.render_dimensions();
     (css(width), css(height))
 }
 
-/// The page with what is wrong in it, or the reason not to draw it.
+/// The rendered page with its flaws, or the flaw that prevents rendering it.
 pub(super) fn page(page: &Page, canvas: Canvas, options: &RenderOptions) -> Result<(Picture, Vec<Flaw>), Flaw> {
     let failed = |cause: Error| Flaw::spoiling(ProblemKind::Renderer, cause.to_string());
-    let survey = survey::of(page)?;
-    let mut flaws = survey.flaws;
+    let audit = audit::of(page)?;
+    let mut flaws = audit.flaws;
     let (sender, warnings) = mpsc::channel();
     let settings = InterpreterSettings {
-        font_resolver: faces::resolver(&survey.fonts, page.xref(), options, &mut flaws).map_err(failed)?,
+        font_resolver: faces::resolver(&audit.fonts, page.xref(), options, &mut flaws).map_err(failed)?,
         warning_sink: Arc::new(move |warning| _ = sender.send(warning)),
         ..InterpreterSettings::default()
     };
@@ -91,7 +92,7 @@ pub(super) fn page(page: &Page, canvas: Canvas, options: &RenderOptions) -> Resu
 }
 
 fn rasterize<'a>(page: &'a Page<'a>, canvas: Canvas, settings: &InterpreterSettings) -> Pixmap {
-    // Converters keep a glyph's outline and place, so neither is snapped to pixels here.
+    // Hinting is off, because converters keep each glyph's exact outline and position.
     let exact = RenderSettings { hinting: false, glyph_caching: false, ..RenderSettings::default() };
     let transform = Affine::scale(canvas.scale) * page.initial_transform(true).to_kurbo();
     let mut context = RenderContext::new(canvas.width, canvas.height);
@@ -107,10 +108,10 @@ fn rasterize<'a>(page: &'a Page<'a>, canvas: Canvas, settings: &InterpreterSetti
 fn flaw(warning: InterpreterWarning) -> Flaw {
     match warning {
         InterpreterWarning::UnsupportedFont => Flaw::spoiling(ProblemKind::Font, "a font cannot be read"),
-        InterpreterWarning::ImageDecodeFailure => Flaw::spoiling(ProblemKind::Image, survey::DAMAGED_PICTURE),
-        // An unticked box often has no appearance for that state, so this is no flaw for certain.
+        InterpreterWarning::ImageDecodeFailure => Flaw::spoiling(ProblemKind::Image, audit::DAMAGED_PICTURE),
+        // An unticked checkbox often has no appearance for that state, so this is only a warning.
         InterpreterWarning::UnresolvedAnnotationAppearance => {
-            Flaw::warning(ProblemKind::Renderer, survey::UNDRAWN_NOTE)
+            Flaw::warning(ProblemKind::Renderer, audit::UNDRAWN_ANNOTATION)
         }
         other => Flaw::warning(ProblemKind::Renderer, format!("the PDF renderer warns of {other:?}")),
     }

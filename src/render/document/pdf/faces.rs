@@ -1,4 +1,4 @@
-//! Finds faces for the fonts that a PDF names but does not hold.
+//! Finds installed faces for the fonts that a PDF names but does not embed.
 //!
 //! hayro asks for most such fonts as "Helvetica" or "Times", whatever their names. So each font is first loaded alone,
 //! to learn what hayro will ask for in its place, and that request is then answered with the real face.
@@ -12,20 +12,21 @@ use hayro::hayro_syntax::content::TypedIter;
 use hayro::hayro_syntax::object::dict::keys::{
     BASE_FONT, CIDSYSTEMINFO, DESCENDANT_FONTS, FONT_DESC, FONT_FILE, FONT_FILE2, FONT_FILE3, ORDERING, TO_UNICODE,
 };
-use hayro::hayro_syntax::object::{self, Array, Dict, Name};
+use hayro::hayro_syntax::object::{self, Dict, Name};
 use hayro::hayro_syntax::xref::XRef;
 use hayro::kurbo::{Affine, Rect};
 use resvg::usvg::fontdb::{Database, FaceInfo, Stretch, Style, Weight};
 
-use super::Flaw;
-use super::survey::UsedFont;
+use super::audit::{UsedFont, glyph_dictionary};
+use super::flaw::Flaw;
 use crate::error::Result;
 use crate::render::RenderOptions;
 use crate::render::fonts::Fonts;
 use crate::result::ProblemKind;
 
-/// What other viewers draw for the standard fonts, the likeliest first. Without these, hayro's own copies serve.
-const TWINS: [(&str, [&str; 2]); 3] = [
+/// The families that other viewers use for the standard fonts, most common first. If none is installed, hayro's
+/// built-in fonts are used.
+const METRIC_EQUIVALENTS: [(&str, [&str; 2]); 3] = [
     ("Helvetica", ["Nimbus Sans", "Liberation Sans"]),
     ("Times", ["Nimbus Roman", "Liberation Serif"]),
     ("Courier", ["Nimbus Mono PS", "Liberation Mono"]),
@@ -35,23 +36,25 @@ const TWINS: [(&str, [&str; 2]); 3] = [
 const EAST_ASIAN: [&str; 4] = ["Noto Sans CJK JP", "Source Han Sans", "Arial Unicode MS", "Droid Sans Fallback"];
 
 /// A font that hayro will ask for.
-struct Need<'a> {
+struct WantedFont<'a> {
     dict: Dict<'a>,
     name: String,
     /// The [`key`] of the request, which several fonts may share.
     request: String,
-    /// The standard font that is most like it.
-    likeness: StandardFont,
+    /// The standard font that is closest to this one.
+    fallback: StandardFont,
 }
 
-/// Answers hayro's requests for these fonts, and notes each that gets a stand-in.
+/// A resolver for hayro's requests for these fonts. Each font that is damaged or substituted is added to `flaws`.
 pub(super) fn resolver<'a>(
     used: &[UsedFont<'a>],
     xref: &'a XRef,
     options: &RenderOptions,
     flaws: &mut Vec<Flaw>,
 ) -> Result<FontResolverFn> {
-    let needs: Vec<Need> = used.iter().filter_map(|font| need(font, xref)).collect();
+    flaws.extend(used.iter().filter(|font| font.is_damaged).map(|font| damaged(&name_of(&font.dict))));
+    let needs: Vec<WantedFont> =
+        used.iter().filter(|font| !font.is_damaged).filter_map(|font| need(font, xref)).collect();
     let mut answers: HashMap<String, (FontData, u32)> = HashMap::new();
     for need in &needs {
         let fonts = Fonts::load(&options.fonts)?;
@@ -62,23 +65,23 @@ pub(super) fn resolver<'a>(
         answers.extend(face.and_then(|face| Some((need.request.clone(), database.with_face_data(face.id, data)?))));
     }
     Ok(Arc::new(move |query| {
-        Some(answers.get(&key(query)).cloned().unwrap_or_else(|| likeness(query).get_font_data()))
+        Some(answers.get(&key(query)).cloned().unwrap_or_else(|| fallback(query).get_font_data()))
     }))
 }
 
-fn need<'a>(font: &UsedFont<'a>, xref: &'a XRef) -> Option<Need<'a>> {
+fn need<'a>(font: &UsedFont<'a>, xref: &'a XRef) -> Option<WantedFont<'a>> {
     let (sender, requests) = mpsc::channel();
     let font_resolver: FontResolverFn = Arc::new(move |query| {
-        sender.send((key(query), likeness(query))).ok()?;
-        Some(likeness(query).get_font_data())
+        sender.send((key(query), fallback(query))).ok()?;
+        Some(fallback(query).get_font_data())
     });
     let settings = InterpreterSettings { font_resolver, ..InterpreterSettings::default() };
     let escaped: String = font.key.iter().map(|byte| format!("#{byte:02x}")).collect();
     let mut context = Context::new(Affine::IDENTITY, Rect::ZERO, &InterpreterCache::new(), xref, settings);
     let select = format!("BT /{escaped} 1 Tf ET");
     interpret(TypedIter::new(select.as_bytes()), &font.resources, &mut context, &mut DummyDevice);
-    let (request, likeness) = requests.try_recv().ok()?;
-    Some(Need { dict: font.dict.clone(), name: name_of(&font.dict), request, likeness })
+    let (request, fallback) = requests.try_recv().ok()?;
+    Some(WantedFont { dict: font.dict.clone(), name: name_of(&font.dict), request, fallback })
 }
 
 /// A font's name, without the six letters and the plus that mark a subset.
@@ -95,40 +98,37 @@ fn key(query: &FontQuery) -> String {
     }
 }
 
-fn likeness(query: &FontQuery) -> StandardFont {
+fn fallback(query: &FontQuery) -> StandardFont {
     match query {
         FontQuery::Standard(font) => *font,
         FontQuery::Fallback(font) => font.pick_standard_font(),
     }
 }
 
-impl<'a> Need<'a> {
-    /// The face to draw it in. Fonts that share a request and want different faces all get the standard one.
-    fn face_among<'d>(&self, needs: &[Need], database: &'d Database) -> Option<&'d FaceInfo> {
-        let id = |need: &Need| need.best_face(database).map(|face| face.id);
+impl WantedFont<'_> {
+    /// The face for this font. If fonts that share one request need different faces, all get the standard one.
+    fn face_among<'d>(&self, needs: &[WantedFont], database: &'d Database) -> Option<&'d FaceInfo> {
+        let id = |need: &WantedFont| need.best_face(database).map(|face| face.id);
         let agreed = needs.iter().filter(|other| other.request == self.request).all(|other| id(other) == id(self));
-        if agreed { self.best_face(database) } else { self.twin(database) }
+        if agreed { self.best_face(database) } else { self.equivalent(database) }
     }
 
     fn best_face<'d>(&self, database: &'d Database) -> Option<&'d FaceInfo> {
         let east_asian = || EAST_ASIAN.iter().find_map(|family| face_of(database, family, "Regular"));
-        named(database, &self.name).or_else(|| if self.is_east_asian() { east_asian() } else { self.twin(database) })
+        named(database, &self.name)
+            .or_else(|| if self.is_east_asian() { east_asian() } else { self.equivalent(database) })
     }
 
-    fn twin<'d>(&self, database: &'d Database) -> Option<&'d FaceInfo> {
-        let standard = self.likeness.postscript_name();
-        let (_, families) = TWINS.iter().find(|(family, _)| standard.starts_with(family))?;
+    fn equivalent<'d>(&self, database: &'d Database) -> Option<&'d FaceInfo> {
+        let standard = self.fallback.postscript_name();
+        let (_, families) = METRIC_EQUIVALENTS.iter().find(|(family, _)| standard.starts_with(family))?;
         families.iter().find_map(|family| face_of(database, family, standard))
     }
 
-    /// The dictionary that describes the glyphs: for a composite font, its descendant's.
-    fn glyphs(&self) -> Dict<'a> {
-        let descendant = self.dict.get::<Array>(DESCENDANT_FONTS).and_then(|fonts| fonts.iter().next());
-        descendant.unwrap_or_else(|| self.dict.clone())
-    }
-
     fn is_east_asian(&self) -> bool {
-        let ordering = self.glyphs().get::<Dict>(CIDSYSTEMINFO).and_then(|about| about.get::<object::String>(ORDERING));
+        let ordering = glyph_dictionary(&self.dict)
+            .get::<Dict>(CIDSYSTEMINFO)
+            .and_then(|about| about.get::<object::String>(ORDERING));
         ordering.is_some_and(|ordering| matches!(&*ordering, b"Japan1" | b"GB1" | b"CNS1" | b"Korea1"))
     }
 
@@ -142,14 +142,11 @@ impl<'a> Need<'a> {
 
     fn flaw(&self, face: Option<&FaceInfo>, database: &Database) -> Option<Flaw> {
         let (name, own) = (&self.name, named(database, &self.name).map(|own| own.id));
-        let descriptor = self.glyphs().get::<Dict>(FONT_DESC).unwrap_or_default();
+        let descriptor = glyph_dictionary(&self.dict).get::<Dict>(FONT_DESC).unwrap_or_default();
         if [FONT_FILE, FONT_FILE2, FONT_FILE3].iter().any(|program| descriptor.contains_key(program)) {
-            return Some(Flaw::spoiling(
-                ProblemKind::Font,
-                format!("the font {name} is damaged; export the PDF again"),
-            ));
+            return Some(damaged(name));
         }
-        if name == self.likeness.postscript_name() || own.is_some() && own == face.map(|face| face.id) {
+        if name == self.fallback.postscript_name() || own.is_some() && own == face.map(|face| face.id) {
             return None;
         }
         let (cause, remedy) = match own {
@@ -160,14 +157,18 @@ impl<'a> Need<'a> {
             let what = format!("the font {name} {cause}, so its text cannot be drawn; {remedy}");
             return Some(Flaw::spoiling(ProblemKind::Font, what));
         }
-        let stand_in = face.map_or(self.likeness.postscript_name(), |face| &face.post_script_name);
+        let stand_in = face.map_or(self.fallback.postscript_name(), |face| &face.post_script_name);
         Some(Flaw::warning(ProblemKind::Font, format!("the font {name} {cause}, so {stand_in} stands in; {remedy}")))
     }
 }
 
+fn damaged(name: &str) -> Flaw {
+    Flaw::spoiling(ProblemKind::Font, format!("the font {name} is damaged; export the PDF again"))
+}
+
 /// The installed face that a PDF calls `DejaVuSans-Bold`, `DejaVu Sans,Bold` or `ArialMT`.
 fn named<'d>(database: &'d Database, name: &str) -> Option<&'d FaceInfo> {
-    database.faces().find(|face| squashed(&face.post_script_name) == squashed(name)).or_else(|| {
+    database.faces().find(|face| normalized(&face.post_script_name) == normalized(name)).or_else(|| {
         let (family, style) = name.split_once([',', '-']).unwrap_or((name, ""));
         let rest =
             ["Regular", "Bold", "Italic", "Oblique"].iter().fold(style.to_owned(), |rest, word| rest.replace(word, ""));
@@ -179,14 +180,14 @@ fn named<'d>(database: &'d Database, name: &str) -> Option<&'d FaceInfo> {
 fn face_of<'d>(database: &'d Database, family: &str, style: &str) -> Option<&'d FaceInfo> {
     let weight = if style.contains("Bold") { Weight::BOLD } else { Weight::NORMAL };
     let slanted = style.contains("Italic") || style.contains("Oblique");
-    let family = squashed(family);
+    let family = normalized(family);
     database.faces().find(|face| {
         (face.weight, face.style != Style::Normal, face.stretch) == (weight, slanted, Stretch::Normal)
-            && face.families.iter().any(|(name, _)| squashed(name) == family)
+            && face.families.iter().any(|(name, _)| normalized(name) == family)
     })
 }
 
 /// A font's name without the case, spaces and punctuation in which its spellings differ.
-pub(crate) fn squashed(name: &str) -> String {
+pub(crate) fn normalized(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -1,4 +1,4 @@
-//! Walks a page before it is drawn, for what hayro would skip or replace without a word.
+//! Walks a page before it is drawn, to find content that hayro would silently skip or replace.
 
 use std::collections::HashSet;
 use std::io::{self, Read};
@@ -8,18 +8,19 @@ use hayro::hayro_syntax::Filter;
 use hayro::hayro_syntax::content::TypedIter;
 use hayro::hayro_syntax::content::ops::TypedInstruction as Op;
 use hayro::hayro_syntax::object::dict::keys::{
-    ANNOTS, AP, CONTENTS, GROUP, HEIGHT, K, N, RESOURCES, SUBTYPE, V, WIDTH,
+    ANNOTS, AP, CONTENTS, DESCENDANT_FONTS, FONT_DESC, FONT_FILE, FONT_FILE2, FONT_FILE3, GROUP, HEIGHT, K, N,
+    RESOURCES, SUBTYPE, V, WIDTH,
 };
 use hayro::hayro_syntax::object::{self, Array, Dict, Name, Object, ObjectIdentifier, Stream};
 use hayro::hayro_syntax::page::{Page, Resources};
 
-use super::Flaw;
+use super::flaw::Flaw;
 use crate::files::MAX_BYTES;
 use crate::picture::MAX_PIXELS;
 use crate::result::ProblemKind;
 
 pub(super) const DAMAGED_PICTURE: &str = "a picture is damaged or in an unknown encoding";
-pub(super) const UNDRAWN_NOTE: &str = "an annotation or form field has no stored appearance and is not drawn";
+pub(super) const UNDRAWN_ANNOTATION: &str = "an annotation or form field has no stored appearance and is not drawn";
 const DAMAGED_CONTENT: &str = "its content is damaged";
 
 /// The text rendering mode of a scan's recognised text, whose font never shows.
@@ -46,11 +47,13 @@ pub(super) struct UsedFont<'a> {
     /// Its name in `resources`.
     pub key: Vec<u8>,
     pub resources: Resources<'a>,
+    /// Whether its embedded font program is corrupt or cut off. hayro draws such a font with glyphs missing.
+    pub is_damaged: bool,
 }
 
 /// What a page uses, and what is wrong with it.
 #[derive(Default)]
-pub(super) struct Survey<'a> {
+pub(super) struct PageAudit<'a> {
     pub fonts: Vec<UsedFont<'a>>,
     pub flaws: Vec<Flaw>,
     /// Forms that are yet to be walked, each with the resources that it inherits.
@@ -60,27 +63,27 @@ pub(super) struct Survey<'a> {
 
 /// The part of the graphics state that decides whether a font shows.
 #[derive(Clone, Default)]
-struct Pen {
+struct TextState {
     font: Option<Vec<u8>>,
     invisible: bool,
 }
 
-/// Surveys a page. An error is a page that would exhaust memory.
-pub(super) fn of<'a>(page: &Page<'a>) -> Result<Survey<'a>, Flaw> {
-    let mut survey = Survey::default();
-    survey.contents(page.raw())?;
-    survey.group(page.raw());
-    survey.walk(page.typed_operations(), page.resources())?;
+/// Audits a page. It is an error if drawing the page would exhaust memory.
+pub(super) fn of<'a>(page: &Page<'a>) -> Result<PageAudit<'a>, Flaw> {
+    let mut audit = PageAudit::default();
+    audit.contents(page.raw())?;
+    audit.group(page.raw());
+    audit.walk(page.typed_operations(), page.resources())?;
     for annotation in page.raw().get::<Array>(ANNOTS).iter().flat_map(Array::iter::<Dict>) {
-        survey.annotation(&annotation, page.resources());
+        audit.annotation(&annotation, page.resources());
     }
-    while let Some((form, inherited)) = survey.forms.pop() {
-        survey.form(&form, inherited)?;
+    while let Some((form, inherited)) = audit.forms.pop() {
+        audit.form(&form, inherited)?;
     }
-    Ok(survey)
+    Ok(audit)
 }
 
-impl<'a> Survey<'a> {
+impl<'a> PageAudit<'a> {
     fn note(&mut self, flaw: Flaw) {
         if !self.flaws.contains(&flaw) {
             self.flaws.push(flaw);
@@ -118,16 +121,18 @@ impl<'a> Survey<'a> {
     }
 
     fn walk(&mut self, mut operations: TypedIter, resources: &Resources<'a>) -> Result<(), Flaw> {
-        let (mut pen, mut saved, mut shown) = (Pen::default(), Vec::new(), HashSet::new());
+        let (mut state, mut saved, mut shown) = (TextState::default(), Vec::new(), HashSet::new());
         while let Some(operation) = operations.next() {
             match operation {
-                Op::SaveState(_) => saved.push(pen.clone()),
-                Op::RestoreState(_) => pen = saved.pop().unwrap_or(pen),
-                Op::TextFont(font) => pen.font = Some(font.0.to_vec()),
-                Op::TextRenderingMode(mode) => pen.invisible = mode.0.as_i64() == INVISIBLE,
+                Op::SaveState(_) => saved.push(state.clone()),
+                Op::RestoreState(_) => state = saved.pop().unwrap_or(state),
+                Op::TextFont(font) => state.font = Some(font.0.to_vec()),
+                Op::TextRenderingMode(mode) => state.invisible = mode.0.as_i64() == INVISIBLE,
                 Op::ShowText(_) | Op::ShowTexts(_) | Op::NextLineAndShowText(_) | Op::ShowTextWithParameters(_) => {
-                    if let Some(key) = pen.font.as_ref().filter(|key| !pen.invisible && shown.insert((*key).clone())) {
-                        self.font(key, resources);
+                    if let Some(key) =
+                        state.font.as_ref().filter(|key| !state.invisible && shown.insert((*key).clone()))
+                    {
+                        self.font(key, resources)?;
                     }
                 }
                 Op::XObject(object) => self.object(object.0, resources)?,
@@ -140,12 +145,16 @@ impl<'a> Survey<'a> {
         Ok(())
     }
 
-    fn font(&mut self, key: &[u8], resources: &Resources<'a>) {
+    fn font(&mut self, key: &[u8], resources: &Resources<'a>) -> Result<(), Flaw> {
         match resources.fonts.get::<Dict>(key) {
             Some(dict) if self.fonts.iter().any(|font| font.dict.data() == dict.data()) => {}
-            Some(dict) => self.fonts.push(UsedFont { dict, key: key.into(), resources: resources.clone() }),
+            Some(dict) => {
+                let is_damaged = has_damaged_program(&dict)?;
+                self.fonts.push(UsedFont { dict, key: key.into(), resources: resources.clone(), is_damaged });
+            }
             None => self.note(absent(ProblemKind::Font, "font", key)),
         }
+        Ok(())
     }
 
     fn object(&mut self, name: &Name, resources: &Resources<'a>) -> Result<(), Flaw> {
@@ -190,9 +199,44 @@ impl<'a> Survey<'a> {
         let is_markup = annotation.get::<Name>(SUBTYPE).is_some_and(|subtype| MARKUP.contains(&subtype.as_str()));
         let is_filled_in = annotation.get::<object::String>(V).is_some_and(|value| !value.is_empty());
         if is_markup || is_filled_in {
-            self.note(Flaw::warning(ProblemKind::Renderer, UNDRAWN_NOTE));
+            self.note(Flaw::warning(ProblemKind::Renderer, UNDRAWN_ANNOTATION));
         }
     }
+}
+
+/// The dictionary that describes a font's glyphs: for a composite font, its descendant's.
+pub(super) fn glyph_dictionary<'a>(font: &Dict<'a>) -> Dict<'a> {
+    font.get::<Array>(DESCENDANT_FONTS).and_then(|fonts| fonts.iter().next()).unwrap_or_else(|| font.clone())
+}
+
+fn has_damaged_program(font: &Dict) -> Result<bool, Flaw> {
+    let descriptor = glyph_dictionary(font).get::<Dict>(FONT_DESC).unwrap_or_default();
+    let Some(program) = [FONT_FILE, FONT_FILE2, FONT_FILE3].into_iter().find_map(|key| descriptor.get::<Stream>(key))
+    else {
+        return Ok(false);
+    };
+    Ok(!inflates(&program)? || !program.decoded_data().is_ok_and(|data| has_whole_outlines(&data)))
+}
+
+/// Whether a TrueType or OpenType font holds all of the tables with its outlines. Other formats have no table
+/// directory to check.
+fn has_whole_outlines(font: &[u8]) -> bool {
+    /// Some writers count a table's padding in its length, and leave the padding out of the file.
+    const PADDING_BYTES: u64 = 3;
+    let Some((
+        [b'O', b'T', b'T', b'O', high, low, ..] | [0, 1, 0, 0, high, low, ..] | [b't', b'r', b'u', b'e', high, low, ..],
+        directory,
+    )) = font.split_first_chunk::<12>()
+    else {
+        return true;
+    };
+    let count = usize::from(u16::from_be_bytes([*high, *low]));
+    let Some(records) = directory.as_chunks::<4>().0.as_chunks::<4>().0.get(..count) else { return false };
+    let mut outlines = records.iter().filter(|[tag, ..]| matches!(tag, b"glyf" | b"loca" | b"CFF "));
+    outlines.all(|[_, _, start, length]| {
+        u64::from(u32::from_be_bytes(*start)) + u64::from(u32::from_be_bytes(*length))
+            <= font.len() as u64 + PADDING_BYTES
+    })
 }
 
 fn absent(kind: ProblemKind, thing: &str, name: &[u8]) -> Flaw {
