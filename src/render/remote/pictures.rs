@@ -8,8 +8,8 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::picture::Picture;
 
-/// The picture that is cached at `path`, or else the one behind a link, which is then cached. `link` gives none if the
-/// service cannot draw the picture, and is told when the link that it gave before has expired.
+/// The picture cached at `path`, or else the one downloaded from `link`, which is then cached. `link` returns `None` if
+/// the service cannot render the picture. Its argument is true if its previous link has expired.
 pub(super) fn fetch(
     service: &Service,
     path: &Path,
@@ -37,17 +37,18 @@ pub(super) fn fetch(
     Ok(Some(picture))
 }
 
-/// Whether a picture has this size, however its service rounds.
-pub(super) fn is_about(picture: &Picture, width: f32, height: f32) -> bool {
+/// Whether a picture has this size, give or take the service's rounding.
+pub(super) fn has_size(picture: &Picture, width: f32, height: f32) -> bool {
+    // In pixels: both edges of a frame at a fractional position may be rounded outwards.
     const ROUNDING: f32 = 1.5;
     (picture.width() as f32 - width).abs() <= ROUNDING && (picture.height() as f32 - height).abs() <= ROUNDING
 }
 
-/// The picture at a size. What is only rounded another way is cut or continued, since resampling would blur it.
+/// The picture at a size. A rounding difference is cropped or padded, because resampling would blur the picture.
 pub(super) fn sized(picture: Picture, (width, height): (u32, u32)) -> Picture {
     if (picture.width(), picture.height()) == (width, height) {
         picture
-    } else if picture.is_opaque() && is_about(&picture, width as f32, height as f32) {
+    } else if picture.is_opaque() && has_size(&picture, width as f32, height as f32) {
         picture.crop(0, 0, width, height)
     } else {
         picture.resized(width, height)

@@ -20,32 +20,35 @@ use crate::render::{RenderOptions, tokens};
 
 /// The longest that one request waits out a rate limit. Limits by the minute pass within it; some Figma seats are told
 /// to wait for days.
-const MOST_WAITING: Duration = Duration::from_secs(90);
-const MOST_ATTEMPTS: u32 = 6;
+const MAX_WAIT: Duration = Duration::from_secs(90);
+/// Without `Retry-After` the waits double from 1 s. Seven attempts wait 63 s, which outlasts a quota by the minute.
+const MAX_ATTEMPTS: u32 = 7;
 
-/// A server's own failure is tried again this often.
-const MOST_SERVER_FAILURES: u32 = 2;
+/// How often a request is repeated after a server error.
+const MAX_SERVER_RETRIES: u32 = 2;
 
-/// Links lead to a store of files in a step or two.
-const MOST_REDIRECTS: u32 = 5;
+/// Picture links reach their file after one or two redirects.
+const MAX_REDIRECTS: u32 = 5;
 
-/// A request gets the time of this many views, since one may draw a whole batch.
-const VIEWS_OF_TIME: u32 = 4;
+/// A request may take this many times `--timeout`, since it may render a whole batch.
+const TIMEOUT_FACTOR: u32 = 4;
 
-/// What sets one service apart.
-pub(super) struct Terms {
+/// The constants of one service.
+pub(super) struct ServiceSpec {
     pub name: &'static str,
     pub address: &'static str,
     /// The environment variable that gives another address, for a gateway or a test.
     pub address_variable: &'static str,
     pub token_variable: &'static str,
+    /// The token's scope and lifetime, for the message after a 401 or 403.
+    pub token_needs: &'static str,
     /// The header for the token, and what stands before the token in it.
     pub header: (&'static str, &'static str),
 }
 
 /// A client for one service.
 pub(super) struct Service {
-    terms: &'static Terms,
+    spec: &'static ServiceSpec,
     pub base: Url,
     token: Option<String>,
     offline: bool,
@@ -55,23 +58,23 @@ pub(super) struct Service {
 /// Why a request gave nothing. The text is free of tokens and links.
 #[derive(Clone, Debug)]
 pub(super) enum Failure {
-    /// The service could not be asked, or cannot answer now. What it said before still stands.
+    /// The service could not be reached, or cannot answer now. A cached answer may be used instead.
     Unreachable(String),
-    /// The service said no.
+    /// The service rejected the request.
     Refused(String),
 }
 
 impl Service {
-    pub(super) fn new(terms: &'static Terms, options: &RenderOptions) -> Result<Self> {
-        let address = env::var(terms.address_variable).ok().filter(|address| !address.is_empty());
-        let base = Url::parse(address.as_deref().unwrap_or(terms.address)).ok();
+    pub(super) fn new(spec: &'static ServiceSpec, options: &RenderOptions) -> Result<Self> {
+        let address = env::var(spec.address_variable).ok().filter(|address| !address.is_empty());
+        let base = Url::parse(address.as_deref().unwrap_or(spec.address)).ok();
         let base = base.filter(|base| base.scheme() == "https" || base.scheme() == "http" && is_loopback(base));
         let base = base.ok_or_else(|| {
-            Error::Usage(format!("{} must be an https address, or http on this machine", terms.address_variable))
+            Error::Usage(format!("{} must be an https address, or http on this machine", spec.address_variable))
         })?;
-        let token = tokens::read(terms.token_variable);
+        let token = tokens::read(spec.token_variable);
         if token.as_ref().is_some_and(|token| !token.bytes().all(|byte| byte.is_ascii_graphic())) {
-            return Err(Error::Usage(format!("{} holds more than a token; copy it again", terms.token_variable)));
+            return Err(Error::Usage(format!("{} holds more than a token; copy it again", spec.token_variable)));
         }
         #[allow(deprecated, reason = "ring has no post-quantum key exchange, but it builds without CMake")]
         let crypto = Arc::new(rustls::crypto::ring::default_provider());
@@ -80,11 +83,11 @@ impl Service {
             .https_only(base.scheme() == "https")
             .http_status_as_error(false)
             .user_agent(concat!("fidelis/", env!("CARGO_PKG_VERSION")))
-            .timeout_global(Some(options.timeout.saturating_mul(VIEWS_OF_TIME)));
+            .timeout_global(Some(options.timeout.saturating_mul(TIMEOUT_FACTOR)));
         if is_loopback(&base) {
             config = config.proxy(None);
         }
-        Ok(Self { terms, base, token, offline: options.offline, agent: config.build().into() })
+        Ok(Self { spec, base, token, offline: options.offline, agent: config.build().into() })
     }
 
     pub(super) fn has_token(&self) -> bool {
@@ -105,36 +108,59 @@ impl Service {
 
     /// Calls the API. These are the only requests that carry the token, and they follow no redirect.
     pub(super) fn call<T: DeserializeOwned>(&self, path: &[&str], query: &[(&str, &str)]) -> Result<T, Failure> {
-        let Terms { name, token_variable, header: (_, prefix), .. } = self.terms;
+        let (status, body) = self.get(self.url(path, query).as_str(), self.token_header()?, false)?;
+        self.parse(status, &body)
+    }
+
+    /// Like [`call`](Self::call), for a request that the caller can split. Gives `None` for 400 and 500, which is how
+    /// Figma answers a request that is too large.
+    pub(super) fn call_batch<T: DeserializeOwned>(
+        &self,
+        path: &[&str],
+        query: &[(&str, &str)],
+    ) -> Result<Option<T>, Failure> {
+        match self.get(self.url(path, query).as_str(), self.token_header()?, true)? {
+            (400 | 500, _) => Ok(None),
+            (status, body) => self.parse(status, &body).map(Some),
+        }
+    }
+
+    fn token_header(&self) -> Result<Option<HeaderValue>, Failure> {
+        let ServiceSpec { name, token_variable, header: (_, prefix), .. } = self.spec;
         let token = self.token.as_ref().and_then(|token| HeaderValue::from_str(&format!("{prefix}{token}")).ok());
         if token.is_none() && !self.offline {
             return Err(Failure::Unreachable(format!("{name} needs a token; set {token_variable}")));
         }
-        let (status, body) = self.get(self.url(path, query).as_str(), token)?;
+        Ok(token)
+    }
+
+    fn parse<T: DeserializeOwned>(&self, status: u16, body: &[u8]) -> Result<T, Failure> {
+        let ServiceSpec { name, token_variable, token_needs, .. } = self.spec;
         let advice = match status {
             200 => {
-                let odd = |cause| Failure::Refused(said(&format!("{name}'s answer is not understood: {cause}")));
-                return serde_json::from_slice(&body).map_err(odd);
+                let odd = |cause| Failure::Refused(sanitized(&format!("{name}'s answer is not understood: {cause}")));
+                return serde_json::from_slice(body).map_err(odd);
             }
             300..=399 => "a token is not sent on to another address".into(),
-            401 | 403 => format!("see that {token_variable} has not expired and may read this file"),
+            401 | 403 => format!("check that {token_variable} may read this file and has not expired: {token_needs}"),
             404 => "check the address, and that the token's owner can open it".into(),
             _ => "ask for fewer or smaller pages".into(),
         };
-        Err(Failure::Refused(format!("{name} answered {status}{}; {advice}", complaint(&body))))
+        Err(Failure::Refused(format!("{name} answered {status}{}; {advice}", error_reason(body))))
     }
 
     /// Fetches a file by its link, without the token.
     pub(super) fn download(&self, link: &str) -> Result<Vec<u8>, Failure> {
-        match self.get(link, None)? {
+        match self.get(link, None, false)? {
             (200, body) => Ok(body),
-            (status, _) => Err(Failure::Refused(format!("{}'s link answered {status}", self.terms.name))),
+            (status, _) => Err(Failure::Refused(format!("{}'s link answered {status}", self.spec.name))),
         }
     }
 
-    /// The status and body of an answer, after waiting out rate limits and passing failures.
-    fn get(&self, url: &str, token: Option<HeaderValue>) -> Result<(u16, Vec<u8>), Failure> {
-        let name = self.terms.name;
+    /// The status and body of an answer, after waiting out rate limits and retrying server errors. With `is_batch`, a
+    /// 500 is returned at once.
+    fn get(&self, url: &str, token: Option<HeaderValue>, is_batch: bool) -> Result<(u16, Vec<u8>), Failure> {
+        let name = self.spec.name;
         if self.offline {
             return Err(Failure::Unreachable("it is not in the cache; run this once without --offline".into()));
         }
@@ -143,13 +169,14 @@ impl Service {
             attempts += 1;
             let mut response = self.send(url, token.clone())?;
             let status = response.status().as_u16();
-            let wait = retry_after(&response).unwrap_or(Duration::from_secs(1 << (attempts - 1)));
+            let wait = retry_after(&response).unwrap_or(backoff(attempts));
             waited = waited.saturating_add(wait);
             let failure = match status {
-                429 if waited > MOST_WAITING || attempts == MOST_ATTEMPTS => {
+                429 if waited > MAX_WAIT || attempts == MAX_ATTEMPTS => {
                     format!("{name}'s rate limit is reached (429); try again in {}", roughly(wait))
                 }
-                500.. if waited > MOST_WAITING || attempts > MOST_SERVER_FAILURES => {
+                500 if is_batch => return Ok((status, Vec::new())),
+                500.. if waited > MAX_WAIT || attempts > MAX_SERVER_RETRIES => {
                     format!("{name} answered {status}; try again later")
                 }
                 429 | 500.. if pause(wait) => continue,
@@ -161,11 +188,11 @@ impl Service {
     }
 
     fn send(&self, url: &str, token: Option<HeaderValue>) -> Result<Response<Body>, Failure> {
-        let redirects = if token.is_some() { 0 } else { MOST_REDIRECTS };
+        let redirects = if token.is_some() { 0 } else { MAX_REDIRECTS };
         let mut request = self.agent.get(url).config().max_redirects(redirects).build();
         if let Some(mut token) = token {
             token.set_sensitive(true);
-            request = request.header(self.terms.header.0, token);
+            request = request.header(self.spec.header.0, token);
         }
         request.call().map_err(|cause| match cause {
             // These would quote the link, and whoever has a link can see the picture.
@@ -186,7 +213,7 @@ impl Service {
     }
 
     fn unreachable(&self, cause: impl fmt::Display) -> Failure {
-        Failure::Unreachable(said(&format!("cannot reach {} ({cause}); check the network", self.terms.name)))
+        Failure::Unreachable(sanitized(&format!("cannot reach {} ({cause}); check the network", self.spec.name)))
     }
 }
 
@@ -198,6 +225,11 @@ fn is_loopback(url: &Url) -> bool {
     }
 }
 
+/// The wait after `attempts` failures, for an answer that asks for none.
+fn backoff(attempts: u32) -> Duration {
+    Duration::from_secs(1 << (attempts - 1))
+}
+
 /// The wait that an answer asks for, in seconds or until a date.
 fn retry_after<B>(response: &Response<B>) -> Option<Duration> {
     let value = response.headers().get("retry-after")?.to_str().ok()?.trim();
@@ -207,7 +239,7 @@ fn retry_after<B>(response: &Response<B>) -> Option<Duration> {
     })
 }
 
-/// Sleeps, and says whether the user has let it finish.
+/// Sleeps. Returns false if the user interrupts it.
 fn pause(wait: Duration) -> bool {
     (0..wait.as_secs()).all(|_| {
         thread::sleep(Duration::from_secs(1));
@@ -225,16 +257,16 @@ fn roughly(wait: Duration) -> String {
 }
 
 /// The reason in an error's body, in brackets.
-fn complaint(body: &[u8]) -> String {
+fn error_reason(body: &[u8]) -> String {
     let body: Value = serde_json::from_slice(body).unwrap_or_default();
     let reason = ["/err", "/message", "/error/message"].iter().find_map(|place| body.pointer(place)?.as_str());
-    reason.map(|reason| format!(" ({})", said(reason))).unwrap_or_default()
+    reason.map(|reason| format!(" ({})", sanitized(reason))).unwrap_or_default()
 }
 
-/// A service's words, made short and free of tokens.
-fn said(text: &str) -> String {
-    const MOST_CHARS: usize = 200;
-    tokens::redacted(text).chars().take(MOST_CHARS).collect()
+/// Text from a service, shortened and with tokens removed.
+fn sanitized(text: &str) -> String {
+    const MAX_CHARS: usize = 200;
+    tokens::redacted(text).chars().take(MAX_CHARS).collect()
 }
 
 impl fmt::Display for Failure {
@@ -249,11 +281,17 @@ mod tests {
     use super::*;
 
     #[test]
+    fn the_backoff_outlasts_a_quota_by_the_minute() {
+        let total: Duration = (1..MAX_ATTEMPTS).map(backoff).sum();
+        assert!(Duration::from_secs(60) < total && total <= MAX_WAIT, "{total:?}");
+    }
+
+    #[test]
     fn a_wait_is_in_seconds_or_until_a_date() {
         let wait = |value| retry_after(&Response::builder().header("Retry-After", value).body(()).unwrap());
         assert_eq!(wait("7"), Some(Duration::from_secs(7)));
         assert_eq!(wait("Thu, 01 Jan 2015 00:00:00 GMT"), Some(Duration::ZERO));
-        assert!(wait("Fri, 01 Jan 2100 00:00:00 GMT").unwrap() > MOST_WAITING);
+        assert!(wait("Fri, 01 Jan 2100 00:00:00 GMT").unwrap() > MAX_WAIT);
         assert_eq!(wait("soon"), None);
     }
 }

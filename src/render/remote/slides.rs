@@ -4,8 +4,9 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use url::Url;
 
+use super::identifier::is_identifier;
 use super::pictures;
-use super::service::{Failure, Service, Terms};
+use super::service::{Failure, Service, ServiceSpec};
 use super::store::{self, Outline, Page, Store};
 use crate::error::{Error, Result};
 use crate::files;
@@ -14,21 +15,23 @@ use crate::render::document::pdf::Document;
 use crate::render::{Drawn, Opened, Part, Renderer, Request, Setting, Shot, tokens};
 use crate::result::{Problem, ProblemKind};
 
-const API: Terms = Terms {
+const API: ServiceSpec = ServiceSpec {
     name: "Google Slides",
     address: "https://slides.googleapis.com",
     address_variable: "FIDELIS_SLIDES_URL",
     token_variable: tokens::SLIDES,
+    token_needs: "it needs the scope presentations.readonly or drive.readonly, and lasts one hour",
     header: ("Authorization", "Bearer "),
 };
 
-const EXPORT: Terms = Terms { address: "https://docs.google.com", ..API };
+const DRIVE: ServiceSpec = ServiceSpec { address: "https://www.googleapis.com", ..API };
+const EXPORT: ServiceSpec = ServiceSpec { address: "https://docs.google.com", ..API };
 
 /// The widths at which Google draws a slide, with its names for them. The last is scaled for any other width.
 const SIZES: [(u32, &str); 4] = [(200, "SMALL"), (800, "MEDIUM"), (1600, "LARGE"), (2000, "WIDTH2000_PX")];
 
-const EMU_A_CSS_PIXEL: f32 = 9525.0;
-const POINTS_A_CSS_PIXEL: f32 = 0.75;
+const EMU_PER_CSS_PIXEL: f32 = 9525.0;
+const POINTS_PER_CSS_PIXEL: f32 = 0.75;
 
 struct Deck {
     id: String,
@@ -81,24 +84,23 @@ pub(super) fn open(url: &Url, setting: &Setting) -> Result<Box<dyn Opened>> {
     })?;
     let (name, service) = (format!("Google Slides deck {id}"), Service::new(&API, &setting.options)?);
     let store = Store::new("slides", &service, id);
-    let kept = store.outline()?;
-    if !service.has_token() && kept.is_none() {
+    let cached = store.outline()?;
+    if !service.has_token() && cached.is_none() {
         return open_public(id, &name, setting);
     }
-    let fresh = outline(&service, id).inspect(|outline| store.keep_outline(outline));
-    let (outline, problems) = store::fresh_or_kept(fresh, kept, &name, setting)?;
+    let drive = Service::new(&DRIVE, &setting.options)?;
+    let fresh = outline(&service, &drive, id).inspect(|outline| store.save_outline(outline));
+    let (outline, problems) = store::fresh_or_cached(fresh, cached, &name, setting)?;
     Ok(Box::new(Deck { id: id.into(), name, outline, service, store, setting: setting.clone(), problems }))
 }
 
-/// A deck that is published to the web has `/d/e/` and another id, which neither route takes.
+/// The deck's id. A deck that is published to the web has `/d/e/` and another id, which neither the API nor the export
+/// accepts.
 fn id_in(url: &Url) -> Option<&str> {
-    url.path_segments()?
-        .skip_while(|segment| *segment != "d")
-        .nth(1)
-        .filter(|id| *id != "e" && super::is_identifier(id))
+    url.path_segments()?.skip_while(|segment| *segment != "d").nth(1).filter(|id| *id != "e" && is_identifier(id))
 }
 
-/// An export tells no version, so it is fetched each time, and kept for when that fails.
+/// A public deck's PDF has no version, so it is fetched every time. The cached copy is used only if that fails.
 fn open_public(id: &str, name: &str, setting: &Setting) -> Result<Box<dyn Opened>> {
     let service = Service::new(&EXPORT, &setting.options)?;
     let path = Store::new("slides", &service, &format!("{id} export")).path("latest", "pdf");
@@ -111,26 +113,34 @@ fn open_public(id: &str, name: &str, setting: &Setting) -> Result<Box<dyn Opened
             tokens::SLIDES
         ))),
     };
-    let (pdf, problems) = store::fresh_or_kept(fresh, files::read(&path).ok(), name, setting)?;
+    let (pdf, problems) = store::fresh_or_cached(fresh, files::read(&path).ok(), name, setting)?;
     let mut document = Document::load(pdf.clone(), name, setting)?;
     let _ = files::write(&path, pdf);
     document.problems = problems;
     Ok(Box::new(document))
 }
 
-fn outline(service: &Service, id: &str) -> Result<Outline, Failure> {
+fn outline(service: &Service, drive: &Service, id: &str) -> Result<Outline, Failure> {
     let fields = [("fields", "revisionId,pageSize,slides(objectId,slideProperties/isSkipped)")];
     let deck: Presentation = service.call(&["v1", "presentations", id], &fields)?;
     let [width, height] = [deck.page_size.width, deck.page_size.height]
-        .map(|length| length.magnitude / if length.unit == "PT" { POINTS_A_CSS_PIXEL } else { EMU_A_CSS_PIXEL });
+        .map(|length| length.magnitude / if length.unit == "PT" { POINTS_PER_CSS_PIXEL } else { EMU_PER_CSS_PIXEL });
     if deck.slides.is_empty() || width.min(height) < 1.0 {
         return Err(Failure::Refused("it has no slides".into()));
     }
     let page =
         |slide: Slide| Page { hidden: slide.slide_properties["isSkipped"] == true, id: slide.object_id, width, height };
-    // Only an editor is told the revision. For a reader nothing says that the deck is unchanged.
-    let revision = deck.revision_id.unwrap_or_else(|| Timestamp::now().to_string());
-    Ok(Outline { revision, pages: deck.slides.into_iter().map(page).collect() })
+    // Slides gives the revision only to editors. With no version from Drive either, the deck counts as changed.
+    let revision =
+        deck.revision_id.or_else(|| drive_version(drive, id)).unwrap_or_else(|| Timestamp::now().to_string());
+    Ok(Outline { revision, pages: deck.slides.into_iter().map(page).collect(), is_complete: true })
+}
+
+/// The number that Drive raises with every change to a file. Readers get it too, if their token has a Drive scope.
+fn drive_version(drive: &Service, id: &str) -> Option<String> {
+    let query = [("fields", "version"), ("supportsAllDrives", "true")];
+    let file: serde_json::Value = drive.call(&["drive", "v3", "files", id], &query).ok()?;
+    Some(format!("drive {}", file["version"].as_str()?))
 }
 
 impl Deck {
@@ -175,7 +185,7 @@ impl Renderer for &Deck {
         // An upright slide may come with the asked size as its height.
         let is_whole = picture.width().max(picture.height()) + 1 >= asked;
         let across = picture.width() as f32;
-        if !is_whole || !pictures::is_about(&picture, across, across * slide.height / slide.width) {
+        if !is_whole || !pictures::has_size(&picture, across, across * slide.height / slide.width) {
             let (name, page, sent) =
                 (&self.name, request.part + 1, format!("{}x{}", picture.width(), picture.height()));
             let message =

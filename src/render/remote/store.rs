@@ -1,4 +1,4 @@
-//! What is kept of one remote document between runs: calls are scarce, and work must go on offline.
+//! The cache for one remote document. API calls are rate-limited, and `--offline` must work.
 
 use std::fs;
 use std::path::PathBuf;
@@ -23,6 +23,9 @@ pub(super) struct Outline {
     /// The service's name for the version.
     pub revision: String,
     pub pages: Vec<Page>,
+    /// False in caches that were written without looking into nested Figma sections, and so may lack frames.
+    #[serde(default)]
+    pub is_complete: bool,
 }
 
 /// A frame or a slide.
@@ -65,12 +68,12 @@ pub(super) struct Store {
 }
 
 impl Store {
-    /// The store below `shelf` for what `document` names on `service`.
-    pub(super) fn new(shelf: &str, service: &Service, document: &str) -> Self {
-        Self { folder: cache::folder().join(shelf).join(files::digest(format!("{} {document}", service.base))) }
+    /// The store below `kind` for what `document` names on `service`.
+    pub(super) fn new(kind: &str, service: &Service, document: &str) -> Self {
+        Self { folder: cache::folder().join(kind).join(files::digest(format!("{} {document}", service.base))) }
     }
 
-    /// The outline as it was last seen. A damaged one is as good as none.
+    /// The cached outline. A damaged one counts as missing.
     pub(super) fn outline(&self) -> Result<Option<Outline>> {
         let path = self.folder.join(OUTLINE_FILE);
         let bytes = files::read(&path).unwrap_or_default();
@@ -81,7 +84,7 @@ impl Store {
     }
 
     /// Records the outline, and drops the files of any other revision.
-    pub(super) fn keep_outline(&self, outline: &Outline) {
+    pub(super) fn save_outline(&self, outline: &Outline) {
         let current = self.revision_folder(&outline.revision);
         for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten().filter(|entry| entry.path() != current)
         {
@@ -92,7 +95,7 @@ impl Store {
         }
     }
 
-    /// The place of a file of this revision.
+    /// The cache path of a file of this revision.
     pub(super) fn path(&self, revision: &str, name: &str) -> PathBuf {
         self.revision_folder(revision).join(files::digest(name))
     }
@@ -106,19 +109,19 @@ fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Option<Stored<T>> {
     serde_json::from_slice(bytes).ok()
 }
 
-/// What the service says now or, when it cannot be asked, what it said last, with a warning unless that was asked for.
-pub(super) fn fresh_or_kept<T>(
+/// The service's answer or, if it is unreachable, the cached one. That comes with a warning, except under `--offline`.
+pub(super) fn fresh_or_cached<T>(
     fresh: Result<T, Failure>,
-    kept: Option<T>,
+    cached: Option<T>,
     name: &str,
     setting: &Setting,
 ) -> Result<(T, Vec<Problem>)> {
-    match (fresh, kept) {
+    match (fresh, cached) {
         (Ok(fresh), _) => Ok((fresh, Vec::new())),
-        (Err(Failure::Unreachable(_)), Some(kept)) if setting.options.offline => Ok((kept, Vec::new())),
-        (Err(Failure::Unreachable(cause)), Some(kept)) => {
+        (Err(Failure::Unreachable(_)), Some(cached)) if setting.options.offline => Ok((cached, Vec::new())),
+        (Err(Failure::Unreachable(cause)), Some(cached)) => {
             let message = format!("{name} is taken from the cache and may have changed since: {cause}");
-            Ok((kept, vec![Problem::warning(setting.side, ProblemKind::Http, message)]))
+            Ok((cached, vec![Problem::warning(setting.side, ProblemKind::Http, message)]))
         }
         (Err(failure), _) => Err(Error::render(name, failure)),
     }
@@ -135,7 +138,10 @@ mod tests {
         let store = Store { folder: scratch.path().into() };
         let open = |text: &str| files::write(&scratch.path().join(OUTLINE_FILE), text).and_then(|()| store.outline());
         let page = Page { id: "1:2".into(), width: 390.0, height: 844.5, hidden: false };
-        assert_eq!(open(sample).unwrap(), Some(Outline { revision: "2301".into(), pages: vec![page] }));
+        assert_eq!(
+            open(sample).unwrap(),
+            Some(Outline { revision: "2301".into(), pages: vec![page], is_complete: false })
+        );
         assert!(open(&sample.replace("\"version\":1", "\"version\":2")).unwrap_err().to_string().contains("newer"));
         assert_eq!(open(&sample[..20]).unwrap(), None);
     }

@@ -15,7 +15,8 @@ const NODES: &str = "/v1/files/KEY/nodes";
 const META: &str = "/v1/files/KEY/meta";
 const IMAGES: &str = "/v1/images/KEY";
 
-/// A canvas `0:1` with the frames `1:1` to `1:3`, the last in a section, among things that are no screens.
+/// A canvas `0:1` with the frames `1:1` to `1:3`, the last in a section, among things that are no screens. On the
+/// canvas `0:2`, frame `1:2` lies four sections deep.
 fn node(id: &str) -> Value {
     let bounds = json!({ "x": 10, "y": -20, "width": 400, "height": 200 });
     match id {
@@ -25,8 +26,22 @@ fn node(id: &str) -> Value {
             { "id": "2:3", "type": "FRAME", "absoluteBoundingBox": bounds, "visible": false },
         ] }),
         "1:1" | "1:2" | "1:3" => json!({ "id": id, "type": "FRAME", "absoluteBoundingBox": bounds }),
+        "0:2" => json!({ "id": id, "type": "CANVAS", "children": [node("3:1"), node("1:3")] }),
+        "3:1" => json!({ "id": id, "type": "SECTION", "children": [node("1:1"), node("3:2")] }),
+        "3:2" | "3:3" => {
+            json!({ "id": id, "type": "SECTION", "children": [node(if id == "3:2" { "3:3" } else { "3:4" })] })
+        }
+        "3:4" => json!({ "id": id, "type": "SECTION", "children": [node("1:2")] }),
         _ => Value::Null,
     }
+}
+
+/// `node` without what lies more than `depth` levels below it.
+fn pruned(mut node: Value, depth: u32) -> Value {
+    if let Some(children) = node.get_mut("children").and_then(Value::as_array_mut) {
+        *children = children.drain(..).filter(|_| depth > 0).map(|child| pruned(child, depth - 1)).collect();
+    }
+    node
 }
 
 /// Each version after the first moves every frame's square one place on.
@@ -34,7 +49,13 @@ fn answer(asked: &Asked, version: u32) -> Answer {
     let by_id = |value: &dyn Fn(&str) -> Value| -> Map<String, Value> {
         asked.query("ids").unwrap().split(',').map(|id| (id.into(), value(id))).collect()
     };
-    let tree = |id: &str| if node(id).is_null() { Value::Null } else { json!({ "document": node(id) }) };
+    let tree = |id: &str| {
+        if node(id).is_null() {
+            Value::Null
+        } else {
+            json!({ "document": pruned(node(id), asked.query("depth").unwrap().parse().unwrap()) })
+        }
+    };
     let link = |id: &str| {
         let [scale, version] = ["scale", "version"].map(|name| asked.query(name).unwrap().parse::<f32>().unwrap());
         // A shadow makes the picture larger, unless absolute bounds are asked for.
@@ -94,6 +115,43 @@ fn the_frames_of_a_canvas_or_file_are_drawn_in_one_call() {
         assert_eq!(verdicts(&result), ["1 pass", "2 pass", "3 pass"], "{address}");
         assert_eq!(server.calls(), [outline, IMAGES], "{address}");
     }
+}
+
+#[test]
+fn frames_in_nested_sections_keep_their_place() {
+    let (server, scratch) = figma();
+    let result = server.run(&scratch, "compare figma:KEY/0:2 cards --json").json();
+    assert_eq!(verdicts(&result), ["1 pass", "2 pass", "3 pass"]);
+    assert_eq!(server.calls(), [NODES, NODES, NODES, IMAGES]);
+}
+
+#[test]
+fn a_batch_that_is_too_large_is_split_and_never_repeated() {
+    for status in [400, 500] {
+        let server = Server::new(move |asked| match asked.query("ids") {
+            Some(ids) if asked.url.path() == IMAGES && ids.contains(',') => {
+                Answer::json(status, json!({ "err": "Timeout" }))
+            }
+            _ => answer(asked, 1),
+        });
+        let result = server.run(&with_cards(), "compare figma:KEY/0:1 cards --json").json();
+        assert_eq!(verdicts(&result), ["1 pass", "2 pass", "3 pass"], "{status}");
+        let batches = server.asked().into_iter().filter(|asked| asked.url.path() == IMAGES);
+        let sizes: Vec<_> = batches.map(|asked| asked.query("ids").unwrap().split(',').count()).collect();
+        assert_eq!(sizes, [3, 2, 1, 1, 1], "{status}");
+    }
+}
+
+#[test]
+fn embed_links_are_read_and_products_without_an_api_are_refused() {
+    let (server, scratch) = figma();
+    server.run(&scratch, "compare https://embed.figma.com/design/KEY/Cards?node-id=1-2 cards/2.svg").exits(0);
+    server.asked();
+    for product in ["www.figma.com/slides", "www.figma.com/deck", "embed.figma.com/deck"] {
+        let line = format!("compare https://{product}/KEY/Talk cards --offline");
+        server.run(&scratch, &line).exits(2).says("cannot render Figma Slides");
+    }
+    assert!(server.asked().is_empty());
 }
 
 #[test]

@@ -100,7 +100,8 @@ impl Server {
 
     /// The paths of the API calls since requests were last looked at, sorted. No other request may carry the token.
     pub fn calls(&self) -> Vec<String> {
-        let (calls, others): (Vec<_>, Vec<_>) = self.asked().into_iter().partition(|asked| asked.segments()[0] == "v1");
+        let (calls, others): (Vec<_>, Vec<_>) =
+            self.asked().into_iter().partition(|asked| ["v1", "drive"].contains(&asked.segments()[0]));
         assert!(others.iter().all(|asked| asked.token.is_none()), "the token went to a link");
         let mut paths: Vec<String> = calls.iter().map(|asked| asked.url.path().to_owned()).collect();
         paths.sort();

@@ -68,7 +68,7 @@ fn with_a_token_each_slide_is_googles_own_picture() {
 fn pictures_are_cached_by_revision_and_serve_offline() {
     let (server, scratch) = slides();
     let drawn = [OUTLINE, "/v1/presentations/ID/pages/p1/thumbnail"];
-    for (revision, calls) in [(Some("r1"), 2), (Some("r1"), 1), (Some("r2"), 2), (None, 2), (None, 2)] {
+    for (revision, calls) in [(Some("r1"), 2), (Some("r1"), 1), (Some("r2"), 2)] {
         server.once("ID", presentation(revision)).run(&scratch, &first_slide()).exits(0);
         assert_eq!(server.calls(), drawn[..calls], "{revision:?}");
     }
@@ -77,9 +77,25 @@ fn pictures_are_cached_by_revision_and_serve_offline() {
 }
 
 #[test]
+fn a_reader_keeps_the_cache_by_drives_version_and_without_one_never_sees_a_stale_picture() {
+    let (server, scratch) = slides();
+    for (version, is_drawn) in [(Some("7"), true), (Some("7"), false), (Some("8"), true), (None, true), (None, true)] {
+        let drive = Answer::json(if version.is_some() { 200 } else { 403 }, json!({ "version": version }));
+        server.once("presentations/ID", presentation(None)).once("drive/v3/files/ID", drive);
+        server.run(&scratch, &first_slide()).exits(0);
+        assert_eq!(server.calls().iter().any(|path| path.ends_with("thumbnail")), is_drawn, "{version:?}");
+    }
+}
+
+#[test]
 fn refusals_limits_expired_links_and_shrunken_pictures() {
     let (server, scratch) = slides();
-    server.run_with(&scratch, "wrong", &first_slide()).exits(2).says("403 (No permission)").says("GOOGLE_SLIDES_TOKEN");
+    server
+        .run_with(&scratch, "wrong", &first_slide())
+        .exits(2)
+        .says("403 (No permission)")
+        .says("lasts one hour")
+        .says("GOOGLE_SLIDES_TOKEN");
     server.once("thumbnail", Answer::bare(429, "Retry-After", "0")).once("store", Answer::bare(403, "Server", "store"));
     server.run(&scratch, &first_slide()).exits(0);
     server.once("ID", presentation(Some("r2"))).once("store", Answer::file(card_png(1, 640)));

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
+use percent_encoding::percent_decode_str;
 use url::Url;
 
-use crate::render::remote::is_identifier;
+use crate::render::remote::identifier::is_identifier;
 
 /// A file, or some of its nodes.
 #[derive(Debug, PartialEq)]
@@ -20,10 +21,13 @@ pub(super) struct Address {
 impl Address {
     /// Reads `figma:KEY/1:2,1:3`, or a link as Figma copies it.
     pub(super) fn parse(url: &Url) -> Option<Self> {
+        let url = &unwrapped(url);
         let query = |name| url.query_pairs().find(|(key, _)| key == name).map(|(_, value)| value.into_owned());
         let path = format!("{}{}", url.host_str().filter(|_| url.scheme() == "figma").unwrap_or_default(), url.path());
         let (key, nodes) = match path.trim_matches('/').split('/').collect::<Vec<_>>()[..] {
-            [key, nodes] if url.scheme() == "figma" => (key, Some(nodes.replace("%3A", ":"))),
+            [key, nodes] if url.scheme() == "figma" => {
+                (key, Some(percent_decode_str(nodes).decode_utf8().ok()?.into_owned()))
+            }
             [key] if url.scheme() == "figma" => (key, query("node-id")),
             [_, _, "branch", key, ..] | [_, key, ..] if url.scheme() != "figma" => (key, query("node-id")),
             _ => return None,
@@ -37,6 +41,23 @@ impl Address {
             nodes,
             version: query("version-id"),
         })
+    }
+}
+
+/// The link inside an embed link of the form `figma.com/embed?url=LINK`. Any other link is returned as it is.
+fn unwrapped(url: &Url) -> Url {
+    let inner = url.query_pairs().find(|(key, _)| key == "url" && url.path().trim_matches('/') == "embed");
+    inner.and_then(|(_, inner)| Url::parse(&inner).ok()).unwrap_or_else(|| url.clone())
+}
+
+/// The Figma product that a link belongs to, if the REST API does not serve its files.
+pub(super) fn unsupported_product(url: &Url) -> Option<&'static str> {
+    match unwrapped(url).path_segments()?.next()? {
+        "slides" | "deck" => Some("Figma Slides"),
+        "site" => Some("Figma Sites"),
+        "make" => Some("Figma Make"),
+        "buzz" => Some("Figma Buzz"),
+        _ => None,
     }
 }
 
@@ -63,6 +84,12 @@ mod tests {
             ("https://www.figma.com/design/AbC/Shop?node-id=12-34&t=x", Some("figma:AbC/12:34")),
             ("https://www.figma.com/file/AbC?node-id=1%3A2&version-id=77", Some("figma:AbC/1:2?version-id=77")),
             ("https://www.figma.com/design/AbC/branch/DeF/Shop", Some("figma:DeF")),
+            ("figma:AbC/1%3a2", Some("figma:AbC/1:2")),
+            ("https://embed.figma.com/design/AbC/Shop?node-id=1-2&embed-host=share", Some("figma:AbC/1:2")),
+            (
+                "https://www.figma.com/embed?url=https%3A%2F%2Ffigma.com%2Ffile%2FAbC%3Fnode-id%3D1-2",
+                Some("figma:AbC/1:2"),
+            ),
             ("https://www.figma.com/design/", None),
             ("figma:../1:2", None),
             ("figma:AbC/1:2,", None),

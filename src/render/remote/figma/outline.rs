@@ -8,12 +8,16 @@ use super::address::Address;
 use crate::render::remote::service::{Failure, Service};
 use crate::render::remote::store::{Outline, Page};
 
-/// The kinds of node on a canvas that are screens or slides, unlike the notes and arrows between them.
-const FRAMES: [&str; 5] = ["FRAME", "COMPONENT", "COMPONENT_SET", "INSTANCE", "SLIDE"];
+/// The kinds of node on a canvas that are screens, unlike the notes and arrows between them.
+const FRAMES: [&str; 4] = ["FRAME", "COMPONENT", "COMPONENT_SET", "INSTANCE"];
 
-/// Deep enough for the frames in a section on a canvas.
-const DEPTH_BELOW_A_CANVAS: &str = "2";
-const DEPTH_BELOW_A_FILE: &str = "3";
+/// How many levels one call returns: enough for the frames in a section on a canvas. A whole tree can be enormous, so
+/// sections that lie deeper get a further call.
+const DEPTH_BELOW_A_NODE: usize = 2;
+const DEPTH_BELOW_A_FILE: usize = 3;
+
+/// Sections are nested a few deep at most. This bounds the calls if a server never stops returning more.
+const MAX_CALLS: usize = 16;
 
 /// A whole file, or one of the nodes that were asked for.
 #[derive(Deserialize)]
@@ -41,34 +45,69 @@ struct Node {
     children: Vec<Node>,
 }
 
+/// What a container holds.
+enum Item {
+    Frame(Page),
+    /// The id of a section whose children lie below the depth of the answer.
+    Unread(String),
+}
+
 #[derive(Clone, Copy, Deserialize)]
 struct Bounds {
     width: f32,
     height: f32,
 }
 
-/// The outline as it is now. `kept` serves if the file is unchanged, which a call with a far higher limit tells.
-pub(super) fn current(service: &Service, address: &Address, kept: Option<&Outline>) -> Result<Outline, Failure> {
-    if let Some(kept) = kept
-        && (address.version.is_some() || latest_version(service, address)?.as_ref() == Some(&kept.revision))
+/// The current outline. `cached` is reused if the file's version is unchanged, which is checked with a call that has a
+/// far higher rate limit.
+pub(super) fn current(service: &Service, address: &Address, cached: Option<&Outline>) -> Result<Outline, Failure> {
+    if let Some(cached) = cached.filter(|cached| cached.is_complete)
+        && (address.version.is_some() || latest_version(service, address)?.as_ref() == Some(&cached.revision))
     {
-        return Ok(kept.clone());
+        return Ok(cached.clone());
     }
-    let file = fetch(service, address)?;
-    let mut frames = file.document.iter().flat_map(Node::frames).collect::<Vec<_>>();
+    let file = fetch(service, &address.key, &address.nodes, address.version.as_deref())?;
+    let revision = address.version.clone().unwrap_or_else(|| file.version.clone());
+    let mut items = file.document.as_ref().map(|root| root.items(DEPTH_BELOW_A_FILE)).transpose()?.unwrap_or_default();
     for id in &address.nodes {
-        let lacking = || Failure::Refused(format!("the file has no node {id}; copy the link to the frame again"));
-        let node = &file.nodes.get(id).and_then(Option::as_ref).ok_or_else(lacking)?.document;
-        frames.extend(if node.is_container() { node.frames() } else { vec![node] });
+        let node = file.node(id)?;
+        items.extend(if node.is_container() {
+            node.items(DEPTH_BELOW_A_NODE)?
+        } else {
+            vec![Item::Frame(node.page()?)]
+        });
     }
-    let pages = frames.into_iter().map(Node::page).collect::<Result<Vec<_>, _>>()?;
+    let pages = expand(service, &address.key, &revision, items)?;
     if pages.is_empty() {
         return Err(Failure::Refused("there is no frame in it; copy the link to the node that is meant".into()));
     }
-    Ok(Outline { revision: address.version.clone().unwrap_or(file.version), pages })
+    Ok(Outline { revision, pages, is_complete: true })
 }
 
-/// There is none if the token lacks the scope for a file's metadata.
+/// The frames of `items` in order, with each unread section replaced by its frames. One call reads all such sections.
+fn expand(service: &Service, key: &str, version: &str, mut items: Vec<Item>) -> Result<Vec<Page>, Failure> {
+    for _ in 0..MAX_CALLS {
+        let (mut pages, mut unread) = (Vec::new(), Vec::new());
+        for item in &items {
+            match item {
+                Item::Frame(page) => pages.push(page.clone()),
+                Item::Unread(id) => unread.push(id.clone()),
+            }
+        }
+        if unread.is_empty() {
+            return Ok(pages);
+        }
+        let file = fetch(service, key, &unread, Some(version))?;
+        let read = |item| match item {
+            Item::Unread(id) => file.node(&id)?.items(DEPTH_BELOW_A_NODE),
+            frame => Ok(vec![frame]),
+        };
+        items = items.into_iter().map(read).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+    }
+    Err(Failure::Refused("its sections are nested too deeply; copy the link to an inner section".into()))
+}
+
+/// The file's version, or `None` if the token lacks the scope to read a file's metadata.
 fn latest_version(service: &Service, address: &Address) -> Result<Option<String>, Failure> {
     match service.call::<serde_json::Value>(&["v1", "files", &address.key, "meta"], &[]) {
         Ok(about) => Ok(about["file"]["version"].as_str().map(Into::into)),
@@ -77,15 +116,24 @@ fn latest_version(service: &Service, address: &Address) -> Result<Option<String>
     }
 }
 
-fn fetch(service: &Service, address: &Address) -> Result<File, Failure> {
-    let ids = address.nodes.join(",");
-    let (mut path, mut query) = (vec!["v1", "files", &address.key], vec![("depth", DEPTH_BELOW_A_FILE)]);
-    if !ids.is_empty() {
+/// The top of the tree below each of `nodes`, or without any, of the whole file.
+fn fetch(service: &Service, key: &str, nodes: &[String], version: Option<&str>) -> Result<File, Failure> {
+    let ids = nodes.join(",");
+    let depth = if nodes.is_empty() { DEPTH_BELOW_A_FILE } else { DEPTH_BELOW_A_NODE }.to_string();
+    let (mut path, mut query) = (vec!["v1", "files", key], vec![("depth", depth.as_str())]);
+    if !nodes.is_empty() {
         path.push("nodes");
-        query = vec![("ids", &ids), ("depth", DEPTH_BELOW_A_CANVAS)];
+        query.push(("ids", &ids));
     }
-    query.extend(address.version.as_deref().map(|version| ("version", version)));
+    query.extend(version.map(|version| ("version", version)));
     service.call(&path, &query)
+}
+
+impl File {
+    fn node(&self, id: &str) -> Result<&Node, Failure> {
+        let missing = || Failure::Refused(format!("the file has no node {id}; copy the link to the frame again"));
+        Ok(&self.nodes.get(id).and_then(Option::as_ref).ok_or_else(missing)?.document)
+    }
 }
 
 impl Node {
@@ -93,13 +141,21 @@ impl Node {
         matches!(&*self.kind, "DOCUMENT" | "CANVAS" | "SECTION")
     }
 
-    /// The visible frames in a container, in the file's order.
-    fn frames(&self) -> Vec<&Self> {
+    /// What is visible at or below this node, in the file's order. The answer holds `depth` more levels.
+    fn items(&self, depth: usize) -> Result<Vec<Item>, Failure> {
+        let mut items = Vec::new();
         match self.visible {
-            Some(false) => Vec::new(),
-            _ if self.is_container() => self.children.iter().flat_map(Self::frames).collect(),
-            _ => FRAMES.contains(&&*self.kind).then_some(self).into_iter().collect(),
+            Some(false) => {}
+            _ if self.is_container() && depth == 0 => items.push(Item::Unread(self.id.clone())),
+            _ if self.is_container() => {
+                for child in &self.children {
+                    items.extend(child.items(depth - 1)?);
+                }
+            }
+            _ if FRAMES.contains(&&*self.kind) => items.push(Item::Frame(self.page()?)),
+            _ => {}
         }
+        Ok(items)
     }
 
     fn page(&self) -> Result<Page, Failure> {
