@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::error::Result;
 use crate::result::run::Run;
-use crate::suite::Suite;
+use crate::suite::{Suite, task_text};
 
 /// A picture costs a model as much as a page of text, and it is asked to fix one cause at a time.
 const MAX_PICTURES: usize = 3;
@@ -12,7 +12,7 @@ const MAX_PICTURES: usize = 3;
 /// The text of LOOP.md, followed by the user's `extra` instructions.
 pub(super) fn task(suite: &Suite, extra: Option<&str>) -> Result<String> {
     let extra = extra.map(|extra| format!("\n\n## Also\n\n{}", extra.trim())).unwrap_or_default();
-    Ok(format!("{}{extra}", suite.task()?.trim()))
+    Ok(format!("{}{extra}", task_text(suite)?.trim()))
 }
 
 /// The pictures to show for a run, worst case first.

@@ -1,7 +1,7 @@
 //! What every command shares: the global flags, standard output and the progress bar.
 
 use std::io::{IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use serde::Serialize;
 
 /// The flags that any command takes, before or after its name.
 #[derive(clap::Args)]
-pub(super) struct Context {
+pub(super) struct GlobalArgs {
     /// The suite's folder [default: the working folder]
     #[arg(short = 'C', value_name = "SUITE", global = true, display_order = 900)]
     pub suite: Option<PathBuf>,
@@ -20,10 +20,9 @@ pub(super) struct Context {
     pub json: bool,
 }
 
-impl Context {
-    /// The folder that `-C` names, or else the working folder.
-    pub(super) fn suite_folder(&self) -> &std::path::Path {
-        self.suite.as_deref().unwrap_or(".".as_ref())
+impl GlobalArgs {
+    pub(super) fn suite_folder(&self) -> &Path {
+        self.suite.as_deref().unwrap_or(Path::new("."))
     }
 
     /// Prints a command's result: `document` under `--json`, else the lines. A command that returns an error instead

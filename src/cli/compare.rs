@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::common::{self, Context};
+use super::common::{self, GlobalArgs};
 use super::flags::RenderFlags;
 use crate::compare::{self, Options};
 use crate::error::Result;
@@ -63,7 +63,7 @@ pub(super) struct Args {
     render: RenderFlags,
 }
 
-pub(super) fn run(args: Args, context: &Context) -> Result<Verdict> {
+pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
     let report = args.report.map(|file| file.unwrap_or_else(|| args.out.join("report.html")));
     let mut options = Options {
         render: args.render.into_options()?,

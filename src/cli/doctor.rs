@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::common::Context;
+use super::common::GlobalArgs;
 use crate::error::Result;
 use crate::process::Mechanism;
 use crate::render::fonts::Fonts;
@@ -68,7 +68,7 @@ impl Check {
     }
 }
 
-pub(super) fn run(args: Args, context: &Context) -> Result<Verdict> {
+pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
     let options = RenderOptions { browser: args.browser, fonts: args.fonts, ..RenderOptions::default() };
     let checks = vec![
         Check::new("browser", "pages", true, try_browser(&options)),

@@ -76,7 +76,7 @@ pub(super) fn run(command: Command, mut program: clap::Command) -> Result<Verdic
 fn settings_schema() -> schemars::Schema {
     let mut generator = schemars::SchemaGenerator::default();
     let table = generator.subschema_for::<crate::agent::rounds::Settings>();
-    let mut schema = generator.into_root_schema_for::<crate::suite::settings::Settings>();
+    let mut schema = generator.into_root_schema_for::<crate::suite::Settings>();
     if let Some(properties) = schema.get_mut("properties") {
         properties["loop"] = table.into();
     }

@@ -15,7 +15,7 @@ use clap::{CommandFactory, Parser};
 
 use crate::report::text::plain_lines;
 use crate::result::{Comparison, Verdict};
-use common::Context;
+use common::GlobalArgs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,7 +31,7 @@ Exit codes: 0 pass, 1 measured and fails, 2 could not measure or wrong call.";
 #[command(name = "fidelis", version, after_help = EXAMPLES, max_term_width = 110)]
 struct Arguments {
     #[command(flatten)]
-    context: Context,
+    global: GlobalArgs,
     #[command(subcommand)]
     command: Command,
 }
@@ -63,13 +63,13 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn run(Arguments { context, command }: Arguments) -> Verdict {
+fn run(Arguments { global, command }: Arguments) -> Verdict {
     let dispatch = std::panic::AssertUnwindSafe(|| match command {
-        Command::Compare(args) => compare::run(args, &context),
-        Command::Render(args) => render::run(args, &context),
-        Command::Doctor(args) => doctor::run(args, &context),
-        Command::Suite(command) => suite::run(command, &context),
-        Command::Agent(command) => agent::run(command, &context),
+        Command::Compare(args) => compare::run(args, &global),
+        Command::Render(args) => render::run(args, &global),
+        Command::Doctor(args) => doctor::run(args, &global),
+        Command::Suite(command) => suite::run(command, &global),
+        Command::Agent(command) => agent::run(command, &global),
         Command::Generate(command) => generate::run(command, Arguments::command()),
     });
     let error = match std::panic::catch_unwind(dispatch) {
@@ -78,7 +78,7 @@ fn run(Arguments { context, command }: Arguments) -> Verdict {
         Err(_) => "fidelis itself failed, so nothing was measured; please report the message above".to_owned(),
     };
     common::say(&format!("error: {}", plain_lines(&error)));
-    if context.json {
+    if global.json {
         print_error_document(&error);
     }
     Verdict::Error

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::common::{self, Context};
+use super::common::{self, GlobalArgs};
 use super::flags::RenderFlags;
 use crate::compare::{self, Options};
 use crate::error::Result;
@@ -34,7 +34,7 @@ pub(super) struct Args {
     render: RenderFlags,
 }
 
-pub(super) fn run(args: Args, context: &Context) -> Result<Verdict> {
+pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
     let options =
         Options { render: args.render.into_options()?, accept_problems: args.accept_problems, ..Options::default() };
     let source = args.source.into();

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::scoreboard::Scoreboard;
+use super::scoreboard::{Entry, Scoreboard};
 use super::{Comparison, Problem, VERSION, Verdict};
 
 /// One run over a suite.
@@ -46,7 +46,7 @@ pub(crate) struct Run {
     pub holdout: Option<Holdout>,
     /// Which part of the suite this is, until `merge` joins the parts.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub shard: Option<Piece>,
+    pub shard: Option<ShardInfo>,
 }
 
 /// The commands that give a run.
@@ -216,7 +216,8 @@ pub(crate) struct Shard {
 
 /// What `merge` needs to know of a shard's run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Piece {
+#[schemars(rename = "Piece")]
+pub(crate) struct ShardInfo {
     #[serde(flatten)]
     pub shard: Shard,
     /// A hash of the lock, the ceilings and the chosen cases, which all shards of one run share.
@@ -271,6 +272,15 @@ impl Run {
         }
     }
 
+    /// The run with its scoreboard, if it has two cases or more.
+    pub(crate) fn with_scoreboard(self) -> Self {
+        fn entry(case: &Case) -> Entry<'_> {
+            let Case { name, format, tags, comparison, .. } = case;
+            Entry { name, format, tags, comparison, verdict: case.verdict(), excess: case.excess() }
+        }
+        Self { scoreboard: (self.cases.len() > 1).then(|| Scoreboard::of(self.cases.iter().map(entry))), ..self }
+    }
+
     pub(crate) fn passed(&self) -> bool {
         self.verdict == Verdict::Pass
     }
@@ -302,6 +312,12 @@ impl Case {
         self.comparison.verdict
     }
 
+    /// Whether the case has views, and each of them has a score that can be trusted.
+    pub(crate) fn is_fully_scored(&self) -> bool {
+        let views = &self.comparison.views;
+        !views.is_empty() && views.iter().all(|view| view.score.is_some()) && self.verdict() != Verdict::Error
+    }
+
     /// The views that are the same for every candidate.
     pub(crate) fn fixed_views(&self) -> impl Iterator<Item = &super::View> {
         self.comparison.views.iter().filter(|view| !self.probes.contains(&view.width))
@@ -325,7 +341,7 @@ impl Case {
     }
 
     /// Makes the case's verdict the worst of its gates'.
-    pub(crate) fn settle(&mut self) {
+    pub(crate) fn update_verdict(&mut self) {
         self.comparison.verdict = self.gates.iter().map(|gate| gate.verdict).max().unwrap_or_default();
     }
 }

@@ -11,7 +11,7 @@ use crate::agent::served_check::Address;
 use crate::agent::workspace::{Workspace, isolation, resolved};
 use crate::error::{Error, Result};
 use crate::process::Confinement;
-use crate::suite::{Reach, Suite};
+use crate::suite::{AccessPolicy, Suite};
 
 pub(super) struct Plan {
     pub settings: Settings,
@@ -20,7 +20,7 @@ pub(super) struct Plan {
     /// One for each of the settings' reviewers.
     pub reviewers: Vec<Agent>,
     pub workspace: Workspace,
-    pub reach: Reach,
+    pub reach: AccessPolicy,
     pub confinement: Confinement,
     pub address: Address,
     pub store: Store,
@@ -33,7 +33,7 @@ impl Plan {
         let missing = || Error::Usage("the loop needs a workspace; add --workspace DIR, the builder's folder".into());
         let root = settings.workspace.clone().ok_or_else(missing)?;
         let (builder, reviewers) = agents(&settings)?;
-        let (suite_root, reach) = (resolved(&suite.root), suite.reach());
+        let (suite_root, reach) = (resolved(&suite.root), AccessPolicy::of(suite));
         let store = Store::new(&suite_root, id);
         let mut confinement = isolation::confinement(&suite_root, &reach, &root, &settings.isolation_overrides())?;
         for folder in [&root, &reach.out, &store.shared(), &store.notes()] {

@@ -9,14 +9,14 @@ use crate::error::Result;
 use crate::render::Studio;
 use crate::result::Verdict;
 use crate::result::run::{Gate, GateKind, Run, RunKind};
-use crate::suite::{self, CheckOptions, HoldoutOptions, Seal, SelftestOptions, Suite};
+use crate::suite::{self, CheckOptions, HoldoutOptions, SelftestOptions, Suite, SuiteChecksums};
 use crate::{Error, files, report};
 
 pub(super) struct Referee<'a> {
     plan: &'a Plan,
     suite: Suite,
     studio: Studio,
-    seal: Seal,
+    seal: SuiteChecksums,
     /// The first changes to the suite that were seen. They count even if the builder reverts them.
     changes: Vec<String>,
     checks: u32,
@@ -25,7 +25,7 @@ pub(super) struct Referee<'a> {
 impl<'a> Referee<'a> {
     /// Reopens the suite, so that its paths are shown relative to the workspace. Converters and command gates run the
     /// builder's code, so they are confined like the builder.
-    pub(super) fn new(plan: &'a Plan, seal: Seal) -> Result<Self> {
+    pub(super) fn new(plan: &'a Plan, seal: SuiteChecksums) -> Result<Self> {
         let mut suite = Suite::open(&plan.address.suite)?;
         suite.confinement = Some(plan.confinement.clone());
         Ok(Self { plan, suite, studio: Studio::default(), seal, changes: Vec::new(), checks: 0 })

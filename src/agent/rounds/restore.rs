@@ -10,7 +10,7 @@ use super::store::Store;
 use crate::agent::workspace::resolved;
 use crate::error::{Error, Result};
 use crate::result::VERSION;
-use crate::suite::Suite;
+use crate::suite::{AccessPolicy, Suite};
 
 /// What [`restore`] did.
 #[derive(Serialize)]
@@ -34,7 +34,7 @@ pub(crate) fn restore(suite: &Suite, id: Option<u32>, round: &str) -> Result<Res
         return Err(Error::Usage(format!("loop {id} has no round {round}; give best, or a number from 0 to {last}")));
     };
     fs::create_dir_all(&ledger.workspace).map_err(Error::write(&ledger.workspace))?;
-    let workspace = store.workspace(&ledger.workspace, &suite.reach());
+    let workspace = store.workspace(&ledger.workspace, &AccessPolicy::of(suite));
     let present = workspace.capture()?;
     let saved = store.save_extra_snapshot(&present)?;
     workspace.restore(&present, &wanted)?;

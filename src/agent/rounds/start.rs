@@ -17,7 +17,7 @@ use crate::process::interrupt;
 use crate::report;
 use crate::result::round::{Ledger, Outcome};
 use crate::result::{VERSION, Verdict};
-use crate::suite::Suite;
+use crate::suite::{Suite, SuiteChecksums};
 
 /// Whether to go on with an earlier loop.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +38,7 @@ pub(crate) fn run(suite: &Suite, mut flags: Settings, start: Start, say: &(dyn F
     for settings in [&mut flags, &mut file] {
         settings.workspace = settings.workspace.as_deref().map(absolute).transpose()?;
     }
-    let seal = suite.seal()?;
+    let seal = SuiteChecksums::take(suite)?;
     let earlier = earlier(&suite.root, start, &flags.clone().over(file.clone()), &seal.digest())?;
     let id =
         earlier.as_ref().map_or(Store::ids(&suite.root).last().map_or(1, |last| last + 1), |state| state.ledger.id);

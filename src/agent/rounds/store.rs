@@ -11,7 +11,7 @@ use crate::agent::workspace::{Snapshot, Workspace, resolved};
 use crate::error::{Error, Result};
 use crate::result::VERSION;
 use crate::result::round::Ledger;
-use crate::suite::Reach;
+use crate::suite::AccessPolicy;
 use crate::{files, report};
 
 const LEDGER: &str = "ledger.json";
@@ -89,7 +89,7 @@ impl Store {
         self.folder.join("notes")
     }
 
-    pub(super) fn workspace(&self, root: &Path, reach: &Reach) -> Workspace {
+    pub(super) fn workspace(&self, root: &Path, reach: &AccessPolicy) -> Workspace {
         let own = self.folder.ancestors().nth(2).map(Path::to_owned);
         let suite_paths = [&reach.protected, &reach.secret, &reach.materials].into_iter().flatten().chain([&reach.out]);
         let suite_paths = suite_paths.chain(&own).map(|path| resolved(path)).collect();

@@ -8,7 +8,7 @@ use super::paths::resolved;
 use crate::error::{Error, Result};
 use crate::process::{Confinement, Job, Mechanism};
 use crate::result::round::Isolation;
-use crate::suite::Reach;
+use crate::suite::AccessPolicy;
 
 /// The time limit for each Git query: generous, as a search of a large history is slow.
 const GIT_TIME: Duration = Duration::from_secs(60);
@@ -22,7 +22,12 @@ pub(crate) struct Overrides<'a> {
 }
 
 /// The confinement for an agent that works in `workspace`, before the loop's own folders are added.
-pub(crate) fn confinement(root: &Path, reach: &Reach, workspace: &Path, overrides: &Overrides) -> Result<Confinement> {
+pub(crate) fn confinement(
+    root: &Path,
+    reach: &AccessPolicy,
+    workspace: &Path,
+    overrides: &Overrides,
+) -> Result<Confinement> {
     if let Some(mechanism) = overrides.mechanism.filter(|mechanism| !mechanism.works()) {
         let advice = "leave out the isolation setting, and fidelis picks one that works";
         return Err(Error::Unavailable(format!("{} does not work on this machine; {advice}", mechanism.name())));
@@ -56,7 +61,7 @@ pub(crate) fn confinement(root: &Path, reach: &Reach, workspace: &Path, override
 
 /// Whether the suite's whole folder, gate scripts included, can be read-only. It cannot if the agent needs to write in
 /// it: when it holds the candidate, the user's home or the temporary folder.
-fn can_protect_whole(root: &Path, reach: &Reach, workspace: &Path) -> bool {
+fn can_protect_whole(root: &Path, reach: &AccessPolicy, workspace: &Path) -> bool {
     let holds = |path: &Path| resolved(path).starts_with(root);
     let holds_work = root.starts_with(workspace) && reach.candidates.iter().any(|candidate| holds(candidate));
     !holds_work && !dirs::home_dir().into_iter().chain([std::env::temp_dir()]).any(|folder| holds(&folder))

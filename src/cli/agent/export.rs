@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::super::common::Context;
+use super::super::common::GlobalArgs;
 use crate::agent::integrations::zeroshot::{Export, default_provider};
 use crate::agent::rounds::Settings;
 use crate::error::{Error, Result};
@@ -52,7 +52,7 @@ enum Target {
     Zeroshot,
 }
 
-pub(super) fn run(args: Args, context: &Context) -> Result<Verdict> {
+pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
     let Target::Zeroshot = args.target;
     let suite = Suite::open(context.suite_folder())?;
     let settings = Settings::of(&suite)?;

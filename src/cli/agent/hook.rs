@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal, Read};
 
-use super::super::common::{self, Context};
+use super::super::common::{self, GlobalArgs};
 use crate::agent::integrations::hook;
 use crate::error::Result;
 use crate::result::Verdict;
@@ -25,7 +25,7 @@ pub(in crate::cli) struct Args {
     max_blocks: u32,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Result<Verdict> {
+pub(super) fn run(args: &Args, context: &GlobalArgs) -> Result<Verdict> {
     let mut event = Vec::new();
     if !io::stdin().is_terminal() {
         // Without an event the check still runs, and its blocks are still counted.

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::super::common::{self, Context};
+use super::super::common::{self, GlobalArgs};
 use crate::agent::rounds::{self, Reviewer, Settings, Start};
 use crate::agent::runner::PRESETS;
 use crate::agent::runner::price::{self, Price};
@@ -63,7 +63,7 @@ pub(in crate::cli) struct Args {
     presets: bool,
 }
 
-pub(super) fn run(args: Args, context: &Context) -> Result<Verdict> {
+pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
     if args.presets {
         common::print_bytes(PRESETS.as_bytes());
         return Ok(Verdict::Pass);
@@ -93,7 +93,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Verdict> {
     Ok(ledger.verdict)
 }
 
-fn list(suite: &Suite, score: Option<f64>, context: &Context) -> Result<Verdict> {
+fn list(suite: &Suite, score: Option<f64>, context: &GlobalArgs) -> Result<Verdict> {
     let ledgers = rounds::ledgers(&suite.root)?;
     let page = (!ledgers.is_empty()).then(|| rounds::write_report(&suite.root, &ledgers, score)).transpose()?;
     let page = page.map(|page| page.display().to_string());
@@ -105,7 +105,7 @@ fn list(suite: &Suite, score: Option<f64>, context: &Context) -> Result<Verdict>
     Ok(Verdict::Pass)
 }
 
-fn restore(suite: &Suite, id: Option<u32>, round: &str, context: &Context) -> Result<Verdict> {
+fn restore(suite: &Suite, id: Option<u32>, round: &str, context: &GlobalArgs) -> Result<Verdict> {
     let done = rounds::restore(suite, id, round)?;
     context.print(&done, || {
         let (id, workspace) = (done.id, plain(done.workspace.display()));

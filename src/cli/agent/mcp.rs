@@ -1,6 +1,6 @@
 //! `fidelis mcp`.
 
-use super::super::common::Context;
+use super::super::common::GlobalArgs;
 use crate::error::Result;
 use crate::result::Verdict;
 
@@ -19,6 +19,6 @@ Codex passes a server few environment variables, and stops waiting for a call af
 #[command(after_help = EXAMPLES)]
 pub(in crate::cli) struct Args {}
 
-pub(super) fn run(_: Args, context: &Context) -> Result<Verdict> {
+pub(super) fn run(_: Args, context: &GlobalArgs) -> Result<Verdict> {
     crate::agent::integrations::mcp::serve(context.suite.clone()).map(|()| Verdict::Pass)
 }

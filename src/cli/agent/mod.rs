@@ -9,7 +9,7 @@ mod served;
 
 pub(super) use served::served;
 
-use super::common::Context;
+use super::common::GlobalArgs;
 use crate::error::Result;
 use crate::result::Verdict;
 
@@ -22,7 +22,7 @@ pub(super) enum Command {
     Export(export::Args),
 }
 
-pub(super) fn run(command: Command, context: &Context) -> Result<Verdict> {
+pub(super) fn run(command: Command, context: &GlobalArgs) -> Result<Verdict> {
     match command {
         Command::Loop(args) => r#loop::run(*args, context),
         #[cfg(feature = "mcp")]

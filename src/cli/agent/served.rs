@@ -1,13 +1,13 @@
 //! `fidelis check` inside a loop.
 
 use crate::agent::served_check::Address;
-use crate::cli::common::Context;
+use crate::cli::common::GlobalArgs;
 use crate::error::Result;
 use crate::report;
 use crate::result::Verdict;
 
 /// Asks the loop to run the check, and prints its answer. Outside a loop this gives `None`.
-pub(in crate::cli) fn served(cases: &[String], all: bool, context: &Context) -> Option<Result<Verdict>> {
+pub(in crate::cli) fn served(cases: &[String], all: bool, context: &GlobalArgs) -> Option<Result<Verdict>> {
     let answer = Address::of_this_process(context.suite.as_deref())?.ask(cases);
     Some(answer.map(|run| {
         context.print(&run, || report::run::lines(&run, all));

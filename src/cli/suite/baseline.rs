@@ -1,13 +1,13 @@
 //! `fidelis baseline`.
 
-use super::Machine;
-use crate::cli::common::{self, Context};
+use super::flags::RunFlags;
+use crate::cli::common::{self, GlobalArgs};
 use crate::error::Result;
 use crate::render::Studio;
 use crate::report::text::{percent, plain};
 use crate::result::Verdict;
 use crate::suite::CheckOptions;
-use crate::suite::ceilings::{self, Action, Entry, Recorded};
+use crate::suite::commands::baseline::{Action, BaselineReport, CaseUpdate, baseline};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,22 +28,22 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    machine: Machine,
+    run: RunFlags,
 }
 
-pub(super) fn run(args: Args, context: &Context) -> Result<Verdict> {
-    let suite = args.machine.open(context)?;
-    let options = CheckOptions { cases: args.cases, jobs: args.machine.jobs(), ..CheckOptions::default() };
-    let recorded = ceilings::record(&suite, &Studio::default(), &options, args.force, &common::progress("measured"))?;
-    context.print(&recorded, || lines(&recorded));
+pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
+    let suite = args.run.open(global)?;
+    let options = CheckOptions { cases: args.cases, jobs: args.run.jobs(), ..CheckOptions::default() };
+    let recorded = baseline(&suite, &Studio::default(), &options, args.force, &common::progress("measured"))?;
+    global.print(&recorded, || lines(&recorded));
     Ok(recorded.verdict)
 }
 
-fn lines(recorded: &Recorded) -> Vec<String> {
+fn lines(recorded: &BaselineReport) -> Vec<String> {
     let word = |action: Action| format!("{action:?}").to_lowercase();
-    let mut entries: Vec<&Entry> = recorded.cases.iter().collect();
+    let mut entries: Vec<&CaseUpdate> = recorded.cases.iter().collect();
     entries.sort_by_key(|entry| entry.action);
-    let line = |entry: &&Entry| {
+    let line = |entry: &&CaseUpdate| {
         let detail = entry.reason.clone().or(entry.ceiling.map(percent)).map(|detail| format!(": {}", plain(detail)));
         format!("{:<9}  {}{}", word(entry.action), plain(&entry.name), detail.unwrap_or_default())
     };

@@ -2,14 +2,16 @@
 
 use std::time::SystemTime;
 
-use super::Machine;
+use super::flags::RunFlags;
 use super::output::Output;
-use crate::cli::common::{self, Context};
+use crate::cli::common::{self, GlobalArgs};
 use crate::error::Result;
 use crate::render::Studio;
 use crate::report::text::plain_lines;
 use crate::result::Verdict;
 use crate::result::run::Shard;
+use crate::suite::commands::check::can_resume;
+use crate::suite::commands::watch;
 use crate::suite::{self, CheckOptions};
 
 const EXAMPLES: &str = "\
@@ -45,48 +47,48 @@ pub(in crate::cli) struct Args {
     #[arg(long, conflicts_with = "resume")]
     fresh: bool,
     #[command(flatten)]
-    machine: Machine,
+    run: RunFlags,
     #[command(flatten)]
     output: Output,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Result<Verdict> {
-    if let Some(answer) = crate::cli::agent::served(&args.cases, args.output.all, context) {
+pub(super) fn run(args: &Args, global: &GlobalArgs) -> Result<Verdict> {
+    if let Some(answer) = crate::cli::agent::served(&args.cases, args.output.all, global) {
         return answer;
     }
     let studio = Studio::default();
     if !args.watch {
-        return check(args, &studio, context);
+        return check(args, &studio, global);
     }
-    args.machine.open(context)?;
+    args.run.open(global)?;
     loop {
         let began = SystemTime::now();
-        if let Err(error) = check(args, &studio, context) {
+        if let Err(error) = check(args, &studio, global) {
             common::say(&format!("error: {}", plain_lines(error)));
         }
         common::say("Watching for changes; Ctrl-C stops.\n");
-        suite::watch::wait(super::folder(context), began);
+        watch::wait(global.suite_folder(), began);
     }
 }
 
-fn check(args: &Args, studio: &Studio, context: &Context) -> Result<Verdict> {
-    let suite = args.machine.open(context)?;
+fn check(args: &Args, studio: &Studio, global: &GlobalArgs) -> Result<Verdict> {
+    let suite = args.run.open(global)?;
     let options = CheckOptions {
         cases: args.cases.clone(),
         baseline: args.baseline,
         fail_fast: args.fail_fast,
         shard: args.shard,
-        jobs: args.machine.jobs(),
+        jobs: args.run.jobs(),
         keep_pictures: args.output.report.is_some(),
         resume: args.resume,
         fresh: args.fresh,
         record: true,
     };
-    if !args.resume && suite::check::can_resume(&suite, &options) {
+    if !args.resume && can_resume(&suite, &options) {
         common::say(
             "The last run was interrupted. Converters run anew, as they may have changed; --resume keeps their work.",
         );
     }
     let run = suite::check(&suite, studio, &options, &common::progress("measured"))?;
-    args.output.deliver(&run, &suite.out(), context)
+    args.output.deliver(&run, &suite.out(), global)
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::cli::common::Context;
+use crate::cli::common::GlobalArgs;
 use crate::error::Result;
 use crate::report;
 use crate::result::{VERSION, Verdict};
@@ -25,9 +25,9 @@ pub(in crate::cli) struct Args {
     all: bool,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Result<Verdict> {
-    let records = history::read(&Suite::open(super::folder(context))?)?;
+pub(super) fn run(args: &Args, global: &GlobalArgs) -> Result<Verdict> {
+    let records = history::read(&Suite::open(global.suite_folder())?.paths)?;
     let lines = || report::run::history(&records, if args.all { usize::MAX } else { MOST_ROWS });
-    context.print(&json!({ "version": VERSION, "runs": records }), lines);
+    global.print(&json!({ "version": VERSION, "runs": records }), lines);
     Ok(Verdict::Pass)
 }

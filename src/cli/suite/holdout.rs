@@ -1,7 +1,7 @@
 //! `fidelis holdout`.
 
-use super::Machine;
-use crate::cli::common::{self, Context};
+use super::flags::RunFlags;
+use crate::cli::common::{self, GlobalArgs};
 use crate::error::Result;
 use crate::render::Studio;
 use crate::report;
@@ -21,14 +21,14 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     reveal: bool,
     #[command(flatten)]
-    machine: Machine,
+    run: RunFlags,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Result<Verdict> {
-    let suite = args.machine.open(context)?;
-    let options = HoldoutOptions { reveal: args.reveal, jobs: args.machine.jobs() };
+pub(super) fn run(args: &Args, global: &GlobalArgs) -> Result<Verdict> {
+    let suite = args.run.open(global)?;
+    let options = HoldoutOptions { reveal: args.reveal, jobs: args.run.jobs() };
     let run = suite::holdout(&suite, &Studio::default(), &options, &common::progress("measured"))?;
     // What is revealed is spent, so none of it is left out.
-    context.print(&run, || report::run::lines(&run, args.reveal));
+    global.print(&run, || report::run::lines(&run, args.reveal));
     Ok(run.verdict)
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::cli::common::{self, Context};
+use crate::cli::common::{self, GlobalArgs};
 use crate::cli::flags::{RenderFlags, Widths};
 use crate::compare::Options;
 use crate::compare::lists::parse_widths;
@@ -12,7 +12,7 @@ use crate::render::{Source, Studio};
 use crate::report::text::{count, plain};
 use crate::report::{self, terminal};
 use crate::result::{Rect, Verdict};
-use crate::suite::init::{self, Made, Request};
+use crate::suite::commands::init::{self, InitReport, InitRequest};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -57,17 +57,17 @@ pub(in crate::cli) struct Args {
     render: RenderFlags,
 }
 
-pub(super) fn run(args: Args, context: &Context) -> Result<Verdict> {
+pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
     let Args { threshold, first_screen, accept_problems, .. } = args;
     let mut options =
         Options { render: args.render.into_options()?, threshold, first_screen, accept_problems, ..Options::default() };
     (options.render.ignore, options.render.ignore_selectors) = (args.ignore, args.ignore_selectors);
-    let folder = super::folder(context);
+    let folder = global.suite_folder();
     let (reference, candidate) = sides(args.reference.into(), args.candidate.into(), folder);
     let (name, hold, add) = (args.name, args.hold.unwrap_or_default(), args.add);
-    let request = Request { folder: folder.into(), reference, candidate, name, options, hold, add };
+    let request = InitRequest { folder: folder.into(), reference, candidate, name, options, hold, add };
     let made = init::init(&request, &Studio::default(), &common::progress("views"))?;
-    context.print(&made, || lines(&made, &request, context));
+    global.print(&made, || lines(&made, &request, global));
     Ok(made.verdict)
 }
 
@@ -83,7 +83,7 @@ fn sides(reference: Source, candidate: Source, folder: &Path) -> (Source, Source
     )
 }
 
-fn lines(made: &Made, request: &Request, context: &Context) -> Vec<String> {
+fn lines(made: &InitReport, request: &InitRequest, global: &GlobalArgs) -> Vec<String> {
     let mut lines = terminal::problems(&made.problems, 4);
     let is_unwritten = request.candidate.path().is_some_and(|path| !path.exists());
     lines.push(format!("Reference  {}", plain(&made.reference)));
@@ -106,7 +106,7 @@ fn lines(made: &Made, request: &Request, context: &Context) -> Vec<String> {
     lines.push(String::new());
     lines.extend(report::run::brief(&made.selftest));
     let program =
-        context.suite.as_ref().map_or("fidelis".into(), |folder| format!("fidelis -C {}", plain(quote(folder))));
+        global.suite.as_ref().map_or("fidelis".into(), |folder| format!("fidelis -C {}", plain(quote(folder))));
     lines.push(match made.verdict {
         Verdict::Pass => format!("Next: run `{program} check`, or hand {} to a model.", plain(made.task.display())),
         _ => format!("Next: correct the settings, then run `{program} selftest` and `{program} lock`."),

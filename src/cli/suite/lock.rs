@@ -1,12 +1,12 @@
 //! `fidelis lock`.
 
-use super::Machine;
-use crate::cli::common::Context;
+use super::flags::RunFlags;
+use crate::cli::common::GlobalArgs;
 use crate::error::Result;
 use crate::render::Studio;
 use crate::report::text::{count, plain};
 use crate::result::Verdict;
-use crate::suite::lock::{self, Locked};
+use crate::suite::commands::lock::{LockReport, lock};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,16 +21,16 @@ const MOST_LINES: usize = 20;
 #[command(after_help = EXAMPLES)]
 pub(in crate::cli) struct Args {
     #[command(flatten)]
-    machine: Machine,
+    run: RunFlags,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Result<Verdict> {
-    let locked = lock::accept(&mut args.machine.open(context)?, &Studio::default(), args.machine.jobs())?;
-    context.print(&locked, || lines(&locked));
+pub(super) fn run(args: &Args, global: &GlobalArgs) -> Result<Verdict> {
+    let locked = lock(&mut args.run.open(global)?, &Studio::default(), args.run.jobs())?;
+    global.print(&locked, || lines(&locked));
     Ok(Verdict::Pass)
 }
 
-fn lines(locked: &Locked) -> Vec<String> {
+fn lines(locked: &LockReport) -> Vec<String> {
     let mut lines: Vec<String> =
         locked.changes.iter().take(MOST_LINES).map(|change| format!("Accepted: {}", plain(change))).collect();
     if locked.changes.len() > MOST_LINES {

@@ -4,12 +4,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::output::Output;
-use crate::cli::common::Context;
+use crate::cli::common::GlobalArgs;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::result::Verdict;
 use crate::result::run::Run;
-use crate::suite::{OUT, Suite, history, merge};
+use crate::suite::commands::merge;
+use crate::suite::{OUT, Suite, history};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,14 +28,14 @@ pub(in crate::cli) struct Args {
     output: Output,
 }
 
-pub(super) fn run(args: &Args, context: &Context) -> Result<Verdict> {
+pub(super) fn run(args: &Args, global: &GlobalArgs) -> Result<Verdict> {
     let shards: Vec<Vec<Run>> = args.files.iter().map(|path| read(path)).collect::<Result<_>>()?;
     let run = merge::merge(shards.into_iter().flatten().collect())?;
     // The job that merges may have nothing but the shards' files.
-    if let Ok(suite) = Suite::open(super::folder(context)) {
-        history::record(&suite, &run, "merged")?;
+    if let Ok(suite) = Suite::open(global.suite_folder()) {
+        history::record(&suite.paths, &run, "merged")?;
     }
-    args.output.deliver(&run, &context.suite.clone().unwrap_or_default().join(OUT), context)
+    args.output.deliver(&run, &global.suite.clone().unwrap_or_default().join(OUT), global)
 }
 
 fn read(path: &Path) -> Result<Vec<Run>> {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::cli::common::{self, Context};
+use crate::cli::common::{self, GlobalArgs};
 use crate::error::Result;
 use crate::files;
 use crate::report::text::plain;
@@ -29,7 +29,7 @@ pub(super) struct Output {
 
 impl Output {
     /// `out` is the folder for a report that is given no name.
-    pub(super) fn deliver(&self, run: &Run, out: &Path, context: &Context) -> Result<Verdict> {
+    pub(super) fn deliver(&self, run: &Run, out: &Path, global: &GlobalArgs) -> Result<Verdict> {
         if let Some(path) = &self.junit {
             files::write(path, report::run::junit(run)?)?;
         }
@@ -41,7 +41,7 @@ impl Output {
             html::run(run, &path)?;
             common::say(&format!("Report: {}", plain(path.display())));
         }
-        context.print(run, || report::run::lines(run, self.all));
+        global.print(run, || report::run::lines(run, self.all));
         Ok(run.verdict)
     }
 }

@@ -1,7 +1,7 @@
 //! `fidelis selftest`.
 
-use super::Machine;
-use crate::cli::common::{self, Context};
+use super::flags::RunFlags;
+use crate::cli::common::{self, GlobalArgs};
 use crate::error::Result;
 use crate::render::Studio;
 use crate::report;
@@ -24,13 +24,13 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     all: bool,
     #[command(flatten)]
-    machine: Machine,
+    run: RunFlags,
 }
 
-pub(super) fn run(args: Args, context: &Context) -> Result<Verdict> {
-    let suite = args.machine.open(context)?;
-    let options = SelftestOptions { cases: args.cases, jobs: args.machine.jobs() };
+pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
+    let suite = args.run.open(global)?;
+    let options = SelftestOptions { cases: args.cases, jobs: args.run.jobs() };
     let run = suite::selftest(&suite, &Studio::default(), &options, &common::progress("references"))?;
-    context.print(&run, || report::run::lines(&run, args.all));
+    global.print(&run, || report::run::lines(&run, args.all));
     Ok(run.verdict)
 }

@@ -1,42 +1,24 @@
 //! The fixtures that are made from a reference: in the page where it is one, and else from its pixels.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Trial, graded, pixels};
+use super::grading::{Trial, graded};
+use super::pixels;
 use crate::compare::{self, Options};
 use crate::error::{Error, Result};
 use crate::picture::Picture;
 use crate::render::{Kind, Source, Studio};
 use crate::result::run::Case;
 use crate::result::{Rule, Verdict};
-use crate::suite::cases::Pair;
-use crate::suite::check::{SURVEY_WIDTH, Session};
+use crate::suite::config::widths::{FALLBACK_WIDTH, extremes};
+use crate::suite::config::{BuiltinFixture, CaseSpec};
+use crate::suite::run::Session;
 
-const SCRIPT: &str = include_str!("spoil.js");
+const SCRIPT: &str = include_str!("mutate.js");
 
-/// A fixture that the self-test makes by itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Builtin {
-    #[serde(skip_deserializing)]
-    RenderedTwice,
-    #[serde(rename = "shifted-1px")]
-    Shifted1px,
-    ShiftedHalfPixel,
-    MovedTitle,
-    MissingPicture,
-    WrongFont,
-    LostSmallElement,
-    Tinted,
-    #[serde(skip_deserializing)]
-    Blank,
-}
+use BuiltinFixture::*;
 
-use Builtin::*;
-
-const AFTER_TWICE: [Builtin; 8] =
+const AFTER_TWICE: [BuiltinFixture; 8] =
     [Shifted1px, ShiftedHalfPixel, MovedTitle, MissingPicture, WrongFont, LostSmallElement, Tinted, Blank];
 
 /// A reference, drawn once, from which fixtures are made.
@@ -48,55 +30,51 @@ struct Bench<'a> {
     picture: Picture,
 }
 
-impl Builtin {
-    pub(super) fn name(self) -> String {
-        json!(self).as_str().unwrap_or_default().into()
-    }
+fn expected_verdict(fixture: BuiltinFixture) -> Verdict {
+    Verdict::of(matches!(fixture, RenderedTwice | Shifted1px | ShiftedHalfPixel))
+}
 
-    fn expected(self) -> Verdict {
-        Verdict::of(matches!(self, RenderedTwice | Shifted1px | ShiftedHalfPixel))
-    }
-
-    /// What it means, and what to do, when it gets the other verdict.
-    fn advice(self) -> String {
-        let skip = format!("if that is meant, add `skip = [{:?}]` below [selftest]", self.name());
-        match self {
-            RenderedTwice => {
-                "the reference differs from itself; name what changes in `ignore_selectors`, or set `wait_for`".into()
-            }
-            Shifted1px | ShiftedHalfPixel => {
-                format!("a shift that nobody sees fails, so no candidate can pass; loosen `shift` or `rule`; {skip}")
-            }
-            Blank => "a blank candidate passes; lower `threshold`, and ignore less".into(),
-            Tinted => format!("the threshold lets a wrong colour over the whole view pass; lower `threshold`; {skip}"),
-            _ => format!(
-                "a known-bad passes; lower `threshold` or `shift`, ignore less, or use the rule `visible`; {skip}"
-            ),
+/// What a wrong verdict on `fixture` means, and what to do about it.
+fn advice(fixture: BuiltinFixture) -> String {
+    let skip = format!("if that is meant, add `skip = [{:?}]` below [selftest]", fixture.name());
+    match fixture {
+        RenderedTwice => {
+            "the reference differs from itself; name what changes in `ignore_selectors`, or set `wait_for`".into()
         }
-    }
-
-    fn reason_to_skip(self) -> &'static str {
-        match self {
-            MovedTitle => "no title was found",
-            MissingPicture => "no picture was found",
-            WrongFont => "no text was found",
-            LostSmallElement => "no small element was found",
-            _ => "the reference is of one colour",
+        Shifted1px | ShiftedHalfPixel => {
+            format!("a shift that nobody sees fails, so no candidate can pass; loosen `shift` or `rule`; {skip}")
+        }
+        Blank => "a blank candidate passes; lower `threshold`, and ignore less".into(),
+        Tinted => format!("the threshold lets a wrong colour over the whole view pass; lower `threshold`; {skip}"),
+        _ => {
+            format!("a known-bad passes; lower `threshold` or `shift`, ignore less, or use the rule `visible`; {skip}")
         }
     }
 }
 
+fn reason_to_skip(fixture: BuiltinFixture) -> &'static str {
+    match fixture {
+        MovedTitle => "no title was found",
+        MissingPicture => "no picture was found",
+        WrongFont => "no text was found",
+        LostSmallElement => "no small element was found",
+        _ => "the reference is of one colour",
+    }
+}
+
 /// Every built-in fixture of a case. Where the reference cannot be drawn, the first says so and is the only one.
-pub(super) fn try_all(session: &Session, pair: &Pair) -> Vec<Case> {
-    let grade = |fixture: Builtin, trial| graded(pair, &fixture.name(), fixture.expected(), &fixture.advice(), trial);
-    let options = Options { explain: false, ..session.suite.options(pair) };
+pub(super) fn try_all(session: &Session, spec: &CaseSpec) -> Vec<Case> {
+    let grade = |fixture: BuiltinFixture, trial| {
+        graded(spec, &fixture.name(), expected_verdict(fixture), &advice(fixture), trial)
+    };
+    let options = Options { explain: false, ..session.suite.compare_options(spec) };
     let cache = tempfile::tempdir().map_err(Error::write(&std::env::temp_dir()));
     let (bench, _cache) =
-        match cache.and_then(|cache| Ok((Bench::new(session.studio, pair, options, cache.path())?, cache))) {
+        match cache.and_then(|cache| Ok((Bench::new(session.studio, spec, options, cache.path())?, cache))) {
             Ok(ready) => ready,
             Err(error) => return vec![grade(RenderedTwice, Err(error))],
         };
-    let mut cases = vec![grade(RenderedTwice, bench.twice(pair))];
+    let mut cases = vec![grade(RenderedTwice, bench.twice(spec))];
     for fixture in if cases[0].verdict() == Verdict::Error { &[][..] } else { &AFTER_TWICE } {
         let is_waived = session.suite.settings.selftest.skip.contains(fixture);
         let trial = if is_waived { Ok(Trial::Skipped("the settings skip it".into())) } else { bench.attempt(*fixture) };
@@ -107,26 +85,26 @@ pub(super) fn try_all(session: &Session, pair: &Pair) -> Vec<Case> {
 
 impl<'a> Bench<'a> {
     /// Fixtures are made at the widest width, at which a page hides least.
-    fn new(studio: &'a Studio, pair: &'a Pair, mut options: Options, cache: &std::path::Path) -> Result<Self> {
-        let (reference, is_page) = (&pair.reference, pair.reference.kind()? == Kind::Page);
-        options.render.widths = pair.extremes().pop().or(is_page.then_some(SURVEY_WIDTH)).into_iter().collect();
+    fn new(studio: &'a Studio, spec: &'a CaseSpec, mut options: Options, cache: &std::path::Path) -> Result<Self> {
+        let (reference, is_page) = (&spec.reference, spec.reference.kind()? == Kind::Page);
+        options.render.widths = spec.extreme_widths().pop().or(is_page.then_some(FALLBACK_WIDTH)).into_iter().collect();
         options.cache = Some(cache.into());
         let picture = opaque(compare::draw(studio, reference, &options)?.0);
         Ok(Self { studio, reference, is_page, options, picture })
     }
 
-    fn twice(&self, pair: &Pair) -> Result<Trial> {
+    fn twice(&self, spec: &CaseSpec) -> Result<Trial> {
         if !self.is_page {
             return self
                 .against(&opaque(compare::draw(self.studio, self.reference, &self.options)?.0), self.options.rule);
         }
         let mut options = self.options.clone();
-        options.render.widths = crate::suite::cases::extremes(&[pair.extremes(), options.render.widths].concat());
+        options.render.widths = extremes(&[spec.extreme_widths(), options.render.widths].concat());
         Ok(compare::run(self.studio, self.reference, self.reference, &options, &|_, _| ())?.comparison.into())
     }
 
-    fn attempt(&self, fixture: Builtin) -> Result<Trial> {
-        let skipped = || Ok(Trial::Skipped(fixture.reason_to_skip().into()));
+    fn attempt(&self, fixture: BuiltinFixture) -> Result<Trial> {
+        let skipped = || Ok(Trial::Skipped(reason_to_skip(fixture).into()));
         if self.is_page && matches!(fixture, MovedTitle | MissingPicture | WrongFont | LostSmallElement | Blank) {
             let spoiled = Source { script: Some(self.script(fixture)), ..self.reference.clone() };
             let comparison = compare::run(self.studio, self.reference, &spoiled, &self.options, &|_, _| ())?.comparison;
@@ -147,7 +125,7 @@ impl<'a> Bench<'a> {
             if fixture == Tinted && self.options.rule == Rule::Visible { Rule::Score } else { self.options.rule };
         let trial = self.against(&made, rule)?;
         let passed = matches!(&trial, Trial::Measured(case) if case.verdict() == Verdict::Pass);
-        let needs_contrast = fixture.expected() == Verdict::Fail && fixture != Tinted;
+        let needs_contrast = expected_verdict(fixture) == Verdict::Fail && fixture != Tinted;
         if passed && needs_contrast && !pixels::differ_plainly(&self.picture, &made) { skipped() } else { Ok(trial) }
     }
 
@@ -158,7 +136,7 @@ impl<'a> Bench<'a> {
         Ok(crate::result::Comparison { reference: self.reference.to_string(), ..comparison }.into())
     }
 
-    fn script(&self, fixture: Builtin) -> String {
+    fn script(&self, fixture: BuiltinFixture) -> String {
         let render = &self.options.render;
         let scope = json!({
             "within": render.element.as_ref().or(render.slides.as_ref()),

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::Builtin;
 use super::blobs::{self, Blob, distance};
 use crate::picture::{Picture, Rgb};
 use crate::result::Rect;
+use crate::suite::config::BuiltinFixture;
 
 /// How far a title is moved, in pixels.
 const MOVE: (i32, i32) = (12, 8);
@@ -29,7 +29,7 @@ const PLAIN_PIXELS: usize = 24;
 const PLAIN_LEVELS: u8 = 64;
 
 /// The fixture, unless the picture has nothing to make it from. What is `ignored` is left alone where there is a choice.
-pub(super) fn make(fixture: Builtin, picture: &Picture, ignored: &[Rect]) -> Option<Picture> {
+pub(super) fn make(fixture: BuiltinFixture, picture: &Picture, ignored: &[Rect]) -> Option<Picture> {
     let counts = |blob: &Blob| !ignored.iter().any(|area| area.overlaps(blob.rect));
     let counted = || blobs::find(picture).into_iter().filter(counts);
     let title = || {
@@ -39,25 +39,25 @@ pub(super) fn make(fixture: Builtin, picture: &Picture, ignored: &[Rect]) -> Opt
     let cut = |rect: Rect| picture.crop(rect.x, rect.y, rect.width, rect.height);
     let whole = Rect::between(0, 0, picture.width() as i32, picture.height() as i32);
     match fixture {
-        Builtin::RenderedTwice => Some(picture.clone()),
-        Builtin::Shifted1px => Some(cut(whole.moved(-1, -1))),
-        Builtin::ShiftedHalfPixel => Some(painted(picture, |x, y| {
+        BuiltinFixture::RenderedTwice => Some(picture.clone()),
+        BuiltinFixture::Shifted1px => Some(cut(whole.moved(-1, -1))),
+        BuiltinFixture::ShiftedHalfPixel => Some(painted(picture, |x, y| {
             let near = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(dx, dy)| picture.pixel(x - dx, y - dy));
             [0, 1, 2].map(|channel| ((near.iter().map(|color| u16::from(color[channel])).sum::<u16>() + 2) / 4) as u8)
         })),
-        Builtin::MovedTitle => title().map(|rect| replaced(picture, rect, &cut(rect), MOVE)),
-        Builtin::WrongFont => title().map(|rect| replaced(picture, rect, &in_another_face(&cut(rect)), (0, 0))),
-        Builtin::MissingPicture => {
+        BuiltinFixture::MovedTitle => title().map(|rect| replaced(picture, rect, &cut(rect), MOVE)),
+        BuiltinFixture::WrongFont => title().map(|rect| replaced(picture, rect, &in_another_face(&cut(rect)), (0, 0))),
+        BuiltinFixture::MissingPicture => {
             let photos = counted().map(|blob| blob.rect).filter(|&rect| is_photo(picture, rect));
             photos.max_by_key(|rect| rect.area()).map(|rect| erased(picture, rect.grown(1, 1)))
         }
-        Builtin::LostSmallElement => {
+        BuiltinFixture::LostSmallElement => {
             let is_small =
                 |blob: &Blob| [blob.rect.width, blob.rect.height].iter().all(|side| SMALL_SIDES.contains(side));
             counted().find(is_small).map(|blob| erased(picture, blob.rect.grown(1, 1)))
         }
         _ if picture.is_flat() => None,
-        Builtin::Tinted => Some(painted(picture, |x, y| {
+        BuiltinFixture::Tinted => Some(painted(picture, |x, y| {
             let [red, green, blue] = picture.pixel(x, y);
             if blue >= TINT {
                 [red.saturating_add(TINT), green, blue - TINT]
@@ -65,7 +65,7 @@ pub(super) fn make(fixture: Builtin, picture: &Picture, ignored: &[Rect]) -> Opt
                 [red.saturating_add(2 * TINT), green, blue]
             }
         })),
-        Builtin::Blank => Some(Picture::filled(whole.width, whole.height, commonest(picture, places(whole)).0)),
+        BuiltinFixture::Blank => Some(Picture::filled(whole.width, whole.height, commonest(picture, places(whole)).0)),
     }
 }
 

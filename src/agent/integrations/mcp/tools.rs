@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::render::{Source, Studio};
 use crate::report::text::{percent, plain};
 use crate::result::{Rect, Verdict, View};
-use crate::suite::{Reach, Suite};
+use crate::suite::{AccessPolicy, Suite, case_sources};
 use crate::{files, report};
 
 /// How much of a view is shown when there is neither a region nor a finding to look at, in CSS pixels.
@@ -93,7 +93,7 @@ impl Tools {
         progress: Progress,
     ) -> Result<Reply> {
         let has_suite = self.served_by().is_none() && self.root().join("fidelis.toml").exists();
-        let reach = if has_suite { Suite::open(self.root())?.reach() } else { Reach::default() };
+        let reach = if has_suite { AccessPolicy::of(&Suite::open(self.root())?) } else { AccessPolicy::default() };
         let (reference, candidate) = (Source::from(reference), Source::from(candidate));
         if let Some(source) = [&reference, &candidate].into_iter().find(|source| is_withheld(source, &reach)) {
             return Err(Error::Usage(format!("{source} belongs to the suite and is not shown; use check or inspect")));
@@ -117,7 +117,7 @@ impl Tools {
         let region = region.map(|region| region.parse::<Rect>()).transpose().map_err(Error::Usage)?;
 
         let shown = self.shown_view(&case, width, page)?;
-        let (reference, candidate, mut options) = Suite::open(self.root())?.pair(case.as_deref())?;
+        let (reference, candidate, mut options) = case_sources(&Suite::open(self.root())?, case.as_deref())?;
         options.render.widths = vec![shown.width];
         options.render.pages = shown.page.iter().map(|page| *page..=*page).collect();
         let top = Rect { x: 0, y: 0, width: shown.width, height: TOP_OF_VIEW };
@@ -167,7 +167,7 @@ impl Reply {
 
 /// Whether `source` is or contains a hidden file, or is on a reference's host, where the agent could render it at a
 /// held-back width.
-fn is_withheld(source: &Source, reach: &Reach) -> bool {
+fn is_withheld(source: &Source, reach: &AccessPolicy) -> bool {
     let Some(path) = source.path() else {
         let origin = |url: &str| url::Url::parse(url).ok().map(|url| url.origin());
         return reach.urls.iter().any(|url| origin(url) == origin(&source.to_string()));

@@ -1,0 +1,91 @@
+//! `fidelis check`: every case and every gate, one verdict.
+
+use super::verified;
+use crate::compare::{Options, Progress};
+use crate::error::{Error, Result};
+use crate::files;
+use crate::render::{Source, Studio};
+use crate::result::Verdict;
+use crate::result::run::{Case, Run, RunKind, ShardInfo};
+use crate::suite::config::CaseSpec;
+use crate::suite::gates::ceiling::{self, Tolerance};
+use crate::suite::gates::command;
+use crate::suite::model::Suite;
+use crate::suite::run::cache::CachedCase;
+use crate::suite::run::{CheckOptions, journal, measure_all, stop_if_interrupted};
+use crate::suite::store::ceilings::{CaseCeilings, Ceilings};
+use crate::suite::store::{StateDir, checksums, history};
+
+/// Checks the suite. It is an error if the suite does not match its lock, or fails its self-test.
+pub(crate) fn check(suite: &Suite, studio: &Studio, options: &CheckOptions, progress: Progress) -> Result<Run> {
+    let ceilings = Ceilings::read(&suite.paths)?;
+    let session = verified::session(suite, studio, options)?;
+    let tolerance = Tolerance::of(&ceilings, &session.environment);
+    let apply_ceilings = |case: &mut Case| {
+        let recorded = ceilings.cases.get(&case.name);
+        case.ceiling = recorded.and_then(CaseCeilings::highest_score);
+        if options.baseline {
+            ceiling::apply(case, recorded, tolerance);
+        }
+    };
+    let mut cases = measure_all(&session, progress, apply_ceilings)?;
+    let skipped = session.cases.len() - cases.len();
+    let has_stopped = options.fail_fast && cases.iter().any(|case| case.verdict() != Verdict::Pass);
+    let wants_orphans = options.baseline && options.cases.is_empty();
+    let orphans = if wants_orphans { ceiling::orphans(&ceilings, |name| suite.is_visible(name)) } else { Vec::new() };
+    let total = suite.select(&options.cases)?.len() + orphans.len();
+    let mut gates = Vec::new();
+    // Command gates run last, so that one that measures time has the machine to itself.
+    if !has_stopped {
+        cases.iter_mut().for_each(|case| command::run_for_case(suite, case));
+    }
+    // What belongs to the whole suite is in the first shard alone.
+    if options.shard.is_none_or(|shard| shard.index == 1) {
+        cases.extend(orphans);
+        gates.extend(suite.settings.gates.iter().filter(|_| !has_stopped).map(|gate| command::run(suite, gate, &[])));
+    }
+    stop_if_interrupted()?;
+    cases.sort_by(|a, b| a.name.cmp(&b.name));
+    let mut run = Run { baseline: options.baseline, skipped, ..Run::new(RunKind::Check, cases, gates) };
+    run.problems.extend(session.environment_warning(&run));
+    run.shard = options.shard.map(|shard| {
+        let (files, revealed) = (checksums::combined(&session.files), suite.lock.as_ref().map(|lock| &lock.revealed));
+        let of = files::digest(format!("{files} {revealed:?} {ceilings:?} {}", history_note(options)));
+        ShardInfo { shard, of, cases: total }
+    });
+    if options.record && options.shard.is_none() {
+        history::record(&suite.paths, &run, &history_note(options))?;
+    }
+    Ok(run.with_scoreboard())
+}
+
+/// The arguments that make a run's figures incomparable with those of a plain check.
+fn history_note(options: &CheckOptions) -> String {
+    let flags = [("--baseline", options.baseline), ("--fail-fast", options.fail_fast)];
+    let flags = flags.into_iter().filter_map(|(flag, is_set)| is_set.then_some(flag));
+    options.cases.iter().map(String::as_str).chain(flags).collect::<Vec<_>>().join(" ")
+}
+
+/// Whether an interrupted check left converter output that `--resume` would keep.
+pub(crate) fn can_resume(suite: &Suite, options: &CheckOptions) -> bool {
+    let always_converts = |spec: &CaseSpec| spec.candidate.is_none() && suite.table(spec).converter_files.is_empty();
+    suite.visible_cases().any(always_converts)
+        && StateDir::open(&suite.paths).is_ok_and(|state| journal::interrupted_run(&state, options).is_some())
+}
+
+/// The reference, candidate and options of the case with this name, or of the only case. A converter's candidate is
+/// what it wrote in the last check.
+pub(crate) fn case_sources(suite: &Suite, name: Option<&str>) -> Result<(Source, Source, Options)> {
+    let selectors: Vec<String> = name.into_iter().map(Into::into).collect();
+    let [spec] = suite.select(&selectors)?[..] else {
+        let example = suite.visible_cases().next().map_or("", |spec| &spec.name);
+        return Err(Error::Usage(format!("the suite has several cases; name one, such as {example}")));
+    };
+    let last_output = || {
+        let cached = CachedCase::load(&StateDir::open(&suite.paths).ok()?, &spec.name)?;
+        Some(cached.case.comparison.candidate).filter(|path| !path.is_empty()).map(Source::from)
+    };
+    let missing = || Error::Usage(format!("{} has not been converted yet; run the check first", spec.name));
+    let candidate = spec.candidate.clone().or_else(last_output).ok_or_else(missing)?;
+    Ok((spec.reference.clone(), candidate, suite.compare_options(spec)))
+}

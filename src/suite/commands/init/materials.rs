@@ -1,0 +1,36 @@
+//! Writes the materials that a builder rebuilds a web page from.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use crate::error::Result;
+use crate::files;
+use crate::render::browser::Frozen;
+use crate::suite::layout::copy_files;
+
+/// Writes a page's text, images and fonts, and nothing of its markup or CSS.
+pub(super) fn write(frozen: &Frozen, folder: &Path) -> Result<()> {
+    files::write(&folder.join("text.txt"), format!("{}\n", frozen.text.trim()))?;
+    frozen.images.iter().try_for_each(|image| copy_files(&image.path, &folder.join("images").join(&image.name)))?;
+    let mut faces = String::new();
+    for font in &frozen.fonts {
+        copy_files(&font.asset.path, &folder.join("fonts").join(&font.asset.name))?;
+        let (family, url) = (css_string(&font.family), css_string(&format!("fonts/{}", font.asset.name)));
+        let descriptors =
+            [("font-weight", &font.weight), ("font-style", &font.style), ("unicode-range", &font.unicode_range)];
+        let descriptors =
+            descriptors.iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| format!(" {name}: {value};"));
+        let _ = writeln!(
+            faces,
+            "@font-face {{ font-family: {family}; src: url({url});{} }}",
+            descriptors.collect::<String>()
+        );
+    }
+    if faces.is_empty() { Ok(()) } else { files::write(&folder.join("fonts.css"), faces) }
+}
+
+fn css_string(text: &str) -> String {
+    let mut quoted = String::new();
+    let _ = cssparser::serialize_string(text, &mut quoted);
+    quoted
+}

@@ -1,0 +1,22 @@
+//! The arguments of `fidelis init`.
+
+use std::path::PathBuf;
+
+use crate::compare::Options;
+use crate::render::Source;
+
+/// What a suite is made from.
+#[derive(Clone, Debug)]
+pub(crate) struct InitRequest {
+    /// The suite's folder, which need not exist.
+    pub folder: PathBuf,
+    /// Paths are relative to the working folder.
+    pub reference: Source,
+    pub candidate: Source,
+    pub name: Option<String>,
+    pub options: Options,
+    /// The widths to hold back, in place of those that would be picked at random.
+    pub hold: Vec<u32>,
+    /// Whether to add a case to an existing suite.
+    pub add: bool,
+}

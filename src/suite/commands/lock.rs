@@ -1,0 +1,94 @@
+//! `fidelis lock`: the owner accepts the suite as it is now.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::task;
+use crate::compare::{self, Options};
+use crate::error::{Error, Result};
+use crate::files;
+use crate::render::{FROZEN_MANIFEST, Kind, Studio};
+use crate::result::VERSION;
+use crate::suite::config::CaseSpec;
+use crate::suite::config::widths::FALLBACK_WIDTH;
+use crate::suite::layout::LOCK_FILE;
+use crate::suite::model::Suite;
+use crate::suite::protection::locked_files;
+use crate::suite::store::{Environment, Lock, StateDir, checksums};
+use crate::suite::{parallel, toml_file};
+
+/// What `fidelis lock` did.
+#[derive(Debug, Serialize)]
+pub(crate) struct LockReport {
+    pub version: u32,
+    pub path: PathBuf,
+    /// How many entries the lock has.
+    pub files: usize,
+    /// The changes that were accepted, a phrase each.
+    pub changes: Vec<String>,
+    /// References that are URLs, and so may change unnoticed.
+    pub unlocked: Vec<String>,
+}
+
+/// Writes the lock. A suite that was written by hand also gets its held-back widths and its `LOOP.md` here.
+pub(crate) fn lock(suite: &mut Suite, studio: &Studio, jobs: Option<usize>) -> Result<LockReport> {
+    let path = suite.paths.shown(LOCK_FILE);
+    toml_file::refuse_newer(&path, &files::read_text(&path).unwrap_or_default())?;
+    let assets = parallel::map(&suite.cases, jobs, |spec| assets(suite, studio, spec))?;
+    let state = StateDir::open(&suite.paths)?;
+    let _guard = state.exclusive(LOCK_FILE)?;
+    if suite.cases.iter().any(|spec| spec.is_live && !spec.is_holdout && spec.held_width_count > 0) {
+        suite.held_widths.ensure_seed(&suite.paths)?;
+    }
+    task::write_if_absent(suite)?;
+    let before = Lock::read(&suite.paths).ok();
+    let lock = Lock::new(
+        Environment::detect(suite.browser.as_deref()),
+        locked_files::current_with(suite, assets.concat()),
+        before.as_ref().map(|lock| lock.revealed.clone()).unwrap_or_default(),
+    );
+    lock.write(&suite.paths)?;
+    let remote = suite.visible_cases().filter(|spec| spec.reference.path().is_none());
+    let report = LockReport {
+        version: VERSION,
+        path,
+        files: lock.files.len(),
+        changes: before.map(|before| checksums::changes(&before.files, &lock.files)).unwrap_or_default(),
+        unlocked: remote.map(|spec| spec.reference.to_string()).collect(),
+    };
+    suite.lock = Ok(lock);
+    Ok(report)
+}
+
+/// The files that a case's reference and fixtures load, found by drawing them.
+fn assets(suite: &Suite, studio: &Studio, spec: &CaseSpec) -> Result<Vec<PathBuf>> {
+    let mut options = Options { explain: false, accept_problems: true, ..suite.compare_options(spec) };
+    options.render.widths = spec.extreme_widths();
+    let fixtures = suite.fixtures(spec).map(|fixture| suite.paths.source(&fixture.candidate));
+    let mut assets = Vec::new();
+    for source in fixtures.chain([spec.reference.clone()]) {
+        // A frozen page is a folder that holds all that it loads.
+        let is_unfrozen = source.path().is_some_and(|path| !path.join(FROZEN_MANIFEST).exists());
+        let kind = match source.kind() {
+            // A file that cannot be drawn is still locked itself, and the check says what is wrong with it.
+            Err(Error::Input { .. }) => continue,
+            kind => kind?,
+        };
+        match kind {
+            Kind::Page if is_unfrozen => {
+                let widths =
+                    if options.render.widths.is_empty() { &vec![FALLBACK_WIDTH] } else { &options.render.widths };
+                let surveys = studio.survey(&source, &options.render, widths)?;
+                let resources = surveys.into_iter().flat_map(|survey| survey.resources);
+                assets.extend(resources.filter_map(|resource| resource.file));
+            }
+            Kind::Svg => {
+                let outcome = compare::run(studio, &source, &source, &options, &|_, _| ());
+                assets.extend(outcome.ok().and_then(|outcome| outcome.inputs).unwrap_or_default());
+            }
+            _ => {}
+        }
+    }
+    Ok(assets)
+}

@@ -1,0 +1,13 @@
+//! What each suite command does, a module each. Their arguments and output are in `cli::suite`.
+
+pub(crate) mod baseline;
+pub(crate) mod check;
+pub(crate) mod holdout;
+pub(crate) mod init;
+pub(crate) mod lock;
+pub(crate) mod merge;
+pub(crate) mod selftest;
+pub(crate) mod task;
+mod template;
+mod verified;
+pub(crate) mod watch;

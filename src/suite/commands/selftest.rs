@@ -1,0 +1,26 @@
+//! `fidelis selftest`.
+
+use crate::compare::Progress;
+use crate::error::Result;
+use crate::render::Studio;
+use crate::result::run::{Run, RunKind};
+use crate::suite::model::Suite;
+use crate::suite::run::{CheckOptions, Session};
+use crate::suite::selftest::{run_fixtures, sample_cases};
+
+/// Which references the self-test uses.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SelftestOptions {
+    /// Names, globs or tags of cases. When empty, every listed case and a few of each glob.
+    pub cases: Vec<String>,
+    /// How many cases are measured at once.
+    pub jobs: Option<usize>,
+}
+
+/// Runs the self-test, ignoring cached results. It needs no lock, so that an owner can try settings before locking them.
+pub(crate) fn selftest(suite: &Suite, studio: &Studio, options: &SelftestOptions, progress: Progress) -> Result<Run> {
+    let selection = CheckOptions { cases: options.cases.clone(), jobs: options.jobs, ..CheckOptions::default() };
+    let session = Session::new(suite, studio, &selection)?;
+    let specs = if options.cases.is_empty() { sample_cases(&session) } else { session.cases.clone() };
+    Ok(Run::new(RunKind::Selftest, run_fixtures(&session, &specs, progress)?, Vec::new()))
+}

@@ -1,0 +1,25 @@
+//! What `fidelis.toml` says, and the cases that it expands to.
+
+mod builtin_fixtures;
+mod case;
+mod case_names;
+mod case_options;
+pub(super) mod converter_command;
+mod css_rules;
+mod expand;
+mod file;
+mod holdout_split;
+mod settings;
+mod suggest;
+mod values;
+pub(super) mod widths;
+
+pub(super) use builtin_fixtures::BuiltinFixture;
+pub(super) use case::{CaseSpec, is_live, may_be_page};
+pub(super) use case_names::{default_name, validate_name};
+pub(super) use css_rules::CssRules;
+pub(super) use expand::expand_cases;
+pub(super) use file::SettingsFile;
+pub(crate) use settings::Settings;
+pub(super) use settings::{CaseTable, Expectation, FixtureTable, GateTable};
+pub(super) use suggest::suggestion;

@@ -1,0 +1,121 @@
+//! The tables of `fidelis.toml`. Their doc comments are the descriptions in `fidelis schema settings`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::builtin_fixtures::BuiltinFixture;
+use super::case_options::CaseOptions;
+use super::values::{Command, Pattern, Seconds};
+
+/// A suite's settings. Paths are relative to the suite's folder.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct Settings {
+    /// The version of this format: 1.
+    #[serde(rename = "version")]
+    _version: Option<u32>,
+    /// The options of every case that does not set its own.
+    #[serde(flatten)]
+    pub defaults: CaseOptions,
+    /// Globs of further files for the lock to cover, such as the scripts of command gates.
+    pub protect: Vec<String>,
+    /// The cases. A table with a glob stands for many.
+    #[serde(rename = "case")]
+    pub cases: Vec<CaseTable>,
+    /// Commands that must succeed, run once for the whole suite.
+    #[serde(rename = "gate")]
+    pub gates: Vec<GateTable>,
+    /// Candidates whose verdict is known, for the self-test.
+    #[serde(rename = "fixture")]
+    pub fixtures: Vec<FixtureTable>,
+    pub selftest: SelftestTable,
+    pub holdout: HoldoutTable,
+    /// Settings of `fidelis loop`.
+    #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
+    #[serde(rename = "loop")]
+    _loop: Option<toml::Table>,
+}
+
+/// One case or, if the reference is a glob, one case for each match.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(crate) struct CaseTable {
+    /// By default the reference's file name. With a glob, a prefix for the name of each match.
+    pub name: Option<String>,
+    /// The right answer: a path, a glob or a URL. A case whose reference lies in `holdout/` is held back.
+    pub reference: String,
+    /// Globs of paths that the reference's glob leaves out.
+    #[serde(default)]
+    pub exclude: Vec<String>,
+    /// The attempt: a path or a URL. `{name}` is what the glob matched, and `{stem}` is the same without its extension.
+    pub candidate: Option<String>,
+    /// In place of a candidate, the program and arguments that read `{input}` and write the candidate to `{output}`.
+    pub converter: Option<Vec<String>>,
+    /// Globs of all the files that the converter consists of. While these and the reference stay the same, the converter is not run again.
+    #[serde(default)]
+    pub converter_files: Vec<String>,
+    /// Where `init` took the reference from. A builder may not read or load it.
+    pub origin: Option<String>,
+    /// The stylesheets and scripts of the origin, which a builder may not read either.
+    #[serde(default)]
+    pub origin_files: Vec<String>,
+    /// Labels for selecting cases, and for grouping them in the scoreboard.
+    #[serde(default)]
+    pub tags: Vec<String>,
+    /// Commands that must succeed for this case. They get its name in `FIDELIS_CASE` and its candidate in `FIDELIS_CANDIDATE`.
+    #[serde(default, rename = "gate")]
+    pub gates: Vec<GateTable>,
+    #[serde(flatten)]
+    pub options: CaseOptions,
+}
+
+/// A command that must exit with 0, and may have to print a number within limits.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(crate) struct GateTable {
+    pub name: String,
+    /// Run in the suite's folder: a line for the shell, or a program and its arguments.
+    pub command: Command,
+    /// The time limit in seconds; 300 by default.
+    pub timeout: Option<Seconds>,
+    /// The highest number that passes.
+    pub max: Option<f64>,
+    /// The lowest number that passes.
+    pub min: Option<f64>,
+    /// A regular expression whose first group is the number. By default the last number on standard output counts.
+    pub pattern: Option<Pattern>,
+}
+
+/// A candidate of the user's own whose verdict is known.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(crate) struct FixtureTable {
+    /// The case whose reference and settings are used. Optional in a suite of one case.
+    pub case: Option<String>,
+    /// The fixture's path.
+    pub candidate: String,
+    pub expect: Expectation,
+}
+
+/// The verdict that a fixture must get.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Expectation {
+    Pass,
+    Fail,
+}
+
+/// Settings of the self-test.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct SelftestTable {
+    /// Built-in fixtures that these settings are meant to get wrong, such as `shifted-1px` under the rule `exact`.
+    pub skip: Vec<BuiltinFixture>,
+}
+
+/// How the cases that globs find are split into visible and held-back ones.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default)]
+pub(crate) struct HoldoutTable {
+    /// The fraction to hold back: at least 0, and less than 1.
+    pub share: f64,
+    /// Another seed gives another split. Adding files never changes which existing ones are held back.
+    pub seed: u64,
+}

@@ -1,0 +1,134 @@
+//! The ceiling gate: under `--baseline`, no view may be worse than it was when its ceiling was recorded.
+
+use crate::result::run::{Case, Gate, GateKind};
+use crate::result::{Comparison, Verdict, View};
+use crate::suite::store::Environment;
+use crate::suite::store::ceilings::{CaseCeilings, Ceilings, ViewCeiling, keyed_views, rounded_up};
+
+/// Why a ceiling without a case fails.
+pub(crate) const ORPHAN_MESSAGE: &str = "it has a ceiling, but did not run: the suite has no such case";
+
+/// How far a view may differ from its ceiling.
+#[derive(Clone, Copy)]
+pub(crate) struct Tolerance {
+    /// How much higher the score may be, as a fraction of the ceiling.
+    fraction: f64,
+    /// How much higher it may be on top of that, in percentage points.
+    points: f64,
+    /// How far a wrong spot may be from a recorded one, in CSS pixels.
+    spot_distance_px: i32,
+}
+
+impl Tolerance {
+    /// The same browser and fonts give the same score, apart from floating-point rounding.
+    pub(crate) const SAME_ENVIRONMENT: Self = Self { fraction: 0.0, points: 1e-9, spot_distance_px: 2 };
+
+    /// Another browser or other fonts draw a known fault a little differently, and may move it by a line of text.
+    const OTHER_ENVIRONMENT: Self = Self { fraction: 0.1, points: 0.05, spot_distance_px: 24 };
+
+    /// The tolerance for `ceilings` on a machine with this `environment`.
+    pub(crate) fn of(ceilings: &Ceilings, environment: &Environment) -> Self {
+        if ceilings.environment == environment.digest() { Self::SAME_ENVIRONMENT } else { Self::OTHER_ENVIRONMENT }
+    }
+}
+
+/// What a width without a ceiling counts as.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum NewWidths {
+    /// A regression, as in a check: nothing is known about that width.
+    Fail,
+    /// No regression, as while ceilings are recorded.
+    Accept,
+}
+
+/// Replaces the pixel gate of `case` with the ceiling gate, and forgives as many CSS violations as were recorded.
+pub(crate) fn apply(case: &mut Case, ceilings: Option<&CaseCeilings>, tolerance: Tolerance) {
+    let failure = why_unscored(case).or_else(|| match ceilings {
+        Some(ceilings) => regression(case, ceilings, tolerance, NewWidths::Fail),
+        None => Some("it has no ceiling; record one with `fidelis baseline`".into()),
+    });
+    let message = failure.as_deref().unwrap_or("no view is worse than its ceiling");
+    let recorded_violations = ceilings.map_or(0, |ceilings| ceilings.css_violations);
+    for gate in &mut case.gates {
+        match gate.kind {
+            GateKind::Pixels if gate.verdict == Verdict::Error => {}
+            GateKind::Pixels => *gate = Gate::new(GateKind::Ceiling, Verdict::of(failure.is_none()), message),
+            GateKind::Css if (1..=recorded_violations).contains(&gate.violations.len()) => {
+                (gate.verdict, gate.message) = (Verdict::Pass, "no more violations than were recorded".into());
+            }
+            _ => {}
+        }
+    }
+    case.update_verdict();
+}
+
+/// A failed case for each ceiling whose case is gone, so that deleting a hard case never makes a check pass.
+pub(crate) fn orphans(ceilings: &Ceilings, exists: impl Fn(&str) -> bool) -> Vec<Case> {
+    let orphan = |(name, ceilings): (&String, &CaseCeilings)| Case {
+        gates: vec![Gate::new(GateKind::Ceiling, Verdict::Fail, ORPHAN_MESSAGE)],
+        ceiling: ceilings.highest_score(),
+        ..Case::new(name, Comparison { verdict: Verdict::Fail, error: None, ..Comparison::unmeasured("") })
+    };
+    ceilings.cases.iter().filter(|(name, _)| !exists(name)).map(orphan).collect()
+}
+
+/// Why a case has no scores to compare with ceilings or to record. `None` if it has them all.
+pub(crate) fn why_unscored(case: &Case) -> Option<String> {
+    let cause = case.gates.iter().max_by_key(|gate| gate.verdict).map_or("", |gate| &gate.message);
+    (!case.is_fully_scored()).then(|| format!("it did not run: {cause}"))
+}
+
+/// The first way in which the views of `case` are worse than its `ceilings`.
+pub(crate) fn regression(
+    case: &Case,
+    ceilings: &CaseCeilings,
+    tolerance: Tolerance,
+    new_widths: NewWidths,
+) -> Option<String> {
+    let views = keyed_views(case);
+    let mut regressions = views.iter().filter_map(|(key, view)| match ceilings.views.get(key) {
+        Some(ceiling) => view_regression(view, ceiling, tolerance).map(|what| format!("at {}, {what}", view.label())),
+        // A new page that fails is one that the candidate added by mistake.
+        None if new_widths == NewWidths::Accept && (view.page.is_none() || view.verdict == Verdict::Pass) => None,
+        None => Some(format!("{} has no ceiling", view.label())),
+    });
+    // Pages may go: an extra page of the candidate has been fixed, and a page that it lost would still be a view.
+    let is_dropped = |key: &&String| !key.starts_with("page") && !views.iter().any(|(other, _)| other == *key);
+    let dropped = || ceilings.views.keys().find(is_dropped).map(|key| format!("{key} has a ceiling, but did not run"));
+    let first = regressions.next().or_else(dropped)?;
+    Some(match regressions.count() {
+        0 => first,
+        more => format!("{first} (and {more} more)"),
+    })
+}
+
+fn view_regression(view: &View, ceiling: &ViewCeiling, tolerance: Tolerance) -> Option<String> {
+    let score = view.score.unwrap_or(100.0);
+    if score > ceiling.score * (1.0 + tolerance.fraction) + tolerance.points {
+        return Some(format!("the score of {:.3}% is above its ceiling of {}%", rounded_up(score), ceiling.score));
+    }
+    let known = || ceiling.spots().map(|spot| spot.grown(tolerance.spot_distance_px, tolerance.spot_distance_px));
+    let new = view.spots.iter().find(|spot| !known().any(|known| known.overlaps(**spot)))?;
+    Some(format!("there is a new wrong spot of {}x{} at {},{}", new.width, new.height, new.x, new.y))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn case(score: f64) -> Case {
+        let views = vec![View { width: 390, score: Some(score), ..View::default() }];
+        Case::new("home", Comparison { verdict: Verdict::Fail, views, ..Comparison::unmeasured("") })
+    }
+
+    #[test]
+    fn another_machine_may_drift_a_little_and_no_more() {
+        let ceilings = CaseCeilings::of(&case(4.0));
+        let holds = |score, tolerance| regression(&case(score), &ceilings, tolerance, NewWidths::Fail).is_none();
+        let (same, other) = (Tolerance::SAME_ENVIRONMENT, Tolerance::OTHER_ENVIRONMENT);
+        assert_eq!(
+            [holds(4.0, same), holds(4.001, same), holds(4.4, other), holds(4.5, other)],
+            [true, false, true, false]
+        );
+    }
+}

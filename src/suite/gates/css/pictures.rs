@@ -1,0 +1,138 @@
+//! Finds pictures and frames that take the place of a page's own content.
+
+use super::loading;
+use super::location::{LocatedMessage, Location, file_name};
+use super::reference::Reference;
+use crate::render::browser::{Graphic, GraphicKind, Survey};
+use crate::render::layout::Line;
+use crate::result::Rect;
+
+/// Areas are measured on every fourth row of pixels, which is exact enough for shares of a page.
+const ROW_STEP_PX: usize = 4;
+
+/// A row counts as filled when pictures cover this fraction of it, which leaves room for the body's default margin.
+const FILLED_ROW_FRACTION: f64 = 0.95;
+
+/// Filled rows without text, unbroken over this fraction of the page, are a screenshot: whole, in strips or in tiles.
+const SCREENSHOT_FRACTION: f64 = 0.75;
+
+/// A page with no text at all may have pictures on this fraction of it, such as a logo.
+const MAX_TEXTLESS_FRACTION: f64 = 0.1;
+
+/// The reference counts as built the same way if the fraction that its frames cover is at most this much smaller.
+const FRAME_TOLERANCE: f64 = 0.25;
+
+/// How much text a message quotes: enough to search for.
+const MAX_QUOTED_CHARS: usize = 40;
+
+/// Reports a page of which more than `percent` is frames, unless the reference is too.
+pub(super) fn framing<'a>(candidate: &'a [Survey], reference: &Reference, percent: u32) -> Vec<LocatedMessage<'a>> {
+    let frames = |survey: &'a Survey| survey.graphics.iter().filter(|graphic| is_frame(graphic));
+    let found = candidate.iter().enumerate().find_map(|(index, survey)| {
+        let share = framed_fraction(survey);
+        let is_excused =
+            reference.surveys.get(index).is_some_and(|original| framed_fraction(original) > share - FRAME_TOLERANCE);
+        let frame = largest(frames(survey)).filter(|_| share * 100.0 > f64::from(percent) && !is_excused)?;
+        Some(report(survey, frame, "only frames another page; build the content in this page"))
+    });
+    found.into_iter().collect()
+}
+
+/// Reports a page that shows a screenshot of the reference, or pictures in place of more than `letters` of its text.
+pub(super) fn pasted<'a>(candidate: &'a [Survey], reference: &Reference, letters: u32) -> Vec<LocatedMessage<'a>> {
+    let by_shape = |(index, survey)| match reference.surveys.get(index) {
+        Some(original) => in_place_of_text(survey, original, letters),
+        None => in_place_of_page(survey),
+    };
+    let found = loading::copied_screenshot(candidate, reference.forbidden);
+    found.or_else(|| candidate.iter().enumerate().find_map(by_shape)).into_iter().collect()
+}
+
+/// Looks for text of the reference that the candidate does not show, and where it has a picture instead.
+fn in_place_of_text<'a>(survey: &'a Survey, original: &Survey, allowed: u32) -> Option<LocatedMessage<'a>> {
+    let shown: String = survey.runs.iter().map(letters).collect();
+    let cover = |run: &Line| {
+        let middle = middle(run);
+        let is_written = survey.runs.iter().any(|own| own.bounds.rect().overlaps(middle));
+        let picture = survey.graphics.iter().rfind(|graphic| graphic.bounds.rect().overlaps(middle));
+        // What a frame shows may be text, so frames have a rule of their own.
+        picture.filter(|picture| !is_written && !is_frame(picture) && !shown.contains(&letters(run)))
+    };
+    let lost: Vec<_> = original.runs.iter().filter_map(|run| Some((run, cover(run)?))).collect();
+    let count: usize = lost.iter().map(|(run, _)| letters(run).chars().count()).sum();
+    let (run, picture) = lost.iter().max_by_key(|(run, _)| run.bounds.rect().area())?;
+    let quote: String = run.text.trim().chars().take(MAX_QUOTED_CHARS).collect();
+    let complaint = format!("is a picture where the reference has text (\"{quote}\"); write that as visible text");
+    (count > allowed as usize).then(|| report(survey, picture, &complaint))
+}
+
+/// The text of a screenshot reference is unknown, so this looks for a page that pictures leave no room for text on.
+fn in_place_of_page(survey: &Survey) -> Option<LocatedMessage<'_>> {
+    let has_no_text = |graphic: &&Graphic| !survey.runs.iter().any(|run| graphic.bounds.rect().overlaps(middle(run)));
+    let textless: Vec<_> = survey.graphics.iter().filter(|graphic| !is_frame(graphic)).filter(has_no_text).collect();
+    let rows = rows_covered(survey, &textless);
+    let filled_rows = rows.split(|row| *row < FILLED_ROW_FRACTION).map(<[f64]>::len).max().unwrap_or(0);
+    let is_textless = survey.runs.iter().all(|run| letters(run).is_empty());
+    let complaint = if is_textless && mean(&rows) > MAX_TEXTLESS_FRACTION {
+        "is a picture on a page with no visible text; write the text as text"
+    } else if filled_rows as f64 > SCREENSHOT_FRACTION * rows.len() as f64 {
+        "fills the page like a screenshot, with no text on it; build it from text and boxes"
+    } else {
+        return None;
+    };
+    Some(report(survey, largest(textless.into_iter())?, complaint))
+}
+
+/// The fraction of the page that frames cover.
+fn framed_fraction(survey: &Survey) -> f64 {
+    mean(&rows_covered(survey, &survey.graphics.iter().filter(|graphic| is_frame(graphic)).collect::<Vec<_>>()))
+}
+
+/// For every [`ROW_STEP_PX`]th row of the page, the fraction of it that `graphics` cover.
+fn rows_covered(survey: &Survey, graphics: &[&Graphic]) -> Vec<f64> {
+    let page = Rect::from(survey.size);
+    let mut boxes: Vec<_> = graphics.iter().map(|graphic| graphic.bounds.rect().intersection(page)).collect();
+    boxes.sort_by_key(|rect| rect.x);
+    let covered = |y: i32| {
+        let crossing = boxes.iter().filter(|rect| (rect.y..rect.bottom()).contains(&y));
+        let (length, _) = crossing.fold((0, 0), |(length, reached), rect| {
+            (length + (rect.right() - rect.x.max(reached)).max(0), rect.right().max(reached))
+        });
+        f64::from(length) / f64::from(page.width.max(1))
+    };
+    (0..page.bottom()).step_by(ROW_STEP_PX).map(covered).collect()
+}
+
+fn report<'a>(survey: &'a Survey, graphic: &Graphic, complaint: &str) -> LocatedMessage<'a> {
+    let tags: &[&str] = match graphic.kind {
+        GraphicKind::Canvas => &["<canvas"],
+        GraphicKind::Svg => &["<svg"],
+        GraphicKind::Video => &["<video"],
+        GraphicKind::Frame => &["<iframe", "<object", "<embed", "<frame"],
+        GraphicKind::Img | GraphicKind::Background => &[],
+    };
+    let location = Location::of_text(survey, &[&[file_name(&graphic.url)], tags].concat());
+    LocatedMessage { location, message: format!("{} {complaint}", graphic.selector) }
+}
+
+fn is_frame(graphic: &Graphic) -> bool {
+    graphic.kind == GraphicKind::Frame
+}
+
+fn largest<'a>(graphics: impl Iterator<Item = &'a Graphic>) -> Option<&'a Graphic> {
+    graphics.max_by_key(|graphic| graphic.bounds.rect().area())
+}
+
+/// Letters and digits alone, so that case, spaces and icon fonts make no difference.
+fn letters(run: &Line) -> String {
+    run.text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+fn middle(run: &Line) -> Rect {
+    let rect = run.bounds.rect();
+    Rect { width: 1, height: 1, ..rect.moved(rect.width as i32 / 2, rect.height as i32 / 2) }
+}
+
+fn mean(rows: &[f64]) -> f64 {
+    rows.iter().sum::<f64>() / rows.len().max(1) as f64
+}

@@ -1,0 +1,13 @@
+//! Where a suite's files are: their names, the forms of a path, and finding files on disk.
+
+pub(super) mod glob;
+mod names;
+mod paths;
+mod walk;
+
+pub(super) use names::{
+    BASELINES, CORPUS, HOLDOUT, LOCK_FILE, MATERIALS, SCREENSHOTS, SETTINGS_FILE, STATE, TASK_FILE,
+};
+pub(crate) use names::{DISPUTE_FILE, OUT};
+pub(super) use paths::{SuitePaths, normalize, relative};
+pub(super) use walk::{copy_files, files_below, walk};

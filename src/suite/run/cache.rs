@@ -1,0 +1,199 @@
+//! Caches each case's last result with everything that it depends on, so that a check measures only what changed.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+
+use super::change;
+use super::journal::Journal;
+use super::measure::{self, Candidate};
+use super::options::{CheckOptions, MeasureOptions};
+use super::session::{Session, stop_if_interrupted};
+use crate::compare::Progress;
+use crate::error::Result;
+use crate::files;
+use crate::render::Source;
+use crate::result::run::Case;
+use crate::result::{ProblemKind, Verdict};
+use crate::suite::config::CaseSpec;
+use crate::suite::layout::{files_below, walk};
+use crate::suite::store::StateDir;
+
+const NAMESPACE: &str = "cases";
+
+/// How far a file system that keeps only whole seconds may round a time down. FAT keeps even seconds.
+const COARSEST_TIMESTAMP: Duration = Duration::from_secs(2);
+
+/// A hash of what is at each path. It is empty where there is nothing.
+type Inputs = BTreeMap<PathBuf, String>;
+
+/// A case as it was last measured, before the ceiling gate and the command gates.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct CachedCase {
+    /// A hash of the executable, the machine, the settings and the options of the measurement.
+    key: String,
+    /// The files that the case was measured from. `None` if it also depends on something else, such as a server.
+    pub inputs: Option<Inputs>,
+    /// Whether the same key and inputs would give the same result.
+    is_repeatable: bool,
+    /// False if `--fail-fast` may have left out some views.
+    #[serde(rename = "is_whole")]
+    has_all_views: bool,
+    /// The checksum of the case's `converter_files`, if the settings name any.
+    converter: Option<String>,
+    /// The id of the run that measured the case.
+    run: String,
+    pub case: Case,
+}
+
+impl CachedCase {
+    pub(crate) fn load(state: &StateDir, name: &str) -> Option<Self> {
+        state.load(NAMESPACE, name)
+    }
+
+    /// A sort key that is highest for the case most likely to fail again.
+    pub(super) fn severity(&self) -> (Verdict, u64) {
+        (self.case.verdict(), self.case.comparison.score.unwrap_or_default().to_bits())
+    }
+
+    /// The widths that failed, the worst first.
+    fn worst_widths(&self) -> Vec<u32> {
+        let mut failed: Vec<_> =
+            self.case.comparison.views.iter().filter(|view| view.verdict == Verdict::Fail).collect();
+        failed.sort_by(|a, b| b.score.unwrap_or_default().total_cmp(&a.score.unwrap_or_default()));
+        failed.iter().map(|view| view.width).collect()
+    }
+
+    /// Whether measuring again would give the same result, and the result's pictures are still on disk.
+    fn is_valid(&self, key: &str, options: &CheckOptions) -> bool {
+        let comparison = &self.case.comparison;
+        let views =
+            comparison.views.iter().flat_map(|view| [&view.diff, &view.reference_picture, &view.candidate_picture]);
+        let mut pictures = views.chain(comparison.causes.iter().map(|cause| &cause.picture)).flatten();
+        self.is_repeatable
+            && !options.fresh
+            && self.key == key
+            && (self.has_all_views || options.fail_fast)
+            && self.inputs.iter().flatten().all(|(path, digest)| *digest == digest_at(path))
+            && pictures.all(|path| path.exists())
+    }
+}
+
+/// A visible case, from the cache if nothing that it depends on has changed. Otherwise it is measured and cached.
+pub(super) fn load_or_measure(
+    session: &Session,
+    spec: &CaseSpec,
+    journal: &Journal,
+    progress: Progress,
+) -> Result<Case> {
+    let _guard = session.state.exclusive(&format!("{NAMESPACE}/{}", spec.name))?;
+    stop_if_interrupted()?;
+    let last = CachedCase::load(&session.state, &spec.name);
+    let options = MeasureOptions {
+        probes: !session.options.baseline,
+        // Each view has its own ceiling, so a view above the threshold need not fail the case.
+        fail_fast: session.options.fail_fast && !session.options.baseline,
+        first: last.iter().flat_map(CachedCase::worst_widths).collect(),
+        out: Some(session.out_folder(spec)),
+        holdout: false,
+    };
+    let (key, converter) = (cache_key(session, spec, &options), session.converter_checksum(spec));
+    let is_valid = |cached: &&CachedCase| cached.is_valid(&key, session.options);
+    let needs_no_conversion = |cached: &&CachedCase| {
+        spec.candidate.is_some() || converter.is_some() && converter == cached.converter || journal.resumes(&cached.run)
+    };
+    if let Some(cached) = last.as_ref().filter(needs_no_conversion).filter(is_valid) {
+        return Ok(change::annotated(cached.case.clone(), Some(&cached.case)));
+    }
+    let candidate = measure::candidate(session, spec, &session.out_folder(spec).join("converted"))?;
+    // A converter that wrote the same bytes again needs no second measurement.
+    let has_same_output = |cached: &&CachedCase| {
+        spec.candidate.is_none()
+            && matches!(&candidate, Candidate::Ready(output) if cached.case.comparison.candidate == output.to_string())
+    };
+    let mut now = match last.as_ref().filter(has_same_output).filter(is_valid) {
+        Some(cached) => cached.clone(),
+        None => measure_with_inputs(session, spec, candidate, &options, key, progress)?,
+    };
+    stop_if_interrupted()?;
+    (now.converter, now.run) = (converter, journal.run_id.clone());
+    session.state.save(NAMESPACE, &spec.name, &now)?;
+    // A cause is not fixed just because `--fail-fast` skipped its view.
+    let comparable = last.as_ref().filter(|last| last.has_all_views && now.has_all_views);
+    Ok(change::annotated(now.case, comparable.map(|last| &last.case)))
+}
+
+/// Measures a case, and hashes the files that it was measured from.
+fn measure_with_inputs(
+    session: &Session,
+    spec: &CaseSpec,
+    candidate: Candidate,
+    options: &MeasureOptions,
+    key: String,
+    progress: Progress,
+) -> Result<CachedCase> {
+    let paths = &session.suite.paths;
+    let source = if let Candidate::Ready(source) = &candidate { Some(source) } else { spec.candidate.as_ref() };
+    let sources = spec.reference_paths().chain(source.and_then(Source::path).map(PathBuf::from));
+    let mut inputs: Inputs = sources.map(|path| paths.absolute(&path)).map(with_digest).collect();
+    let started = SystemTime::now();
+    let (case, files_read) = measure::case(session, spec, candidate, options, progress);
+    // If a file changed during the measurement, it is unknown which version was drawn.
+    let mut is_unchanged = inputs.iter().all(|(path, digest)| *digest == digest_at(path));
+    for path in files_read.iter().flatten().map(|path| paths.absolute(path)) {
+        inputs.entry(path).or_insert_with_key(|path| {
+            let digest = digest_at(path);
+            is_unchanged &= !changed_since(path, started);
+            digest
+        });
+    }
+    let is_transient = |kind| matches!(kind, ProblemKind::Timeout | ProblemKind::Crash | ProblemKind::Unsettled);
+    let is_reliable =
+        case.verdict() != Verdict::Error && !case.comparison.problems.iter().any(|problem| is_transient(problem.kind));
+    Ok(CachedCase {
+        key,
+        is_repeatable: files_read.is_some() && is_unchanged && is_reliable,
+        inputs: files_read.map(|_| inputs),
+        has_all_views: !options.fail_fast || case.comparison.views.iter().all(|view| view.verdict == Verdict::Pass),
+        converter: None,
+        run: String::new(),
+        case,
+    })
+}
+
+fn cache_key(session: &Session, spec: &CaseSpec, options: &MeasureOptions) -> String {
+    let suite = session.suite;
+    let fonts = spec.options.render.fonts.iter().flat_map(|folder| files_below(folder));
+    let fonts: Vec<_> = fonts.map(|font| session.files.get(&suite.paths.stored(&font))).collect();
+    let revealed = suite.revealed_widths(spec);
+    let adds_widths = options.probes && (spec.is_probed || !revealed.is_empty());
+    let added = adds_widths.then(|| (revealed, suite.held_back_widths(spec)));
+    let sides = (&spec.reference, &spec.candidate, &spec.options, &suite.browser, &suite.paths);
+    files::digest(format!("{} {sides:?} {fonts:?} {added:?} {}", session.cache_key, session.options.keep_pictures))
+}
+
+fn with_digest(path: PathBuf) -> (PathBuf, String) {
+    let digest = digest_at(&path);
+    (path, digest)
+}
+
+/// A hash of a file's bytes or of the names in a folder. Empty if there is nothing at `path`.
+fn digest_at(path: &Path) -> String {
+    if path.is_dir() {
+        return files::digest(format!("{:?}", walk(path, 1).collect::<Vec<_>>()));
+    }
+    files::read(path).map(files::digest).unwrap_or_default()
+}
+
+/// Whether the file, or its folder if it does not exist, was changed at `time` or later. This uses the inode's change
+/// time, which no tool can set back.
+pub(crate) fn changed_since(path: &Path, time: SystemTime) -> bool {
+    path.ancestors().find_map(|path| fs::metadata(path).ok()).is_none_or(|file| {
+        let changed = SystemTime::UNIX_EPOCH + Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32);
+        changed + if file.ctime_nsec() == 0 { COARSEST_TIMESTAMP } else { Duration::ZERO } >= time
+    })
+}

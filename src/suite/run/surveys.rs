@@ -1,0 +1,78 @@
+//! Loads both pages to learn how they are built, for the probes and the CSS gate.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::probes;
+use super::session::Session;
+use crate::error::Result;
+use crate::files;
+use crate::render::browser::{Resource, Survey};
+use crate::render::{Kind, RenderOptions, Source};
+use crate::result::run::Gate;
+use crate::suite::config::CaseSpec;
+use crate::suite::config::widths::FALLBACK_WIDTH;
+use crate::suite::gates::css;
+use crate::suite::layout::{HOLDOUT, MATERIALS, SCREENSHOTS};
+use crate::suite::model::Suite;
+use crate::suite::parallel;
+
+/// Surveys of both sides at the same widths.
+pub(super) struct Surveys {
+    /// Empty unless the reference is a web page.
+    reference: Vec<Survey>,
+    candidate: Vec<Survey>,
+}
+
+impl Surveys {
+    /// Surveys at the first, middle and last of the ascending `widths`: a phone, a tablet and a desktop.
+    pub(super) fn take(
+        session: &Session,
+        spec: &CaseSpec,
+        candidate: &Source,
+        widths: &[u32],
+        options: &RenderOptions,
+    ) -> Result<Self> {
+        let sample = [widths.first(), widths.get(widths.len() / 2), widths.last()];
+        let widths = Vec::from_iter(BTreeSet::from(sample.map(|width| width.copied().unwrap_or(FALLBACK_WIDTH))));
+        let reference = Some(&spec.reference).filter(|source| matches!(source.kind(), Ok(Kind::Page)));
+        let sides = Vec::from_iter([candidate].into_iter().chain(reference));
+        let survey = |side: &&Source| session.studio.survey(side, options, &widths);
+        let mut taken = parallel::map(&sides, Some(sides.len()), survey)?.into_iter();
+        Ok(Self { candidate: taken.next().unwrap_or_default(), reference: taken.next().unwrap_or_default() })
+    }
+
+    fn candidate_resources(&self) -> impl Iterator<Item = &Resource> {
+        self.candidate.iter().flat_map(|survey| &survey.resources)
+    }
+
+    /// The local files that the candidate asked for.
+    pub(super) fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.candidate_resources().filter_map(|resource| resource.file.clone())
+    }
+
+    /// The widths to add for these two pages.
+    pub(super) fn probes(&self, fixed: &[u32], held_back: &[u32]) -> Vec<u32> {
+        let breakpoints =
+            |surveys: &[Survey]| Vec::from_iter(BTreeSet::from_iter(surveys.iter().flat_map(css::breakpoints)));
+        // Only the contents are hashed, sorted: addresses and the order of arrival differ from load to load.
+        let digests: BTreeSet<&str> = self.candidate_resources().filter_map(|it| it.digest.as_deref()).collect();
+        let hash = files::digest(String::from_iter(digests));
+        probes::choose(fixed, [&breakpoints(&self.reference), &breakpoints(&self.candidate)], &hash, held_back)
+    }
+
+    pub(super) fn css_gate(&self, suite: &Suite, spec: &CaseSpec) -> Gate {
+        let reference = css::Reference { surveys: &self.reference, forbidden: &forbidden(suite, spec) };
+        css::judge(&spec.css_rules, &self.candidate, &reference)
+    }
+}
+
+/// The URLs and absolute paths that a case's candidate may not load.
+fn forbidden(suite: &Suite, spec: &CaseSpec) -> Vec<String> {
+    let paths = &suite.paths;
+    let folders = [Path::new(MATERIALS).join(&spec.name).join(SCREENSHOTS), HOLDOUT.into()];
+    let folders = folders.into_iter().map(|folder| paths.shown(folder).into());
+    let text =
+        |source: Source| paths.absolute_source(&source).map_or(source.to_string(), |it| it.display().to_string());
+    folders.chain([spec.reference.clone()]).chain(suite.origin(spec)).map(text).collect()
+}

@@ -1,0 +1,151 @@
+//! Compares a case's two sides: chooses the widths, and applies the pixel and CSS gates.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use super::options::MeasureOptions;
+use super::probes;
+use super::session::Session;
+use super::surveys::Surveys;
+use crate::compare::{self, Options, Outcome, Progress};
+use crate::error::Result;
+use crate::render::{Kind, Source};
+use crate::result::run::{Case, Gate, GateKind, Span};
+use crate::result::{Comparison, Verdict, View};
+use crate::suite::config::CaseSpec;
+use crate::suite::gates::pixels;
+use crate::suite::store::HeldWidths;
+
+const NO_PROGRESS: Progress = &|_, _| ();
+
+/// A case's two sides, ready to be compared at any widths.
+struct Comparer<'a> {
+    session: &'a Session<'a>,
+    spec: &'a CaseSpec,
+    candidate: &'a Source,
+    options: Options,
+    held_back: Vec<u32>,
+}
+
+/// The measured case, and the files that were read, if it depends on nothing but files.
+pub(super) fn measure(
+    session: &Session,
+    spec: &CaseSpec,
+    candidate: &Source,
+    wanted: &MeasureOptions,
+    progress: Progress,
+) -> Result<(Case, Option<Vec<PathBuf>>)> {
+    let is_page = candidate.kind()? == Kind::Page;
+    let comparer = Comparer::new(session, spec, candidate, wanted);
+    if wanted.holdout && spec.is_visible {
+        return Ok((
+            with_pixel_gate(spec, comparer.at(&comparer.held_back, &comparer.options, progress)?.comparison),
+            None,
+        ));
+    }
+    let (is_gated, is_probed) = (is_page && spec.css_rules.enabled, is_page && spec.is_probed && wanted.probes);
+    let survey = |widths: &[u32]| Surveys::take(session, spec, candidate, widths, &comparer.options.render);
+    let surveys = is_probed.then(|| survey(&comparer.options.render.widths));
+    let added = if wanted.probes {
+        comparer.added_widths(surveys.as_ref().and_then(|taken| taken.as_ref().ok()))
+    } else {
+        Vec::new()
+    };
+    let Outcome { comparison, mut inputs } = comparer.at_fixed_and(&added, progress)?;
+    let mut case = Case { probes: added, ..with_pixel_gate(spec, comparison) };
+    let views = &case.comparison.views;
+    if is_probed && !wanted.fail_fast && wanted.out.is_some() {
+        case.failing = comparer.failing(views);
+    }
+    if is_page && !spec.is_live && !wanted.holdout && !wanted.fail_fast && views.iter().all(|view| view.page.is_none())
+    {
+        case.unverified = probes::unverified(views);
+    }
+    let widths = if spec.is_live {
+        comparer.options.render.widths.clone()
+    } else {
+        views.iter().map(|view| view.width).collect()
+    };
+    match surveys.or_else(|| is_gated.then(|| survey(&widths))) {
+        Some(Ok(surveys)) => {
+            inputs.iter_mut().for_each(|inputs| inputs.extend(surveys.files()));
+            case.gates.extend(is_gated.then(|| surveys.css_gate(session.suite, spec)));
+        }
+        // A page that cannot be surveyed must not pass, or breaking the survey would switch off the CSS gate.
+        Some(Err(error)) => {
+            let verdict = if case.verdict() == Verdict::Fail { Verdict::Fail } else { Verdict::Error };
+            case.gates.push(Gate::new(GateKind::Css, verdict, error.to_string()));
+            inputs = None;
+        }
+        None => {}
+    }
+    Ok((case, inputs))
+}
+
+impl<'a> Comparer<'a> {
+    fn new(session: &'a Session, spec: &'a CaseSpec, candidate: &'a Source, wanted: &MeasureOptions) -> Self {
+        let is_cached = wanted.out.is_some() && !wanted.holdout && !session.options.fresh;
+        let options = Options {
+            out: wanted.out.clone(),
+            explain: wanted.out.is_some(),
+            fail_fast: wanted.fail_fast,
+            first: wanted.first.clone(),
+            keep_pictures: session.options.keep_pictures,
+            cache: is_cached.then(|| session.state.folder.join("references")),
+            fingerprint: !wanted.holdout,
+            ..session.suite.compare_options(spec)
+        };
+        Self { session, spec, candidate, options, held_back: session.suite.held_back_widths(spec) }
+    }
+
+    /// The widths beyond the fixed ones: those that were revealed, and the probes for these two pages.
+    fn added_widths(&self, surveys: Option<&Surveys>) -> Vec<u32> {
+        let fixed = &self.options.render.widths;
+        let probes = surveys.into_iter().flat_map(|surveys| surveys.probes(fixed, &self.held_back));
+        let added: BTreeSet<u32> = probes.chain(self.session.suite.revealed_widths(self.spec)).collect();
+        added.into_iter().filter(|width| !fixed.contains(width)).collect()
+    }
+
+    /// Compares at the fixed widths and at `added`.
+    fn at_fixed_and(&self, added: &[u32], progress: Progress) -> Result<Outcome> {
+        let options = &self.options;
+        if self.spec.is_live {
+            let mut widths = [&options.render.widths, added].concat();
+            widths.sort_unstable();
+            return self.at(&widths, options, progress);
+        }
+        let fixed = compare::run(self.session.studio, &self.spec.reference, self.candidate, options, progress)?;
+        if added.is_empty() {
+            return Ok(fixed);
+        }
+        let beside = Options { out: options.out.as_ref().map(|out| out.join("revealed")), ..options.clone() };
+        let more = self.at(added, &beside, NO_PROGRESS)?;
+        let inputs = fixed.inputs.zip(more.inputs).map(|(fixed, more)| [fixed, more].concat());
+        Ok(Outcome { comparison: compare::join(fixed.comparison, more.comparison), inputs })
+    }
+
+    /// Compares at `widths`. A reference that is not live has other widths only in its held-back screenshots.
+    fn at(&self, widths: &[u32], options: &Options, progress: Progress) -> Result<Outcome> {
+        let (Session { suite, studio, .. }, spec) = (self.session, self.spec);
+        let mut options = options.clone();
+        options.render.widths = widths.into();
+        let reference = if spec.is_live {
+            spec.reference.clone()
+        } else {
+            HeldWidths::screenshots_folder(&suite.paths, &spec.name).into()
+        };
+        compare::run(studio, &reference, self.candidate, &options, progress)
+    }
+
+    /// The ranges that fail. Where a width in between cannot be measured, an edge stays at the last width that was.
+    fn failing(&self, views: &[View]) -> Vec<Span> {
+        let options = Options { out: None, explain: false, fingerprint: false, ..self.options.clone() };
+        let measure =
+            |widths: Vec<u32>| self.at(&widths, &options, NO_PROGRESS).map(|outcome| outcome.comparison.views);
+        probes::failing(views, &self.held_back, |widths| measure(widths).unwrap_or_default())
+    }
+}
+
+fn with_pixel_gate(spec: &CaseSpec, comparison: Comparison) -> Case {
+    Case { gates: vec![pixels::judge(&comparison)], ..Case::new(&spec.name, comparison) }
+}

@@ -1,0 +1,57 @@
+//! Reads and writes a suite's versioned TOML files.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::{Error, Result};
+use crate::files;
+
+/// The format version of the settings, the lock, the holdout's widths and the ceilings.
+pub(super) const VERSION: u32 = 1;
+
+/// The line of `text`, from 1, that holds the byte at `offset`.
+pub(super) fn line_at(text: &str, offset: usize) -> usize {
+    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}
+
+/// Refuses a file that a later release wrote, whose other keys may mean something else.
+pub(super) fn refuse_newer(path: &Path, text: &str) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    match toml::from_str(text) {
+        Ok(Versioned { version }) if version > VERSION => {
+            let cause =
+                format!("format version {version} is newer than this fidelis reads ({VERSION}); update fidelis");
+            Err(Error::input(path.display(), cause))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The file's content, or `None` if there is no file. `advice` ends the error message for a damaged file.
+pub(super) fn read<T: DeserializeOwned>(path: &Path, advice: &str) -> Result<Option<T>> {
+    if !path.try_exists().map_err(Error::read(path))? {
+        return Ok(None);
+    }
+    let text = files::read_text(path)?;
+    refuse_newer(path, &text)?;
+    toml::from_str(&text).map(Some).map_err(|error| {
+        let line = line_at(&text, error.span().unwrap_or_default().start);
+        Error::input(format!("{}:{line}", path.display()), format!("{}; {advice}", error.message().trim()))
+    })
+}
+
+/// Writes `value` as TOML, with `comment` on the first line.
+pub(super) fn write(path: &Path, comment: &str, value: &impl serde::Serialize) -> Result<()> {
+    let text = toml::to_string(value).map_err(|error| Error::input(path.display(), error))?;
+    files::write(path, format!("# {comment}\n{text}"))
+}
+
+/// `text` as a TOML string.
+pub(super) fn quoted(text: impl Into<String>) -> String {
+    toml::Value::String(text.into()).to_string()
+}
