@@ -1,6 +1,6 @@
 //! What every command shares: the global flags, standard output and the progress bar.
 
-use std::io::{IsTerminal, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -8,6 +8,11 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
+
+use crate::error::{Error, Result};
+
+/// How often the progress spinner turns: often enough to look alive.
+const SPINNER_INTERVAL: Duration = Duration::from_millis(120);
 
 /// The flags that any command takes, before or after its name.
 #[derive(clap::Args)]
@@ -27,30 +32,36 @@ impl GlobalArgs {
 
     /// Prints a command's result: `document` under `--json`, else the lines. A command that returns an error instead
     /// prints nothing, and the error becomes the document.
-    pub(super) fn print(&self, document: &impl Serialize, lines: impl FnOnce() -> Vec<String>) {
+    pub(super) fn print(&self, document: &impl Serialize, lines: impl FnOnce() -> Vec<String>) -> Result<()> {
         if self.json { print_json(document) } else { print_lines(&lines()) }
     }
 }
 
-/// Writes to standard output. A reader that has gone, as `head` does, is no error: the exit code still counts.
-pub(super) fn print_bytes(bytes: &[u8]) {
-    let mut out = std::io::stdout().lock();
-    let _ = out.write_all(bytes).and_then(|()| out.flush());
+pub(super) fn print_bytes(bytes: &[u8]) -> Result<()> {
+    stdout_result(io::stdout().lock().write_all(bytes))
 }
 
-pub(super) fn print_json(document: &impl Serialize) {
+/// Flushes standard output after a write, and reports a failure of either. A closed pipe, as `head` leaves it, is not
+/// an error: its reader has what it wanted, and the exit code still gives the verdict.
+pub(super) fn stdout_result(written: io::Result<()>) -> Result<()> {
+    match written.and_then(|()| io::stdout().flush()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::write(Path::new("standard output"))(cause)),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn print_json(document: &impl Serialize) -> Result<()> {
     let mut text = serde_json::to_vec_pretty(document).unwrap_or_else(|cause| {
         serde_json::json!({ "version": 1, "verdict": "error", "error": cause.to_string() }).to_string().into()
     });
     text.push(b'\n');
-    print_bytes(&text);
+    print_bytes(&text)
 }
 
 /// Prints lines, on a terminal with colour on a leading `PASS`, `FAIL`, `ERROR`, `Problem` or `Warning`.
-pub(super) fn print_lines(lines: &[String]) {
+pub(super) fn print_lines(lines: &[String]) -> Result<()> {
     let text: String = lines.iter().map(|line| coloured(line) + "\n").collect();
-    let mut out = anstream::stdout().lock();
-    let _ = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+    stdout_result(anstream::stdout().lock().write_all(text.as_bytes()))
 }
 
 /// Prints a line of progress or an error to standard error.
@@ -76,10 +87,10 @@ pub(super) fn progress(noun: &'static str) -> impl Fn(usize, usize) + Sync {
         let style = ProgressStyle::with_template("{spinner} {bar:28} {pos}/{len} {msg}");
         let bar = ProgressBar::no_length().with_message(noun).with_finish(ProgressFinish::AndClear);
         bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        bar.enable_steady_tick(Duration::from_millis(120));
+        bar.enable_steady_tick(SPINNER_INTERVAL);
         bar
     });
-    let is_shown = std::io::stderr().is_terminal();
+    let is_shown = io::stderr().is_terminal();
     move |done, total| {
         if is_shown {
             bar.set_length(total as u64);

@@ -85,7 +85,7 @@ pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
         html::comparison(&comparison, path)?;
         common::say(&format!("Report: {}", plain(path.display())));
     }
-    context.print(&comparison, || terminal::comparison(&comparison, args.all));
+    context.print(&comparison, || terminal::comparison(&comparison, args.all))?;
     Ok(comparison.verdict)
 }
 

@@ -89,7 +89,7 @@ pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
         ),
     };
     let diagnosis = Diagnosis { version: VERSION, verdict, checks };
-    context.print(&diagnosis, || diagnosis.checks.iter().map(Check::line).chain([last]).collect());
+    context.print(&diagnosis, || diagnosis.checks.iter().map(Check::line).chain([last]).collect())?;
     Ok(verdict)
 }
 

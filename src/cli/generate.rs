@@ -54,9 +54,9 @@ pub(super) fn run(command: Command, mut program: clap::Command) -> Result<Verdic
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut program, "fidelis", &mut script);
-            common::print_bytes(&script);
+            common::print_bytes(&script)?;
         }
-        Command::Man { out: None } => common::print_bytes(&man_page(&program)?),
+        Command::Man { out: None } => common::print_bytes(&man_page(&program)?)?,
         Command::Man { out: Some(folder) } => {
             let mut program = program.disable_help_subcommand(true);
             program.build();
@@ -67,7 +67,7 @@ pub(super) fn run(command: Command, mut program: clap::Command) -> Result<Verdic
             Format::Check => schema_for!(Run),
             Format::Loop => schema_for!(Ledger),
             Format::Settings => settings_schema(),
-        }),
+        })?,
     }
     Ok(Verdict::Pass)
 }
@@ -92,6 +92,6 @@ fn man_page(command: &clap::Command) -> Result<Vec<u8>> {
 fn write_man_pages(command: &clap::Command, folder: &Path) -> Result<()> {
     let path = folder.join(clap_mangen::Man::new(command.clone()).get_filename());
     files::write(&path, man_page(command)?)?;
-    common::print_lines(&[plain(path.display())]);
+    common::print_lines(&[plain(path.display())])?;
     command.get_subcommands().try_for_each(|command| write_man_pages(command, folder))
 }

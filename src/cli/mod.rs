@@ -54,7 +54,7 @@ pub fn main() -> ExitCode {
     crate::files::show_warnings_with(|warning| common::say(&format!("Warning: {}", plain_lines(warning))));
     let verdict = match Arguments::try_parse() {
         Ok(arguments) => run(arguments),
-        Err(refusal) => refuse(&refusal),
+        Err(usage) => print_usage(&usage),
     };
     ExitCode::from(match verdict {
         Verdict::Pass => 0,
@@ -85,13 +85,16 @@ fn run(Arguments { global, command }: Arguments) -> Verdict {
 }
 
 /// Prints help, the version, or what is wrong with the call.
-fn refuse(refusal: &clap::Error) -> Verdict {
-    let _ = refusal.print();
-    if !refusal.use_stderr() {
+fn print_usage(usage: &clap::Error) -> Verdict {
+    if let Err(error) = common::stdout_result(usage.print()) {
+        common::say(&format!("error: {error}"));
+        return Verdict::Error;
+    }
+    if !usage.use_stderr() {
         return Verdict::Pass;
     }
     if std::env::args_os().any(|argument| argument == "--json") {
-        let text = refusal.to_string();
+        let text = usage.to_string();
         print_error_document(text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: "));
     }
     Verdict::Error
@@ -105,5 +108,6 @@ fn print_error_document(error: &str) {
         comparison: Comparison,
         cases: [(); 0],
     }
-    common::print_json(&Document { comparison: Comparison::unmeasured(error), cases: [] });
+    // The error is already on standard error, and the exit code is 2 either way.
+    let _ = common::print_json(&Document { comparison: Comparison::unmeasured(error), cases: [] });
 }

@@ -51,6 +51,6 @@ pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
             );
         }
         lines
-    });
+    })?;
     Ok(verdict)
 }

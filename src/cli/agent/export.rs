@@ -78,6 +78,6 @@ pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
         lines
             .extend((export.model == NO_MODEL).then(|| "Warning: no model is named; export again with --model".into()));
         lines
-    });
+    })?;
     Ok(Verdict::Pass)
 }

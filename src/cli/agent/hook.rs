@@ -31,6 +31,6 @@ pub(super) fn run(args: &Args, context: &GlobalArgs) -> Result<Verdict> {
         // Without an event the check still runs, and its blocks are still counted.
         let _ = io::stdin().take(MAX_EVENT_BYTES).read_to_end(&mut event);
     }
-    common::print_bytes(format!("{}\n", hook::answer(context.suite.as_deref(), &event, args.max_blocks)).as_bytes());
+    common::print_bytes(format!("{}\n", hook::answer(context.suite.as_deref(), &event, args.max_blocks)).as_bytes())?;
     Ok(Verdict::Pass)
 }

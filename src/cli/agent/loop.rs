@@ -65,7 +65,7 @@ pub(in crate::cli) struct Args {
 
 pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
     if args.presets {
-        common::print_bytes(PRESETS.as_bytes());
+        common::print_bytes(PRESETS.as_bytes())?;
         return Ok(Verdict::Pass);
     }
     let suite = Suite::open(context.suite_folder())?;
@@ -89,7 +89,7 @@ pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
     let reviewers = presets.chain(commands).collect();
     let flags = Settings { reviewers, prices: args.prices.into_iter().collect(), ..args.settings };
     let ledger = rounds::run(&suite, flags, start, &common::say)?;
-    context.print(&ledger, || report::ledger::summary(&ledger));
+    context.print(&ledger, || report::ledger::summary(&ledger))?;
     Ok(ledger.verdict)
 }
 
@@ -101,7 +101,7 @@ fn list(suite: &Suite, score: Option<f64>, context: &GlobalArgs) -> Result<Verdi
         let none = "No loop has run in this suite; start one with `fidelis loop --workspace DIR --agent NAME`.";
         let last = page.as_ref().map_or(none.into(), |page| format!("Report: {}", plain(page)));
         report::ledger::list(&ledgers, score).into_iter().chain([last]).collect()
-    });
+    })?;
     Ok(Verdict::Pass)
 }
 
@@ -113,6 +113,6 @@ fn restore(suite: &Suite, id: Option<u32>, round: &str, context: &GlobalArgs) ->
             format!("Restored {workspace} to snapshot {} of loop {id}.", done.restored),
             format!("To undo that: fidelis loop --id {id} --restore {}", done.saved),
         ]
-    });
+    })?;
     Ok(Verdict::Pass)
 }

@@ -9,8 +9,8 @@ use crate::result::Verdict;
 /// Asks the loop to run the check, and prints its answer. Outside a loop this gives `None`.
 pub(in crate::cli) fn served(cases: &[String], all: bool, context: &GlobalArgs) -> Option<Result<Verdict>> {
     let answer = Address::of_this_process(context.suite.as_deref())?.ask(cases);
-    Some(answer.map(|run| {
-        context.print(&run, || report::run::lines(&run, all));
-        run.verdict
+    Some(answer.and_then(|run| {
+        context.print(&run, || report::run::lines(&run, all))?;
+        Ok(run.verdict)
     }))
 }

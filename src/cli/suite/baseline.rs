@@ -35,7 +35,7 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
     let suite = args.run.open(global)?;
     let options = CheckOptions { cases: args.cases, jobs: args.run.jobs(), ..CheckOptions::default() };
     let recorded = baseline(&suite, &Studio::default(), &options, args.force, &common::progress("measured"))?;
-    global.print(&recorded, || lines(&recorded));
+    global.print(&recorded, || lines(&recorded))?;
     Ok(recorded.verdict)
 }
 

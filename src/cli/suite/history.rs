@@ -28,6 +28,6 @@ pub(in crate::cli) struct Args {
 pub(super) fn run(args: &Args, global: &GlobalArgs) -> Result<Verdict> {
     let records = history::read(&Suite::open(global.suite_folder())?.paths)?;
     let lines = || report::run::history(&records, if args.all { usize::MAX } else { MOST_ROWS });
-    global.print(&json!({ "version": VERSION, "runs": records }), lines);
+    global.print(&json!({ "version": VERSION, "runs": records }), lines)?;
     Ok(Verdict::Pass)
 }

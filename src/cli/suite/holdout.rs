@@ -29,6 +29,6 @@ pub(super) fn run(args: &Args, global: &GlobalArgs) -> Result<Verdict> {
     let options = HoldoutOptions { reveal: args.reveal, jobs: args.run.jobs() };
     let run = suite::holdout(&suite, &Studio::default(), &options, &common::progress("measured"))?;
     // What is revealed is spent, so none of it is left out.
-    global.print(&run, || report::run::lines(&run, args.reveal));
+    global.print(&run, || report::run::lines(&run, args.reveal))?;
     Ok(run.verdict)
 }

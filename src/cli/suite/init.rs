@@ -67,7 +67,7 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
     let (name, hold, add) = (args.name, args.hold.unwrap_or_default(), args.add);
     let request = InitRequest { folder: folder.into(), reference, candidate, name, options, hold, add };
     let made = init::init(&request, &Studio::default(), &common::progress("views"))?;
-    global.print(&made, || lines(&made, &request, global));
+    global.print(&made, || lines(&made, &request, global))?;
     Ok(made.verdict)
 }
 

@@ -26,7 +26,7 @@ pub(in crate::cli) struct Args {
 
 pub(super) fn run(args: &Args, global: &GlobalArgs) -> Result<Verdict> {
     let locked = lock(&mut args.run.open(global)?, &Studio::default(), args.run.jobs())?;
-    global.print(&locked, || lines(&locked));
+    global.print(&locked, || lines(&locked))?;
     Ok(Verdict::Pass)
 }
 

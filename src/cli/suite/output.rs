@@ -41,7 +41,7 @@ impl Output {
             html::run(run, &path)?;
             common::say(&format!("Report: {}", plain(path.display())));
         }
-        global.print(run, || report::run::lines(run, self.all));
+        global.print(run, || report::run::lines(run, self.all))?;
         Ok(run.verdict)
     }
 }

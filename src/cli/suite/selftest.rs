@@ -31,6 +31,6 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
     let suite = args.run.open(global)?;
     let options = SelftestOptions { cases: args.cases, jobs: args.run.jobs() };
     let run = suite::selftest(&suite, &Studio::default(), &options, &common::progress("references"))?;
-    global.print(&run, || report::run::lines(&run, args.all));
+    global.print(&run, || report::run::lines(&run, args.all))?;
     Ok(run.verdict)
 }

@@ -1,6 +1,6 @@
 //! The text of a check: where things stand, what changed, and the one thing to do next.
 
-use super::{failed, passing, spans, word};
+use super::phrases::{failed, passing, spans, word};
 use crate::report::text::{count, percent, plain};
 use crate::report::{scoreboard, terminal};
 use crate::result::run::{Case, Change, Gate, GateKind, Run};

@@ -2,7 +2,8 @@
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::{check, reason};
+use super::check;
+use super::phrases::reason;
 use crate::error::{Error, Result};
 use crate::report::text::{percent, plain};
 use crate::result::Verdict;

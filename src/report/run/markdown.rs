@@ -1,6 +1,7 @@
 //! A check as Markdown, for a job summary or a comment on a pull request.
 
-use super::{check, failed};
+use super::check;
+use super::phrases::failed;
 use crate::report::scoreboard::{self, escaped};
 use crate::result::Verdict;
 use crate::result::run::Run;

@@ -1,6 +1,6 @@
 //! The self-test's table.
 
-use super::{reason, word};
+use super::phrases::{reason, word};
 use crate::report::text::{count, percent, plain};
 use crate::result::Verdict;
 use crate::result::run::{Case, Fixture, Run};
