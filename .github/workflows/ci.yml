@@ -11,4 +11,8 @@ jobs:
       - uses: actions/checkout@v6
       # The tests of isolation need bubblewrap, which Ubuntu's default keeps from making namespaces.
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      # The tests run in the headless shell as well as in Chrome, and Ubuntu has no package of the shell.
+      - run: |
+          shell=$(npx --yes @puppeteer/browsers install chrome-headless-shell@stable --path "$RUNNER_TEMP")
+          dirname "${shell##* }" >> "$GITHUB_PATH"
       - run: .ci/run

@@ -47,6 +47,9 @@ pub(super) struct Args {
     /// Measure even though a font, picture or stylesheet of the reference is missing
     #[arg(long)]
     accept_problems: bool,
+    /// Accept only the problem with this id, as --json lists it (repeatable)
+    #[arg(long = "accept-problem", value_name = "ID")]
+    accepted_problems: Vec<String>,
     /// Stop at the first view that fails
     #[arg(long)]
     fail_fast: bool,
@@ -72,6 +75,7 @@ pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
         rule: args.rule,
         first_screen: args.first_screen,
         accept_problems: args.accept_problems,
+        accepted_problems: args.accepted_problems,
         fail_fast: args.fail_fast,
         out: Some(args.out),
         keep_pictures: report.is_some(),

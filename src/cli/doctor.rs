@@ -5,16 +5,24 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::common::GlobalArgs;
+use crate::compare::{self, Options};
 use crate::error::Result;
 use crate::process::Mechanism;
-use crate::render::fonts::Fonts;
-use crate::render::{Drawn, RenderOptions, Request, Studio, chromium, tokens};
+use crate::render::fonts::{self, Fonts};
+use crate::render::{RenderOptions, Studio, tokens};
 use crate::report::text::plain;
-use crate::result::{Side, VERSION, Verdict};
+use crate::result::{VERSION, Verdict};
 use crate::{Error, files};
 
 /// The families that most pages and documents fall back to.
 const COMMON_FAMILIES: [&str; 3] = ["Arial", "Times New Roman", "Courier New"];
+
+/// The page that the browser is tried on, and a mistake below its first screen that shows only from 600 pixels up.
+const TRIAL_PAGE: &str = "<!doctype html><h1>Trial</h1><p style='margin-top:1200px;height:80px;background:navy'></p>";
+const TRIAL_MISTAKE: &str = "<style>@media (min-width:600px){p{visibility:hidden}}</style>";
+
+/// The widths of that trial, each with the right verdict.
+const TRIAL: [(u32, Verdict); 3] = [(390, Verdict::Pass), (500, Verdict::Pass), (1280, Verdict::Fail)];
 
 /// Say what is installed, what is missing, and how to get it
 #[derive(clap::Args)]
@@ -85,7 +93,10 @@ pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
         true => (Verdict::Pass, "PASS: ready to compare pages, drawings and pictures".into()),
         false => (
             Verdict::Fail,
-            format!("FAIL: see to the {}; pictures can be compared as it is", lacking.join(" and the ")),
+            format!(
+                "FAIL: fix the {} as described above; until then only pictures can be compared",
+                lacking.join(" and the ")
+            ),
         ),
     };
     let diagnosis = Diagnosis { version: VERSION, verdict, checks };
@@ -93,23 +104,31 @@ pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
     Ok(verdict)
 }
 
-/// A browser counts as there once it has drawn a page.
+/// A browser counts as there once a real comparison with it has given the right verdicts. Several widths and a page
+/// taller than the viewport are needed to show a browser that captures only now and then.
 fn try_browser(options: &RenderOptions) -> Result<String> {
     let scratch = tempfile::tempdir().map_err(Error::write(&std::env::temp_dir()))?;
-    let page = scratch.path().join("trial.html");
-    files::write(&page, "<!doctype html><hr size=20 noshade>")?;
+    let [reference, candidate] = ["reference.html", "candidate.html"].map(|name| scratch.path().join(name));
+    files::write(&reference, TRIAL_PAGE)?;
+    files::write(&candidate, format!("{TRIAL_PAGE}{TRIAL_MISTAKE}"))?;
     let studio = Studio::default();
-    let request = Request { part: 0, width: 100, height: 100, scale: 1.0, in_browser: true };
-    let drawn = studio.open(&page.into(), Side::Reference, options)?.renderer()?.draw(&request)?;
-    let version = studio.browser_version(options).unwrap_or_default();
-    let place = chromium::find(options.browser.as_deref())
-        .map_or_else(|_| "attached".into(), |program| program.display().to_string());
-    match drawn {
-        Drawn::Shot(shot) if !shot.picture.is_flat() => Ok(format!("{version}, {place}")),
-        _ => Err(Error::Unavailable(format!(
-            "{version} starts, but draws no page; update it, or name another with --browser"
-        ))),
+    let browser = studio.browser(options)?;
+    let render = RenderOptions { widths: TRIAL.map(|(width, _)| width).into(), ..options.clone() };
+    let trial = Options { render, explain: false, ..Options::default() };
+    let comparison = compare::run(&studio, &reference.into(), &candidate.into(), &trial, &|_, _| ())?.comparison;
+    let place = browser.program.as_ref().map_or("attached".into(), |program| program.display().to_string());
+    if !comparison.views.iter().map(|view| (view.width, view.verdict)).eq(TRIAL) {
+        let problem = comparison.problems.iter().find(|problem| problem.spoils());
+        let cause =
+            problem.map_or("the verdicts are wrong", |problem| problem.message.split(';').next().unwrap_or_default());
+        return Err(Error::Unavailable(format!(
+            "{} at {place} starts, but fails on a test page ({cause}); update it, or name another with --browser",
+            browser.version
+        )));
     }
+    let limitation = fonts::browser_limitation(&options.fonts, std::env::consts::OS);
+    let remarks = browser.passed_over.iter().map(String::as_str).chain(limitation).map(|remark| format!(". {remark}"));
+    Ok(format!("{}, {place}{}", browser.version, remarks.collect::<String>()))
 }
 
 fn try_fonts(options: &RenderOptions) -> Result<String> {

@@ -30,13 +30,20 @@ pub(super) struct Args {
     /// Write pictures even though a font, picture or stylesheet is missing from them
     #[arg(long)]
     accept_problems: bool,
+    /// Accept only the problem with this id, as --json lists it (repeatable)
+    #[arg(long = "accept-problem", value_name = "ID")]
+    accepted_problems: Vec<String>,
     #[command(flatten)]
     render: RenderFlags,
 }
 
 pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
-    let options =
-        Options { render: args.render.into_options()?, accept_problems: args.accept_problems, ..Options::default() };
+    let options = Options {
+        render: args.render.into_options()?,
+        accept_problems: args.accept_problems,
+        accepted_problems: args.accepted_problems,
+        ..Options::default()
+    };
     let source = args.source.into();
     let rendered = compare::render_to(&Studio::default(), &source, &options, &args.out, &common::progress("views"))?;
     let verdict = if rendered.problems.iter().any(Problem::spoils) { Verdict::Error } else { Verdict::Pass };

@@ -35,7 +35,7 @@ impl<'scope> Driver<'scope> {
         task: impl FnOnce(&mut dyn Renderer) -> Result<T> + Send + 'scope,
     ) -> Pending<T> {
         let (answer, pending) = mpsc::channel();
-        // A thread that has died drops the task, and `wait` says so.
+        // If the thread has died the task is dropped, and `wait` reports that.
         let _ = self.0.send(Box::new(move |renderer| _ = answer.send(renderer.and_then(task))));
         Pending(pending)
     }

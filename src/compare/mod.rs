@@ -3,6 +3,8 @@
 mod diff;
 mod doubts;
 mod driver;
+#[cfg(feature = "cli")]
+mod frozen_copy;
 mod gallery;
 pub(crate) mod lists;
 mod measure;
@@ -10,6 +12,7 @@ mod options;
 mod pages;
 mod pair;
 mod plan;
+mod sideways;
 #[cfg(feature = "cli")]
 mod single;
 mod stream;
@@ -23,6 +26,9 @@ pub use options::Options;
 pub(crate) use pair::inspect;
 #[cfg(feature = "cli")]
 pub(crate) use single::{draw, render_to};
+
+#[cfg(feature = "cli")]
+pub(crate) use frozen_copy::frozen_copy_problem;
 
 use crate::error::{Error, Result};
 use crate::explain::causes::causes;
@@ -140,8 +146,9 @@ fn summed(views: Vec<View>, problems: Vec<Problem>) -> Comparison {
     let error = match problems.iter().find(|problem| problem.spoils()) {
         _ if verdict != Verdict::Error => None,
         Some(problem) if problem.side == Side::Reference => Some(format!(
-            "the reference is spoiled, so there is no score: {}; mend it, or pass --accept-problems",
-            problem.message
+            "the reference did not render completely, so there is no score: {}; {}",
+            problem.message,
+            doubts::how_to_accept(&problems)
         )),
         _ => Some(format!(
             "{lost} of {} views could not be measured, so there is no score; see the problems",

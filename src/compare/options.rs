@@ -32,6 +32,8 @@ pub struct Options {
     pub first_screen: bool,
     /// Whether to measure even against a reference that a problem spoils.
     pub accept_problems: bool,
+    /// The [ids](crate::Problem::id) of problems to measure in spite of. Any other problem still spoils its view.
+    pub accepted_problems: Vec<String>,
     /// The folder for diff pictures. Without one, nothing is written.
     pub out: Option<PathBuf>,
     /// Whether to stop at the first view that fails.
@@ -59,6 +61,7 @@ impl Default for Options {
             rule: Rule::default(),
             first_screen: false,
             accept_problems: false,
+            accepted_problems: Vec::new(),
             out: None,
             fail_fast: false,
             keep_pictures: false,

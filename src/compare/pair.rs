@@ -9,7 +9,7 @@ use crate::picture::Picture;
 use crate::render::{self, Kind, Opened, Part, Setting, Source, Studio};
 use crate::result::{Comparison, Side};
 
-/// The score from which a page may well be another page altogether.
+/// The score, in percent, above which two document pages may be different pages, so that aligning them is worth a try.
 const OTHER_PAGE: f64 = 25.0;
 
 pub(super) struct Pair<'a> {
@@ -59,9 +59,7 @@ impl<'a> Pair<'a> {
 
     pub(super) fn run(&self, gallery: Option<&Gallery>, progress: Progress) -> Result<Outcome> {
         let mut problems = [self.sides[0].problems(), self.sides[1].problems()].concat();
-        if self.options.accept_problems {
-            doubts::accept(&mut problems);
-        }
+        doubts::accept(&mut problems, self.options);
         let is_spoiled = problems.iter().any(|problem| problem.side == Side::Reference && problem.spoils());
         let done = if is_spoiled { Vec::new() } else { self.views(gallery, progress)? };
         let (mut views, mut inputs) = (Vec::new(), (!is_spoiled).then(Vec::new));
@@ -84,8 +82,8 @@ impl<'a> Pair<'a> {
         let jobs = self.jobs(false)?;
         let done = run(&jobs)?;
         // With as many pages on both sides they are first taken in order, which is nearly always right.
-        let strangers = done.iter().filter(|done| done.view.score > Some(OTHER_PAGE)).count();
-        if self.planner().is_document() && self.parts[0].len() == self.parts[1].len() && strangers > 1 {
+        let unlike_pages = done.iter().filter(|done| done.view.score > Some(OTHER_PAGE)).count();
+        if self.planner().is_document() && self.parts[0].len() == self.parts[1].len() && unlike_pages > 1 {
             let aligned = self.jobs(true)?;
             if aligned != jobs {
                 gallery.inspect(|gallery| gallery.forget());

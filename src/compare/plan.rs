@@ -53,39 +53,39 @@ impl Planner<'_> {
 
     /// Pairs parts by their width, for sources that are not documents.
     pub(super) fn by_width(&self) -> Result<Vec<Match>> {
-        let [ours, theirs] = self.parts;
+        let [reference, candidate] = self.parts;
         let widths = |parts: &[Part]| parts.iter().map(|part| self.own_width(part)).collect::<Option<Vec<u32>>>();
-        let mut matches: Vec<Match> = match (widths(ours), widths(theirs)) {
-            _ if ours.len() == 1 && theirs.len() == 1 => return Ok(vec![[Some(0), Some(0)]]),
-            (Some(ours), Some(theirs)) => {
-                let find = |width: &u32| theirs.iter().position(|other| other.abs_diff(*width) <= 1);
+        let mut matches: Vec<Match> = match (widths(reference), widths(candidate)) {
+            _ if reference.len() == 1 && candidate.len() == 1 => return Ok(vec![[Some(0), Some(0)]]),
+            (Some(reference), Some(candidate)) => {
+                let find = |width: &u32| candidate.iter().position(|other| other.abs_diff(*width) <= 1);
                 let mut matches: Vec<Match> =
-                    ours.iter().enumerate().map(|(index, width)| [Some(index), find(width)]).collect();
-                // A screenshot that came out too wide is still the one for its width.
+                    reference.iter().enumerate().map(|(index, width)| [Some(index), find(width)]).collect();
+                // Screenshots whose widths match nothing are paired in order, if both sides have equally many of them.
                 let spare: Vec<usize> =
-                    (0..theirs.len()).filter(|&index| matches.iter().all(|found| found[1] != Some(index))).collect();
+                    (0..candidate.len()).filter(|&index| matches.iter().all(|found| found[1] != Some(index))).collect();
                 let lonely: Vec<&mut Match> = matches.iter_mut().filter(|found| found[1].is_none()).collect();
                 if lonely.len() == spare.len() {
                     lonely.into_iter().zip(spare).for_each(|(found, index)| found[1] = Some(index));
                 }
-                // A single screenshot is an attempt at its own width alone.
-                if theirs.len() == 1
+                // A candidate that is one screenshot is compared at its own width only; the other widths are not missing.
+                if candidate.len() == 1
                     && matches.iter().any(|found| found[1].is_some())
-                    && theirs.len() < ours.len()
+                    && candidate.len() < reference.len()
                     && self.is_one_file(1)
                 {
                     matches.retain(|found| found[1].is_some());
                 }
                 matches
             }
-            (Some(ours), None) => (0..ours.len()).map(|index| [Some(index), Some(0)]).collect(),
-            (None, _) => (0..theirs.len()).map(|index| [Some(0), Some(index)]).collect(),
+            (Some(reference), None) => (0..reference.len()).map(|index| [Some(index), Some(0)]).collect(),
+            (None, _) => (0..candidate.len()).map(|index| [Some(0), Some(index)]).collect(),
         };
         let wanted = &self.options.render.widths;
         let width = |found: &Match| (0..2).find_map(|side| self.own_width(&self.parts[side][found[side]?]));
         let have: BTreeSet<u32> = matches.iter().filter_map(width).collect();
         if let Some(absent) = wanted.iter().find(|wanted| !have.contains(wanted)) {
-            return Err(self.no_such_width(usize::from(self.own_width(&ours[0]).is_none()), *absent, have));
+            return Err(self.no_such_width(usize::from(self.own_width(&reference[0]).is_none()), *absent, have));
         }
         matches.retain(|found| wanted.is_empty() || width(found).is_some_and(|width| wanted.contains(&width)));
         Ok(matches)

@@ -7,8 +7,10 @@ use rayon::prelude::*;
 use super::plan::{Job, Planner};
 use super::{Options, Progress, doubts, measure, stream, view};
 use crate::error::{Error, Result};
+use crate::files;
 use crate::picture::Picture;
 use crate::render::layout::Layout;
+use crate::render::viewport_note::ViewportNote;
 use crate::render::{Drawn, Opened, Renderer, Request, Shot, Source, Studio};
 use crate::result::{Problem, Side};
 
@@ -32,8 +34,10 @@ pub(crate) fn render_to(
     let (parts, kind) = (opened.parts(), source.kind()?);
     let finished = std::sync::atomic::AtomicUsize::new(0);
     let write = |renderer: &mut dyn Renderer, (job, request): &Task| {
-        let (picture, mut problems) = match renderer.draw(request)? {
-            Drawn::Shot(Shot { picture, problems, .. }) => (picture, [opened.problems(), problems].concat()),
+        let (note, picture, mut problems) = match renderer.draw(request)? {
+            Drawn::Shot(shot) => {
+                (viewport_note(&shot, request), shot.picture, [opened.problems(), shot.problems].concat())
+            }
             Drawn::Lost(problem) => return Ok((None, vec![problem])),
         };
         problems.extend(doubts::blanks(
@@ -42,15 +46,15 @@ pub(crate) fn render_to(
             [kind; 2],
             job.page.is_some(),
         ));
-        if options.accept_problems {
-            doubts::accept(&mut problems);
-        }
+        doubts::accept(&mut problems, options);
         let ratio = if request.scale == 1.0 { String::new() } else { format!("@{}x", request.scale) };
         let path = out.join(format!(
             "{}{ratio}.png",
             view::stem(job, jobs.iter().filter(|(other, _)| other.page == job.page).count() > 1)
         ));
-        let file = (!problems.iter().any(Problem::spoils)).then(|| picture.save(&path).map(|()| path)).transpose()?;
+        let file = (!problems.iter().any(Problem::spoils))
+            .then(|| files::write(&path, picture.noted_png(&note)).map(|()| path))
+            .transpose()?;
         progress(finished.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1, jobs.len());
         Ok((file, problems))
     };
@@ -64,6 +68,13 @@ pub(crate) fn render_to(
         .collect::<Result<Vec<_>>>()?;
     let (files, problems): (Vec<_>, Vec<_>) = batches.into_iter().flatten().unzip();
     Ok(Rendered { files: files.into_iter().flatten().collect(), problems: doubts::tidied(problems.concat()) })
+}
+
+/// What the screenshot of a page that scrolls sideways says of its viewport. For any other picture it is empty.
+fn viewport_note(shot: &Shot, request: &Request) -> String {
+    let device = |length: u32| (length as f32 * request.scale).round() as u32;
+    let note = ViewportNote { left: device(shot.overhang), width: device(request.width) };
+    shot.scroll_width.map(|_| note.to_string()).unwrap_or_default()
 }
 
 /// A source's first view under the options, in CSS pixels, with its layout if it has one.

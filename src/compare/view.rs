@@ -8,6 +8,7 @@ use super::driver::{Driver, Pending};
 use super::gallery::Gallery;
 use super::measure::{self, Measured};
 use super::plan::{Job, css};
+use super::sideways;
 use crate::error::Result;
 use crate::explain;
 use crate::picture::Picture;
@@ -63,6 +64,10 @@ impl Pairing<'_> {
             (None, None) => return Ok((done, None)),
         };
         self.level(&mut ours, &mut theirs, job, extents, scales);
+        // A candidate that is not a page may show only the viewport, as a screenshot from another tool does.
+        let viewport_only =
+            self.options.first_screen || extents[1] != Some(Extent::Fluid) && theirs.scroll_width.is_none();
+        let shifts = sideways::align([&mut ours, &mut theirs], scales, job.width, viewport_only);
         if is_paired {
             let blank = doubts::blanks([&ours.picture, &theirs.picture], extents, self.kinds, job.page.is_some());
             let is_explained = |blank: &Problem| {
@@ -72,9 +77,7 @@ impl Pairing<'_> {
             };
             done.problems.extend(blank.filter(|blank| !is_explained(blank)));
         }
-        if self.options.accept_problems {
-            doubts::accept(&mut done.problems);
-        }
+        doubts::accept(&mut done.problems, self.options);
         if done.problems.iter().any(|problem| problem.side == Side::Reference && problem.spoils()) {
             return Ok((done, None));
         }
@@ -102,7 +105,7 @@ impl Pairing<'_> {
         }
 
         measured.view.findings = if is_paired {
-            self.explain(drivers, &mut measured, overflow)?
+            self.explain(drivers, &mut measured, overflow, shifts)?
         } else {
             vec![one_sided(&mut measured.view, job)]
         };
@@ -138,13 +141,20 @@ impl Pairing<'_> {
         }
     }
 
-    fn explain(&self, drivers: &[Driver; 2], measured: &mut Measured, overflow: Option<u32>) -> Result<Vec<Finding>> {
+    fn explain(
+        &self,
+        drivers: &[Driver; 2],
+        measured: &mut Measured,
+        overflow: Option<u32>,
+        shifts: [i32; 2],
+    ) -> Result<Vec<Finding>> {
         let is_wanted = self.options.explain && measured.view.verdict == Verdict::Fail;
         let started =
             drivers.each_ref().map(|driver| is_wanted.then(|| driver.start(|renderer| Ok(renderer.layout()))));
         let [ours, theirs]: [Result<Option<Layout>>; 2] =
             started.map(|pending| pending.map_or(Ok(None), Pending::wait));
-        let (ours, theirs) = (ours?, theirs?);
+        let (ours, theirs) =
+            (ours?.map(|layout| layout.moved_right(shifts[0])), theirs?.map(|layout| layout.moved_right(shifts[1])));
         let mut declaration = |element: &crate::render::layout::Element, property: &'static str| {
             let element = element.clone();
             drivers[1].start(move |renderer| Ok(renderer.declaration(&element, property))).wait().ok().flatten()

@@ -17,14 +17,14 @@ use crate::files;
 use crate::picture::Picture;
 use crate::result::{Problem, Rect};
 
-/// The size past which the entries used longest ago are removed.
+/// The cache's size in bytes, past which the least recently used entries are removed.
 const MOST_BYTES: u64 = 1 << 30;
 
 /// A source whose renders are kept in a folder.
 pub(crate) struct Cached {
     source: Box<dyn Opened>,
     folder: PathBuf,
-    /// Everything but the request and the files that decides a render.
+    /// Everything that decides a render, apart from the request and the files that it reads.
     settings: String,
     opened: SystemTime,
     digests: Mutex<HashMap<PathBuf, Option<String>>>,
@@ -34,11 +34,13 @@ pub(crate) struct Cached {
 struct Entry {
     /// Each file with its digest, or none if it was missing.
     inputs: Vec<(PathBuf, Option<String>)>,
-    /// The digest of the PNG file, so that a picture which another run wrote, or anyone changed, is not taken.
+    /// The digest of the PNG file. The entry is void if another run or a person has replaced that file.
     picture: String,
     problems: Vec<Problem>,
     ignored: Vec<Rect>,
     scroll_width: Option<u32>,
+    /// Has no default, so that an entry from before pages were captured sideways is drawn again.
+    overhang: u32,
     layout: Option<Layout>,
 }
 
@@ -72,6 +74,7 @@ impl Cached {
             problems: entry.problems.clone(),
             ignored: entry.ignored.clone(),
             scroll_width: entry.scroll_width,
+            overhang: entry.overhang,
             inputs: Some(entry.inputs.iter().map(|(path, _)| path.clone()).collect()),
         };
         Some((entry, shot))
@@ -87,13 +90,14 @@ impl Cached {
         }
         let png = shot.picture.png();
         files::write(&stem.with_extension("png"), &png).ok()?;
-        let Shot { problems, ignored, scroll_width, .. } = shot;
+        let Shot { problems, ignored, scroll_width, overhang, .. } = shot;
         let entry = Entry {
             inputs,
             picture: files::digest(png),
             problems: problems.clone(),
             ignored: ignored.clone(),
             scroll_width: *scroll_width,
+            overhang: *overhang,
             layout: None,
         };
         entry.save(stem);
@@ -127,7 +131,7 @@ impl Cached {
 }
 
 impl Entry {
-    /// A cache that cannot be written only costs time.
+    /// Ignores errors: a cache that cannot be written only costs time.
     fn save(&self, stem: &Path) {
         let _ = serde_json::to_vec(self).map(|json| files::write(&stem.with_extension("json"), json));
     }

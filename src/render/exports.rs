@@ -43,7 +43,7 @@ fn named_after(document: &Path, ending: &str) -> [PathBuf; 2] {
     })
 }
 
-/// A folder with anything but pictures in it, such as HTML slides, is somebody's conversion.
+/// Whether a path holds a PDF, a picture or a folder of pictures. A folder of HTML slides is a candidate, not an export.
 pub(super) fn is_export(place: &Path) -> bool {
     let kind = |path: &Path| Source::from(path).kind().ok();
     if !place.is_dir() {

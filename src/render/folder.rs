@@ -14,7 +14,7 @@ use crate::result::{Declaration, Problem};
 const EXTENSIONS: &[&str] =
     &["png", "jpg", "jpeg", "webp", "gif", "bmp", "tif", "tiff", "avif", "svg", "svgz", "html", "htm"];
 
-/// No screen is narrower, so a lower number in a name is a page's.
+/// The narrowest screen, in CSS pixels. A lower number in a file's name is a page number, not a width.
 const LEAST_WIDTH: u32 = 100;
 
 struct Folder {
@@ -155,5 +155,38 @@ impl Renderer for FolderRenderer<'_> {
 
     fn declaration(&mut self, element: &Element, property: &str) -> Option<Declaration> {
         self.current.as_mut()?.1.declaration(element, property)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::result::Size;
+
+    #[test]
+    fn names_that_count_up_from_one_are_pages() {
+        for (names, are_pages) in [
+            (&["page-1.png", "page-2.png"][..], true),
+            (&["Slide0.PNG", "Slide10@2x.PNG"], true),
+            (&["390.png", "1280.png"], false),
+            (&["1.png", "cover.png"], false),
+        ] {
+            assert_eq!(is_numbered(&Vec::from_iter(names.iter().map(PathBuf::from))), are_pages, "{names:?}");
+        }
+    }
+
+    #[test]
+    fn a_width_in_a_name_gives_the_pixel_ratio() {
+        for (name, width, wanted) in [
+            ("390.png", 390, Some(Some(1.0))),
+            ("home-390.png", 1170, Some(Some(3.0))),
+            ("390.png", 405, Some(None)),
+            ("home-2024.png", 390, None),
+            ("39.png", 39, None),
+        ] {
+            let part = width_in_name(Path::new(name), Extent::Pixels { size: Size { width, height: 9 }, scale: None });
+            let extent = wanted.map(|scale| Extent::Pixels { size: Size { width, height: 9 }, scale });
+            assert_eq!(part.map(|part| part.extent), extent, "{name}");
+        }
     }
 }

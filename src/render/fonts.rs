@@ -86,10 +86,9 @@ impl Fonts {
     }
 }
 
-/// The warning for a family that the system lacks. Its words are the same on either side, so that the two merge.
+/// The warning for a font family that is not installed.
 pub(crate) fn lacking(side: Side, family: &str) -> Problem {
-    let message = format!("{family} is not installed, so another font is drawn; install it or pass --fonts DIR");
-    Problem::warning(side, ProblemKind::Font, message)
+    Problem::fonts_not_installed(side, &[family])
 }
 
 /// The warning for text that no font can draw, and that therefore looks the same whatever it says.
@@ -97,6 +96,15 @@ pub(crate) fn lacking_characters(side: Side) -> Problem {
     let message =
         "some characters are in no installed font, so boxes are drawn; install Noto fonts or pass --fonts DIR";
     Problem::warning(side, ProblemKind::Font, message)
+}
+
+/// Why the browser will not draw with the fonts in `folders`, on a system such as [`std::env::consts::OS`] names.
+#[cfg(feature = "browser")]
+pub(crate) fn browser_limitation(folders: &[PathBuf], system: &str) -> Option<&'static str> {
+    // There Chromium takes its fonts from Core Text, and does not read fontconfig's settings.
+    (system == "macos" && !folders.is_empty()).then_some(
+        "--fonts cannot reach the browser on macOS; copy the fonts to ~/Library/Fonts, or load them with @font-face",
+    )
 }
 
 /// Gives the fonts in `folders` to a program that uses fontconfig: fills `scratch`, and returns the value for its
@@ -192,6 +200,14 @@ fn damaged(file: &Path) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[cfg(feature = "browser")]
+    #[test]
+    fn supplied_fonts_are_said_not_to_reach_a_browser_on_macos() {
+        let folders = [PathBuf::from("fonts")];
+        assert!(browser_limitation(&folders, "macos").is_some());
+        assert_eq!((browser_limitation(&folders, "linux"), browser_limitation(&[], "macos")), (None, None));
+    }
 
     #[test]
     fn families_are_found_by_alias_generic_name_and_in_any_case() {

@@ -60,6 +60,17 @@ pub(crate) struct Bounds {
     pub height: f32,
 }
 
+impl Layout {
+    /// The same layout in a picture that has `dx` more CSS pixels on its left.
+    pub(crate) fn moved_right(mut self, dx: i32) -> Self {
+        for element in &mut self.elements {
+            element.bounds.x += dx as f32;
+            element.lines.iter_mut().for_each(|line| line.bounds.x += dx as f32);
+        }
+        self
+    }
+}
+
 impl Element {
     /// The computed value of one of [`STYLES`].
     pub(crate) fn style(&self, name: &str) -> &str {

@@ -35,6 +35,7 @@ mod svgz;
 mod tests;
 #[cfg(any(feature = "remote", feature = "cli"))]
 pub(crate) mod tokens;
+pub(crate) mod viewport_note;
 
 pub use options::RenderOptions;
 pub(crate) use options::SCALES;

@@ -98,8 +98,11 @@ pub(crate) struct Shot {
     pub problems: Vec<Problem>,
     /// Where the elements are that the options ignore.
     pub ignored: Vec<Rect>,
-    /// Set when a person could scroll the page sideways: the width that it scrolls to, in CSS pixels.
+    /// Set when a person could scroll the page sideways: the width that it scrolls to, in CSS pixels. The picture
+    /// is then wider than the viewport.
     pub scroll_width: Option<u32>,
+    /// How many CSS pixels of the picture lie left of the viewport, as they do when a right-to-left page scrolls.
+    pub overhang: u32,
     /// Every local file that the view asked for, found or not. Absent when it drew on anything else, such as another
     /// host, so that the same files do not promise the same picture.
     pub inputs: Option<Vec<PathBuf>>,
@@ -107,6 +110,6 @@ pub(crate) struct Shot {
 
 impl From<Picture> for Shot {
     fn from(picture: Picture) -> Self {
-        Self { picture, problems: Vec::new(), ignored: Vec::new(), scroll_width: None, inputs: None }
+        Self { picture, problems: Vec::new(), ignored: Vec::new(), scroll_width: None, overhang: 0, inputs: None }
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::options::SCALES;
 use super::renderer::{Drawn, Extent, Opened, Part, Renderer, Request, Shot};
 use super::setting::Setting;
+use super::viewport_note::ViewportNote;
 use crate::error::Result;
 use crate::picture::{self, Picture};
 use crate::result::Size;
@@ -12,6 +13,8 @@ use crate::result::Size;
 struct Screenshot {
     path: PathBuf,
     sizes: Vec<Size>,
+    /// Set for a screenshot of a page that scrolls sideways.
+    viewport: Option<ViewportNote>,
     /// Set for AVIF, which the browser decodes.
     #[cfg(feature = "browser")]
     avif: Option<Setting>,
@@ -21,11 +24,16 @@ pub(super) fn open(path: &Path, _setting: &Setting) -> Result<Box<dyn Opened>> {
     #[cfg(feature = "browser")]
     if picture::format_of_file(path)? == Some(image::ImageFormat::Avif) {
         let sizes = vec![super::avif::size(path)?];
-        return Ok(Box::new(Screenshot { path: path.into(), sizes, avif: Some(_setting.clone()) }));
+        return Ok(Box::new(Screenshot { path: path.into(), sizes, viewport: None, avif: Some(_setting.clone()) }));
     }
+    let sizes = picture::page_sizes(path)?;
+    // A screenshot of a page that scrolls sideways is a view of its viewport's width.
+    let viewport = sizes.first().and_then(|(width, _)| ViewportNote::read(path, *width));
+    let size = |(width, height)| Size { width: viewport.map_or(width, |viewport| viewport.width), height };
     Ok(Box::new(Screenshot {
         path: path.into(),
-        sizes: picture::page_sizes(path)?.into_iter().map(|(width, height)| Size { width, height }).collect(),
+        sizes: sizes.into_iter().map(size).collect(),
+        viewport,
         #[cfg(feature = "browser")]
         avif: None,
     }))
@@ -60,7 +68,11 @@ impl Renderer for &Screenshot {
                 lost => lost,
             });
         }
-        Ok(Drawn::Shot(Shot { inputs, ..Picture::open_page(&self.path, request.part)?.into() }))
+        let picture = Picture::open_page(&self.path, request.part)?;
+        let css = |pixels: u32| (pixels as f32 / request.scale).round() as u32;
+        let scroll_width = self.viewport.map(|_| css(picture.width()));
+        let overhang = self.viewport.map_or(0, |viewport| css(viewport.left));
+        Ok(Drawn::Shot(Shot { inputs, scroll_width, overhang, ..picture.into() }))
     }
 }
 

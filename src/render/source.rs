@@ -13,7 +13,7 @@ use crate::{files, picture};
 pub(crate) const FROZEN_MANIFEST: &str = "frozen.json";
 
 /// How much of a file is read to detect its kind. It leaves room for a licence comment before the first tag.
-const HEAD_BYTES: u64 = 16 << 10;
+pub(super) const HEAD_BYTES: u64 = 16 << 10;
 
 /// A picture, a folder, an HTML, SVG, PDF or Office file, or the URL of a page, a Figma node or a Google Slides deck.
 ///
@@ -109,11 +109,12 @@ fn kind_of_file(head: &[u8], extension: &str) -> Result<Kind, String> {
 
 fn kind_by_content(head: &[u8], extension: &str) -> Result<Kind, &'static str> {
     const UNKNOWN: &str = "not a kind of file that fidelis draws; \
-        give PNG, JPEG, WebP, GIF, BMP, TIFF, AVIF, HTML, SVG, PDF, PPTX, ODP or DOCX";
+        give PNG, JPEG, WebP, GIF, BMP, TIFF, AVIF, HTML, MHTML, SVG, PDF, PPTX, ODP or DOCX";
     let named_html = matches!(extension, "html" | "htm" | "xhtml" | "xht");
     match head {
         [] => Err("the file is empty"),
         [b'%', b'P', b'D', b'F', b'-', ..] => Ok(Kind::Pdf),
+        _ if is_mhtml(head) => Ok(Kind::Page),
         [0x1f, 0x8b, ..] => Ok(Kind::Svg),
         [b'f', b'i', b'g', b'-', ..] => Ok(Kind::Figma),
         [b'P', b'K', 3, 4, ..] if extension == "fig" || holds(head, b"canvas.fig") => Ok(Kind::Figma),
@@ -134,6 +135,13 @@ fn kind_by_content(head: &[u8], extension: &str) -> Result<Kind, &'static str> {
             }
         }
     }
+}
+
+/// Whether a file starts with the mail headers of a page that a browser saved as a single file.
+pub(super) fn is_mhtml(head: &[u8]) -> bool {
+    let head = String::from_utf8_lossy(head).to_lowercase();
+    let mut headers = head.lines().take_while(|line| !line.is_empty());
+    head.starts_with(char::is_alphabetic) && headers.any(|line| line.starts_with("content-type: multipart/related"))
 }
 
 fn holds(bytes: &[u8], wanted: &[u8]) -> bool {

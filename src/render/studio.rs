@@ -80,6 +80,12 @@ impl Studio {
         None
     }
 
+    /// The browser for these options, which is started unless it is running.
+    #[cfg(feature = "cli")]
+    pub(crate) fn browser(&self, options: &RenderOptions) -> Result<Arc<super::chromium::Browser>> {
+        self.browsers.get(options)
+    }
+
     /// Lists what a page is made of at each of `widths`, which should rise.
     #[cfg(feature = "browser")]
     pub(crate) fn survey(

@@ -17,6 +17,10 @@ pub struct Problem {
     pub severity: Severity,
     /// One line that names the thing and the cause.
     pub message: String,
+    /// Names the problem in the same way in every run, such as `image:/img/logo.png`, so that it can be accepted.
+    /// Only a problem that spoils a side has one, and keeps it when accepted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
 }
 
 /// One of the two sources, or both.
@@ -67,6 +71,8 @@ pub enum ProblemKind {
     Converter,
     /// The browser or the fonts are not those that were recorded.
     Environment,
+    /// The page that was drawn is at another address than the one asked for.
+    Redirect,
 }
 
 /// How much a [`Problem`] matters.
@@ -81,13 +87,36 @@ pub enum Severity {
     Warning,
 }
 
+/// What follows the names of the families in the warning that they are not installed.
+const NOT_INSTALLED: &str = " not installed, so another font is drawn; install it or pass --fonts DIR";
+
 impl Problem {
+    /// A problem whose id comes from its message, without the advice. Prefer to name its subject with [`Self::about`].
     pub(crate) fn spoiling(side: Side, kind: ProblemKind, message: impl Into<String>) -> Self {
-        Self { side, kind, severity: Severity::Spoils, message: message.into() }
+        let message = message.into();
+        let subject = message.split(';').next().unwrap_or_default().to_owned();
+        Self { side, kind, severity: Severity::Spoils, message, id: None }.about(&subject)
     }
 
     pub(crate) fn warning(side: Side, kind: ProblemKind, message: impl Into<String>) -> Self {
-        Self { side, kind, severity: Severity::Warning, message: message.into() }
+        Self { side, kind, severity: Severity::Warning, message: message.into(), id: None }
+    }
+
+    /// Makes the id from a subject that does not depend on the cause, the working folder or the run.
+    pub(crate) fn about(self, subject: &str) -> Self {
+        Self { id: Some(format!("{}:{subject}", format!("{:?}", self.kind).to_lowercase())), ..self }
+    }
+
+    /// The warning for font families that the system lacks. Its words are the same on either side, so the two merge.
+    pub(crate) fn fonts_not_installed(side: Side, families: &[&str]) -> Self {
+        let verb = if families.len() == 1 { "is" } else { "are" };
+        Self::warning(side, ProblemKind::Font, format!("{} {verb}{NOT_INSTALLED}", families.join(", ")))
+    }
+
+    /// The families that this warning is about, if [`Self::fonts_not_installed`] made it.
+    pub(crate) fn families_not_installed(&self) -> Option<Vec<&str>> {
+        let (families, _verb) = self.message.strip_suffix(NOT_INSTALLED)?.rsplit_once(' ')?;
+        Some(families.split(", ").collect())
     }
 
     pub(crate) fn spoils(&self) -> bool {

@@ -50,7 +50,7 @@ pub(in crate::cli) struct Args {
     /// Compare only as much as the screenshot shows, or of two pages only the viewport
     #[arg(long)]
     first_screen: bool,
-    /// Go on even though a font, picture or stylesheet of the reference is missing
+    /// Accept the problems that the reference has now, such as dead pictures; a later one still spoils its view
     #[arg(long)]
     accept_problems: bool,
     #[command(flatten)]

@@ -1,5 +1,7 @@
 //! Finds the files that CSS names.
 
+use cssparser::{Delimiter, ParseError, Parser, Token};
+
 /// An `@font-face` rule. Descriptors that it leaves out are empty.
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct FontFace {
@@ -11,96 +13,109 @@ pub(crate) struct FontFace {
     pub sources: Vec<String>,
 }
 
-/// The pieces of `css` between those `separators` that stand outside strings and brackets, without comments.
-fn split(css: &str, separators: &[char]) -> Vec<String> {
-    let (mut pieces, mut piece) = (Vec::new(), String::new());
-    let (mut rest, mut quote, mut depth) = (css.chars(), None, 0_u32);
-    while let Some(c) = rest.next() {
-        match (c, quote) {
-            ('\\', _) => {
-                piece.extend([c].into_iter().chain(rest.next()));
-                continue;
-            }
-            (_, Some(open)) => quote = quote.filter(|_| c != open && c != '\n'),
-            ('"' | '\'', None) => quote = Some(c),
-            ('/', None) if depth == 0 && rest.as_str().starts_with('*') => {
-                rest = rest.as_str()[1..].split_once("*/").map_or("", |(_, after)| after).chars();
-                continue;
-            }
-            ('(', None) => depth += 1,
-            (')', None) => depth = depth.saturating_sub(1),
-            (_, None) if depth == 0 && separators.contains(&c) => {
-                pieces.push(std::mem::take(&mut piece));
-                continue;
-            }
-            _ => {}
-        }
-        piece.push(c);
-    }
-    pieces.push(piece);
-    pieces
-}
+/// How deep blocks and functions are searched. Real CSS stays far below this, and deeper input could exhaust the stack.
+const MAX_DEPTH: u32 = 32;
 
-fn unquote(text: &str) -> String {
-    text.trim().trim_matches(['"', '\'']).replace("\\\\", "\0").replace('\\', "").replace('\0', "\\")
+/// The same for one value: deep enough for `url()` in `image-set()` in `cross-fade()` in `var()`.
+const MAX_VALUE_DEPTH: u32 = 5;
+
+/// What a piece of CSS names.
+#[derive(Default)]
+struct Found {
+    faces: Vec<FontFace>,
+    urls: Vec<String>,
 }
 
 /// The arguments of `url()` in a value, and the plain strings of an `image-set()`.
 pub(crate) fn urls(value: &str) -> Vec<String> {
-    fn within(value: &str, is_set: bool, levels: u32) -> Vec<String> {
-        let found =
-            split(value, &[' ', ',', '\n', '\t', ':']).into_iter().flat_map(|word| match word.split_once('(') {
-                _ if word.starts_with(['"', '\'']) => Vec::from_iter(is_set.then(|| unquote(&word))),
-                Some((name, inner)) if levels > 0 => match inner.rsplit_once(')').map_or(inner, |(inner, _)| inner) {
-                    inner if name.eq_ignore_ascii_case("url") => vec![unquote(inner)],
-                    inner => within(inner, name.ends_with("image-set"), levels - 1),
-                },
-                _ => Vec::new(),
-            });
-        found.filter(|url| !url.is_empty() && !url.starts_with('#')).collect()
-    }
-    // Deep enough for `url()` in `image-set()` in `cross-fade()` in `var()`.
-    within(value, false, 4)
+    let mut found = Found::default();
+    search(&mut Parser::new(value), false, MAX_VALUE_DEPTH, &mut found);
+    found.urls
 }
 
 /// The font faces in a sheet, and the URLs in the rest of it.
 pub(crate) fn files(css: &str) -> (Vec<FontFace>, Vec<String>) {
-    let (mut faces, mut others) = (Vec::new(), Vec::new());
-    for rule in split(css, &['}']) {
-        let parts = split(&rule, &['{']);
-        match &parts[..] {
-            [.., prelude, block] if prelude.trim_end().to_lowercase().ends_with("@font-face") => {
-                faces.push(font_face(block))
-            }
-            _ => others.extend(
-                parts
-                    .iter()
-                    .flat_map(|part| split(part, &[';']))
-                    .filter(|part| !part.trim_start().starts_with('@'))
-                    .flat_map(|part| urls(&part)),
-            ),
-        }
-    }
-    (faces, others)
+    let mut found = Found::default();
+    search(&mut Parser::new(css), false, MAX_DEPTH, &mut found);
+    (found.faces, found.urls)
 }
 
-fn font_face(block: &str) -> FontFace {
-    let mut face = FontFace::default();
-    for declaration in split(block, &[';']) {
-        let (name, value) = declaration.split_once(':').unwrap_or_default();
-        match name.trim().to_lowercase().as_str() {
-            "font-family" => face.family = unquote(value),
-            "font-weight" => face.weight = value.trim().into(),
-            "font-style" => face.style = value.trim().into(),
-            "unicode-range" => face.unicode_range = value.trim().into(),
-            "src" => {
-                face.sources =
-                    urls(value).into_iter().filter(|url| !url.contains(".eot") && !url.contains(".svg")).collect()
+/// Searches the rest of a block. `strings_are_urls` holds directly inside `url()` and `image-set()`.
+fn search(parser: &mut Parser, strings_are_urls: bool, depth: u32, found: &mut Found) {
+    // The at-rule whose prelude is being read. A URL there, as in `@import` or `@supports`, is not a picture.
+    let mut at_rule: Option<String> = None;
+    while let Ok(token) = parser.next().cloned() {
+        match token {
+            Token::AtKeyword(name) => at_rule = Some(name.to_lowercase()),
+            Token::Semicolon => at_rule = None,
+            Token::CurlyBracketBlock
+                if at_rule.take().is_some_and(|name| name == "font-face") && depth > MAX_VALUE_DEPTH =>
+            {
+                within(parser, |parser| found.faces.push(font_face(parser)));
+            }
+            _ if at_rule.is_some() || depth == 0 => {}
+            Token::UnquotedUrl(url) => add_url(found, &url),
+            Token::QuotedString(url) if strings_are_urls => add_url(found, &url),
+            Token::Function(name) => {
+                let takes_urls = name.eq_ignore_ascii_case("url") || name.to_lowercase().ends_with("image-set");
+                within(parser, |parser| search(parser, takes_urls, depth - 1, found));
+            }
+            Token::CurlyBracketBlock | Token::ParenthesisBlock => {
+                within(parser, |parser| search(parser, false, depth - 1, found));
             }
             _ => {}
         }
     }
+}
+
+/// An empty URL names nothing, and a bare fragment names a part of the page.
+fn add_url(found: &mut Found, url: &str) {
+    if !url.is_empty() && !url.starts_with('#') {
+        found.urls.push(url.into());
+    }
+}
+
+/// Reads the block or function that was just opened.
+fn within(parser: &mut Parser, read: impl FnOnce(&mut Parser)) {
+    // The only error is input that `read` left over, which the parser then skips.
+    let _ = parser.parse_nested_block(|parser| {
+        read(parser);
+        Ok::<_, ParseError<()>>(())
+    });
+}
+
+fn font_face(parser: &mut Parser) -> FontFace {
+    let mut face = FontFace::default();
+    while !parser.is_exhausted() {
+        // A declaration that is not valid is skipped, as a browser skips it.
+        let _ = parser.parse_until_after(Delimiter::Semicolon, |parser| {
+            let name = parser.expect_ident()?.to_lowercase();
+            parser.expect_colon()?;
+            let start = parser.position();
+            let mut words = Vec::new();
+            while let Ok(token) = parser.next() {
+                if let Token::Ident(word) | Token::QuotedString(word) = token {
+                    words.push(word.to_string());
+                }
+            }
+            let value = parser.slice_from(start).trim();
+            match name.as_str() {
+                "font-family" => face.family = words.join(" "),
+                "font-weight" => face.weight = value.into(),
+                "font-style" => face.style = value.into(),
+                "unicode-range" => face.unicode_range = value.into(),
+                "src" => face.sources = urls(value).into_iter().filter(|url| is_readable_font(url)).collect(),
+                _ => {}
+            }
+            Ok::<_, ParseError<()>>(())
+        });
+    }
     face
+}
+
+/// Chromium reads neither EOT nor SVG fonts.
+fn is_readable_font(url: &str) -> bool {
+    !url.contains(".eot") && !url.contains(".svg")
 }
 
 #[cfg(test)]
@@ -113,6 +128,9 @@ mod tests {
             ("a{background:URL( a.png ),url('b (1).png')}", &["a.png", "b (1).png"][..]),
             ("/* url(no.png) */ a::after{content:'url(no.png) }';mask:url(#no)}", &[]),
             ("@media(min-width:9px){a{background:image-set('a.png' 1x,url(b.png) 2x)}}", &["a.png", "b.png"]),
+            ("a{background:url(a\\ b.png),url('\\61 .png'),url('')}", &["a b.png", "a.png"]),
+            ("a{b:image-set('a.avif' type('image/avif'));&:hover{b:url(b.png)}}", &["a.avif", "b.png"]),
+            ("@supports(mask:url(no.svg)){a{mask:url(a.svg)}}", &["a.svg"]),
             ("@import url(no.css);a{b:url(data:image/png;base64,A/*A)}", &["data:image/png;base64,A/*A"]),
         ] {
             assert_eq!(files(css).1, wanted, "{css}");

@@ -8,7 +8,8 @@ use crate::render::chromium::BrowserResult;
 use crate::render::renderer::{Extent, Part};
 use crate::result::{Rect, Size};
 
-/// The viewport in which slides of a fixed size are drawn. They have one if a second viewport does not change it.
+/// The viewport width, in CSS pixels, at which slides of a fixed size are drawn. Slides count as fixed if they have the
+/// same width at [`OTHER_DECK_WIDTH`].
 pub(super) const DECK_WIDTH: u32 = 1920;
 const OTHER_DECK_WIDTH: u32 = 1600;
 
@@ -34,6 +35,6 @@ pub(super) fn slides(page: &Arc<Page>) -> Result<Vec<Part>> {
         }
         _ => Extent::Fluid,
     };
-    // A deck without slides has one that is lost, which says why.
+    // If the selector matches nothing, one part is still listed, so that drawing it reports the selector.
     Ok((1..=measured[1].len().max(1) as u32).map(|number| Part { page: Some(number), extent }).collect())
 }

@@ -9,21 +9,23 @@ use serde_json::json;
 use url::Url;
 
 use super::css::{self, FontFace};
+use super::inspect::capture::{Capture, capture};
 use super::inspect::page_audit::Description;
 use super::inspect::problems::page_problems;
 use super::net::{Archive, HttpResponse, Usage, file_name};
 use super::session::{Page, Visit};
 use crate::error::Result;
 use crate::files;
+use crate::picture::Picture;
 use crate::render::chromium::BrowserResult;
 use crate::render::setting::Setting;
 use crate::render::source::Source;
-use crate::result::Problem;
+use crate::result::{Problem, Rect};
 
 /// The most files that are fetched only because the page names them. A sheet of flags or emoji may name thousands.
 const MAX_LINKED_FILES: usize = 1000;
 
-/// What a builder may have of a frozen page.
+/// The result of freezing a page: the materials that a builder may use, and what went wrong.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Frozen {
     pub fonts: Vec<FrozenFont>,
@@ -32,6 +34,18 @@ pub(crate) struct Frozen {
     pub text: String,
     /// Charged to the reference.
     pub problems: Vec<Problem>,
+    /// The widths at which the frozen page does not draw exactly what the live page drew.
+    pub mismatches: Vec<Mismatch>,
+}
+
+/// One width of a page as it was while it was recorded, and as it is drawn from the recording.
+#[derive(Clone, Debug)]
+pub(crate) struct Mismatch {
+    pub width: u32,
+    pub live: Picture,
+    pub frozen: Picture,
+    /// What the options' selectors ignore on either side.
+    pub ignored: Vec<Rect>,
 }
 
 /// A recorded file.
@@ -53,7 +67,7 @@ pub(crate) struct FrozenFont {
     pub unicode_range: String,
 }
 
-/// What the page's markup names; see `spares` in `scripts/main.js`.
+/// What the page's markup names; see `linkedFiles` in `scripts/main.js`.
 #[derive(Deserialize)]
 struct LinkedFiles {
     base: String,
@@ -67,11 +81,13 @@ struct Recorder {
     recording: BTreeMap<String, HttpResponse>,
     /// What the page itself asked for.
     used: BTreeSet<String>,
-    /// What it names, and might ask for at another width.
+    /// The pictures that the page names, and might request at another width.
     pictures: BTreeSet<String>,
     faces: Vec<FontFace>,
     text: String,
     problems: Vec<Problem>,
+    /// The live page at each width where it was built from exactly the recorded responses.
+    captures: Vec<(u32, Capture)>,
 }
 
 /// Loads a page at each of `widths`, fetches what its CSS and `srcset` name besides, and writes it all `into` a folder.
@@ -80,7 +96,27 @@ pub(crate) fn freeze(source: &Source, setting: &Setting, widths: &[u32], into: &
     let mut recorder = Recorder::default();
     recorder.record(&page, widths).map_err(|error| page.error(error))?;
     let places = Archive::write(into, &page.site.url, &recorder.recording)?;
-    Ok(recorder.materials(&places))
+    let materials = recorder.materials(&places);
+    let replay = Page::new(&into.into(), setting)?;
+    let mismatches = mismatches(&replay, recorder.captures).map_err(|error| page.error(error))?;
+    Ok(Frozen { mismatches, ..materials })
+}
+
+/// Draws the frozen page beside each capture of the live one. What was not recorded, such as the messages of a socket
+/// or an event stream, is missing from it.
+fn mismatches(replay: &Arc<Page>, captures: Vec<(u32, Capture)>) -> BrowserResult<Vec<Mismatch>> {
+    let (mut last, mut found) = (None, Vec::new());
+    for (width, live) in captures {
+        let visit = Visit::at(last.take(), replay, replay.viewport(width), false)?;
+        let (frozen, ignored) = match capture(last.insert(visit), 0)? {
+            Some(frozen) => (frozen.picture, [live.ignored, frozen.ignored].concat()),
+            None => (Picture::filled(1, 1, [255; 3]), Vec::new()),
+        };
+        if frozen != live.picture {
+            found.push(Mismatch { width, live: live.picture, frozen, ignored });
+        }
+    }
+    Ok(found)
 }
 
 impl Recorder {
@@ -88,7 +124,10 @@ impl Recorder {
         let mut kept: Option<Visit> = None;
         for viewport in widths.iter().map(|width| page.viewport(*width)) {
             let visit = Visit::at(kept.take(), page, viewport, true)?;
-            self.note(kept.insert(visit))?;
+            let visit = kept.insert(visit);
+            let live = capture(visit, 0)?.filter(|live| live.moving.is_empty() && self.agrees_with(visit));
+            self.captures.extend(live.map(|live| (viewport.width, live)));
+            self.note(visit)?;
         }
         let Some(mut visit) = kept else { return Ok(()) };
         let fonts =
@@ -103,7 +142,13 @@ impl Recorder {
         Ok(())
     }
 
-    /// The first answer to a request stands, so that every width replays the same page.
+    /// Whether the visit got the same bodies as those already recorded. A server may answer differently each time.
+    fn agrees_with(&self, visit: &Visit) -> bool {
+        let mut received = visit.tab.traffic.recording.iter().flatten();
+        received.all(|(key, response)| self.recording.get(key).is_none_or(|first| first.body == response.body))
+    }
+
+    /// Takes over the visit's responses. The first response to a request wins, so every width replays the same page.
     fn keep(&mut self, visit: &mut Visit) {
         for (key, response) in visit.tab.traffic.recording.replace(BTreeMap::new()).unwrap_or_default() {
             self.recording.entry(key).or_insert(response);
@@ -118,10 +163,10 @@ impl Recorder {
         let known: BTreeSet<&str> = self.text.lines().collect();
         let added: String = text.lines().filter(|line| !known.contains(line)).flat_map(|line| [line, "\n"]).collect();
         self.text += &added;
-        let mut spares = visit.tab.call_in_frames::<LinkedFiles>("spares", json!([]))?;
-        spares.push(visit.tab.call_script("spares", json!([]))?);
+        let mut linked = visit.tab.call_in_frames::<LinkedFiles>("linkedFiles", json!([]))?;
+        linked.push(visit.tab.call_script("linkedFiles", json!([]))?);
         self.keep(visit);
-        for LinkedFiles { base, css, pictures } in spares {
+        for LinkedFiles { base, css, pictures } in linked {
             self.pictures.extend(pictures.iter().filter_map(|link| resolve(&base, link)));
             self.read_css(&base, &css);
         }
@@ -190,6 +235,7 @@ impl Recorder {
             images: images.into_values().collect(),
             text: self.text.clone(),
             problems: self.problems.clone(),
+            mismatches: Vec::new(),
         }
     }
 }
@@ -198,7 +244,7 @@ fn resolve(base: &str, link: &str) -> Option<String> {
     Some(key_of(Url::parse(base).ok()?.join(link).ok()?.as_str()))
 }
 
-/// Where a URL is recorded. One that holds its own data goes by a digest.
+/// A URL's key in the recording. A `data:` URL is keyed by a digest of its content.
 fn key_of(url: &str) -> String {
     match HttpResponse::inline(url) {
         Some(response) => format!("data:/inline-{}", &files::digest(response.body)[..8]),

@@ -10,7 +10,7 @@ mod open;
 mod renderer;
 mod session;
 
-pub(crate) use freeze::{Frozen, freeze};
+pub(crate) use freeze::{Frozen, Mismatch, freeze};
 pub(crate) use inspect::inventory::{Graphic, GraphicKind, Resource, Survey};
 #[cfg(all(test, feature = "cli"))]
 pub(crate) use inspect::inventory::{StyleAttribute, Stylesheet};

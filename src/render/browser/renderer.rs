@@ -28,7 +28,7 @@ impl PageRenderer {
         Self { page, parts, visit: None, area: Rect::default(), matched: None }
     }
 
-    /// The tab is kept for the next view only if this one went well.
+    /// Draws a view. After a failure the tab is dropped, so the next attempt gets a new one.
     fn attempt(&mut self, request: &Request) -> BrowserResult<Drawn> {
         let is_fixed = matches!(self.parts.get(request.part), Some(Part { extent: Extent::Pixels { .. }, .. }));
         let width = if is_fixed { DECK_WIDTH } else { request.width };
@@ -68,12 +68,21 @@ impl PageRenderer {
                 problems::unsettled(side, capture.moving, &snapshot::take(visit, capture.area, &[])?.layout),
             );
         }
+        let scroll_width = visit.status.scroll_width.filter(|_| self.page.subject().is_none() && !self.page.is_drawing);
+        if let Some(whole) = scroll_width.filter(|whole| *whole > capture.area.width) {
+            let message = format!(
+                "the page scrolls sideways to {whole}px, and only {}px of that are compared",
+                capture.area.width
+            );
+            problems.push(Problem::warning(side, ProblemKind::Size, message));
+        }
         let traffic = &visit.tab.traffic;
         Ok(Drawn::Shot(Shot {
             picture: capture.picture,
             problems,
             ignored: capture.ignored,
-            scroll_width: visit.status.scroll_width.filter(|_| self.page.subject().is_none() && !self.page.is_drawing),
+            scroll_width,
+            overhang: scroll_width.map_or(0, |_| capture.area.x.unsigned_abs()),
             inputs: (!traffic.used_network)
                 .then(|| traffic.files.iter().cloned().chain(self.page.site.manifest()).collect()),
         }))
@@ -83,9 +92,9 @@ impl PageRenderer {
 impl Renderer for PageRenderer {
     fn draw(&mut self, request: &Request) -> Result<Drawn> {
         self.matched = None;
-        // Another page may have been the end of the browser, so this one gets a second chance in a new one.
+        // The system or another page may have killed the tab or the browser, so the view is tried once more in a new tab.
         let drawn = match self.attempt(request) {
-            Err(BrowserError::Closed) => self.attempt(request),
+            Err(BrowserError::Closed | BrowserError::Crashed) => self.attempt(request),
             drawn => drawn,
         };
         drawn.or_else(|error| self.page.problem_for(error).map(Drawn::Lost))

@@ -1,4 +1,4 @@
-//! The DevTools protocol over any transport: calls go out, and replies and events find the tab that they are for.
+//! The DevTools protocol over any transport: sends calls, and routes each reply and event to its session.
 
 use std::collections::HashMap;
 use std::io;
@@ -12,13 +12,13 @@ use serde_json::Value;
 
 use crate::error::Error;
 
-/// The way to a browser. What comes back is given to a [`Router`].
+/// Carries messages to a browser. Its implementer passes incoming messages to a [`Router`].
 pub(crate) trait Transport: Send + Sync {
     /// Sends one JSON message.
     fn send(&self, message: Vec<u8>) -> io::Result<()>;
 }
 
-/// Why a browser gave no answer.
+/// Why a call to the browser failed.
 #[derive(Debug)]
 pub(crate) enum BrowserError {
     Timeout,
@@ -26,9 +26,9 @@ pub(crate) enum BrowserError {
     Crashed,
     /// The whole browser is gone.
     Closed,
-    /// The browser would not do it, or a script of ours threw, for this reason.
+    /// The browser rejected the call, or one of our scripts threw, with this message.
     Refused(String),
-    /// No other view would fare better.
+    /// An error that every other view would hit too, so it ends the run.
     Fatal(Error),
 }
 
@@ -45,7 +45,7 @@ pub(crate) type BrowserResult<T> = Result<T, BrowserError>;
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct Message {
     pub id: Option<u32>,
-    session_id: String,
+    pub session_id: String,
     pub method: String,
     pub params: Value,
     result: Value,
@@ -66,7 +66,7 @@ pub(crate) fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-/// Reads a part of a message into a type.
+/// Deserialises a part of a message.
 pub(crate) fn parse<T: serde::de::DeserializeOwned>(value: Value) -> BrowserResult<T> {
     serde_json::from_value(value).map_err(|cause| BrowserError::Refused(format!("unexpected answer: {cause}")))
 }
@@ -97,13 +97,13 @@ impl Router {
             Some(id) => routes.replies.remove(&id),
             None => routes.sessions.get(&message.session_id).cloned(),
         };
-        // A tab that has gone wants no more messages.
+        // Messages for a tab that has been closed are dropped.
         if let Some(mailbox) = mailbox {
             let _ = mailbox.send(Some(message));
         }
     }
 
-    /// Tells everyone who waits that nothing more will come.
+    /// Wakes every waiting session with the news that the browser is gone.
     pub(crate) fn close(&self) {
         let closed = Routes { is_closed: true, ..Routes::default() };
         let routes = std::mem::replace(&mut *self.routes(), closed);
@@ -113,7 +113,7 @@ impl Router {
     }
 }
 
-/// Replaces escaped halves of surrogate pairs that stand alone, which a page's text may hold and Rust's may not.
+/// Replaces escaped lone surrogates with U+FFFD. A page's strings may hold them, and `serde_json` rejects them.
 pub(crate) fn replace_lone_surrogates(json: &[u8]) -> Vec<u8> {
     let half = |at: usize| match json.get(at..at + 6) {
         Some([b'\\', b'u', b'd' | b'D', digit, ..]) => char::from(*digit).to_digit(16).filter(|digit| *digit >= 8),
@@ -150,10 +150,12 @@ impl Connection {
     }
 }
 
-/// One thread's cdp to the browser, or once it has joined a session, to one tab.
+/// One thread's channel to the browser itself or, after [`Self::join`], to one tab.
 pub(crate) struct CdpSession {
     connection: Arc<Connection>,
     session: Option<String>,
+    /// The sessions whose events arrive here.
+    followed: Vec<String>,
     sender: Sender<Option<Message>>,
     mailbox: Receiver<Option<Message>>,
 }
@@ -171,21 +173,37 @@ struct Call<'a> {
 impl CdpSession {
     pub(crate) fn new(connection: &Arc<Connection>) -> Self {
         let (sender, mailbox) = mpsc::channel();
-        Self { connection: connection.clone(), session: None, sender, mailbox }
+        Self { connection: connection.clone(), session: None, followed: Vec::new(), sender, mailbox }
     }
 
     /// From now on calls go to this session, and its events come here.
     pub(crate) fn join(&mut self, session: &str) {
-        self.connection.router.routes().sessions.insert(session.into(), self.sender.clone());
+        self.follow(session);
         self.session = Some(session.into());
+    }
+
+    /// From now on the events of this session come here too.
+    pub(crate) fn follow(&mut self, session: &str) {
+        self.connection.router.routes().sessions.insert(session.into(), self.sender.clone());
+        self.followed.push(session.into());
+    }
+
+    /// Whether an event comes from the joined session, and not from one that is only followed.
+    pub(crate) fn is_own(&self, event: &Message) -> bool {
+        self.session.as_ref() == Some(&event.session_id)
     }
 
     /// Sends a call without waiting, and returns the id that its reply will have.
     pub(crate) fn post(&self, method: &str, params: Value) -> u32 {
+        self.post_to(self.session.as_deref(), method, params)
+    }
+
+    /// Like [`Self::post`], but to another session, such as that of a worker. The reply still arrives here.
+    pub(crate) fn post_to(&self, session_id: Option<&str>, method: &str, params: Value) -> u32 {
         let Connection { transport, router, last_id } = &*self.connection;
         let id = last_id.fetch_add(1, Ordering::Relaxed) + 1;
         router.routes().replies.insert(id, self.sender.clone());
-        let call = serde_json::to_vec(&Call { id, method, params, session_id: self.session.as_deref() });
+        let call = serde_json::to_vec(&Call { id, method, params, session_id });
         if self.connection.is_closed() || call.map_err(io::Error::from).and_then(|call| transport.send(call)).is_err() {
             router.close();
         }
@@ -202,7 +220,7 @@ impl CdpSession {
         }
     }
 
-    /// Calls and waits, on a cdp whose events are of no interest.
+    /// Calls and waits for the reply, discarding any events that arrive meanwhile.
     pub(crate) fn call(&self, method: &str, params: Value, deadline: Instant) -> BrowserResult<Value> {
         let id = self.post(method, params);
         loop {
@@ -216,7 +234,7 @@ impl CdpSession {
 
 impl Drop for CdpSession {
     fn drop(&mut self) {
-        if let Some(session) = &self.session {
+        for session in &self.followed {
             self.connection.router.routes().sessions.remove(session);
         }
     }

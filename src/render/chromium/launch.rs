@@ -1,4 +1,4 @@
-//! Finds Chromium and runs it on a pipe, in a profile that does not outlast it.
+//! Runs Chromium on a pipe, in a profile that does not outlast it.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write};
@@ -12,30 +12,10 @@ use rustix::process::{Pid, Signal, geteuid, kill_process_group};
 use tempfile::TempDir;
 
 use super::connection::{Connection, Router, Transport};
+use super::programs::INSTALL;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::render::fonts;
-
-/// How to get a browser.
-pub(super) const INSTALL: &str = "install one (on Debian: sudo apt install chromium-headless-shell; \
-    elsewhere Chrome, Chromium or Edge), or name yours with --browser or FIDELIS_BROWSER";
-
-/// Browsers in order of preference, by name on the PATH or by their usual place. The shells start and draw fastest.
-const PROGRAMS: &[&str] = &[
-    "chromium-headless-shell",
-    "chrome-headless-shell",
-    "headless_shell",
-    "/usr/lib64/chromium-browser/headless_shell",
-    "google-chrome-stable",
-    "google-chrome",
-    "/opt/google/chrome/chrome",
-    "chromium",
-    "chromium-browser",
-    "microsoft-edge",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
-    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
-];
 
 const FLAGS: &[&str] = &[
     "--headless",
@@ -57,7 +37,7 @@ const FLAGS: &[&str] = &[
     "--js-flags=--random-seed=1",
     // Animated pictures stay on their first frame, nothing is lazy, and a page is painted beyond its viewport.
     "--blink-settings=imageAnimationPolicy=2,lazyLoadEnabled=false,mainFrameClipsContent=false",
-    // Only captures are looked at, so the frames between them are drawn into next to nothing.
+    // A tiny window makes the frames between captures cheap to draw.
     // The full browser never draws a frame in a window that is lower than its own toolbar.
     "--window-size=16,200",
     // All frames of a page share its process, where one session reaches them, and a reload keeps that process.
@@ -66,7 +46,7 @@ const FLAGS: &[&str] = &[
         PaintHolding,LocalNetworkAccessChecks,HttpsUpgrades,Translate,MediaRouter,OptimizationHints,\
         SpareRendererForSitePerProcess",
     "--enable-features=EnablePortBoundCookies,NetworkServiceInProcess2",
-    // No tab is in the background, and the browser does nothing of its own accord.
+    // No tab is throttled, and the browser starts no background work or traffic.
     "--disable-renderer-backgrounding",
     "--disable-backgrounding-occluded-windows",
     "--disable-background-timer-throttling",
@@ -88,43 +68,12 @@ const FLAGS: &[&str] = &[
     "--host-resolver-rules=MAP offline.invalid ~NOTFOUND",
 ];
 
-/// Runs the browser, then removes its profile. The browser ends when its pipe closes, so this holds however we end.
+/// A shell script that runs the browser and then removes its profile. The browser exits when its pipe closes, so the
+/// profile goes even if fidelis is killed.
 const CLEANUP_SCRIPT: &str =
     r#"profile=$1; shift; "$@"; exec 3<&- 4>&-; read -r _; rm -rf -- "$profile" || { sleep 1; rm -rf -- "$profile"; }"#;
 
 const LOG: &str = "browser.log";
-
-/// The browser that `wanted` names, or else the best one installed.
-pub(crate) fn find(wanted: Option<&str>) -> Result<PathBuf> {
-    match wanted {
-        Some(name) => which::which(name)
-            .map_err(|_| Error::Unavailable(format!("the browser {name} is not a program that can be run; {INSTALL}"))),
-        None => PROGRAMS
-            .iter()
-            .find_map(|name| which::which(name).ok())
-            .ok_or_else(|| Error::Unavailable(format!("pages need a browser, and none was found; {INSTALL}"))),
-    }
-}
-
-/// What a browser says to `--version`.
-pub(super) fn version(program: &Path) -> Result<String> {
-    let asked = Command::new(program).arg("--version").stdin(Stdio::null()).output();
-    let said = asked.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default();
-    match said.contains(|c: char| c.is_ascii_digit()) {
-        true => Ok(describe(&said, is_shell(program))),
-        false => Err(Error::Unavailable(format!("{} does not answer as a browser; {INSTALL}", program.display()))),
-    }
-}
-
-pub(super) fn is_shell(program: &Path) -> bool {
-    program.file_name().is_some_and(|name| name.to_string_lossy().ends_with("shell"))
-}
-
-/// One name for a browser, whether `--version` or the protocol gave its number. The shell draws text in its own way.
-pub(super) fn describe(product: &str, is_shell: bool) -> String {
-    let number = product.split([' ', '/', '\n']).find(|word| word.starts_with(|c: char| c.is_ascii_digit()));
-    format!("Chromium {}{}", number.unwrap_or("of unknown version"), if is_shell { " (headless shell)" } else { "" })
-}
 
 /// A browser that we started. It ends when this is dropped.
 pub(super) struct Process {
@@ -155,20 +104,34 @@ impl Process {
         Ok((process, connection))
     }
 
-    /// The line of the browser's output that most likely says why it stopped.
+    /// Why the browser stopped, and what to do about it.
     pub(super) fn exit_reason(&self) -> String {
-        let log = files::read_text(&self.profile.path().join(LOG)).unwrap_or_default();
-        let line = log.lines().find(|line| line.contains("FATAL")).or(log.lines().last()).unwrap_or("it said nothing");
-        line.split_once("] ").map_or(line, |(_, words)| words).chars().take(300).collect()
+        exit_reason(&files::read_text(&self.profile.path().join(LOG)).unwrap_or_default())
     }
 }
 
-/// The profile is of no use to anyone, so there is nothing that an orderly exit would save.
+/// Picks the line of a browser's output that most likely says why it stopped.
+fn exit_reason(log: &str) -> String {
+    /// Characters of that line that are shown.
+    const LONGEST: usize = 300;
+    const SANDBOX_FAILURES: [&str; 3] = ["No usable sandbox", "SUID sandbox helper", "Failed to move to new namespace"];
+    if let Some(failure) = SANDBOX_FAILURES.iter().find(|failure| log.contains(**failure)) {
+        return format!(
+            "its sandbox cannot start (\"{failure}\"); allow unprivileged user namespaces, or install a browser that \
+             brings a sandbox helper: Google Chrome's package, or on Debian chromium with chromium-sandbox"
+        );
+    }
+    let line = log.lines().find(|line| line.contains("FATAL")).or(log.lines().last()).unwrap_or("it printed nothing");
+    let cause: String = line.split_once("] ").map_or(line, |(_, words)| words).chars().take(LONGEST).collect();
+    format!("{cause}; fix that, or name another browser with --browser or FIDELIS_BROWSER")
+}
+
+/// Kills the browser outright: the profile is thrown away, so an orderly exit would save nothing.
 impl Drop for Process {
     fn drop(&mut self) {
         let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
         let _ = self.child.wait();
-        // A process that is dying may still add a file.
+        // A dying process may still add a file to the profile, so its removal is retried.
         let _ = (0..20).find(|_| {
             let is_gone = std::fs::remove_dir_all(self.profile.path()).is_ok() || !self.profile.path().exists();
             std::thread::yield_now();
@@ -189,7 +152,9 @@ fn spawn(mut command: Command, profile: &Path) -> io::Result<(Child, PipeReader,
     // The full browser puts a socket in its temporary folder, and a socket's path is limited to about 100 bytes.
     // A relative path stays short however long the profile's is.
     command.current_dir(profile).env("TMPDIR", ".");
-    // The keeper reads its input to learn that we are gone; until then the log is ours to read.
+    // The full browser does not start unless it can make a folder for crash reports, by default in the user's home.
+    command.env("BREAKPAD_DUMP_LOCATION", profile);
+    // The clean-up script waits for its input to close, so the log stays readable for as long as we run.
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(File::create(profile.join(LOG))?);
     Ok((command.spawn()?, replies, calls))
 }
@@ -211,4 +176,21 @@ fn listen(replies: PipeReader, router: &Router) {
         message.clear();
     }
     router.close();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_reason_for_an_exit_is_the_telling_line_with_advice() {
+        for (log, wanted) in [
+            ("[1:ERROR:a.cc] noise\n[2:FATAL:b.cc] Out of room.\n#0 0x12", "Out of room.; fix that"),
+            ("chrome: libnss3.so: cannot open shared object file\n", "chrome: libnss3.so: cannot open"),
+            ("[2:FATAL:z.cc] No usable sandbox! See the manual", "its sandbox cannot start"),
+            ("", "it printed nothing"),
+        ] {
+            assert!(exit_reason(log).starts_with(wanted), "{}", exit_reason(log));
+        }
+    }
 }

@@ -5,10 +5,9 @@ mod attach;
 mod connection;
 mod launch;
 mod pool;
+mod programs;
 
 #[cfg(test)]
 pub(super) use connection::replace_lone_surrogates;
 pub(super) use connection::{BrowserError, BrowserResult, CdpSession, Message, parse, text};
-pub(crate) use launch::find;
-pub(super) use pool::Browser;
-pub(crate) use pool::{Browsers, version};
+pub(crate) use pool::{Browser, Browsers, version};

@@ -1,13 +1,14 @@
 //! The browsers that are running: started when first needed, shared, and replaced when they die.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use serde_json::json;
 
 use super::connection::{BrowserError, CdpSession, Connection, text};
-use super::launch::{self, Process};
+use super::launch::Process;
+use super::programs;
 use crate::error::{Error, Result};
 use crate::render::fonts;
 use crate::render::options::RenderOptions;
@@ -59,11 +60,18 @@ impl Browsers {
     }
 }
 
-/// The name and version of the browser that these options mean. One of ours is asked without being started.
+/// The name and version of the browser that these options select. An installed one is only asked for `--version`.
 pub(crate) fn version(options: &RenderOptions) -> Result<String> {
     match options.browser.as_deref() {
         Some(address) if is_address(address) => Ok(Browser::start(options)?.version),
-        wanted => launch::version(&launch::find(wanted)?),
+        wanted => {
+            let usable =
+                |program: &PathBuf| programs::describe(&programs::product(program)?, programs::is_shell(program)).ok();
+            let unusable = || {
+                Error::Unavailable(format!("no browser tells a version that fidelis can use; {}", programs::INSTALL))
+            };
+            programs::find(wanted)?.iter().find_map(usable).ok_or_else(unusable)
+        }
     }
 }
 
@@ -76,37 +84,54 @@ pub(crate) struct Browser {
     pub connection: Arc<Connection>,
     /// Its name and version, as results show them.
     pub version: String,
+    /// The program, unless we only attached to the browser.
+    pub program: Option<PathBuf>,
+    /// Why each browser that would have been preferred did not start.
+    pub passed_over: Vec<String>,
     /// Absent for one that we only attached to.
     process: Option<Process>,
 }
 
 impl Browser {
+    /// Attaches to the browser at the options' address, or launches the first installed one that works.
     fn start(options: &RenderOptions) -> Result<Self> {
         if let Some(address) = options.browser.as_deref().filter(|browser| is_address(browser)) {
             let (connection, product) = attach(address, options)?;
-            return Ok(Self { connection, version: launch::describe(&product, false), process: None });
+            let too_old = |cause| Error::Unavailable(format!("cannot use the running browser: {cause}"));
+            let version = programs::describe(&product, false).map_err(too_old)?;
+            return Ok(Self { connection, version, program: None, passed_over: Vec::new(), process: None });
         }
-        let program = launch::find(options.browser.as_deref())?;
-        let (process, connection) = Process::start(&program, &options.fonts)?;
-        let cause =
-            match CdpSession::new(&connection).call("Browser.getVersion", json!({}), Instant::now() + START_TIME) {
-                Ok(about) => {
-                    let version = launch::describe(text(&about["product"]), launch::is_shell(&program));
-                    return Ok(Self { connection, version, process: Some(process) });
+        let mut passed_over = Vec::new();
+        for program in programs::find(options.browser.as_deref())? {
+            let (process, connection) = Process::start(&program, &options.fonts)?;
+            match handshake(&program, &process, &connection) {
+                Ok(version) => {
+                    return Ok(Self {
+                        connection,
+                        version,
+                        program: Some(program),
+                        passed_over,
+                        process: Some(process),
+                    });
                 }
-                Err(BrowserError::Closed) => process.exit_reason(),
-                Err(_) => "it does not answer".into(),
-            };
-        Err(Error::Unavailable(format!(
-            "{} did not start as a browser: {cause}; {}",
-            program.display(),
-            launch::INSTALL
-        )))
+                Err(cause) => passed_over.push(format!("{} did not start as a browser: {cause}", program.display())),
+            }
+        }
+        Err(Error::Unavailable(passed_over.join(". ")))
     }
 
-    /// Whether it runs with our flags.
+    /// Whether we launched the browser, so that it runs with our flags.
     pub(crate) fn is_launched(&self) -> bool {
         self.process.is_some()
+    }
+}
+
+/// Waits for a browser that was just launched to answer. Gives its name and version, or the reason why it cannot be used.
+fn handshake(program: &Path, process: &Process, connection: &Arc<Connection>) -> Result<String, String> {
+    match CdpSession::new(connection).call("Browser.getVersion", json!({}), Instant::now() + START_TIME) {
+        Ok(about) => programs::describe(text(&about["product"]), programs::is_shell(program)),
+        Err(BrowserError::Closed) => Err(process.exit_reason()),
+        Err(_) => Err(format!("it gave no answer in {} s; name another browser with --browser", START_TIME.as_secs())),
     }
 }
 

@@ -43,6 +43,8 @@ pub(crate) struct CaseOptions {
     pub first_screen: Option<bool>,
     /// Whether to measure even though a font, picture or stylesheet of the reference is missing.
     pub accept_problems: Option<bool>,
+    /// The ids of problems to measure in spite of, such as `"image:/logo.png"`. Any other still spoils its view.
+    pub accepted_problems: Option<Vec<String>>,
     /// The selector of the one element to capture.
     pub element: Option<String>,
     /// A selector each of whose matches is one page.
@@ -86,6 +88,7 @@ impl CaseOptions {
         set(&mut options.render.ignore, given.ignore.map(|areas| Vec::from_iter(areas.iter().map(|area| area.0))));
         set(&mut options.first_screen, given.first_screen);
         set(&mut options.accept_problems, given.accept_problems);
+        set(&mut options.accepted_problems, given.accepted_problems);
         let render = &mut options.render;
         set(&mut render.height, given.height);
         set(&mut render.scale, given.scale);

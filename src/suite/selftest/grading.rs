@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::result::run::{Case, Fixture, Gate, GateKind};
-use crate::result::{Comparison, Verdict};
+use crate::result::{Comparison, Side, Verdict};
 use crate::suite::config::CaseSpec;
 
 /// The outcome of trying one fixture.
@@ -47,6 +47,8 @@ pub(super) fn graded(spec: &CaseSpec, name: &str, expected: Verdict, advice: &st
 }
 
 fn why_unmeasured(case: &Case) -> String {
-    let problem = case.comparison.problems.first().map(|problem| &problem.message);
+    // For a reference that did not render completely, the error names the problem and says how to accept it.
+    let problem = case.comparison.problems.first().filter(|problem| problem.side != Side::Reference);
+    let problem = problem.map(|problem| &problem.message);
     problem.or(case.comparison.error.as_ref()).map_or("it could not be measured".into(), Clone::clone)
 }

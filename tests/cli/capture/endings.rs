@@ -29,17 +29,19 @@ fn browsers(scratch: &Scratch) -> Vec<(Pid, String)> {
     ours.map(|line| (Pid::from_raw(number(line, 0)).unwrap(), line.into())).collect()
 }
 
-/// Starts a run whose candidate never ends at 400 pixels, and waits until it has got there.
-fn stuck(scratch: &Scratch, widths: &str) -> std::process::Child {
+/// Starts a run whose candidate never ends at 400 pixels while `is-stuck.txt` has text, and waits until it has got there.
+fn stuck(scratch: &Scratch, widths: &str) -> (std::process::Child, Web) {
     let web = Web::serve(scratch);
-    let report = format!("const x=new XMLHttpRequest;x.open('GET','{}',false);x.send()", web.url("a.html"));
-    scratch.write("b.html", html(&format!("NOTE<script>if(innerWidth==400){{{report};for(;;);}}</script>")));
+    let report = format!("const x=new XMLHttpRequest;x.open('GET','{}',false);x.send()", web.url("is-stuck.txt"));
+    scratch.write("is-stuck.txt", "yes");
+    scratch
+        .write("b.html", html(&format!("NOTE<script>if(innerWidth==400){{{report};while(x.responseText);}}</script>")));
     fs::create_dir_all(scratch.path("tmp")).unwrap();
     let mut command =
         scratch.command(&["compare", "a.html", "b.html", "--widths", widths, "--timeout", "90", "--json"]);
     let child = command.env("TMPDIR", scratch.path("tmp")).stdout(Stdio::piped()).spawn().unwrap();
     wait_until("the page runs", || !web.requests().is_empty());
-    child
+    (child, web)
 }
 
 fn is_clean(scratch: &Scratch) -> bool {
@@ -54,23 +56,38 @@ fn an_endless_script_costs_its_view_alone() {
     assert!(ran.code != Some(0) && ran.json()["views"][1]["verdict"] == "pass", "{ran:?}");
 }
 
-#[test]
-fn a_crashed_tab_is_reported_as_that() {
-    let scratch = pair("NOTE", "");
-    let child = stuck(&scratch, "400");
-    for (process, _) in browsers(&scratch).into_iter().filter(|(_, line)| line.contains("--type=renderer")) {
+fn kill_renderers(scratch: &Scratch) {
+    for (process, _) in browsers(scratch).into_iter().filter(|(_, line)| line.contains("--type=renderer")) {
         let _ = kill_process(process, Signal::KILL);
     }
+}
+
+#[test]
+fn a_tab_that_crashes_twice_is_reported_as_that() {
+    let scratch = pair("NOTE", "");
+    let (child, web) = stuck(&scratch, "400");
+    kill_renderers(&scratch);
+    wait_until("the view is tried again", || web.requests().len() == 2);
+    kill_renderers(&scratch);
     let ran = Ran::from(child.wait_with_output().unwrap());
     assert!(ran.code != Some(0) && problems(&ran).concat().contains("crash spoils"), "{ran:?}");
     wait_until("browser and profile are gone", || is_clean(&scratch));
 }
 
 #[test]
+fn a_killed_tab_is_replaced_and_no_view_is_lost() {
+    let scratch = pair("NOTE", "");
+    let (child, _web) = stuck(&scratch, "380,400,420,440");
+    scratch.write("is-stuck.txt", "");
+    kill_renderers(&scratch);
+    assert_eq!(problems(&Ran::from(child.wait_with_output().unwrap()).exits(0)), [""; 0]);
+}
+
+#[test]
 fn no_signal_leaves_a_browser_or_a_profile() {
     for signal in [Signal::INT, Signal::KILL] {
         let scratch = pair("NOTE", "");
-        let mut child = stuck(&scratch, "400");
+        let (mut child, _web) = stuck(&scratch, "400");
         assert!(!browsers(&scratch).is_empty());
         kill_process(Pid::from_child(&child), signal).unwrap();
         child.wait().unwrap();

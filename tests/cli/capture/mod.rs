@@ -1,14 +1,21 @@
 //! Pages and drawings are captured steadily, honestly and within their root.
 
+mod accepted;
+mod addresses;
 #[cfg(feature = "attach")]
 mod attach;
+mod browsers;
 mod confinement;
 mod doctor;
 mod drawings;
 mod endings;
+mod formats;
+mod ignored;
 mod options;
 mod problems;
+mod real_work;
 mod samples;
+mod sideways;
 mod steady;
 mod web;
 

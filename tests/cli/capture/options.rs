@@ -28,7 +28,7 @@ table! { reconciles;
 
 table! { is_refused;
     element_that_is_not_there: "--element '#gone'", "#gone matches nothing";
-    awaited_selector_that_never_comes: "--wait-for '#gone'", "#gone matches nothing";
+    awaited_selector_that_never_comes: "--wait-for '#gone' --timeout 10", "#gone matches nothing";
     text_that_is_no_selector: "--ignore-selector 'p['", "no CSS selector";
     browser_that_is_not_there: "--browser ./no-browser", "apt install";
     program_that_is_no_browser: "--browser false", "did not start as a browser";

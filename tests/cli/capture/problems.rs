@@ -32,6 +32,8 @@ table! { spoils;
     missing_picture: "<img src=gone.png>", "image", "gone.png is missing";
     missing_picture_without_a_box: "<img src=gone.png alt=''>", "image", "gone.png is missing";
     damaged_picture: "<img src=junk.bin>", "image", "junk.bin is not a picture";
+    picture_that_is_cut_off: "<img src=cut.jpg>", "image", "cut.jpg is not a picture that the browser can read, or is cut off";
+    background_that_is_cut_off: "<p style=background:url(cut.png)>", "image", "cut.png is not a picture";
     missing_background: "<p style=background:url(gone.png)>", "image", "gone.png is missing";
     damaged_background: "<p style=background:url(junk.bin)>", "image", "junk.bin is not a picture";
     missing_object: "<object data=gone.png></object>", "image", "gone.png is missing";
@@ -45,6 +47,7 @@ table! { spoils;
 
 table! { warns;
     family_that_the_system_lacks: "<p style='font-family:Nowhere Sans,serif'>Text", "font", "Nowhere Sans is not installed";
+    several_families_that_the_system_lacks: "<p style=font-family:Nowhere>A<p style=font-family:Elsewhere>B", "font", "Elsewhere, Nowhere are not installed";
     face_that_only_names_a_lacking_family: "NOTE<style>@font-face{font-family:Alias;src:local(Nowhere)}#n{font-family:Alias}</style>", "font", "Alias is not installed";
     characters_that_no_font_has: "<p>\u{16e40}\u{16e41}\u{1e4d0}", "font", "in no installed font";
     missing_script: "<script src=gone.js></script>", "script", "gone.js is missing";
@@ -52,6 +55,8 @@ table! { warns;
 }
 
 table! { is_harmless;
+    empty_urls: "<p style=\"background:url('')\">A<img src='data:,' alt=B><img src='#' alt=C><img src=about:blank alt=D><p style=background:url(data:,)>E";
+    drawing_without_a_size: "<img src=\"data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 9 9'/>\">";
     missing_favicon: "<link rel=icon href=gone.ico>";
     missing_counting_pixel: "<img src=gone.gif width=1 height=1><script>new Image().src='gone.png'</script>";
     missing_picture_that_is_not_shown: "<img src=gone.png hidden><p style=display:none;background:url(gone.jpg)>";

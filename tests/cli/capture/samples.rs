@@ -15,7 +15,7 @@ pub const FAMILY: &str = "Orchard Testface";
 
 /// Writes the samples that `text` names. Moving pictures are 40 by 40, and go from red to blue.
 pub fn write(scratch: &Scratch, text: &str) {
-    let samples: [(&str, &dyn Fn() -> Vec<u8>); 10] = [
+    let samples: [(&str, &dyn Fn() -> Vec<u8>); 12] = [
         ("red.svg", &|| svg("<rect width='40' height='40' fill='red'/>").into()),
         ("blue.svg", &|| svg("<rect width='40' height='40' fill='blue'/>").into()),
         ("moving.svg", &|| {
@@ -23,6 +23,8 @@ pub fn write(scratch: &Scratch, text: &str) {
             svg(&format!("{style}<rect width='40' height='40' fill='red'/>")).into()
         }),
         ("red.png", &|| png(&[RED])),
+        ("cut.png", &|| first_half(png(&[RED]))),
+        ("cut.jpg", &|| first_half(jpeg())),
         ("moving.png", &|| png(&[RED, BLUE])),
         ("moving.gif", &gif),
         ("moving.webm", &|| fs::read(project("tests/cli/capture/moving.webm")).unwrap()),
@@ -53,6 +55,19 @@ fn png(colours: &[[u8; 4]]) -> Vec<u8> {
         writer.write_image_data(&colour.repeat(40 * 40)).unwrap();
     }
     writer.finish().unwrap();
+    bytes
+}
+
+fn first_half(mut file: Vec<u8>) -> Vec<u8> {
+    file.truncate(file.len() / 2);
+    file
+}
+
+/// Noisy enough that its first half holds the header and some rows.
+fn jpeg() -> Vec<u8> {
+    let noise = image::RgbImage::from_fn(96, 96, |x, y| image::Rgb([(x * y) as u8, (x * 37) as u8, (y * 91) as u8]));
+    let mut bytes = Vec::new();
+    image::codecs::jpeg::JpegEncoder::new(&mut bytes).encode_image(&noise).unwrap();
     bytes
 }
 

@@ -65,8 +65,6 @@ table! { same;
     worker: "<p>42", "<p id=n></p><script>new Worker(URL.createObjectURL(new Blob(['setTimeout(()=>postMessage(42),300)']))).onmessage=e=>n.textContent=e.data</script>";
     database: "<p>Open", "<p id=n></p><script>indexedDB.open('d').onsuccess=()=>n.textContent='Open'</script>";
     dialogs_and_popups: "NOTE", "NOTE<script>alert(1);confirm(2);prompt(3);open('a.html');print()</script>";
-    redirect_by_script: "NOTE", "<script>setTimeout(()=>location='a.html',500)</script>";
-    redirect_by_refresh: "NOTE", "<meta http-equiv=refresh content='3; url=a.html'>";
     scrolled_by_script: "NOTEFAR", "NOTEFAR<script>scrollTo(0,900)</script>";
     header_that_shrinks_for_good: "NOTEFAR<style>#n{position:fixed;top:0}</style>", "NOTEFAR<style>#n{position:fixed;top:0}.small{font-size:9px}</style><script>onscroll=()=>n.className='small'</script>";
     sticky_header_with_smooth_scrolling: "NOTEFAR", "NOTEFAR<style>html{scroll-behavior:smooth}#n{position:sticky;top:0}</style><script>onscroll=()=>n.style.color=scrollY?'red':''</script>";
@@ -84,6 +82,17 @@ table! { same;
     optional_font: "NOTE<style>@font-face{font-family:F;src:url(face.woff)}#n{font-family:F}</style>", "NOTE<style>@font-face{font-family:F;src:url(face.woff);font-display:optional}#n{font-family:F}</style>";
     strict_security_policy: "<input style=outline:none>", "<input style=outline:none autofocus><script>document.head.append(Object.assign(document.createElement('meta'),{httpEquiv:'Content-Security-Policy',content:\"default-src 'none'\"}))</script>";
     locale_and_zone: "<p>1/1/1970, 12:00:00 AM en-US", "<p id=n></p><script>n.textContent=new Date(0).toLocaleString().replace(/\\s/g,' ')+' '+navigator.language</script>";
+}
+
+/// The candidate leads to the reference. It is followed there, and the redirect is named.
+fn is_followed(redirect: &str) {
+    let found = problems(&compare(&pair("NOTE", redirect), "--json").exits(0));
+    assert!(matches!(&found[..], [one] if one.starts_with("candidate redirect")), "{found:?}");
+}
+
+table! { is_followed;
+    redirect_by_script: "<script>setTimeout(()=>location='a.html',500)</script>";
+    redirect_by_refresh: "<meta http-equiv=refresh content='3; url=a.html'>";
 }
 
 table! { repeatable;

@@ -60,9 +60,14 @@ fn answer(request: Request, folder: PathBuf) {
         (_, Some(target)) => Response::from_data([]).with_status_code(302).with_header(header("Location", target)),
         (Ok(body), None) => Response::from_data(body)
             .with_status_code(query.parse().unwrap_or(200))
-            .with_header(header("Content-Type", mime_guess::from_path(path).first_raw().unwrap_or("text/plain"))),
+            .with_header(header("Content-Type", content_type(path))),
         (Err(_), None) => Response::from_data("Not here").with_status_code(404),
     };
     // The browser may have lost interest.
     let _ = request.respond(response.with_header(header("Access-Control-Allow-Origin", "*")));
+}
+
+fn content_type(path: &str) -> &'static str {
+    let unknown = if path.ends_with(".events") { "text/event-stream" } else { "text/plain" };
+    mime_guess::from_path(path).first_raw().unwrap_or(unknown)
 }

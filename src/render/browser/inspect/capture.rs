@@ -1,10 +1,10 @@
-//! Takes the picture of a page at rest, and makes sure that it is at rest.
+//! Captures a settled page, and checks that it no longer changes.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
-use crate::picture::{Picture, check_size};
-use crate::render::browser::session::{Goal, Visit};
+use crate::picture::{MAX_PIXELS, Picture, check_size};
+use crate::render::browser::session::{Goal, PageStatus, Viewport, Visit};
 use crate::render::chromium::{BrowserError, BrowserResult, text};
 use crate::result::Rect;
 
@@ -12,15 +12,19 @@ use crate::result::Rect;
 /// memory, and the size of a message.
 const BAND_PIXELS: u32 = 24_000_000;
 
-/// How often a page that moves in real time is captured in the hope of two pictures that are the same.
+/// The most captures of a page that may change in real time. It counts as still once two in a row are equal.
 const MAX_ATTEMPTS: usize = 4;
 
-/// After how many further changes a page with running timers is looked at again. A blink shows after the first, and a
-/// slow drift after the last.
+/// The numbers of further timer-driven changes after which a page is captured again. One change shows a blink, and
+/// forty show a drift of a fraction of a pixel each.
 const PROBES: [u32; 3] = [1, 6, 40];
 
-/// How many rows of a frame's content are scrolled into view to have it painted.
+/// How many CSS pixels of a cross-origin frame are scrolled into view, which makes the browser paint all of it.
 const PEEK: i32 = 2;
+
+/// How far a page is captured sideways, in CSS pixels. Real content ends well before this; what lies beyond is usually
+/// something that was moved out of sight with a huge offset.
+const MAX_SCROLL_WIDTH: u32 = 8192;
 
 /// A picture of a page.
 pub(crate) struct Capture {
@@ -33,13 +37,13 @@ pub(crate) struct Capture {
     pub moving: Rect,
 }
 
-/// The whole page, or one match of the options' selector. There is no picture of one that has no box.
+/// Captures the whole page, or the element or slide that the options select. Gives `None` if that has no box.
 pub(crate) fn capture(visit: &mut Visit, part: usize) -> BrowserResult<Option<Capture>> {
     let Some(mut capture) = capture_once(visit, part)? else { return Ok(None) };
     let mut is_doubtful = visit.status.may_move;
     for _ in 1..MAX_ATTEMPTS {
         let has_left = visit.tab.page.navigations != visit.read_at;
-        if !(is_doubtful || has_left || any_frame_says(visit, "hasStirred", json!([]))?) {
+        if !(is_doubtful || has_left || any_frame_says(visit, "hasChanged", json!([]))?) {
             break;
         }
         visit.settle(if has_left { Goal::Load } else { Goal::Rest })?;
@@ -51,9 +55,11 @@ pub(crate) fn capture(visit: &mut Visit, part: usize) -> BrowserResult<Option<Ca
         }
     }
     for changes in PROBES {
-        if !visit.status.is_restless || !any_frame_says(visit, "probe", json!([changes]))? {
+        if !visit.status.has_quick_timers || !any_frame_says(visit, "probe", json!([changes]))? {
             break;
         }
+        // An ignored element that blinks may have been hidden when the page was read.
+        visit.status.ignored = visit.tab.call_script("ignoredAreas", json!([]))?;
         if let Some(later) = capture_once(visit, part)? {
             capture.moving = capture.moving.union(moved_area(visit, &capture, &later));
         }
@@ -61,7 +67,7 @@ pub(crate) fn capture(visit: &mut Visit, part: usize) -> BrowserResult<Option<Ca
     Ok(Some(capture))
 }
 
-/// Whether the page or any of its frames says yes. One that has gone has changed, too.
+/// Whether a call of our script returns true in any frame. A page that has navigated away counts as true.
 fn any_frame_says(visit: &mut Visit, name: &str, args: serde_json::Value) -> BrowserResult<bool> {
     let in_frames = visit.tab.call_in_frames(name, args.clone())?.contains(&true);
     match visit.tab.call_script::<bool>(name, args) {
@@ -71,15 +77,28 @@ fn any_frame_says(visit: &mut Visit, name: &str, args: serde_json::Value) -> Bro
 }
 
 fn capture_area(visit: &Visit, part: usize) -> Option<Rect> {
-    let height = if visit.page.is_drawing { visit.viewport.height } else { visit.status.height as u32 };
     match visit.page.subject() {
         Some(_) if visit.page.setting.options.slides.is_some() => {
             visit.status.subjects.get(part).map(|slide| slide.rect())
         }
         Some(_) => visit.status.subjects.iter().map(|element| element.rect()).find(|rect| !rect.is_empty()),
-        None => Some(Rect { x: 0, y: 0, width: visit.viewport.width, height }),
+        None if visit.page.is_drawing => {
+            Some(Rect { x: 0, y: 0, width: visit.viewport.width, height: visit.viewport.height })
+        }
+        None => Some(scrollable_area(visit.viewport, &visit.status)),
     }
     .filter(|area| !area.is_empty())
+}
+
+/// All that a person can scroll to, measured from the viewport's corner. A page that is written from the right scrolls
+/// to the left, so its area starts below zero.
+fn scrollable_area(viewport: Viewport, status: &PageStatus) -> Rect {
+    let height = status.height as u32;
+    let affordable = (MAX_PIXELS as f64 / f64::from(height.max(1)) / f64::from(viewport.scale).powi(2)) as u32;
+    // One pixel less, since each side is rounded to device pixels.
+    let widest = MAX_SCROLL_WIDTH.min(affordable.saturating_sub(1));
+    let width = status.scroll_width.unwrap_or(0).min(widest).max(viewport.width);
+    Rect { x: -((width - viewport.width).min(status.overhang as u32) as i32), y: 0, width, height }
 }
 
 fn capture_once(visit: &mut Visit, part: usize) -> BrowserResult<Option<Capture>> {
@@ -100,7 +119,7 @@ fn capture_once(visit: &mut Visit, part: usize) -> BrowserResult<Option<Capture>
         }
     }
     add_far_frames(visit, &mut picture, area)?;
-    let boxes = visit.status.ignored.iter().flatten().map(|bounds| bounds.rect().moved(-area.x, -area.y));
+    let boxes = visit.status.ignored.iter().map(|bounds| bounds.rect().moved(-area.x, -area.y));
     Ok(Some(Capture {
         picture,
         area,
@@ -127,7 +146,7 @@ fn screenshot(visit: &mut Visit, area: Rect) -> BrowserResult<Picture> {
     let x = f64::from(area.x) + visit.status.overhang;
     let params = json!({
         "optimizeForSpeed": true,
-        // Ours always paints beyond the viewport. Asking for that makes the page 1 by 1 for a moment.
+        // Our flags make the browser paint beyond the viewport. This option would shrink the page to 1 by 1 for a moment.
         "captureBeyondViewport": !visit.tab.browser().is_launched(),
         "clip": { "x": x, "y": area.y, "width": area.width, "height": area.height, "scale": 1 },
     });
@@ -153,4 +172,33 @@ fn difference(one: &Picture, other: &Picture, scale: f32, ignored: &[Rect]) -> R
         found = spots.filter(|spot| !ignored.iter().any(|rect| rect.contains(*spot))).fold(found, Rect::union);
     }
     found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_area_is_what_can_be_scrolled_to_within_the_limits() {
+        for (scroll_width, overhang, height, wanted) in [
+            (None, 0.0, 900.0, "0,0,400,900"),
+            (Some(1500), 0.0, 900.0, "0,0,1500,900"),
+            (Some(1500), 1100.0, 900.0, "-1100,0,1500,900"),
+            (None, 1100.0, 900.0, "0,0,400,900"),
+            (Some(99_999), 99_599.0, 900.0, "-7792,0,8192,900"),
+            (Some(8000), 0.0, 199_000.0, &format!("0,0,{},199000", MAX_PIXELS / 199_000 - 1)),
+        ] {
+            let status = PageStatus { scroll_width, overhang, height, ..PageStatus::default() };
+            assert_eq!(scrollable_area(Viewport { width: 400, height: 800, scale: 1.0 }, &status).to_string(), wanted);
+        }
+    }
+
+    #[test]
+    fn what_moved_is_the_box_around_the_changes_that_are_not_ignored() {
+        let (one, mut other) = (Picture::filled(40, 40, [255; 3]), Picture::filled(40, 40, [255; 3]));
+        other.fill(4, 6, 2, 2, [0; 3]);
+        other.fill(30, 30, 4, 4, [0; 3]);
+        assert_eq!(difference(&one, &other, 1.0, &[]).to_string(), "4,6,30,28");
+        assert_eq!(difference(&one, &other, 2.0, &[Rect::between(10, 10, 20, 20)]).to_string(), "2,3,1,1");
+    }
 }

@@ -98,8 +98,8 @@ fn winner<'a>(matched: &'a Value, property: &str) -> Option<Candidate<'a>> {
     None
 }
 
-/// Rules come weakest first. Among important declarations a rule in a layer beats one outside, and an earlier layer
-/// a later one.
+/// The winning declaration on one element. The protocol lists rules weakest first, but `!important` reverses the order
+/// of layers: a rule in a layer beats one outside, and an earlier layer beats a later one.
 fn strongest<'a>(level: &'a Value, wanted: &str) -> Option<Candidate<'a>> {
     let rules =
         list(&level["matchedCSSRules"]).iter().map(|matched| (&matched["rule"]["style"], Some(&matched["rule"])));
@@ -110,7 +110,7 @@ fn strongest<'a>(level: &'a Value, wanted: &str) -> Option<Candidate<'a>> {
         if layers.last() != Some(&layer) {
             layers.push(layer);
         }
-        // What was written has a range. After it comes the same again, taken apart into longhands.
+        // Declarations from the source have a range. The protocol repeats them as longhands without one.
         let all = list(&style["cssProperties"]);
         let has_text = all.iter().any(|property| property.get("range").is_some());
         let written = all.iter().filter(|property| !has_text || property.get("range").is_some());
@@ -164,5 +164,29 @@ fn physical(name: &str) -> Vec<String> {
     match SIDES.iter().find(|(logical, _)| name.contains(logical)) {
         Some((logical, sides)) => sides.iter().map(|side| name.replace(logical, side).replace("inset-", "")).collect(),
         None => vec![name.into()],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_declaration_sets_its_longhands_and_their_physical_sides() {
+        for (name, value, longhands, wanted, is_set) in [
+            ("margin", "0", &["margin-top", "margin-left"][..], "margin-left", true),
+            ("margin", "0", &["margin-top"], "padding-top", false),
+            ("padding-inline", "4px", &[], "padding-right", true),
+            ("padding-inline", "4px", &[], "padding-top", false),
+            ("inset-block-start", "0", &[], "top", true),
+            ("border-top-left-radius", "2px", &[], "border-radius", true),
+            ("border", "var(--line)", &[], "border-top-width", true),
+            ("border", "var(--line)", &[], "border-radius", false),
+            ("font", "var(--body)", &[], "line-height", true),
+        ] {
+            let longhands: Vec<Value> = longhands.iter().map(|name| json!({ "name": name })).collect();
+            let declaration = json!({ "name": name, "value": value, "longhandProperties": longhands });
+            assert_eq!(sets(&declaration, wanted), is_set, "{name} {wanted}");
+        }
     }
 }

@@ -20,7 +20,7 @@ use crate::result::Size;
 /// The selector by which `scripts/pin.js` marks the sheets that it adds.
 const ADDED_MARK: &str = "fidelis-added";
 
-/// What only a script can tell; see `describe` in `scripts/main.js`.
+/// The parts of the inventory that the protocol does not give; see `describe` in `scripts/main.js`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Description {
@@ -76,7 +76,7 @@ fn audit_view(visit: &mut Visit) -> BrowserResult<Survey> {
     })
 }
 
-/// What a URL brought, after any redirects.
+/// The recorded response for a URL, after any redirects.
 fn received<'a>(visit: &'a Visit, url: &str) -> Option<&'a HttpResponse> {
     let (_, response) = HttpResponse::follow(visit.tab.traffic.recording.as_ref()?, url)?;
     Some(response)

@@ -1,19 +1,16 @@
-//! Names what a page should have drawn and did not.
+//! Turns a page's failed requests, fonts and pictures into problems.
 
-use crate::render::browser::net::{TrackedRequest, Usage};
+use crate::render::browser::net::{TrackedRequest, Usage, is_same_page, route_in_fragment, without_query};
 use crate::render::browser::session::{FailedFont, Visit};
 use crate::render::fonts;
 use crate::render::layout::Layout;
 use crate::result::{Problem, ProblemKind, Rect, Side};
 
-/// The most problems of one kind and severity that a view names. The rest are counted.
-const MAX_NAMED: usize = 8;
-
-/// The problem with the document itself, after which nothing in it is worth naming.
+/// The failure of the document itself. The problems of an error page are not worth listing beside it.
 pub(crate) fn document_problem(visit: &Visit) -> Option<Problem> {
     let url = &visit.tab.page.url;
     let message = format!("{} {}", visit.page.site.name(url), visit.tab.traffic.failure(url)?);
-    Some(Problem::spoiling(visit.page.setting.side, ProblemKind::Http, message))
+    Some(Problem::spoiling(visit.page.setting.side, ProblemKind::Http, message).about(&visit.page.site.id(url)))
 }
 
 /// All that is wrong with the page as last read, the worst first.
@@ -30,7 +27,27 @@ pub(crate) fn page_problems(visit: &Visit) -> Vec<Problem> {
     problems.extend(warnings(visit).into_iter().map(|(kind, message)| Problem::warning(side, kind, message)));
     problems.sort_by(|a, b| (a.severity, a.kind, &a.message).cmp(&(b.severity, b.kind, &b.message)));
     problems.dedup();
-    problems.chunk_by(|a, b| (a.severity, a.kind) == (b.severity, b.kind)).flat_map(abridge).collect()
+    problems.splice(0..0, redirect_problem(visit));
+    problems
+}
+
+/// Two addresses that both lead to a login form would otherwise compare as identical.
+fn redirect_problem(visit: &Visit) -> Option<Problem> {
+    let (site, side, shown) = (&visit.page.site, visit.page.setting.side, &visit.status.url);
+    if is_same_page(site.url.as_str(), shown) {
+        return None;
+    }
+    let target = site.id(without_query(shown)) + route_in_fragment(shown);
+    let message = format!("{} redirects to {target}", visit.page.name);
+    // A frozen page shows what was recorded. A local file whose router only renames its address is still that file.
+    let is_intended = site.is_frozen() || site.is_local() && is_same_page(site.url.as_str(), &visit.tab.page.url);
+    Some(match is_intended {
+        true => Problem::warning(side, ProblemKind::Redirect, message),
+        false => {
+            let advice = "give that address if it is the page that you mean, or sign in with --cookie or --header";
+            Problem::spoiling(side, ProblemKind::Redirect, format!("{message}; {advice}")).about(&target)
+        }
+    })
 }
 
 fn font_problem(visit: &Visit, font: &FailedFont) -> Problem {
@@ -51,27 +68,30 @@ fn font_problem(visit: &Visit, font: &FailedFont) -> Problem {
         (None, None) => "its file is not a font that the browser can read".into(),
     };
     Problem::spoiling(visit.page.setting.side, ProblemKind::Font, format!("{} did not load: {cause}", font.family))
+        .about(&font.family)
 }
 
 fn picture_problem(visit: &Visit, url: &str) -> Problem {
     let traffic = &visit.tab.traffic;
     let is_frame = traffic.requests.iter().any(|request| request.url == url && request.usage() == Usage::Document);
     let (kind, noun) = if is_frame { (ProblemKind::Http, "frame") } else { (ProblemKind::Image, "image") };
-    let failure = traffic.failure(url).unwrap_or("is not a picture that the browser can read");
+    let failure = traffic.failure(url).unwrap_or("is not a picture that the browser can read, or is cut off");
     Problem::spoiling(visit.page.setting.side, kind, format!("the {noun} {} {failure}", visit.page.site.name(url)))
+        .about(&visit.page.site.id(url))
 }
 
-/// Fonts and pictures are not judged by their requests, since only the page knows whether they would be seen.
+/// The problem of a failed request. Fonts and pictures are left to the page's script, which knows if they are visible.
 fn request_problem(visit: &Visit, request: &TrackedRequest) -> Option<Problem> {
     // Many servers answer any unknown path with their front page.
     let is_page = request.usage() == Usage::Stylesheet && request.mime == "text/html";
-    let failure = request.failure.as_deref().or(is_page.then_some("is a web page and no stylesheet"))?;
+    let failure = request.failure.as_deref().or(is_page.then_some("is a web page, not a stylesheet"))?;
     let message = |noun| format!("the {noun} {} {failure}", visit.page.site.name(&request.url));
     match request.kind.as_str() {
         "Stylesheet" if visit.status.issues.unused_sheets.contains(&request.url) => None,
-        "Stylesheet" => {
-            Some(Problem::spoiling(visit.page.setting.side, ProblemKind::Stylesheet, message("stylesheet")))
-        }
+        "Stylesheet" => Some(
+            Problem::spoiling(visit.page.setting.side, ProblemKind::Stylesheet, message("stylesheet"))
+                .about(&visit.page.site.id(&request.url)),
+        ),
         "Script" => Some(Problem::warning(visit.page.setting.side, ProblemKind::Script, message("script"))),
         "XHR" | "Fetch" => Some(Problem::warning(visit.page.setting.side, ProblemKind::Http, message("request for"))),
         "Media" => Some(Problem::warning(visit.page.setting.side, ProblemKind::Http, message("video or sound"))),
@@ -80,33 +100,36 @@ fn request_problem(visit: &Visit, request: &TrackedRequest) -> Option<Problem> {
 }
 
 fn warnings(visit: &Visit) -> Vec<(ProblemKind, String)> {
-    let (status, options) = (&visit.status, &visit.page.setting.options);
+    let status = &visit.status;
     let mut warnings = Vec::new();
     warnings.extend(visit.tab.page.thrown.iter().map(|error| (ProblemKind::Script, format!("a script threw {error}"))));
     if status.is_endless {
         let message = "the page grows whenever it is scrolled to its end, so only its start is compared";
         warnings.push((ProblemKind::Unsettled, message.into()));
     }
-    for (selector, _) in options.ignore_selectors.iter().zip(&status.ignored).filter(|(_, boxes)| boxes.is_empty()) {
+    for selector in &status.unmatched_ignores {
         warnings.push((ProblemKind::Selector, format!("--ignore-selector {selector} matches nothing")));
+    }
+    let font_limitation = fonts::browser_limitation(&visit.page.setting.options.fonts, std::env::consts::OS);
+    warnings.extend(font_limitation.map(|message| (ProblemKind::Font, message.into())));
+    let worker = visit.tab.page.has_busy_worker.then_some("a worker");
+    for work in status.unfinished_work.iter().map(String::as_str).chain(worker) {
+        let seconds = visit.page.work_timeout().as_secs_f32().max(1.0);
+        let message = format!(
+            "{work} was still busy after {seconds:.0} s, and the page was captured without waiting longer; raise --timeout"
+        );
+        warnings.push((ProblemKind::Timeout, message));
     }
     warnings
 }
 
-fn abridge(alike: &[Problem]) -> Vec<Problem> {
-    let mut named = alike[..alike.len().min(MAX_NAMED)].to_vec();
-    if let Some(last) = named.last_mut().filter(|_| alike.len() > MAX_NAMED) {
-        last.message += &format!(" (and {} more like it)", alike.len() - MAX_NAMED);
-    }
-    named
-}
-
-/// Says where a page keeps changing. The area is the smallest element around what was seen to move, since a counter
-/// changes more than its last digit in time.
+/// The problem of a page that keeps changing. It names the smallest element around the changed pixels, because a
+/// counter whose last digit was seen to change will change the other digits too.
 pub(crate) fn unsettled(side: Side, moving: Rect, layout: &Layout) -> Problem {
     let around = layout.elements.iter().filter(|element| element.bounds.rect().grown(1, 1).contains(moving));
     let holder = around.rev().min_by_key(|element| element.bounds.rect().area());
-    let message = match holder.filter(|element| !matches!(element.tag.as_str(), "html" | "body")) {
+    let holder = holder.filter(|element| !matches!(element.tag.as_str(), "html" | "body"));
+    let message = match holder {
         Some(element) => {
             let (selector, area) =
                 (element.selector.split("::").next().unwrap_or_default(), element.bounds.rect().union(moving));
@@ -118,5 +141,5 @@ pub(crate) fn unsettled(side: Side, moving: Rect, layout: &Layout) -> Problem {
             "the page never settles: an area keeps changing; leave it out with --ignore {moving} or --ignore-selector"
         ),
     };
-    Problem::spoiling(side, ProblemKind::Unsettled, message)
+    Problem::spoiling(side, ProblemKind::Unsettled, message).about(holder.map_or("page", |element| &element.selector))
 }

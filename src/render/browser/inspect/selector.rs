@@ -6,7 +6,7 @@ use std::collections::HashMap;
 #[derive(Default)]
 pub(crate) struct Node {
     pub parent: Option<usize>,
-    /// Empty for what is no element, and such as `::before` for a pseudo-element.
+    /// The tag name, or `::before` and the like for a pseudo-element. Empty for text and other nodes.
     pub tag: String,
     pub attributes: Vec<(String, String)>,
     /// The browser's id for it.
@@ -24,7 +24,7 @@ impl Node {
         !self.tag.is_empty() && !self.tag.starts_with("::")
     }
 
-    /// The simple selectors that match it, the most telling first.
+    /// The simple selectors that match the node: by id, by each class, and by tag.
     fn names(&self) -> Vec<String> {
         let tag = self.tag.replace(':', "\\:");
         let id = Some(self.attribute("id")).filter(|id| is_plain(id)).map(|id| format!("{tag}#{id}"));

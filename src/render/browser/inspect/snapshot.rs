@@ -72,14 +72,14 @@ struct TextBoxes {
 pub(crate) struct Snapshot {
     /// Each element's styles are [`STYLES`], and then any others that were asked for.
     pub layout: Layout,
-    /// Beside each element of the layout: its node, and its place in the order of painting.
+    /// For each element of the layout: the index of its node, and its paint order.
     pub places: Vec<(usize, u32)>,
     pub nodes: Vec<Node>,
-    /// Beside each node.
+    /// A unique selector for each node.
     pub selectors: Vec<String>,
 }
 
-/// The page as it stands, with boxes measured from the corner of `area`. More styles bring the order of painting.
+/// Takes a snapshot with boxes measured from the corner of `area`. With `more_styles` it includes the paint order too.
 pub(crate) fn take(visit: &mut Visit, area: Rect, more_styles: &[&str]) -> BrowserResult<Snapshot> {
     let params =
         json!({ "computedStyles": ([STYLES, more_styles].concat()), "includePaintOrder": !more_styles.is_empty() });

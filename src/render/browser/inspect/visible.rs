@@ -21,13 +21,13 @@ pub(super) const MORE_STYLES: &[&str] = &[
     "content",
 ];
 
-/// What is fainter than this is not seen, and what is more solid than its complement hides what lies under it.
+/// The opacity below which content counts as invisible. Above `1 - FAINT`, a picture hides the text under it.
 const FAINT: f32 = 0.1;
 
 /// Text smaller than this, in CSS pixels, is not read.
 const SMALLEST_TEXT: f32 = 4.0;
 
-/// What an element's ancestors and its own styles leave of it.
+/// An element's effective opacity and clip, after those of its ancestors.
 #[derive(Clone, Copy)]
 struct Seen {
     opacity: f32,

@@ -45,7 +45,8 @@ impl Archive {
         Ok(Self { folder, url, responses })
     }
 
-    /// Stores a page, and returns where each body went. The manifest comes last, so a kill leaves no half of one.
+    /// Stores a page, and returns the path of each body. The manifest is written last, so that an interrupted run
+    /// leaves nothing that looks like a frozen page.
     pub(crate) fn write(
         folder: &Path,
         url: &Url,
@@ -78,7 +79,7 @@ impl Archive {
 
     pub(crate) fn answer(&self, request: &HttpRequest) -> (Route, Option<PathBuf>) {
         let key = request.key();
-        // A query that was never seen, such as one against caches, is answered if there is no choice to make.
+        // A URL with an unrecorded query, such as a cache buster, is answered if exactly one recording has its path.
         let sole_match = || {
             let mut alike = self.responses.iter().filter(|(known, _)| without_query(known) == without_query(&key));
             alike.next().filter(|_| alike.next().is_none()).map(|(_, stored)| stored)
@@ -91,7 +92,7 @@ impl Archive {
         let reply = match inside.and_then(|real| files::read(&real).ok()) {
             Some(body) => {
                 let mut headers = stored.headers.clone();
-                // A font that no recorded width used was not asked for as one, so its host had no cause to allow it.
+                // A font that no recorded width used was fetched as an image, so its host sent no CORS header for it.
                 if request.kind == "Font" {
                     headers.entry("access-control-allow-origin".into()).or_insert_with(|| "*".into());
                 }

@@ -10,7 +10,7 @@ use url::Url;
 use crate::files;
 use crate::render::chromium::text;
 
-/// The headers of an answer that bear on what is drawn. No other is kept or stored.
+/// The response headers that affect what is drawn. All others, such as cookies, are neither kept nor stored.
 const KEPT_HEADERS: &[&str] = &[
     "content-type",
     "content-range",
@@ -27,13 +27,13 @@ const KEPT_HEADERS: &[&str] = &[
 /// A request of a page.
 pub(crate) struct HttpRequest<'a> {
     pub url: &'a str,
-    /// The protocol's name for what it is wanted as.
+    /// The protocol's resource type, such as `Stylesheet`.
     pub kind: &'a str,
     method: &'a str,
     data: &'a str,
 }
 
-/// An answer to a request.
+/// The response to a request.
 #[derive(Clone, Debug)]
 pub(crate) struct HttpResponse {
     pub status: u16,
@@ -42,12 +42,12 @@ pub(crate) struct HttpResponse {
     pub body: Vec<u8>,
 }
 
-/// What becomes of a request.
+/// How a request is handled.
 pub(crate) enum Route {
     Send(HttpResponse),
-    /// With the reason, to follow the URL's name in a sentence.
+    /// The request fails. The reason completes a sentence that starts with the URL, such as "is missing".
     Refuse(String),
-    /// It goes to the real host, with these headers added.
+    /// The request goes to the real host, with these headers added.
     Pass(Vec<(String, String)>),
 }
 
@@ -81,7 +81,7 @@ impl<'a> HttpRequest<'a> {
         }
     }
 
-    /// What tells it from other requests: the URL, after the method and a digest of the data unless it is a `GET`.
+    /// The request's key in a recording: the URL for a `GET`, else the method, a digest of the body and the URL.
     pub(crate) fn key(&self) -> String {
         match self.method {
             "GET" => self.url.into(),
@@ -114,7 +114,7 @@ impl HttpResponse {
         })
     }
 
-    /// The good answer that a URL leads to among those recorded, and its own URL.
+    /// Follows recorded redirects from a URL to a successful response, and returns that with its final URL.
     pub(crate) fn follow<'a>(recording: &'a BTreeMap<String, Self>, url: &str) -> Option<(&'a str, &'a Self)> {
         const MAX_REDIRECTS: usize = 20;
         let find = |url: &str| recording.get_key_value(url.split('#').next()?);
@@ -135,7 +135,7 @@ pub(crate) fn without_query(url: &str) -> &str {
     url.split(['?', '#']).next().unwrap_or(url)
 }
 
-/// A URL, or only the start of one that holds its own data.
+/// A URL as it is, or only the first characters of a `data:` URL.
 pub(crate) fn abbreviate_data_url(url: &str) -> String {
     url.chars().take(if url.starts_with("data:") { 48 } else { usize::MAX }).collect()
 }

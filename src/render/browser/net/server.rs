@@ -3,6 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
+use encoding_rs::Encoding;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
@@ -23,6 +24,7 @@ const PRESCAN_BYTES: usize = 1024;
 
 pub(crate) struct Server {
     root: Root,
+    /// The content type of the page.
     mime: &'static str,
     /// The page as it was when it was opened.
     body: Vec<u8>,
@@ -30,7 +32,7 @@ pub(crate) struct Server {
 
 impl Server {
     pub(crate) fn page(path: &Path, options: &RenderOptions) -> Result<Self> {
-        let is_xml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xhtml"));
+        let is_xml = path.extension().is_some_and(is_xhtml);
         let body = read(path).map_err(|cause| Error::input(path.display(), cause))?;
         let root = Root::around(path, &files::text(&body), options)?;
         Ok(Self::new(root, if is_xml { "application/xhtml+xml" } else { "text/html" }, body))
@@ -45,7 +47,11 @@ impl Server {
         let page = self.root.page();
         let inner = page.strip_prefix(self.root.folder()).unwrap_or(page);
         let url = Url::from_file_path(Path::new("/").join(inner)).ok();
-        let url = url.and_then(|url| Url::parse(&format!("{ORIGIN}{}", url.path().trim_start_matches('/'))).ok());
+        let url = url.and_then(|url| {
+            // A client-side router expects a site's page at `/`, and draws nothing at `/index.html`.
+            let path = url.path().strip_suffix("index.html").filter(|path| path.ends_with('/')).unwrap_or(url.path());
+            Url::parse(&format!("{ORIGIN}{}", path.trim_start_matches('/'))).ok()
+        });
         url.ok_or_else(|| Error::input(page.display(), "its name cannot be part of a URL; rename it"))
     }
 
@@ -54,7 +60,7 @@ impl Server {
         url.strip_prefix(ORIGIN)
     }
 
-    /// The file that a URL means, whether or not it is there and may be served.
+    /// The file that a URL maps to, even if that file is missing or may not be served.
     pub(crate) fn file(&self, url: &str) -> Option<PathBuf> {
         use std::os::unix::ffi::OsStrExt;
         let decoded: Vec<u8> = percent_decode_str(without_query(Self::path_in(url)?).trim_start_matches('/')).collect();
@@ -74,6 +80,10 @@ impl Server {
     }
 }
 
+fn is_xhtml(extension: &std::ffi::OsStr) -> bool {
+    ["xhtml", "xht"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
 fn read(file: &Path) -> Result<Vec<u8>, String> {
     if file.metadata().is_ok_and(|about| about.len() > MAX_SERVED_BYTES) {
         return Err(format!(
@@ -84,7 +94,7 @@ fn read(file: &Path) -> Result<Vec<u8>, String> {
     files::read(file).map_err(|cause| format!("cannot be read ({cause})"))
 }
 
-/// Files that a browser saved often lack their extension, so what a file is wanted as decides where it can.
+/// A file's content type. Files that a browser saved often lack their extension, so the resource type comes first.
 fn mime(file: &Path, request: &HttpRequest) -> &'static str {
     match (request.kind, mime_guess::from_path(file).first_raw()) {
         ("Stylesheet", _) => "text/css",
@@ -98,11 +108,40 @@ fn respond(mime: &str, mut body: Vec<u8>) -> HttpResponse {
     if mime == "image/svg+xml" {
         body = svgz::unzip(body).unwrap_or_default();
     }
-    // Text that does not name its encoding is UTF-8 if it can be, as it is when a browser opens the file itself.
-    let head = &body[..body.len().min(PRESCAN_BYTES)];
-    let is_named = || head.windows(7).any(|word| word.eq_ignore_ascii_case(b"charset"));
+    // The browser decodes the bytes itself. It takes undeclared text for UTF-8 only from a `file:` URL, so we say that.
     let is_utf8 =
-        mime.starts_with("text/") && (mime == "text/javascript" || !is_named()) && str::from_utf8(&body).is_ok();
+        mime.starts_with("text/") && !declares_encoding(mime, &body) && Encoding::utf8_valid_up_to(&body) == body.len();
     let content_type = format!("{mime}{}", if is_utf8 { "; charset=utf-8" } else { "" });
     HttpResponse { status: 200, headers: [("content-type".into(), content_type)].into(), body }
+}
+
+/// Whether a file names its encoding where its format provides for that. A label from us would override the name.
+fn declares_encoding(mime: &str, body: &[u8]) -> bool {
+    let head = String::from_utf8_lossy(&body[..body.len().min(PRESCAN_BYTES)]).to_lowercase();
+    match mime {
+        "text/css" => head.starts_with("@charset"),
+        "text/html" => head.split("<meta").skip(1).any(|tag| tag.split('>').next().unwrap_or(tag).contains("charset")),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_undeclared_utf8_text_gets_a_label_and_no_byte_changes() {
+        for (mime, body, is_labelled) in [
+            ("text/html", "<p>Café".as_bytes(), true),
+            ("text/html", "<meta name=a><form accept-charset=latin1>Café".as_bytes(), true),
+            ("text/html", "<META Charset=latin1>Café".as_bytes(), false),
+            ("text/html", b"<p>Caf\xe9", false),
+            ("text/css", b"@charset \"latin1\";", false),
+            ("text/javascript", b"const charset = 1", true),
+            ("image/png", b"", false),
+        ] {
+            let response = respond(mime, body.into());
+            assert_eq!((response.header("content-type").contains("utf-8"), &response.body[..]), (is_labelled, body));
+        }
+    }
 }

@@ -1,19 +1,20 @@
-//! Where a page lives, and so who answers each of its requests: local files, a frozen copy, or real hosts.
+//! Decides who answers each request of a page: local files, a recording, or real hosts.
 
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
-use url::Url;
+use url::{Position, Url};
 
 use super::archive::Archive;
 use super::http::{HttpRequest, Route};
+use super::mhtml::Mhtml;
 use super::server::Server;
 use crate::error::Result;
 use crate::files;
 use crate::render::options::RenderOptions;
-use crate::render::source::{FROZEN_MANIFEST, Location, Source};
+use crate::render::source::{FROZEN_MANIFEST, HEAD_BYTES, Location, Source, is_mhtml};
 
 pub(crate) struct Site {
     /// The page's address, without credentials.
@@ -27,6 +28,7 @@ pub(crate) struct Site {
 enum Backend {
     Local(Server),
     Frozen(Archive),
+    Mhtml(Mhtml),
     Live,
 }
 
@@ -45,6 +47,15 @@ impl Site {
             }
             Location::Path(folder) if folder.is_dir() => {
                 Self::local(Server::page(&folder.join("index.html"), options)?, options)
+            }
+            Location::Path(file) if is_mhtml(&files::head(file, HEAD_BYTES)?) => {
+                let saved = Mhtml::open(file)?;
+                Ok(Self {
+                    url: saved.url.clone(),
+                    backend: Backend::Mhtml(saved),
+                    headers: Vec::new(),
+                    is_offline: true,
+                })
             }
             Location::Path(page) => Self::local(Server::page(page, options)?, options),
         }
@@ -76,8 +87,8 @@ impl Site {
         Url::parse(url).is_ok_and(|url| url.origin() == self.url.origin())
     }
 
-    /// The settings of a browser context for this site. Offline, they send what is never offered to us, such as web
-    /// sockets and early connections, to a proxy that cannot exist.
+    /// The proxy settings of this site's browser context. WebSockets and preconnects bypass request interception, so
+    /// offline they are sent to a proxy that does not exist.
     pub(crate) fn offline_proxy(&self) -> Value {
         if !self.is_offline {
             return json!({});
@@ -88,10 +99,11 @@ impl Site {
         json!({ "proxyServer": "http://offline.invalid", "proxyBypassList": format!("<-loopback>{direct}") })
     }
 
-    /// The reply to a request, and the local file that it depends on.
+    /// How to handle a request, and the local file that the outcome depends on.
     pub(crate) fn answer(&self, request: &HttpRequest) -> (Route, Option<PathBuf>) {
         match (&self.backend, self.is_own(request.url)) {
             (Backend::Frozen(archive), _) => archive.answer(request),
+            (Backend::Mhtml(saved), _) => saved.answer(request),
             (Backend::Local(server), true) => server.answer(request),
             (Backend::Live, true) => (Route::Pass(self.headers.clone()), None),
             (_, false) if self.is_offline => (Route::Refuse("is blocked by --offline".into()), None),
@@ -107,7 +119,7 @@ impl Site {
         }
     }
 
-    /// Files that every view depends on, whatever it asks for.
+    /// The manifest of a frozen page. Every view depends on it, whichever files the view requests.
     pub(crate) fn manifest(&self) -> Option<PathBuf> {
         match &self.backend {
             Backend::Frozen(archive) => Some(archive.manifest()),
@@ -121,11 +133,32 @@ impl Site {
         match self.file(url) {
             Some(file) => from_working_folder(&file),
             None if url.starts_with("data:") => format!("{}…", url.chars().take(32).collect::<String>()),
-            None => Server::path_in(url).unwrap_or(url).chars().take(LONGEST).collect(),
+            None => Server::path_in(url).filter(|path| !path.is_empty()).unwrap_or(url).chars().take(LONGEST).collect(),
         }
     }
 
-    /// The text at a URL, if it can be had without asking a real host.
+    /// A name for a URL that is the same in every run, in any working folder, and in a frozen copy of the page: the path
+    /// on the page's own origin, and else the whole URL.
+    pub(crate) fn id(&self, url: &str) -> String {
+        match Url::parse(url) {
+            // The address of a blob is random.
+            Ok(parsed) if parsed.scheme() == "blob" => "blob".into(),
+            Ok(parsed) if parsed.scheme() == "data" => format!("data-{}", &files::digest(url)[..12]),
+            Ok(parsed) if self.is_own(url) => parsed[Position::BeforePath..Position::AfterQuery].into(),
+            _ => url.into(),
+        }
+    }
+
+    pub(crate) fn is_local(&self) -> bool {
+        matches!(self.backend, Backend::Local(_))
+    }
+
+    /// Whether the page is a recording: a frozen page or an MHTML file.
+    pub(crate) fn is_frozen(&self) -> bool {
+        matches!(self.backend, Backend::Frozen(_) | Backend::Mhtml(_))
+    }
+
+    /// The text at a URL, unless getting it would take a request to a real host.
     pub(crate) fn text(&self, url: &str) -> Option<String> {
         match self.answer(&HttpRequest::get(url)).0 {
             Route::Send(response) => Some(files::text(&response.body)),

@@ -1,4 +1,4 @@
-//! A tab's requests: answers those that are ours to answer, and keeps what became of each.
+//! Intercepts a tab's requests, answers the local ones, and tracks the outcome of each.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
@@ -12,7 +12,7 @@ use super::http::{HttpRequest, HttpResponse, Route, Usage, without_query};
 use super::site::Site;
 use crate::render::chromium::{CdpSession, text};
 
-/// Kinds of request that may stay open for ever, or whose answer is never drawn.
+/// Resource types that are not waited for: they may stay open for ever, or their response is never drawn.
 const UNAWAITED: &[&str] =
     &["Media", "EventSource", "WebSocket", "Ping", "Prefetch", "Manifest", "Preflight", "CSPViolationReport"];
 
@@ -25,12 +25,12 @@ pub(crate) struct TrackedRequest {
     loader: String,
     frame: String,
     pub url: String,
-    /// The protocol's name for what it is wanted as.
+    /// The protocol's resource type, such as `Stylesheet`.
     pub kind: String,
     pub mime: String,
-    /// Why it brought nothing, to follow its name in a sentence.
+    /// Why the request failed. It completes a sentence that starts with the URL.
     pub failure: Option<String>,
-    /// When it began, for as long as it is waited for.
+    /// When the request began. Absent once it is no longer waited for.
     awaited: Option<Instant>,
 }
 
@@ -65,7 +65,7 @@ pub(crate) struct Traffic {
     pub recording: Option<BTreeMap<String, HttpResponse>>,
     /// Why we did not serve a URL.
     refusals: HashMap<String, String>,
-    /// Data that never came, such as a long poll, and is not waited for again; by URL without its query.
+    /// The URLs, without query, that timed out once. A `fetch` of one, such as a long poll, is not waited for again.
     unanswered: BTreeSet<String>,
     /// Answers from real hosts whose bodies are being read, by the id of that call.
     reading: HashMap<u32, Value>,
@@ -97,7 +97,7 @@ impl Traffic {
         self.requests.iter().filter_map(|request| request.awaited).min().or(bodies)
     }
 
-    /// Stops waiting for what has taken longer than `request_timeout`. Says whether any of it holds up the page's load.
+    /// Stops waiting for requests older than `request_timeout`, and says whether any of them blocks the page's load.
     pub(crate) fn give_up(&mut self, request_timeout: Duration) -> bool {
         let mut blocks = false;
         for request in &mut self.requests {
@@ -140,7 +140,7 @@ impl Traffic {
         let field = |name: &str| text(&params[name]).to_owned();
         let (id, loader, kind, url) =
             (field("requestId"), field("loaderId"), field("type"), text(&params["request"]["url"]));
-        // A redirect goes on under the same id. What an element of the page asked for is the first URL.
+        // A redirect keeps the request's id. A subresource stays listed under its first URL, which the page knows.
         if let Some(redirected) = self.requests.iter_mut().find(|request| request.id == id) {
             if kind == "Document" {
                 redirected.url = url.into();
@@ -150,7 +150,7 @@ impl Traffic {
         let (frame, mime) = (field("frameId"), String::new());
         let mut request =
             TrackedRequest { id, loader, frame, url: url.into(), kind, mime, failure: None, awaited: None };
-        // A worker's script has no loader, and its end is told to the worker alone.
+        // The request for a worker's script has no loader, and only the worker's session sees it end.
         let ends = !request.loader.is_empty() && !UNAWAITED.contains(&request.kind.as_str());
         if ends && !(request.is_data() && self.unanswered.contains(without_query(url))) {
             request.awaited = Some(Instant::now());
@@ -167,7 +167,7 @@ impl Traffic {
             request.mime = text(&response["mimeType"]).into();
             let status = response["status"].as_u64().filter(|status| *status >= 400);
             request.failure = status.map(|status| refusal.unwrap_or(format!("answered with HTTP {status}")));
-            // The body of a `fetch` only ends if the page reads it, and then the page's own watch waits for it.
+            // The body of a `fetch` only ends if the page reads it, and then `scripts/work.js` waits for it.
             if request.kind != "Fetch" {
                 return;
             }
@@ -188,7 +188,7 @@ impl Traffic {
             Route::Send(response) => self.fulfil(cdp, paused, response),
             Route::Refuse(reason) => {
                 self.refusals.insert(request.url.into(), reason);
-                // A page that asks its own site for what is not there expects an answer.
+                // The page's own server would answer 404 for a missing file, and scripts rely on that.
                 match self.site.is_own(request.url) {
                     true => {
                         cdp.post("Fetch.fulfillRequest", json!({ "requestId": id, "responseCode": 404, "body": "" }))
@@ -212,7 +212,7 @@ impl Traffic {
         }
     }
 
-    /// A real host has answered, and we asked to see it.
+    /// Handles a real host's response that we intercepted, to record it or to stop an SVG's animations.
     fn on_response(&mut self, cdp: &CdpSession, paused: &Value) {
         let id = json!({ "requestId": paused["requestId"] });
         let response = HttpResponse::of(paused, Vec::new());
@@ -228,7 +228,7 @@ impl Traffic {
         }
     }
 
-    /// Takes the reply to a call that nobody waits for.
+    /// Handles the reply to a call that was only posted. The replies that matter carry response bodies.
     pub(crate) fn on_reply(&mut self, cdp: &CdpSession, id: u32, reply: Option<Value>) {
         let Some(paused) = self.reading.remove(&id) else { return };
         let body = reply.and_then(|reply| match reply["base64Encoded"] == true {
@@ -255,7 +255,7 @@ impl Traffic {
             let end = response.body.windows(5).rposition(|tag| tag == b"</svg").unwrap_or(response.body.len());
             response.body.splice(end..end, format!("<style>{STILL_SVG}</style>").into_bytes());
         }
-        // Nothing changes while a tab lives, so a reload may keep all but the document.
+        // Files do not change during a tab's life, so a reload may take all but the document from the cache.
         let keep = (paused["resourceType"] != "Document").then(|| ("cache-control".into(), "max-age=86400".into()));
         let params = json!({
             "requestId": paused["requestId"],

@@ -5,7 +5,8 @@ mod script;
 mod status;
 mod tab;
 mod visit;
+mod workers;
 
 pub(crate) use page::{Page, Viewport};
-pub(crate) use status::FailedFont;
+pub(crate) use status::{FailedFont, PageStatus};
 pub(crate) use visit::{Goal, Visit};

@@ -1,6 +1,7 @@
 //! A page before it is loaded: where it lives and how it is to be drawn.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::error::{Error, Result};
 use crate::render::browser::net::{Server, Site};
@@ -12,6 +13,12 @@ use crate::result::{Problem, ProblemKind};
 
 /// What makes an SVG document fill the viewport.
 const DRAWING_CSS: &str = include_str!("drawing.css");
+
+/// The longest timeout that is honoured, about half a year. Adding a longer one to the present time could overflow.
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(1 << 24);
+
+/// One request or piece of work gets the view's time divided by this, which leaves time to draw the page without it.
+const WORK_TIMEOUT_DIVISOR: u32 = 3;
 
 /// The viewport, in CSS pixels.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,6 +63,16 @@ impl Page {
         self.setting.options.wait_for.as_deref().filter(|_| !self.is_drawing)
     }
 
+    /// The time allowed for one view.
+    pub(crate) fn timeout(&self) -> Duration {
+        self.setting.options.timeout.min(LONGEST_TIMEOUT)
+    }
+
+    /// The time allowed for one request, or one piece of work on another thread.
+    pub(crate) fn work_timeout(&self) -> Duration {
+        self.timeout() / WORK_TIMEOUT_DIVISOR
+    }
+
     pub(crate) fn css(&self) -> &str {
         if self.is_drawing { DRAWING_CSS } else { &self.setting.options.css }
     }
@@ -71,15 +88,16 @@ impl Page {
                     format!("timed out after {seconds} s; look for an endless script or reload, or raise --timeout"),
                 )
             }
-            BrowserError::Crashed | BrowserError::Closed => {
-                (ProblemKind::Crash, "crashed the browser; look for what takes so much memory".into())
-            }
+            BrowserError::Crashed | BrowserError::Closed => (
+                ProblemKind::Crash,
+                "crashed the browser; check that the machine has enough free memory for the page".into(),
+            ),
             BrowserError::Refused(cause) => (ProblemKind::Crash, format!("could not be captured: {cause}")),
         };
         Ok(Problem::spoiling(self.setting.side, kind, format!("{} {cause}", self.name)))
     }
 
-    /// The error for a error in work that has no views to lose.
+    /// The error for a failure outside any view, such as while a page is frozen.
     pub(crate) fn error(&self, error: BrowserError) -> Error {
         match self.problem_for(error) {
             Ok(problem) => Error::render(&self.name, format!("it{}", &problem.message[self.name.len()..])),

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::render::layout::Bounds;
 
-/// What a page at rest says of itself; see `read` in `scripts/main.js`.
+/// The state of a settled page; see `read` in `scripts/main.js`.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct PageStatus {
@@ -14,22 +14,34 @@ pub(crate) struct PageStatus {
     pub scroll_width: Option<u32>,
     /// The matches of the selector for the element or the slides.
     pub subjects: Vec<Bounds>,
-    /// The matches of each selector that is ignored.
-    pub ignored: Vec<Vec<Bounds>>,
+    /// What the elements that match an ignored selector draw.
+    pub ignored: Vec<Bounds>,
+    /// The ignored selectors that match nothing.
+    pub unmatched_ignores: Vec<String>,
+    /// The page's address now, which a client-side router may have changed without loading another document.
+    pub url: String,
+    /// The APIs whose work was still running when we stopped waiting for it.
+    pub unfinished_work: Vec<String>,
     /// The frames that are not painted until they are scrolled to.
     pub far_frames: Vec<Bounds>,
+    /// Whether the `--wait-for` selector matches, or there is none.
     pub is_awaited_there: bool,
-    /// Whether quick timers still run.
-    pub is_restless: bool,
-    /// Whether it grew each time that it was scrolled to its end.
+    /// Whether timers with a period under a second are still running.
+    pub has_quick_timers: bool,
+    /// Whether the page grew each time that it was scrolled to its end.
     pub is_endless: bool,
-    /// Whether it holds something that our clock does not govern.
+    /// Whether the page has something that runs in real time, such as a video or a worker.
     pub may_move: bool,
     pub issues: PageIssues,
+    /// The keys of the slow repeating timers that kept changing the page.
     pub cycles: Vec<String>,
+    /// Whether a script read the layout while fonts and pictures may still have been loading.
     pub measured_early: bool,
+    /// Whether the page has a `srcset`, whose choice depends on what is cached.
     pub has_sized_pictures: bool,
+    /// Whether the page used storage that only a new tab is free of.
     pub has_stored: bool,
+    /// Whether resizing the tab gives the same pixels as loading the page at the new size.
     pub is_resizable: bool,
 }
 
@@ -37,15 +49,16 @@ impl PageStatus {
     /// Merges in the status of one of the page's frames.
     pub(crate) fn add_frame(&mut self, frame: Self) {
         self.issues.add(frame.issues);
-        self.is_restless |= frame.is_restless;
+        self.has_quick_timers |= frame.has_quick_timers;
         self.may_move |= frame.may_move;
         self.has_stored |= frame.has_stored;
         self.has_sized_pictures |= frame.has_sized_pictures;
+        self.unfinished_work.extend(frame.unfinished_work);
         self.cycles.extend(frame.cycles);
     }
 }
 
-/// What the page found wrong with itself; see `scripts/issues.js`.
+/// The fonts and pictures that the page failed to draw; see `scripts/issues.js`.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct PageIssues {
@@ -53,6 +66,8 @@ pub(crate) struct PageIssues {
     pub lacking_fonts: Vec<String>,
     pub lacks_characters: bool,
     pub broken_pictures: Vec<String>,
+    /// The URLs of the pictures that are whole.
+    pub decodable_pictures: Vec<String>,
     /// Sheets that are not for the screen.
     pub unused_sheets: Vec<String>,
 }
@@ -74,6 +89,7 @@ impl PageIssues {
         self.failed_fonts.extend(other.failed_fonts);
         self.lacking_fonts.extend(other.lacking_fonts);
         self.broken_pictures.extend(other.broken_pictures);
+        self.decodable_pictures.extend(other.decodable_pictures);
         self.unused_sheets.extend(other.unused_sheets);
         self.lacks_characters |= other.lacks_characters;
     }

@@ -1,4 +1,4 @@
-//! One tab with cookies and storage of its own: calls to it, and what its events say about the page.
+//! One tab with its own cookies and storage: sends calls to it, and follows the page's state through its events.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,13 +7,14 @@ use std::time::{Duration, Instant};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::workers::Workers;
 use crate::render::browser::net::Traffic;
 use crate::render::chromium::{Browser, BrowserError, BrowserResult, CdpSession, Message, parse, text};
 
 /// How long a tab may take to open on a busy machine. This is no part of a view's time.
 const OPEN_TIME: Duration = Duration::from_secs(60);
 
-/// The script context_id of a frame other than the page's own.
+/// The id of a frame's JavaScript execution context.
 pub(crate) type ScriptContextId = i64;
 
 pub(crate) struct Tab {
@@ -23,9 +24,12 @@ pub(crate) struct Tab {
     pub deadline: Instant,
     pub traffic: Traffic,
     pub page: PageState,
+    workers: Workers,
+    /// Whether the tab's process has died. The browser says so once, and then leaves every call unanswered.
+    has_crashed: bool,
 }
 
-/// What events have told of the page that a tab shows.
+/// The state of a tab's page, according to its events.
 #[derive(Default)]
 pub(crate) struct PageState {
     /// The id of the top frame.
@@ -33,16 +37,18 @@ pub(crate) struct PageState {
     pub is_loading: bool,
     /// How many documents the top frame has shown.
     pub navigations: u32,
-    /// The address of the one that it shows, or failed to.
+    /// The address of the current document, or of the one that failed to load.
     pub url: String,
     /// The first error that a script of this document threw.
     pub thrown: Option<String>,
+    /// Whether a worker of this document was still busy when we stopped waiting for it.
+    pub has_busy_worker: bool,
     /// The headers of its stylesheets, while the CSS domain is on.
     pub sheets: Vec<Value>,
     script_contexts: BTreeMap<ScriptContextId, String>,
 }
 
-/// A browser context, whose end closes its tab even in the middle of an endless script.
+/// A browser context. Disposing of it closes its tab even in the middle of an endless script.
 struct Context {
     browser: Arc<Browser>,
     cdp: CdpSession,
@@ -57,7 +63,12 @@ impl Drop for Context {
 
 impl Tab {
     /// Opens an empty tab. `settings` are those of its browser context.
-    pub(crate) fn open(browser: Arc<Browser>, mut settings: Value, traffic: Traffic) -> BrowserResult<Self> {
+    pub(crate) fn open(
+        browser: Arc<Browser>,
+        mut settings: Value,
+        traffic: Traffic,
+        worker_script: String,
+    ) -> BrowserResult<Self> {
         let deadline = Instant::now() + OPEN_TIME;
         let (outer, mut cdp) = (CdpSession::new(&browser.connection), CdpSession::new(&browser.connection));
         settings["disposeOnDetach"] = true.into();
@@ -72,10 +83,11 @@ impl Tab {
         for domain in ["Inspector", "Page", "Runtime", "Fetch"] {
             cdp.post(&format!("{domain}.enable"), json!({}));
         }
-        // The browser need keep no bodies for us.
+        // Bodies are read through `Fetch`, so the `Network` domain need not buffer them.
         cdp.post("Network.enable", json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0 }));
         let page = PageState { frame: text(&target).into(), ..PageState::default() };
-        Ok(Self { cdp, context, deadline, traffic, page })
+        let workers = Workers::watch(&cdp, worker_script);
+        Ok(Self { cdp, context, deadline, traffic, page, workers, has_crashed: false })
     }
 
     pub(crate) fn browser(&self) -> &Browser {
@@ -91,7 +103,7 @@ impl Tab {
     pub(crate) fn call(&mut self, method: &str, params: Value) -> BrowserResult<Value> {
         let id = self.cdp.post(method, params);
         loop {
-            let message = self.cdp.receive(self.deadline)?;
+            let message = self.receive(self.deadline)?;
             if message.id == Some(id) {
                 return message.into_result();
             }
@@ -101,10 +113,26 @@ impl Tab {
 
     /// Serves the page until one message has come, or `until`.
     pub(crate) fn serve(&mut self, until: Instant) -> BrowserResult<()> {
-        match self.cdp.receive(until.min(self.deadline)) {
+        match self.receive(until.min(self.deadline)) {
             Err(BrowserError::Timeout) if until < self.deadline => Ok(()),
             received => self.handle(received?),
         }
+    }
+
+    fn receive(&self, until: Instant) -> BrowserResult<Message> {
+        if self.has_crashed { Err(BrowserError::Crashed) } else { self.cdp.receive(until) }
+    }
+
+    /// Serves the page until all of its workers are idle, or for `limit`.
+    pub(crate) fn await_workers(&mut self, limit: Duration) -> BrowserResult<()> {
+        let until = Instant::now() + limit;
+        self.workers.ask(&self.cdp);
+        while self.workers.are_busy() && Instant::now() < until {
+            self.serve(until)?;
+        }
+        self.page.has_busy_worker |= self.workers.are_busy();
+        self.workers.give_up();
+        Ok(())
     }
 
     /// Makes one of the calls in `scripts/main.js`, in the page itself.
@@ -112,7 +140,7 @@ impl Tab {
         self.evaluate(&format!("__fidelis.{name}(...{args})"))
     }
 
-    /// The same in each frame. One that goes away meanwhile gives no answer.
+    /// Makes the call in each child frame. A frame that is removed meanwhile is left out of the results.
     pub(crate) fn call_in_frames<T: DeserializeOwned>(&mut self, name: &str, args: Value) -> BrowserResult<Vec<T>> {
         let inner = self.page.script_contexts.iter().filter(|(_, frame)| **frame != self.page.frame);
         let script_contexts: Vec<ScriptContextId> = inner.map(|(context_id, _)| *context_id).collect();
@@ -146,12 +174,22 @@ impl Tab {
 
     fn handle(&mut self, message: Message) -> BrowserResult<()> {
         if let Some(id) = message.id {
+            self.workers.on_reply(id);
             self.traffic.on_reply(&self.cdp, id, message.into_result().ok());
+            return Ok(());
+        }
+        if !self.cdp.is_own(&message) {
+            self.workers.on_event(&self.cdp, &message);
             return Ok(());
         }
         let (page, params) = (&mut self.page, &message.params);
         match message.method.as_str() {
-            "Inspector.targetCrashed" | "Inspector.detached" => return Err(BrowserError::Crashed),
+            "Inspector.targetCrashed" | "Inspector.detached" => {
+                self.has_crashed = true;
+                return Err(BrowserError::Crashed);
+            }
+            "Target.attachedToTarget" => Workers::on_attached(&mut self.cdp, text(&params["sessionId"])),
+            "Target.detachedFromTarget" => self.workers.on_detached(text(&params["sessionId"])),
             "Page.javascriptDialogOpening" => {
                 self.cdp.post("Page.handleJavaScriptDialog", json!({ "accept": params["type"] == "beforeunload" }));
             }
@@ -164,7 +202,7 @@ impl Tab {
                 let frame = &params["frame"];
                 page.navigations += 1;
                 page.url = text(frame.get("unreachableUrl").unwrap_or(&frame["url"])).into();
-                page.thrown = None;
+                (page.thrown, page.has_busy_worker) = (None, false);
                 self.traffic.begin_document(text(&frame["loaderId"]));
             }
             "Runtime.executionContextCreated" if params["context"]["auxData"]["isDefault"] == true => {
@@ -187,7 +225,7 @@ impl Tab {
     }
 }
 
-/// The first cdp of what a script threw.
+/// The first line of what a script threw.
 fn describe_exception(details: &Value) -> String {
     let words = [&details["exception"]["description"], &details["exception"]["value"], &details["text"]];
     let words = words.into_iter().find_map(Value::as_str).unwrap_or_default();

@@ -1,6 +1,7 @@
-//! Gets a page into a tab at some size and brings it to rest: by resizing where that gives what a fresh load would,
-//! and by loading it afresh otherwise.
+//! Shows a page in a tab at a given size and waits until it has settled. The tab is only resized where that gives the
+//! same pixels as a fresh load; otherwise the page is loaded again.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -16,10 +17,7 @@ use crate::picture::{MAX_PIXELS, MAX_SIDE};
 use crate::render::browser::net::{Traffic, Usage};
 use crate::render::chromium::{BrowserError, BrowserResult, text};
 
-/// One request may take this part of a view's time before the page is drawn without it.
-const REQUEST_TIMEOUT_DIVISOR: u32 = 3;
-
-/// How often a page is loaded again for one view, to hold a carousel or to find its fonts in place.
+/// The most loads for one view. A second and a third may be needed to stop a carousel and to have fonts cached.
 const MAX_RELOADS: usize = 3;
 
 /// How much work [`Visit::settle`] does.
@@ -43,18 +41,21 @@ pub(crate) struct Visit {
     loads: u32,
     /// Whether the last load went on to another document.
     has_redirected: bool,
-    /// The id of our script in the tab, and the timers that it holds.
+    /// The id of our script in the tab, and the keys of the timers that it suppresses.
     installed: Option<(Value, Vec<String>)>,
     /// Whether the DOM and CSS domains are on.
     is_inspected: bool,
+    /// The URLs of the pictures that were found to be whole, so that a reload does not decode them again.
+    decodable_pictures: BTreeSet<String>,
 }
 
 impl Visit {
-    /// Opens a tab for a page, which may keep every answer that it gets.
+    /// Opens an empty tab for a page. With `records`, the tab keeps every response.
     fn open(page: &Arc<Page>, viewport: Viewport, records: bool) -> BrowserResult<Self> {
         let options = &page.setting.options;
         let browser = page.setting.browsers.get(options)?;
-        let tab = Tab::open(browser, page.site.offline_proxy(), Traffic::new(page.site.clone(), records))?;
+        let traffic = Traffic::new(page.site.clone(), records);
+        let tab = Tab::open(browser, page.site.offline_proxy(), traffic, script::for_workers(page.work_timeout()))?;
         let scheme = json!({ "name": "prefers-color-scheme", "value": if options.dark { "dark" } else { "light" } });
         let motion = json!({ "name": "prefers-reduced-motion", "value": "no-preference" });
         tab.post("Emulation.setEmulatedMedia", json!({ "features": [scheme, motion] }));
@@ -81,6 +82,7 @@ impl Visit {
             has_redirected: false,
             installed: None,
             is_inspected: false,
+            decodable_pictures: BTreeSet::new(),
         })
     }
 
@@ -103,15 +105,18 @@ impl Visit {
         viewport.scale == self.viewport.scale && can_be_cleared && !self.tab.browser().connection.is_closed()
     }
 
-    /// Starts the time of a view or of a question about it.
+    /// Allows a full timeout from now, for a new view or for a query about the last one.
     pub(crate) fn reset_deadline(&mut self) {
-        const FOR_EVER: Duration = Duration::from_secs(1 << 24);
-        self.tab.deadline = Instant::now() + self.page.setting.options.timeout.min(FOR_EVER);
+        self.tab.deadline = Instant::now() + self.page.timeout();
     }
 
     /// Shows the page at rest in a viewport.
     fn show(&mut self, viewport: Viewport) -> BrowserResult<()> {
         self.reset_deadline();
+        // `--wait-for` may take a whole timeout, on top of the time to load and capture.
+        if self.page.wait_for().is_some() {
+            self.tab.deadline += self.page.timeout();
+        }
         if std::mem::take(&mut self.is_inspected) {
             self.tab.post("CSS.disable", json!({}));
             self.tab.post("DOM.disable", json!({}));
@@ -130,7 +135,7 @@ impl Visit {
             let has_media = self.tab.traffic.requests.iter().any(|got| is_media(got.usage()) && got.failure.is_none());
             let was_cold =
                 self.loads == 1 && self.status.measured_early && has_media && !self.status.has_sized_pictures;
-            if (self.status.cycles.is_empty() && !was_cold) || self.status.has_stored {
+            if (self.status.cycles.is_empty() && !was_cold) || self.status.has_stored || !self.status.is_awaited_there {
                 break;
             }
             held.append(&mut self.status.cycles);
@@ -138,7 +143,7 @@ impl Visit {
         Ok(())
     }
 
-    /// Turns on what tells of nodes and stylesheets, until the next view.
+    /// Enables the DOM and CSS domains until the next view. They slow a load down, so they are off by default.
     pub(crate) fn enable_inspection(&mut self) -> BrowserResult<()> {
         if !std::mem::replace(&mut self.is_inspected, true) {
             self.tab.page.sheets.clear();
@@ -164,7 +169,7 @@ impl Visit {
         self.tab.call("Emulation.setDeviceMetricsOverride", metrics).map(drop)
     }
 
-    /// Loads the page as a first-time visitor gets it, with some of its timers held.
+    /// Loads the page as a first-time visitor gets it. The timers whose keys are in `held` never fire.
     fn load(&mut self, held: &[String]) -> BrowserResult<()> {
         let page = self.page.clone();
         if self.loads > 0 {
@@ -191,7 +196,7 @@ impl Visit {
             "" | "ERR_HTTP_RESPONSE_CODE_FAILURE" => {}
             "ERR_ABORTED" => {
                 return Err(
-                    Error::render(&page.name, "it is a download and no page; save it, and name the file").into()
+                    Error::render(&page.name, "it is a download, not a page; save it, and name the file").into()
                 );
             }
             cause => {
@@ -241,19 +246,16 @@ impl Visit {
         let tallest = (MAX_PIXELS / u64::from(self.viewport.width.max(1))).min(MAX_SIDE.into());
         let config = json!({
             "css": page.css(), "held": held, "ignore": options.ignore_selectors, "subject": page.subject(),
-            "waitFor": page.wait_for(), "patience": self.request_timeout().as_millis() as u64, "maxHeight": tallest,
+            "waitFor": page.wait_for(), "maxHeight": tallest, "timeout": script::milliseconds(page.timeout()),
+            "workTimeout": script::milliseconds(page.work_timeout()),
         });
-        let source = script::source(&config, page.script.as_deref().unwrap_or_default());
+        let source = script::for_frames(&config, page.script.as_deref().unwrap_or_default());
         let mut reply = self.tab.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source }))?;
         self.installed = Some((reply["identifier"].take(), held.to_vec()));
         Ok(())
     }
 
-    fn request_timeout(&self) -> Duration {
-        self.page.setting.options.timeout / REQUEST_TIMEOUT_DIVISOR
-    }
-
-    /// Steps the page towards a goal of `scripts/settle.js` and reads it. A page that moves on is followed.
+    /// Runs the page until it has settled, following any navigation, and updates [`Self::status`].
     pub(crate) fn settle(&mut self, goal: Goal) -> BrowserResult<()> {
         let mut goal = goal;
         loop {
@@ -269,7 +271,7 @@ impl Visit {
         }
     }
 
-    /// A script of ours fails when the user's selector is none.
+    /// Turns the failure of our script into a usage error if one of the user's selectors is not valid.
     fn explain(&mut self, error: BrowserError) -> BrowserResult<()> {
         if matches!(error, BrowserError::Refused(_))
             && let Ok(selector) = self.tab.call_script::<String>("badSelector", json!([]))
@@ -282,6 +284,7 @@ impl Visit {
     fn run_to(&mut self, goal: Goal) -> BrowserResult<()> {
         let (document, mut seen, mut goal) = (self.tab.page.navigations, None, goal);
         while self.tab.page.navigations == document {
+            self.tab.await_workers(self.page.work_timeout())?;
             let arrivals = self.tab.traffic.arrivals;
             let args = json!([goal, seen.replace(arrivals) != Some(arrivals)]);
             let are_frames_done = !self.tab.call_in_frames::<bool>("step", args.clone())?.contains(&false);
@@ -299,7 +302,7 @@ impl Visit {
 
     /// Serves the page until it has loaded and no answer is on its way.
     pub(crate) fn await_network(&mut self) -> BrowserResult<()> {
-        let (request_timeout, began) = (self.request_timeout(), Instant::now());
+        let (request_timeout, began) = (self.page.work_timeout(), Instant::now());
         while let Some(since) = self.tab.traffic.waiting_since().or(self.tab.page.is_loading.then_some(began)) {
             if since.elapsed() < request_timeout {
                 self.tab.serve(
@@ -307,7 +310,7 @@ impl Visit {
                 )?;
                 continue;
             }
-            // A page that is busy cannot say what has arrived, so only one that answers is taken at its word.
+            // A busy page delays its network events. This call returns once they have all been delivered.
             self.tab.call("Runtime.getIsolateId", json!({}))?;
             if self.tab.traffic.give_up(request_timeout)
                 || self.tab.traffic.waiting_since().is_none() && self.tab.page.is_loading
@@ -320,11 +323,12 @@ impl Visit {
     }
 
     fn read(&mut self) -> BrowserResult<()> {
-        let failed = json!([self.tab.traffic.failed_urls()]);
-        self.status = self.tab.call_script("read", failed.clone())?;
-        for frame in self.tab.call_in_frames::<PageStatus>("read", failed)? {
+        let known = json!([self.tab.traffic.failed_urls(), self.decodable_pictures]);
+        self.status = self.tab.call_script("read", known.clone())?;
+        for frame in self.tab.call_in_frames::<PageStatus>("read", known)? {
             self.status.add_frame(frame);
         }
+        self.decodable_pictures.extend(self.status.issues.decodable_pictures.drain(..));
         Ok(())
     }
 }

@@ -16,7 +16,7 @@ use super::flaw::Flaw;
 use super::{draw, faces};
 use crate::error::{Error, Result};
 use crate::render::{Drawn, Extent, Opened, Part, Renderer, Request, Setting, Shot};
-use crate::result::{Problem, ProblemKind};
+use crate::result::{Problem, ProblemKind, Severity};
 
 /// A run over more pages than this would take hours.
 const MAX_PAGES: usize = 10_000;
@@ -64,7 +64,12 @@ impl Document {
         let everywhere = flaw.kind == ProblemKind::Font;
         let page = if everywhere { String::new() } else { format!(" page {}", part + 1) };
         let message = format!("{}{page}: {}", self.name, flaw.what);
-        Problem { side: self.setting.side, kind: flaw.kind, severity: flaw.severity, message }
+        match flaw.severity {
+            // The id leaves out the file's name, which differs between a suite's copy and the original.
+            Severity::Spoils => Problem::spoiling(self.setting.side, flaw.kind, message)
+                .about(flaw.what.split(';').next().unwrap_or_default()),
+            Severity::Warning => Problem::warning(self.setting.side, flaw.kind, message),
+        }
     }
 }
 

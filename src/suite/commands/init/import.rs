@@ -1,5 +1,6 @@
 //! Copies a reference into the suite, holds some of it back, and writes the builder's materials.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
@@ -35,6 +36,13 @@ pub(super) struct ImportedReference {
     /// The local stylesheets and scripts of the original.
     pub origin_files: Vec<PathBuf>,
     pub problems: Vec<Problem>,
+}
+
+impl ImportedReference {
+    /// The ids of the problems that spoil the reference. They were accepted, or the import would have stopped.
+    pub(super) fn accepted_problems(&self) -> BTreeSet<&str> {
+        self.problems.iter().filter_map(|problem| problem.id.as_deref()).collect()
+    }
 }
 
 /// Works in a temporary folder, whose contents move into the suite only when every step has succeeded.
@@ -123,7 +131,10 @@ impl<'a> Importer<'a> {
             .first()
             .zip(ends.last())
             .map_or(vec![FALLBACK_WIDTH], |(&from, &to)| lists::spread(from, to, FREEZE_WIDTH_COUNT));
-        let frozen = self.studio.freeze(reference, &options.render, &widths, &self.staged(CORPUS))?;
+        let mut frozen = self.studio.freeze(reference, &options.render, &widths, &self.staged(CORPUS))?;
+        if is_copied(self.request, self.paths) {
+            frozen.problems.extend(compare::frozen_copy_problem(std::mem::take(&mut frozen.mismatches), options));
+        }
         refuse_spoiled(reference, &frozen.problems, options)?;
         let mut source = reference.clone();
         if is_copied(self.request, self.paths) {
@@ -232,17 +243,21 @@ impl<'a> Importer<'a> {
         let mut problems =
             compare::render_to(self.studio, source, &options, &folder, progress).map_err(named)?.problems;
         refuse_spoiled(&self.request.reference, &problems, &options)?;
-        problems.retain(|problem| !imported.problems.contains(problem));
+        problems.retain(|problem| {
+            !imported.problems.iter().any(|known| known == problem || known.id.is_some() && known.id == problem.id)
+        });
         imported.problems.append(&mut problems);
         Ok(())
     }
 }
 
 fn refuse_spoiled(reference: &Source, problems: &[Problem], options: &Options) -> Result<()> {
-    match problems.iter().find(|problem| problem.spoils() && !options.accept_problems) {
-        Some(Problem { message, .. }) => {
-            Err(Error::input(reference, format!("{message}; fix that, or pass --accept-problems")))
-        }
-        None => Ok(()),
+    let spoiling = problems.iter().filter(|problem| problem.spoils() && !options.accept_problems);
+    let messages: Vec<&str> = spoiling.map(|problem| problem.message.as_str()).collect();
+    let advice = "fix that, or run this again with --accept-problems, which accepts these problems and no later ones";
+    if messages.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::input(reference, format!("{}; {advice}", messages.join("; "))))
     }
 }

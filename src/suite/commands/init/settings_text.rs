@@ -73,7 +73,7 @@ pub(super) fn case_table(
         ("ignore", list(render.ignore.iter().map(|area| area.to_string().into()).collect())),
         ("ignore_selectors", list(render.ignore_selectors.iter().map(|selector| selector.clone().into()).collect())),
         ("first_screen", flag(options.first_screen)),
-        ("accept_problems", flag(options.accept_problems)),
+        ("accepted_problems", list(imported.accepted_problems().into_iter().map(Value::from).collect())),
         ("element", text(&render.element)),
         ("slides", text(&render.slides)),
         ("add_css", text(&Some(render.css.clone()).filter(|css| !css.is_empty()))),

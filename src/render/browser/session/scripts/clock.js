@@ -1,4 +1,4 @@
-// A clock that moves only when told to, and dice that always fall alike.
+// A fake clock that advances only when we run its timers, and seeded randomness.
 
 /**
  * @typedef {object} Timer
@@ -16,12 +16,13 @@
 export function makeClock(held) {
   const EPOCH = Date.UTC(2025, 0, 15, 12);
   const FRAME = 16;
-  // What is animated by the time ends the same in fewer frames, so at first a frame that reads it is followed by a long one.
+  // An animation that reads the time reaches the same end in fewer, longer frames. So the first 48 frames that read it
+  // last this many milliseconds, and not FRAME.
   const LONG_FRAME = 96;
   let longFramesLeft = 48;
-  // A timer that keeps changing the page this slowly drives a carousel, and a visitor sees the page before its first tick.
+  // Milliseconds. A repeating timer at least this slow drives a carousel, and is suppressed: a visitor sees the first slide.
   const SLOW = 1000;
-  // A script that reads the time this often in one go is waiting for it to pass.
+  // A task that reads the time this often is busy-waiting, so each further read advances the time a little.
   const SPINNING = 10000;
 
   /** @type {Map<number, Timer>} */
@@ -151,7 +152,7 @@ export function makeClock(held) {
 }
 
 /** Replaces the page's sources of randomness with one seeded sequence. */
-export function fixDice() {
+export function seedRandomness() {
   let state = 0x2545f491;
   function next() {
     state ^= state << 13;

@@ -2,10 +2,15 @@
 
 import { cssRules } from "./pin.js";
 import { isShown } from "./reveal.js";
+/** @import { keepRealTime } from "./real.js" */
 /** @import { makeWatch } from "./watch.js" */
 
-/** @param {ReturnType<typeof makeWatch>} watch */
-export function makeIssueFinder(watch) {
+/**
+ * @param {ReturnType<typeof keepRealTime>} real
+ * @param {ReturnType<typeof makeWatch>} watch
+ * @param {typeof createImageBitmap} decodeBitmap The browser's own function, which the page cannot replace.
+ */
+export function makeIssueFinder(real, watch, decodeBitmap) {
   // Names that ask for whatever the platform has. A list that starts with one means to fall back.
   const ANY_FONT = /^(serif|sans-serif|monospace|cursive|fantasy|math|emoji|system-ui|ui-.*|-.*|BlinkMacSystemFont|SFMono-Regular)$/i;
   const PICTURE_STYLES = ["background-image", "mask-image", "border-image-source", "list-style-image", "content"];
@@ -69,25 +74,46 @@ export function makeIssueFinder(watch) {
     };
   }
 
-  /** A counting pixel is not there to be seen. */
+  /** Whether an element is a tracking pixel or lies off the page, so that nobody would miss it. */
   function isSpeck(/** @type {Element} */ element) {
     const box = element.getBoundingClientRect();
     const isTiny = (/** @type {string} */ side) => parseFloat(element.getAttribute(side) ?? "") <= 1;
     if (isTiny("width") || isTiny("height") || box.right < 0 || box.bottom < 0) return true;
-    // A broken object, or picture with an empty `alt`, takes no room, though the whole one would.
+    // A broken object, or a broken picture with an empty `alt`, collapses to nothing although it would have been visible.
     const hasCollapsed = (element instanceof HTMLImageElement ? element.alt === "" : element.matches("object")) && !box.width;
     return !hasCollapsed && box.width * box.height <= 1;
   }
 
-  /** @type {Map<string, Promise<boolean>>} */
+  /** Whether a URL stands for "no picture here", as `url('')`, `data:,` and `src="#"` do. */
+  function isPlaceholder(/** @type {string} */ url) {
+    const withoutQuery = (/** @type {string} */ address) => address.replace(/\??(#.*)?$/, "");
+    return /^(#|about:|javascript:|data:[^,]*,?\s*$|$)/i.test(url) || withoutQuery(url) === withoutQuery(document.URL);
+  }
+
+  /** @type {(url: string) => Promise<HTMLImageElement | undefined>} */
+  const load = (url) =>
+    new Promise((done) => {
+      const image = Object.assign(new Image(), { onload: () => done(image), onerror: () => done(undefined), src: url });
+    });
+
+  /** @type {Map<string, boolean>} */
   const decoded = new Map();
 
-  /** Whether a file that did arrive is a picture. */
-  function decodes(/** @type {string} */ url) {
-    const attempt = () =>
-      new Promise((done) => Object.assign(new Image(), { onload: () => done(true), onerror: () => done(false), src: url }));
-    if (!decoded.has(url)) decoded.set(url, attempt());
-    return decoded.get(url);
+  /**
+   * Whether a file that arrived is a whole picture. The browser fires `load` for one that is cut off, and draws the
+   * part that it has, but it refuses to make a bitmap of it. The size is given for an SVG that has none of its own.
+   * @type {(url: string, loaded?: HTMLImageElement) => Promise<boolean>}
+   */
+  async function decodes(url, loaded) {
+    // A frame without scripts would never tell us that a picture has loaded.
+    if (!loaded && !real.runsScripts) return true;
+    if (!decoded.has(url)) {
+      const image = loaded ?? (await load(url));
+      const bitmap = image && (await decodeBitmap(image, 0, 0, 1, 1, { resizeWidth: 1, resizeHeight: 1 }).catch(() => undefined));
+      bitmap?.close();
+      decoded.set(url, bitmap !== undefined);
+    }
+    return decoded.get(url) ?? false;
   }
 
   /** @param {string[]} failed The URLs that did not arrive. */
@@ -99,6 +125,8 @@ export function makeIssueFinder(watch) {
     const doubtful = new Set();
     /** @type {Set<string>} */
     const broken = new Set();
+    /** @type {Map<string, HTMLImageElement>} */
+    const loaded = new Map();
     for (const element of watch.all("*").filter(isShown)) {
       for (const pseudo of thorough ? ["", "::before", "::after"] : [""]) {
         const style = getComputedStyle(element, pseudo);
@@ -116,21 +144,33 @@ export function makeIssueFinder(watch) {
       }
       if (element instanceof HTMLImageElement) {
         const url = element.currentSrc || (element.getAttribute("src") ? element.src : "");
-        if (url && !element.naturalWidth && !isSpeck(element)) doubtful.add(url);
+        if (url && !isSpeck(element)) doubtful.add(url);
+        if (element.naturalWidth) loaded.set(url, element);
       } else if (failed.length) {
         const link = element.matches("image,use") ? element.href.baseVal : element.matches("video,input,object,embed,iframe") ? element.poster || element.data || element.src : "";
         const url = link && URL.parse(link, document.baseURI)?.href.split("#")[0];
         if (failed.includes(url) && (element.matches("use") || !isSpeck(element))) broken.add(url);
       }
     }
-    return { fonts: fontIssues(texts), doubtful, broken };
+    return { fonts: fontIssues(texts), doubtful, broken, loaded };
   }
 
-  /** @param {string[]} failed The URLs that did not arrive. */
-  return async (failed) => {
-    const { fonts, doubtful, broken } = watch.unseen(() => gather(failed));
-    for (const url of doubtful) if (failed.includes(url.split("#")[0]) || !(await decodes(url))) broken.add(url);
+  /**
+   * @param {string[]} failed The URLs that did not arrive.
+   * @param {string[]} decodable The URLs of pictures that are known to be whole.
+   */
+  return async (failed, decodable) => {
+    const { fonts, doubtful, broken, loaded } = watch.untracked(() => gather(failed));
+    for (const url of decodable) decoded.set(url, true);
+    for (const url of [...doubtful].filter((url) => !isPlaceholder(url))) {
+      if (failed.includes(url.split("#")[0]) || !(await decodes(url, loaded.get(url)))) broken.add(url);
+    }
     const isUnused = (/** @type {HTMLLinkElement} */ link) => link.relList.contains("alternate") || /^\s*(only )?print\s*$/i.test(link.media);
-    return { ...fonts, brokenPictures: [...broken], unusedSheets: watch.all("link[rel~=stylesheet i]").filter(isUnused).map((link) => link.href) };
+    return {
+      ...fonts,
+      brokenPictures: [...broken].filter((url) => !isPlaceholder(url)),
+      decodablePictures: [...doubtful].filter((url) => url.startsWith("http") && decoded.get(url)),
+      unusedSheets: watch.all("link[rel~=stylesheet i]").filter(isUnused).map((link) => link.href),
+    };
   };
 }

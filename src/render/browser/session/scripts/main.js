@@ -1,12 +1,14 @@
 // What the renderer calls in a page. It is installed in every frame before any script of the page's own.
 
-import { makeClock, fixDice } from "./clock.js";
+import { makeClock, seedRandomness } from "./clock.js";
+import { ignoredAreas } from "./ignored.js";
+import { makeIssueFinder } from "./issues.js";
 import { makePin, cssRules } from "./pin.js";
 import { keepRealTime } from "./real.js";
 import { makeReveal, isShown, pageScroller } from "./reveal.js";
 import { makeSettle } from "./settle.js";
-import { makeIssueFinder } from "./issues.js";
 import { makeWatch } from "./watch.js";
+import { trackWork } from "./work.js";
 
 /**
  * @typedef {object} Config
@@ -15,8 +17,9 @@ import { makeWatch } from "./watch.js";
  * @property {string[]} ignore Selectors of what does not count.
  * @property {string | null} subject The selector of the element, or of the slides, to capture.
  * @property {string | null} waitFor
- * @property {number} patience Real milliseconds to wait for that selector.
- * @property {number} maxHeight
+ * @property {number} timeout Real milliseconds to wait for `waitFor`.
+ * @property {number} workTimeout Real milliseconds to wait for one piece of work, such as reading a blob.
+ * @property {number} maxHeight CSS pixels beyond which a page cannot be captured.
  * @property {(() => void)=} script
  */
 
@@ -25,14 +28,16 @@ const sourcesIn = (/** @type {string} */ list) => [...list.matchAll(/[\s,]*(\S*[
 
 /** @param {Config} config */
 export function install(config) {
-  const real = keepRealTime();
+  const real = keepRealTime(config.workTimeout);
   const clock = makeClock(config.held);
-  fixDice();
+  seedRandomness();
+  const decodeBitmap = createImageBitmap.bind(window);
   const watch = makeWatch(real, clock);
+  const work = trackWork(real, config.workTimeout);
   const pin = makePin(watch, config.css);
   const reveal = makeReveal(watch);
-  const settle = makeSettle(config, real, clock, watch, pin, reveal);
-  const findIssues = makeIssueFinder(watch);
+  const settle = makeSettle(config, real, clock, watch, work, pin, reveal);
+  const findIssues = makeIssueFinder(real, watch, decodeBitmap);
   let changesWhenRead = 0;
 
   /** A box in the coordinates of the whole page. */
@@ -66,33 +71,40 @@ export function install(config) {
     return isForeign && isShown(frame) && frame.getBoundingClientRect().top + frame.clientTop >= innerHeight;
   }
 
+  const findIgnored = () => ignoredAreas(config.ignore.flatMap(watch.all), () => watch.all("*"));
+
   function measure() {
+    const hasOutsideSource = work.hasMessageSource || watch.hasOffscreenCanvas;
     const hasRoot = document.documentElement !== null;
     const hasSizedPictures = watch.all("[srcset]").length > 0;
     const dependsOnLoad = watch.all("iframe,frame,object,embed,video,[autofocus]").length > 0 || [...document.fonts].some((face) => face.status === "error");
-    const isRestless = settle.isRestless();
+    const hasQuickTimers = settle.hasQuickTimers();
     return {
       height: hasRoot ? Math.max(pageScroller().scrollHeight, innerHeight) : innerHeight,
       overhang: hasRoot ? overhang() : 0,
       scrollWidth: hasRoot && scrollsSideways() ? pageScroller().scrollWidth : null,
       subjects: config.subject ? watch.all(config.subject).map(boxOf) : [],
-      ignored: config.ignore.map((selector) => watch.all(selector).map(boxOf)),
+      ignored: findIgnored(),
+      unmatchedIgnores: config.ignore.filter((selector) => !watch.all(selector).length),
+      url: location.href,
+      unfinishedWork: [...work.unfinished, ...(real.isNeverIdle ? ["a chain of messages"] : [])],
       farFrames: watch.all("iframe").filter(isUnpainted).map(insideOf),
       isAwaitedThere: !config.waitFor || watch.all(config.waitFor).length > 0,
-      isRestless,
+      hasQuickTimers,
       isEndless: settle.isEndless,
       cycles: settle.cycles,
       measuredEarly: settle.measuredEarly,
-      mayMove: watch.hasOutsideSource || watch.all("video,embed,object").length > 0,
+      mayMove: hasOutsideSource || watch.all("video,embed,object").length > 0,
       hasSizedPictures,
       hasStored: watch.hasStored,
-      isResizable: !(hasSizedPictures || dependsOnLoad || isRestless || reveal.hasAltered || watch.hasOutsideSource),
+      isResizable: !(hasSizedPictures || dependsOnLoad || hasQuickTimers || reveal.hasAltered || hasOutsideSource),
     };
   }
 
   const calls = {
     step: settle.step,
     probe: settle.probe,
+    ignoredAreas: () => watch.untracked(findIgnored),
 
     /** The first of the options' selectors that is not one. */
     badSelector: () =>
@@ -104,21 +116,25 @@ export function install(config) {
         }
       }),
 
-    /** Takes stock of a page at rest, which is then told nothing more. @param {string[]} failed URLs that did not arrive. */
-    async read(failed) {
-      const found = await findIssues(innerWidth * innerHeight > 1 ? failed : []);
-      const measures = watch.unseen(measure);
-      watch.hushed = true;
+    /**
+     * Reports on a settled page, and mutes its observers.
+     * @param {string[]} failed URLs that did not arrive.
+     * @param {string[]} decodable URLs of pictures that an earlier call found to be whole.
+     */
+    async read(failed, decodable) {
+      const found = await findIssues(innerWidth * innerHeight > 1 ? failed : [], decodable);
+      const measures = watch.untracked(measure);
+      watch.isMuted = true;
       changesWhenRead = watch.changes;
       return { ...measures, isResizable: measures.isResizable && !watch.measured, issues: found };
     },
 
     /** Whether anything has changed or begun to move since the page was read. */
-    hasStirred: () => !pin() || watch.changes !== changesWhenRead,
+    hasChanged: () => !pin() || watch.changes !== changesWhenRead,
 
     /** Scrolls without telling the page, and waits until its frames know whether they are in view. */
     async peek(/** @type {number} */ top) {
-      watch.unseen(() => pageScroller().scrollTo({ top, behavior: "instant" }));
+      watch.untracked(() => pageScroller().scrollTo({ top, behavior: "instant" }));
       await real.frame();
       await real.frame();
     },
@@ -137,7 +153,7 @@ export function install(config) {
       reveal.hasAltered = true;
     },
 
-    /** What only a script can tell of the page's making. */
+    /** The page's text and media queries, which the protocol does not give. */
     describe: () => ({
       text: document.body?.innerText ?? "",
       scriptQueries: [...watch.queries],
@@ -148,7 +164,7 @@ export function install(config) {
     }),
 
     /** The page's own CSS and its lists of pictures, which may name files that no width has asked for yet. */
-    spares: () => ({
+    linkedFiles: () => ({
       base: document.baseURI,
       css: [...watch.all("style").map((style) => style.textContent), ...watch.all("[style]").map((styled) => styled.getAttribute("style"))].join("\n"),
       pictures: watch.all("img,picture source").flatMap((image) => [image.src, ...sourcesIn(image.srcset)]).filter(Boolean),
@@ -157,12 +173,12 @@ export function install(config) {
     /** Asks for files, so that they are recorded. */
     async fetchAll(/** @type {string[]} */ urls) {
       for (const url of urls) new Image().src = url;
-      await real.task();
+      await real.idle();
     },
 
-    /** Leaves nothing for the next load to find, and nothing to lay out until then. */
+    /** Clears the page's storage for the next load, and removes its content so that the coming resize lays nothing out. */
     leave() {
-      watch.hushed = true;
+      watch.isMuted = true;
       document.documentElement?.remove();
       window.name = "";
       try {

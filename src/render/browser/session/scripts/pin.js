@@ -1,4 +1,4 @@
-// Brings all that moves by itself to rest: what ends is put at its end, and what never ends is not begun.
+// Stops everything that moves by itself. A finite animation jumps to its end, and an endless one is cancelled.
 
 /** @import { makeWatch } from "./watch.js" */
 
@@ -81,7 +81,7 @@ export function makePin(watch, css) {
     return video.preload === "none" && !pinned.has(video) ? true : video.readyState >= video.HAVE_CURRENT_DATA && !video.seeking;
   }
 
-  /** One that is stopped before its first frame shows its text in place. */
+  /** Replaces a marquee with a copy that is stopped before its first frame, which shows its text in place. */
   function pinMarquee(/** @type {HTMLMarqueeElement} */ marquee) {
     if (pinned.has(marquee)) return;
     const still = /** @type {HTMLMarqueeElement} */ (marquee.cloneNode());
@@ -100,7 +100,7 @@ export function makePin(watch, css) {
     lazy.loading = "lazy";
   }
 
-  /** An optional font is drawn or not by how fast it came. */
+  /** Makes optional fonts blocking. Otherwise the speed of their download would decide whether they are drawn. */
   function insistOnFonts() {
     if (![...document.fonts].some((face) => face.display === "optional")) return;
     for (const rule of cssRules(document.styleSheets)) {
@@ -115,7 +115,7 @@ export function makePin(watch, css) {
 
   /** Pins all that there is now, and says whether fonts, pictures and videos are ready to be drawn. */
   return () =>
-    watch.unseen(() => {
+    watch.untracked(() => {
       if (css && window === top) adopt(document, css);
       for (const root of watch.roots) {
         if (root.activeElement?.matches(":read-write")) adopt(root, ":focus{caret-color:transparent!important}");

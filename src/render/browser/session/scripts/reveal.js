@@ -13,7 +13,7 @@ export function pageScroller() {
 
 /** @param {ReturnType<typeof makeWatch>} watch */
 export function makeReveal(watch) {
-  // A scroller that covers this much of the viewport is the page, to a visitor.
+  // An inner scroller that covers this fraction of the viewport holds the main content, and is unrolled.
   const MAIN_SHARE = 0.5;
 
   /** @type {(element: Element) => Element | null} */
@@ -86,7 +86,7 @@ export function makeReveal(watch) {
 
     /** Finds declared shadow trees, and has content drawn that the browser would skip. Returns the main scrollers. */
     uncover: () =>
-      watch.unseen(() => {
+      watch.untracked(() => {
         const scrollers = [];
         const skipped = [];
         for (const root of watch.roots) {
@@ -101,7 +101,7 @@ export function makeReveal(watch) {
         return scrollers;
       }),
 
-    unroll: (/** @type {Element[]} */ scrollers) => watch.unseen(() => scrollers.toReversed().forEach(unroll)),
+    unroll: (/** @type {Element[]} */ scrollers) => watch.untracked(() => scrollers.toReversed().forEach(unroll)),
 
     /** Follows a scroll through the page, so that its end can keep what came into view and undo the rest. */
     follow() {

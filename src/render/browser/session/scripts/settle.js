@@ -7,6 +7,7 @@ import { pageScroller } from "./reveal.js";
 /** @import { makePin } from "./pin.js" */
 /** @import { makeReveal } from "./reveal.js" */
 /** @import { makeWatch } from "./watch.js" */
+/** @import { trackWork } from "./work.js" */
 /** @import { Config } from "./main.js" */
 
 /**
@@ -14,54 +15,65 @@ import { pageScroller } from "./reveal.js";
  * @param {ReturnType<typeof keepRealTime>} real
  * @param {ReturnType<typeof makeClock>} clock
  * @param {ReturnType<typeof makeWatch>} watch
+ * @param {ReturnType<typeof trackWork>} work
  * @param {ReturnType<typeof makePin>} pin
  * @param {ReturnType<typeof makeReveal>} reveal
  */
-export function makeSettle(config, real, clock, watch, pin, reveal) {
-  // By the page's clock: it is at rest when nothing has changed for QUIET, and is given LONGEST to get there.
+export function makeSettle(config, real, clock, watch, work, pin, reveal) {
+  // Milliseconds on the page's clock. The page has settled when nothing has changed for QUIET, which outlasts usual
+  // splash screens and delayed banners. After LONGEST we stop waiting for that.
   const QUIET = 5000;
   const LONGEST = 15000;
-  // How much of the page's time one step takes, and how long each stop of a scroll through it lasts.
+  // Milliseconds on the page's clock that one step runs, and that each stop of a scroll lasts: enough for a debounce.
   const SLICE = 250;
-  // A wait this long, by the page's clock, would have seen a frame.
+  // Milliseconds. A real browser would draw a frame in a gap this long between two timers, so we draw one too.
   const PAUSE = 50;
   // Frames in a row that each bring a change, with no timer between them, before we stop waiting for the last.
   const MAX_FRAMES = 30;
-  // A page that grew this often on reaching its end has none.
+  // A page that grows this many times on being scrolled to its end counts as endless.
   const MAX_GROWTH = 6;
+  // Real milliseconds between two looks at pending work.
   const POLL = 5;
+  // How much of the page's time is skipped at most in search of the `--wait-for` selector, before real time takes over.
+  const WAIT_FOR_SKIP = 60000;
 
   let startedAt = 0;
   /** The count of changes when the last frame began. */
   let framed = -1;
   let hasBegun = false;
+  /** Rises with each request and each answer of a worker. The caller waits for the network and workers between steps. */
+  const handOvers = () => watch.requests + work.answers;
+  let handOversAwaited = 0;
+
+  /** Whether the page waits for the network or another thread. Its clock must not move meanwhile. */
+  const isWorking = () => handOvers() !== handOversAwaited || work.isPending();
 
   const limit = () => Math.min(startedAt + LONGEST, watch.changedAt + QUIET);
   const restart = () => void (startedAt = watch.changedAt = clock.now());
 
   async function frame() {
     framed = watch.changes;
-    // A frame that is out of sight gets none, and needs none of its own.
+    // An off-screen iframe gets no animation frames, so only the top frame waits for one.
     if (window === top) await real.frame();
   }
 
-  /** Runs timers up to a time, or until one of them starts something that takes real time. */
+  /** Runs timers up to a time, and says whether it got there. It stops early when the page waits for real work. */
   async function runUntil(/** @type {number} */ time, longest = QUIET) {
-    const { requests } = watch;
-    while (clock.tick(time, longest)) {
-      await real.task();
-      if (watch.requests !== requests || watch.isWaiting()) return false;
+    while (!isWorking()) {
+      if (!clock.tick(time, longest)) return true;
+      await real.idle();
     }
-    return true;
+    return false;
   }
 
   /** Runs the page until it has nothing more to do. */
   async function* rest() {
-    for (let frames = 0; frames < MAX_FRAMES; yield) {
-      const isReady = pin() && !watch.isWaiting();
+    for (let frames = 0; frames < MAX_FRAMES || isWorking(); yield) {
+      await real.idle();
+      const isReady = pin() && !isWorking();
       const due = clock.next(limit(), QUIET);
       if (!isReady) {
-        await real.pause(POLL);
+        if (handOvers() === handOversAwaited) await real.pause(POLL);
         framed = -1;
       } else if (framed < 0 || (framed !== watch.changes && (due === undefined || due - clock.now() > PAUSE))) {
         await frame();
@@ -75,21 +87,26 @@ export function makeSettle(config, real, clock, watch, pin, reveal) {
     }
   }
 
-  /** Gives the page's slower timers, and whatever talks to it, the chance to make a selector match. */
+  /** Waits for a selector to match: first by skipping to the page's slower timers, then in real time. */
   async function* waitFor(/** @type {string} */ selector) {
-    const [giveUp, last] = [real.now() + config.patience, clock.now() + 4 * LONGEST];
-    while (!watch.all(selector).length && real.now() < giveUp) {
-      const due = clock.next(last, Infinity);
-      if (due !== undefined) await runUntil(due, Infinity);
-      else if (watch.hasOutsideSource) await real.pause(POLL);
-      else return;
-      restart();
-      yield* rest();
+    const [giveUp, lastSkipped] = [real.now() + config.timeout, clock.now() + WAIT_FOR_SKIP];
+    const isMissing = () => !watch.all(selector).length && real.now() < giveUp;
+    if (!isMissing()) return;
+    for (; isMissing(); yield) {
+      const due = clock.next(lastSkipped, Infinity);
+      if (due === undefined) await real.pause(PAUSE);
+      const until = due === undefined ? clock.now() + PAUSE : due + SLICE;
+      if (await runUntil(until, Infinity)) clock.skipTo(until);
+      else await real.pause(POLL);
+      pin();
+      await frame();
     }
+    restart();
+    yield* rest();
   }
 
   /** @type {(scroller: Element, top: number) => void} */
-  const jump = (scroller, top) => watch.unseen(() => scroller.scrollTo({ top, behavior: "instant" }));
+  const jump = (scroller, top) => watch.untracked(() => scroller.scrollTo({ top, behavior: "instant" }));
 
   /** Scrolls to the end as a reader would, and back. */
   async function* scrollThrough(/** @type {Element} */ scroller, /** @type {() => void} */ look) {
@@ -128,7 +145,7 @@ export function makeSettle(config, real, clock, watch, pin, reveal) {
     framed = -1;
     yield* rest();
     following.end();
-    await real.task();
+    await real.idle();
     yield* rest();
   }
 
@@ -147,18 +164,18 @@ export function makeSettle(config, real, clock, watch, pin, reveal) {
       settle.measuredEarly = watch.measured;
       followRefresh();
       config.script?.();
-      await real.task();
+      await real.idle();
     }
     yield* rest();
     if (config.waitFor) yield* waitFor(config.waitFor);
     if (watch.changedAt + QUIET > startedAt + LONGEST) settle.cycles = clock.cycles();
     if (!document.documentElement) return;
-    for (const scroller of [pageScroller()]) if (watch.unseen(() => scroller.scrollTop)) jump(scroller, 0);
+    for (const scroller of [pageScroller()]) if (watch.untracked(() => scroller.scrollTop)) jump(scroller, 0);
     const scrollers = reveal.uncover();
     const { changes } = watch;
     yield* tour(scrollers);
     reveal.unroll(watch.changes === changes && !reveal.hasAltered ? scrollers : reveal.uncover());
-    await real.task();
+    await real.idle();
     yield* rest();
   }
 
@@ -183,7 +200,8 @@ export function makeSettle(config, real, clock, watch, pin, reveal) {
      * @param {boolean} hasNews Whether the size changed or something arrived since the last step.
      */
     async step(goal, hasNews) {
-      watch.hushed = false;
+      watch.isMuted = false;
+      handOversAwaited = handOvers();
       if (hasNews) framed = -1;
       running ??= window !== top ? inFrame() : goal === "load" ? afterLoad() : rest();
       const { done } = await running.next();
@@ -192,7 +210,7 @@ export function makeSettle(config, real, clock, watch, pin, reveal) {
     },
 
     /** Whether quick timers are still running. */
-    isRestless: () => clock.next(Infinity, clock.quick) !== undefined,
+    hasQuickTimers: () => clock.next(Infinity, clock.quick) !== undefined,
 
     /** With the time standing still, runs quick timers until they have made `count` changes. Says whether they made any. */
     async probe(/** @type {number} */ count) {
@@ -203,7 +221,7 @@ export function makeSettle(config, real, clock, watch, pin, reveal) {
       for (const until = clock.now() + QUIET; made < count; ) {
         const { changes } = watch;
         if (!clock.tick(until, clock.quick)) break;
-        await real.task();
+        await real.idle();
         if (paints || watch.changes !== changes) made += 1;
       }
       pin();
