@@ -43,5 +43,5 @@ pub(crate) use renderer::{Drawn, Extent, Opened, Part, Renderer, Request, Shot};
 pub(crate) use screenshot::in_memory;
 pub(crate) use setting::Setting;
 pub use source::Source;
-pub(crate) use source::{FROZEN_MANIFEST, Kind, Location};
+pub(crate) use source::{FROZEN_MANIFEST, Kind};
 pub(crate) use studio::Studio;

@@ -5,7 +5,9 @@ use std::path::Path;
 use super::{office, pdf};
 use crate::error::Result;
 use crate::files;
-use crate::render::{Kind, Opened, Setting, Source};
+use crate::render::renderer::Opened;
+use crate::render::setting::Setting;
+use crate::render::source::{Kind, Source};
 
 pub(in crate::render) fn open(source: &Source, kind: Kind, setting: &Setting) -> Result<Box<dyn Opened>> {
     let path = source.path().unwrap_or(Path::new(""));

@@ -6,7 +6,9 @@ use std::time::{Duration, SystemTime};
 
 use crate::error::Result;
 use crate::render::exports::{is_export, members, places};
-use crate::render::{Drawn, Opened, Part, Renderer, Request, Setting, Source};
+use crate::render::renderer::{Drawn, Opened, Part, Renderer, Request};
+use crate::render::setting::Setting;
+use crate::render::source::Source;
 use crate::result::Problem;
 
 /// Files saved this close together count as equally old: a checkout writes them in any order, and zip files round times

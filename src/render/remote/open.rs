@@ -8,7 +8,10 @@ use super::{figma, slides};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::render::document::stand_in::{self, StandIn};
-use crate::render::{Kind, Location, Opened, Setting, Source, exports};
+use crate::render::exports;
+use crate::render::renderer::Opened;
+use crate::render::setting::Setting;
+use crate::render::source::{Kind, Location, Source};
 use crate::result::{Problem, ProblemKind};
 
 pub(in crate::render) fn open(source: &Source, kind: Kind, setting: &Setting) -> Result<Box<dyn Opened>> {

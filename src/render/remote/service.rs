@@ -16,7 +16,8 @@ use url::{Host, Url};
 use crate::error::{Error, Result};
 use crate::files::MAX_BYTES;
 use crate::process::interrupt;
-use crate::render::{RenderOptions, tokens};
+use crate::render::options::RenderOptions;
+use crate::render::tokens;
 
 /// The longest that one request waits out a rate limit. Limits by the minute pass within it; some Figma seats are told
 /// to wait for days.

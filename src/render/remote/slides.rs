@@ -12,7 +12,9 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::picture::Picture;
 use crate::render::document::pdf::Document;
-use crate::render::{Drawn, Opened, Part, Renderer, Request, Setting, Shot, tokens};
+use crate::render::renderer::{Drawn, Opened, Part, Renderer, Request, Shot};
+use crate::render::setting::Setting;
+use crate::render::tokens;
 use crate::result::{Problem, ProblemKind};
 
 const API: ServiceSpec = ServiceSpec {

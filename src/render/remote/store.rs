@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::service::{Failure, Service};
 use crate::error::{Error, Result};
 use crate::files;
-use crate::render::{Extent, Part, Request, Setting, cache};
+use crate::render::cache;
+use crate::render::renderer::{Extent, Part, Request};
+use crate::render::setting::Setting;
 use crate::result::{Problem, ProblemKind};
 
 /// The version of the stored outline's format.

@@ -13,9 +13,11 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::picture::{Picture, check_size};
 use crate::render::layout::{Element, Layout};
+use crate::render::renderer::{Drawn, Extent, Opened, Part, Renderer, Request, Shot};
 use crate::render::root::Root;
+use crate::render::setting::Setting;
+use crate::render::source::Source;
 use crate::render::svgz::MAX_BYTES;
-use crate::render::{Drawn, Extent, Opened, Part, Renderer, Request, Setting, Shot, Source};
 use crate::result::{Declaration, Problem, ProblemKind};
 
 /// The stack for parsing and drawing, both of which recurse as deep as a drawing is nested.

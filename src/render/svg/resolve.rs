@@ -13,9 +13,9 @@ use super::scan;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::picture::Picture;
-use crate::render::Setting;
 use crate::render::fonts::{self, Fonts};
 use crate::render::root::{self, Root};
+use crate::render::setting::Setting;
 use crate::result::{Problem, ProblemKind};
 
 /// The most characters of a link that a message quotes.

@@ -9,9 +9,11 @@ use url::Url;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::process::{Ending, Job};
+use crate::render::cache;
 use crate::render::document::pdf::Document;
 use crate::render::fonts::{self, Fonts};
-use crate::render::{RenderOptions, Setting, cache};
+use crate::render::options::RenderOptions;
+use crate::render::setting::Setting;
 
 /// The environment variable that names the program.
 const VARIABLE: &str = "FIDELIS_SOFFICE";

@@ -8,8 +8,11 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::render::document::pdf::{Document, normalized};
 use crate::render::document::stand_in::{self, Export, StandIn};
+use crate::render::exports;
 use crate::render::fonts::{self, Fonts};
-use crate::render::{Kind, Opened, Setting, Source, exports};
+use crate::render::renderer::Opened;
+use crate::render::setting::Setting;
+use crate::render::source::{Kind, Source};
 use crate::result::{Problem, ProblemKind, Side};
 
 pub(in crate::render::document) fn open(path: &Path, setting: &Setting) -> Result<Box<dyn Opened>> {

@@ -15,7 +15,8 @@ use hayro::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
 use super::flaw::Flaw;
 use super::{draw, faces};
 use crate::error::{Error, Result};
-use crate::render::{Drawn, Extent, Opened, Part, Renderer, Request, Setting, Shot};
+use crate::render::renderer::{Drawn, Extent, Opened, Part, Renderer, Request, Shot};
+use crate::render::setting::Setting;
 use crate::result::{Problem, ProblemKind, Severity};
 
 /// A run over more pages than this would take hours.

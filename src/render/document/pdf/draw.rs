@@ -15,7 +15,8 @@ use super::flaw::Flaw;
 use super::{audit, faces};
 use crate::error::{Error, Result};
 use crate::picture::{self, Picture};
-use crate::render::{RenderOptions, Request};
+use crate::render::options::RenderOptions;
+use crate::render::renderer::Request;
 use crate::result::ProblemKind;
 
 const POINTS_PER_INCH: f64 = 72.0;

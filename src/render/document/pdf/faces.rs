@@ -20,8 +20,8 @@ use resvg::usvg::fontdb::{Database, FaceInfo, Stretch, Style, Weight};
 use super::audit::{UsedFont, glyph_dictionary};
 use super::flaw::Flaw;
 use crate::error::Result;
-use crate::render::RenderOptions;
 use crate::render::fonts::Fonts;
+use crate::render::options::RenderOptions;
 use crate::result::ProblemKind;
 
 /// The families that other viewers use for the standard fonts, most common first. If none is installed, hayro's

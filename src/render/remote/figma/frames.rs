@@ -15,7 +15,9 @@ use crate::error::{Error, Result};
 use crate::render::remote::pictures;
 use crate::render::remote::service::{Failure, Service, ServiceSpec};
 use crate::render::remote::store::{self, Outline, Page, Store};
-use crate::render::{Drawn, Opened, Part, Renderer, Request, Setting, tokens};
+use crate::render::renderer::{Drawn, Opened, Part, Renderer, Request};
+use crate::render::setting::Setting;
+use crate::render::tokens;
 use crate::result::{Problem, ProblemKind};
 
 const SPEC: ServiceSpec = ServiceSpec {
