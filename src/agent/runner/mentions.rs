@@ -1,4 +1,4 @@
-//! Prompt lines that attach pictures, for agents that have no flag for that.
+//! Prompt lines that point to the pictures, for agents that have no flag to attach them.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -15,8 +15,8 @@ pub(super) struct Mentions {
 }
 
 impl Mentions {
-    /// Fills in `template` once for each picture. `{picture}` is its path. `{copy}` is the escaped path of a temporary
-    /// copy: Gemini CLI skips git-ignored files, which all of `.fidelis/` is, and ends a path at an unescaped space.
+    /// Fills in `template` once for each picture. `{picture}` is its path, and `{copy}` the path of a temporary copy:
+    /// Gemini CLI refuses to read the original if the workspace's `.gitignore` lists `.fidelis/`.
     pub(super) fn new(template: Option<&str>, pictures: &[PathBuf]) -> Result<Self> {
         let mut mentions = Self::default();
         let Some(template) = template.filter(|_| !pictures.is_empty()) else { return Ok(mentions) };
@@ -29,7 +29,7 @@ impl Mentions {
             if let Some(folder) = mentions.folder() {
                 let copy = folder.join(picture.file_name().unwrap_or_default());
                 fs::copy(picture, &copy).map_err(Error::read(picture))?;
-                line = line.replace("{copy}", &escaped(&copy));
+                line = line.replace("{copy}", &copy.to_string_lossy());
             }
             mentions.lines.push(line);
         }
@@ -39,21 +39,5 @@ impl Mentions {
     /// The folder with the copies, which the agent must be allowed to read. It is removed when `self` is dropped.
     pub(super) fn folder(&self) -> Option<&Path> {
         self.copies.as_ref().map(TempDir::path)
-    }
-}
-
-/// `path` with a backslash before each character that could end it in a sentence.
-fn escaped(path: &Path) -> String {
-    let is_plain = |c: char| !c.is_ascii() || c.is_ascii_alphanumeric() || "/._-".contains(c);
-    path.to_string_lossy().chars().flat_map(|c| (!is_plain(c)).then_some('\\').into_iter().chain([c])).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn spaces_and_punctuation_are_escaped() {
-        assert_eq!(escaped(Path::new("/my site (2), été/cause-1.png")), r"/my\ site\ \(2\)\,\ été/cause-1.png");
     }
 }

@@ -30,8 +30,7 @@ fn a_builder_that_names_its_conversation_gets_it_back_and_only_the_news() {
 #[test]
 fn gemini_gets_readable_copies_of_the_pictures_outside_the_ignored_folder() {
     let scratch = suite("[loop]\nagent = 'gemini'\nagents.gemini.command = ['sh ../gemini', '{folder}']\n");
-    // Without -r, `read` undoes backslash escapes as Gemini CLI does.
-    let read_picture = r#"grep -m1 ^@ | { read at rest; echo "${at#@}" >path; cp "${at#@}" seen.png; }"#;
+    let read_picture = r#"sed -n 's/.*with read_file: //p' | head -1 >path; cp "$(cat path)" seen.png"#;
     scratch.write("gemini", format!("printf '%s\\n' \"$@\" >folders; {read_picture}; sh ../draw 0"));
     scratch.write("my temp (1)/.keep", "");
     let mut command = scratch.command(&["-C", "suite", "loop", "--json", "--workspace", "site"]);
