@@ -50,7 +50,8 @@ impl Studio {
         let options = RenderOptions { widths: Vec::new(), pages: Vec::new(), ..RenderOptions::clone(&setting.options) };
         // A new file in a folder, or an export beside a document, changes what the source stands for.
         let members = if source.kind()? == Kind::Folder { folder::members(path)? } else { Vec::new() };
-        let (place, parts) = (std::path::absolute(path).ok(), opened.parts());
+        // The problems name the export that is drawn in a document's place, if one is.
+        let (place, parts) = (std::path::absolute(path).ok(), (opened.parts(), opened.problems()));
         let tools = self.tool_versions(opened.as_ref(), &options)?;
         let key = format!("{source:?} {place:?} {members:?} {parts:?} {options:?} {tools}");
         Ok(Box::new(Cached::new(opened, folder, key, now)))

@@ -5,15 +5,15 @@ use crate::result::Verdict;
 use crate::result::scoreboard::{Rank, Scoreboard, Summary};
 
 /// Limits that keep the scoreboard on one screen. JSON has everything.
-const MOST_CASES: usize = 10;
-const MOST_GROUPS: usize = 6;
-const MOST_KINDS: usize = 5;
-const MOST_REASON_CHARS: usize = 110;
+const MAX_CASES: usize = 10;
+const MAX_GROUPS: usize = 6;
+const MAX_KINDS: usize = 5;
+const MAX_REASON_CHARS: usize = 110;
 
-/// A row of headings, then rows of cells. Columns of words are set left, and columns of numbers right.
+/// A row of headings, then rows of cells. The `text_columns` are aligned left, and the others right.
 struct Table {
     rows: Vec<Vec<String>>,
-    words: &'static [usize],
+    text_columns: &'static [usize],
 }
 
 /// The scoreboard in aligned columns.
@@ -40,10 +40,10 @@ fn summaries(board: &Scoreboard) -> Table {
     rows.push(row("all".into(), &board.all));
     for (sort, groups) in [("format", &board.formats), ("tag", &board.tags)] {
         // A group of every case would only repeat the first row.
-        let telling = groups.iter().filter(|group| group.summary.cases < board.all.cases).take(MOST_GROUPS);
-        rows.extend(telling.map(|group| row(format!("{sort} {}", group.name), &group.summary)));
+        let shown = groups.iter().filter(|group| group.summary.cases < board.all.cases).take(MAX_GROUPS);
+        rows.extend(shown.map(|group| row(format!("{sort} {}", group.name), &group.summary)));
     }
-    Table { rows, words: &[0] }
+    Table { rows, text_columns: &[0] }
 }
 
 fn ranking(board: &Scoreboard) -> Table {
@@ -54,23 +54,24 @@ fn ranking(board: &Scoreboard) -> Table {
     };
     let change = if board.ceilings.is_some() { "change" } else { "" };
     let mut rows = vec![["Worst first", "", "score", change, ""].map(String::from).to_vec()];
-    rows.extend(board.worst.iter().take(MOST_CASES).map(row));
-    Table { rows, words: &[0, 1, 4] }
+    rows.extend(board.worst.iter().take(MAX_CASES).map(row));
+    Table { rows, text_columns: &[0, 1, 4] }
 }
 
 fn remarks(board: &Scoreboard) -> Vec<String> {
     let mut remarks = Vec::new();
-    if board.worst.len() > MOST_CASES {
-        remarks.push(format!("... and {} (--json has all)", count(board.worst.len() - MOST_CASES, "more case")));
+    if board.worst.len() > MAX_CASES {
+        remarks.push(format!("... and {} (--json has all)", count(board.worst.len() - MAX_CASES, "more case")));
     }
     if board.all.unscored > 0 {
-        remarks.push(format!("Counted as 100%: {} without a score", count(board.all.unscored, "case")));
+        remarks.push(format!("{} without a score; a missing score counts as 100%", count(board.all.unscored, "case")));
     }
     if let Some(change) = &board.ceilings {
         let (better, worse, same, mean) = (change.better, change.worse, change.same, signed(change.mean_change));
-        remarks.push(format!("Against the ceilings: {better} better, {worse} worse, {same} the same; mean {mean}"));
+        remarks
+            .push(format!("Against the ceilings: {better} better, {worse} worse, {same} the same; mean change {mean}"));
     }
-    let kinds: Vec<String> = (board.kinds.iter().take(MOST_KINDS))
+    let kinds: Vec<String> = (board.kinds.iter().take(MAX_KINDS))
         .map(|cost| format!("{} {} in {}", cost.kind, share(cost.share), count(cost.cases, "case")))
         .collect();
     if !kinds.is_empty() {
@@ -88,7 +89,7 @@ fn share(share: f64) -> String {
 }
 
 fn shortened(text: &str) -> String {
-    text.char_indices().nth(MOST_REASON_CHARS).map_or(text.into(), |(end, _)| format!("{}...", &text[..end]))
+    text.char_indices().nth(MAX_REASON_CHARS).map_or(text.into(), |(end, _)| format!("{}...", &text[..end]))
 }
 
 impl Table {
@@ -96,7 +97,7 @@ impl Table {
         let width = |column: usize| self.rows.iter().map(|row| plain(&row[column]).chars().count()).max().unwrap_or(0);
         let cell = |(column, text): (usize, &String)| match (width(column), plain(text)) {
             (0, _) => String::new(),
-            (width, text) if self.words.contains(&column) => format!("{text:<width$}  "),
+            (width, text) if self.text_columns.contains(&column) => format!("{text:<width$}  "),
             (width, text) => format!("{text:>width$}  "),
         };
         let line = |row: &Vec<String>| row.iter().enumerate().map(cell).collect::<String>().trim_end().to_owned();
@@ -107,7 +108,7 @@ impl Table {
         let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
         let mut lines: Vec<String> =
             self.rows.iter().map(|row| line(row.iter().map(|cell| escaped(cell)).collect())).collect();
-        let rule = |column| if self.words.contains(&column) { "---" } else { "--:" }.to_owned();
+        let rule = |column| if self.text_columns.contains(&column) { "---" } else { "--:" }.to_owned();
         lines.insert(1, line((0..self.rows[0].len()).map(rule).collect()));
         lines.join("\n")
     }
@@ -155,8 +156,8 @@ mod tests {
             "Worst first        score  change",
             "a|<b>        fail   none  +97.00  it \\u{1b} crashed",
             "memo         pass  0.50%",
-            "Counted as 100%: 1 case without a score",
-            "Against the ceilings: 0 better, 1 worse, 0 the same; mean +97.00",
+            "1 case without a score; a missing score counts as 100%",
+            "Against the ceilings: 0 better, 1 worse, 0 the same; mean change +97.00",
             "Costliest: converter 99% in 1 case",
         ];
         assert_eq!(terminal(&board()), expected.join("\n"));

@@ -2,19 +2,24 @@
 
 use std::fmt::{Display, Write};
 
-/// Someone else's text as one harmless line: controls, escapes and marks that reorder text are spelled out.
+/// Untrusted text as one line that is safe in a terminal and in XML. Unsafe characters are written as `\u{..}`.
 pub(crate) fn plain(text: impl Display) -> String {
     let mut out = String::new();
     for c in text.to_string().chars() {
         match c {
             '\n' | '\r' | '\t' | '\u{2028}' | '\u{2029}' => out.push(' '),
-            _ if c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') => {
+            _ if needs_escape(c) => {
                 let _ = write!(out, "{}", c.escape_unicode());
             }
             _ => out.push(c),
         }
     }
     out
+}
+
+/// Controls, marks that change the direction of text, and the two other characters that XML forbids.
+fn needs_escape(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// [`plain`], line by line.

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::scoreboard::{Entry, Scoreboard};
+use super::scoreboard::{Entry, Scoreboard, UNSCORED};
 use super::{Comparison, Problem, VERSION, Verdict};
 
 /// One run over a suite.
@@ -14,7 +14,7 @@ use super::{Comparison, Problem, VERSION, Verdict};
 pub(crate) struct Run {
     /// The version of this format.
     pub version: u32,
-    /// The command that made it. Absent when nothing could be run.
+    /// The command that made the run. Absent when nothing could be run.
     #[serde(default)]
     pub kind: RunKind,
     /// The worst verdict of any case or gate.
@@ -106,7 +106,7 @@ pub(crate) struct Gate {
     /// The number that a command printed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub value: Option<f64>,
-    /// Each breach of the CSS gate.
+    /// Each violation of the CSS gate's rules.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub violations: Vec<Violation>,
     /// The end of a failed command's output.
@@ -120,7 +120,7 @@ pub(crate) struct Gate {
 pub(crate) enum GateKind {
     /// The views, by the case's rule and threshold.
     Pixels,
-    /// The views, by their recorded ceilings. It stands in for `pixels` under `--baseline`.
+    /// The views, by their recorded ceilings. It replaces `pixels` under `--baseline`.
     Ceiling,
     /// The way in which the page is built.
     Css,
@@ -128,7 +128,7 @@ pub(crate) enum GateKind {
     Command,
 }
 
-/// One breach of a rule of the CSS gate.
+/// One violation of a rule of the CSS gate.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Violation {
     /// The rule's name in the `[css]` table.
@@ -175,9 +175,9 @@ pub(crate) struct Fixture {
     /// A built-in name such as `moved-title`, or the path of one of the user's own.
     pub name: String,
     pub expected: Verdict,
-    /// What the check made of it. There is none when it was skipped.
+    /// The verdict that the check gave. Absent when the fixture was skipped.
     pub actual: Option<Verdict>,
-    /// Why it was skipped, or what to do because it went wrong.
+    /// Why it was skipped, or what to do about a wrong verdict.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
 }
@@ -191,7 +191,7 @@ pub(crate) struct Holdout {
     pub cases: Tally,
     /// The mean score of the check.
     pub visible: f64,
-    /// The mean score of the holdout minus that of the check. A large gap means work that fits the check alone.
+    /// The mean score of the holdout minus that of the check. A large gap means overfitting.
     pub gap: f64,
     /// How often the holdout was looked at, this time included.
     pub looks: usize,
@@ -199,7 +199,7 @@ pub(crate) struct Holdout {
     pub revealed: bool,
 }
 
-/// So many passed, of so many.
+/// How many passed, and how many there are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Tally {
     pub passed: usize,
@@ -242,13 +242,10 @@ pub(crate) struct Record {
     /// The cases; for the holdout, its widths and cases together.
     #[serde(flatten)]
     pub tally: Tally,
-    /// What set the run apart, such as `--baseline` or the names of the chosen cases.
+    /// How the run differed from a plain check, such as `--baseline` or the names of the chosen cases.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub note: String,
 }
-
-/// What a case without a score counts as in a mean, so that breaking a case never helps.
-const UNSCORED: f64 = 100.0;
 
 impl Run {
     /// A run with its verdict and scores worked out from its cases and gates.
@@ -276,7 +273,7 @@ impl Run {
     pub(crate) fn with_scoreboard(self) -> Self {
         fn entry(case: &Case) -> Entry<'_> {
             let Case { name, format, tags, comparison, .. } = case;
-            Entry { name, format, tags, comparison, verdict: case.verdict(), excess: case.excess() }
+            Entry { name, format, tags, comparison, verdict: case.verdict(), mean: case.mean(), excess: case.excess() }
         }
         Self { scoreboard: (self.cases.len() > 1).then(|| Scoreboard::of(self.cases.iter().map(entry))), ..self }
     }
@@ -291,7 +288,7 @@ impl Run {
 }
 
 impl Case {
-    /// A case that has met no gate yet.
+    /// A case without gates.
     pub(crate) fn new(name: impl Into<String>, comparison: Comparison) -> Self {
         Self {
             name: name.into(),
@@ -334,7 +331,7 @@ impl Case {
         self.failing.iter().map(|span| span.to + 1 - span.from).sum()
     }
 
-    /// How far its worst fixed view is above its ceiling, which rests on those alone.
+    /// How far the worst fixed view is above the case's ceiling. Only fixed views have ceilings.
     pub(crate) fn excess(&self) -> Option<f64> {
         let worst = self.fixed_views().map(|view| view.score.unwrap_or(UNSCORED)).reduce(f64::max);
         Some(worst.unwrap_or(UNSCORED) - self.ceiling?)

@@ -7,11 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Comparison, ProblemKind, Verdict};
 
-/// What a case without a score counts as. Leaving it out would reward a converter for crashing on its hardest files.
-const UNSCORED: f64 = 100.0;
+/// The score that a case or view without one counts as. Leaving it out would reward a converter for crashing on its hardest files.
+pub(super) const UNSCORED: f64 = 100.0;
 
-/// A smaller change against a ceiling does not show in a score of two decimals.
-const LEAST_CHANGE: f64 = 0.005;
+/// The smallest change of score, in percentage points, that shows when it is printed with two decimals.
+pub(crate) const MIN_VISIBLE_CHANGE: f64 = 0.005;
 
 /// One case as the scoreboard needs it.
 #[derive(Clone, Copy)]
@@ -23,7 +23,9 @@ pub(crate) struct Entry<'a> {
     pub comparison: &'a Comparison,
     /// The case's verdict, after its gates and its ceiling.
     pub verdict: Verdict,
-    /// How far it is above its ceiling.
+    /// The mean score of the case's fixed views.
+    pub mean: f64,
+    /// How far the case is above its ceiling.
     pub excess: Option<f64>,
 }
 
@@ -44,10 +46,10 @@ pub(crate) struct Scoreboard {
     pub kinds: Vec<Cost>,
 }
 
-/// The scores of some cases.
+/// The scores of some cases. Each case counts with the mean score of its fixed views, as in the run's own `mean`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Summary {
-    /// How many there are.
+    /// How many cases there are.
     pub cases: usize,
     /// How many pass.
     pub passed: usize,
@@ -104,7 +106,7 @@ pub(crate) struct Change {
 pub(crate) struct Cost {
     /// A kind of finding; or `converter` or `unmeasured`, for cases without a score.
     pub kind: String,
-    /// Its part of all the difference, from 0 to 1.
+    /// Its fraction of all the difference, from 0 to 1.
     pub share: f64,
     /// How many cases show it.
     pub cases: usize,
@@ -130,13 +132,13 @@ impl Entry<'_> {
         self.comparison.score.filter(|_| self.comparison.verdict != Verdict::Error)
     }
 
-    fn counted(&self) -> f64 {
+    fn ranking_score(&self) -> f64 {
         self.score().unwrap_or(UNSCORED)
     }
 
     fn change(&self) -> Option<f64> {
         let change = self.excess?;
-        Some(if change.abs() < LEAST_CHANGE { 0.0 } else { change })
+        Some(if change.abs() < MIN_VISIBLE_CHANGE { 0.0 } else { change })
     }
 
     fn reason(&self) -> String {
@@ -167,7 +169,9 @@ impl Entry<'_> {
 
 impl Summary {
     fn of(entries: &[Entry]) -> Self {
-        let mut scores: Vec<f64> = entries.iter().map(Entry::counted).collect();
+        let mut scores: Vec<f64> = entries.iter().map(|entry| entry.mean).collect();
+        // Summed before sorting, so that rounding gives exactly the run's own mean.
+        let sum: f64 = scores.iter().sum();
         scores.sort_by(f64::total_cmp);
         let cases = scores.len();
         if cases == 0 {
@@ -177,7 +181,7 @@ impl Summary {
             cases,
             passed: entries.iter().filter(|entry| entry.verdict == Verdict::Pass).count(),
             unscored: entries.iter().filter(|entry| entry.score().is_none()).count(),
-            mean: scores.iter().sum::<f64>() / cases as f64,
+            mean: sum / cases as f64,
             median: scores[(cases - 1) / 2].midpoint(scores[cases / 2]),
             p90: scores[(cases * 9).div_ceil(10) - 1],
         }
@@ -217,8 +221,9 @@ fn groups(entries: &[Entry], names: impl Fn(&Entry) -> Vec<String>) -> Vec<Group
 fn ranking(entries: &[Entry]) -> Vec<Rank> {
     let mut entries = entries.to_vec();
     let passes = |entry: &Entry| entry.verdict == Verdict::Pass;
-    entries
-        .sort_by(|a, b| passes(a).cmp(&passes(b)).then(b.counted().total_cmp(&a.counted())).then(a.name.cmp(b.name)));
+    entries.sort_by(|a, b| {
+        passes(a).cmp(&passes(b)).then(b.ranking_score().total_cmp(&a.ranking_score())).then(a.name.cmp(b.name))
+    });
     let rank = |entry: &Entry| Rank {
         name: entry.name.to_owned(),
         score: entry.score(),
@@ -272,7 +277,8 @@ mod tests {
 
     fn entry(comparison: &Comparison) -> Entry<'_> {
         let format = comparison.reference.rsplit('.').next().unwrap();
-        Entry { name: &comparison.reference, format, tags: &[], comparison, verdict: comparison.verdict, excess: None }
+        let (verdict, mean) = (comparison.verdict, comparison.score.unwrap_or(UNSCORED));
+        Entry { name: &comparison.reference, format, tags: &[], comparison, verdict, mean, excess: None }
     }
 
     #[test]

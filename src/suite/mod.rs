@@ -25,6 +25,8 @@ mod protection;
 mod run;
 mod selftest;
 mod store;
+#[cfg(test)]
+mod testing;
 mod toml_file;
 
 pub(crate) use commands::check::{case_sources, check};

@@ -14,8 +14,8 @@ Examples:
   fidelis baseline                Record new ceilings, and tighten those that can be
   fidelis baseline home --force   Accept that one case got worse";
 
-/// How many cases get a line.
-const MOST_LINES: usize = 20;
+/// How many cases get a line, so that the output fits a screen.
+const MAX_LINES: usize = 20;
 
 /// Record each case's ceilings, for `check --baseline`
 #[derive(clap::Args)]
@@ -48,7 +48,7 @@ fn lines(recorded: &BaselineReport) -> Vec<String> {
         format!("{:<9}  {}{}", word(entry.action), plain(&entry.name), detail.unwrap_or_default())
     };
     let mut lines: Vec<String> =
-        entries.iter().filter(|entry| entry.action != Action::Unchanged).take(MOST_LINES).map(line).collect();
+        entries.iter().filter(|entry| entry.action != Action::Unchanged).take(MAX_LINES).map(line).collect();
     if recorded.verdict != Verdict::Pass {
         lines.push("Next: fix what was refused. A case needs a score, and --force accepts one that got worse.".into());
     }

@@ -13,8 +13,8 @@ Examples:
   fidelis history          The last runs, with the curve of their mean score
   fidelis history --json   Every run";
 
-/// How many runs are shown.
-const MOST_ROWS: usize = 25;
+/// How many runs are shown, so that the table fits a screen.
+const MAX_ROWS: usize = 25;
 
 /// Show how the score went from check to check, and each look at the holdout
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ pub(in crate::cli) struct Args {
 
 pub(super) fn run(args: &Args, global: &GlobalArgs) -> Result<Verdict> {
     let records = history::read(&Suite::open(global.suite_folder())?.paths)?;
-    let lines = || report::run::history(&records, if args.all { usize::MAX } else { MOST_ROWS });
+    let lines = || report::run::history(&records, if args.all { usize::MAX } else { MAX_ROWS });
     global.print(&json!({ "version": VERSION, "runs": records }), lines)?;
     Ok(Verdict::Pass)
 }

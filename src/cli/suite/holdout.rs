@@ -17,7 +17,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(in crate::cli) struct Args {
-    /// Show the details, which spends them: they join the check, and new widths are drawn
+    /// Show the details. Those widths and cases then join the check, and new widths are held back
     #[arg(long)]
     reveal: bool,
     #[command(flatten)]
@@ -28,7 +28,7 @@ pub(super) fn run(args: &Args, global: &GlobalArgs) -> Result<Verdict> {
     let suite = args.run.open(global)?;
     let options = HoldoutOptions { reveal: args.reveal, jobs: args.run.jobs() };
     let run = suite::holdout(&suite, &Studio::default(), &options, &common::progress("measured"))?;
-    // What is revealed is spent, so none of it is left out.
+    // Revealed details cannot be asked for again, so none is left out.
     global.print(&run, || report::run::lines(&run, args.reveal))?;
     Ok(run.verdict)
 }

@@ -21,6 +21,9 @@ Examples:
   fidelis init screenshots/ rebuild.html --hold 768     Holds back that screenshot
   fidelis init --add pricing.html site/pricing.html     Another case for this suite";
 
+/// How many problems of the reference get a line, so that the output fits a screen.
+const MAX_PROBLEMS: usize = 4;
+
 /// Make a suite: settings, a frozen reference, a holdout, materials, a self-test and LOOP.md
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -66,12 +69,13 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
     let (reference, candidate) = sides(args.reference.into(), args.candidate.into(), folder);
     let (name, hold, add) = (args.name, args.hold.unwrap_or_default(), args.add);
     let request = InitRequest { folder: folder.into(), reference, candidate, name, options, hold, add };
-    let made = init::init(&request, &Studio::default(), &common::progress("views"))?;
-    global.print(&made, || lines(&made, &request, global))?;
-    Ok(made.verdict)
+    let outcome = init::init(&request, &Studio::default(), &common::progress("views"))?;
+    global.print(&outcome, || lines(&outcome, &request, global))?;
+    Ok(outcome.verdict)
 }
 
-/// Paths start from the working folder, or from the suite's where they are only found there, as they would after `git -C`.
+/// Paths are relative to the working folder. One that exists only in the suite's folder is taken from there, as users
+/// of `git -C` expect, and a candidate that does not exist yet follows its reference.
 fn sides(reference: Source, candidate: Source, folder: &Path) -> (Source, Source) {
     let is_here = |source: &Source| source.path().is_none_or(Path::exists);
     let within = |source: &Source| source.path().map_or(source.clone(), |path| folder.join(path).into());
@@ -83,32 +87,32 @@ fn sides(reference: Source, candidate: Source, folder: &Path) -> (Source, Source
     )
 }
 
-fn lines(made: &InitReport, request: &InitRequest, global: &GlobalArgs) -> Vec<String> {
-    let mut lines = terminal::problems(&made.problems, 4);
+fn lines(outcome: &InitReport, request: &InitRequest, global: &GlobalArgs) -> Vec<String> {
+    let mut lines = terminal::problems(&outcome.problems, MAX_PROBLEMS);
     let is_unwritten = request.candidate.path().is_some_and(|path| !path.exists());
-    lines.push(format!("Reference  {}", plain(&made.reference)));
+    lines.push(format!("Reference  {}", plain(&outcome.reference)));
     lines.push(format!(
         "Candidate  {}{}",
-        plain(&made.candidate),
+        plain(&outcome.candidate),
         if is_unwritten { " (yet to be written)" } else { "" }
     ));
-    if let (Some(first), Some(last)) = (made.widths.first(), made.widths.last()) {
-        let added = if made.live && first < last { "; each check adds more" } else { "" };
-        lines.push(format!("Widths     {} from {first} to {last}{added}", made.widths.len()));
+    if let (Some(first), Some(last)) = (outcome.widths.first(), outcome.widths.last()) {
+        let added = if outcome.live && first < last { "; each check adds more" } else { "" };
+        lines.push(format!("Widths     {} from {first} to {last}{added}", outcome.widths.len()));
     }
-    lines.push(match made.held_back {
+    lines.push(match outcome.held_back {
         0 => "Holdout    there is no holdout: that takes a web page with a range of widths, or five screenshots".into(),
         held => format!("Holdout    {} held back", count(held, "width")),
     });
-    lines.extend(made.materials.iter().map(|path| format!("Materials  {}", plain(path.display()))));
-    lines.push(format!("Settings   {}", plain(made.settings.display())));
-    lines.push(format!("Task       {}", plain(made.task.display())));
+    lines.extend(outcome.materials.iter().map(|path| format!("Materials  {}", plain(path.display()))));
+    lines.push(format!("Settings   {}", plain(outcome.settings.display())));
+    lines.push(format!("Task       {}", plain(outcome.task.display())));
     lines.push(String::new());
-    lines.extend(report::run::brief(&made.selftest));
+    lines.extend(report::run::brief(&outcome.selftest));
     let program =
         global.suite.as_ref().map_or("fidelis".into(), |folder| format!("fidelis -C {}", plain(quote(folder))));
-    lines.push(match made.verdict {
-        Verdict::Pass => format!("Next: run `{program} check`, or hand {} to a model.", plain(made.task.display())),
+    lines.push(match outcome.verdict {
+        Verdict::Pass => format!("Next: run `{program} check`, or hand {} to a model.", plain(outcome.task.display())),
         _ => format!("Next: correct the settings, then run `{program} selftest` and `{program} lock`."),
     });
     lines

@@ -13,8 +13,8 @@ Examples:
   fidelis lock             After editing fidelis.toml, or adding references
   fidelis -C suite lock    The same for a suite elsewhere";
 
-/// How many accepted changes get a line.
-const MOST_LINES: usize = 20;
+/// How many accepted changes get a line, so that the output fits a screen.
+const MAX_LINES: usize = 20;
 
 /// As the suite's owner, accept its settings, references, fixtures and holdout as they are now
 #[derive(clap::Args)]
@@ -32,13 +32,13 @@ pub(super) fn run(args: &Args, global: &GlobalArgs) -> Result<Verdict> {
 
 fn lines(locked: &LockReport) -> Vec<String> {
     let mut lines: Vec<String> =
-        locked.changes.iter().take(MOST_LINES).map(|change| format!("Accepted: {}", plain(change))).collect();
-    if locked.changes.len() > MOST_LINES {
-        lines.push(format!("... and {} (--json has all)", count(locked.changes.len() - MOST_LINES, "more change")));
+        locked.changes.iter().take(MAX_LINES).map(|change| format!("Accepted: {}", plain(change))).collect();
+    if locked.changes.len() > MAX_LINES {
+        lines.push(format!("... and {} (--json has all)", count(locked.changes.len() - MAX_LINES, "more change")));
     }
     let warning =
         |url| format!("Warning: {} may change unnoticed; `fidelis init --add` keeps a frozen copy", plain(url));
-    lines.extend(locked.unlocked.iter().take(MOST_LINES).map(warning));
+    lines.extend(locked.unlocked.iter().take(MAX_LINES).map(warning));
     lines.push(format!("Locked {} in {}", count(locked.files, "file"), plain(locked.path.display())));
     lines
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use crate::error::Result;
 use crate::render::exports::{is_export, members, places};
-use crate::render::renderer::{Drawn, Opened, Part, Renderer, Request};
+use crate::render::renderer::{Opened, Part, Renderer};
 use crate::render::setting::Setting;
 use crate::render::source::Source;
 use crate::result::Problem;
@@ -54,19 +54,6 @@ impl Opened for StandIn {
     }
 
     fn renderer(&self) -> Result<Box<dyn Renderer + '_>> {
-        Ok(Box::new(StandInRenderer(self.export.renderer()?)))
-    }
-}
-
-struct StandInRenderer<'a>(Box<dyn Renderer + 'a>);
-
-impl Renderer for StandInRenderer<'_> {
-    fn draw(&mut self, request: &Request) -> Result<Drawn> {
-        let mut drawn = self.0.draw(request)?;
-        // Which export is drawn also depends on the files' times and on the other side.
-        if let Drawn::Shot(shot) = &mut drawn {
-            shot.inputs = None;
-        }
-        Ok(drawn)
+        self.export.renderer()
     }
 }

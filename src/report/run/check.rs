@@ -4,28 +4,27 @@ use super::phrases::{failed, passing, spans, word};
 use crate::report::text::{count, percent, plain};
 use crate::report::{scoreboard, terminal};
 use crate::result::run::{Case, Change, Gate, GateKind, Run};
+use crate::result::scoreboard::MIN_VISIBLE_CHANGE;
 use crate::result::{Cause, Problem, Verdict};
 
-/// How much is shown of the one case that is told in full.
-const ALONE: Most = Most { problems: 3, rows: 5, causes: 5, notes: 4 };
-const AMONG_OTHERS: Most = Most { problems: 2, rows: 3, causes: 3, notes: 3 };
-const ALL: Most = Most { problems: usize::MAX, rows: usize::MAX, causes: usize::MAX, notes: usize::MAX };
+/// Limits that keep the output to about 30 lines: for a suite's only case, and for the worst of several.
+const ONLY_CASE: Limits = Limits { problems: 3, rows: 5, causes: 5, notes: 4 };
+const WORST_CASE: Limits = Limits { problems: 2, rows: 3, causes: 3, notes: 3 };
+const UNLIMITED: Limits = Limits { problems: usize::MAX, rows: usize::MAX, causes: usize::MAX, notes: usize::MAX };
 
-/// A change of score below this many points prints as none.
-const LEAST_CHANGE: f64 = 0.005;
-
+/// How many lines of each kind are shown for a case.
 #[derive(Clone, Copy)]
-struct Most {
+struct Limits {
     problems: usize,
     rows: usize,
     causes: usize,
-    /// Lines of a gate's breaches or output.
+    /// Lines of a gate's violations or output.
     notes: usize,
 }
 
 pub(super) fn lines(run: &Run, all: bool) -> Vec<String> {
     let mut lines = details(run, all);
-    lines.extend(failed(&run.gates).flat_map(|gate| gate_lines(gate, if all { ALL } else { ALONE })));
+    lines.extend(failed(&run.gates).flat_map(|gate| gate_lines(gate, if all { UNLIMITED } else { ONLY_CASE })));
     lines.extend(trade_off(run));
     lines.extend(next_step(run).map(|step| format!("Next: {step}, then run this again.")));
     lines.push(verdict(run));
@@ -35,37 +34,37 @@ pub(super) fn lines(run: &Run, all: bool) -> Vec<String> {
 /// One case in full. Of many, the scoreboard and the worst case, or with `all` every case that did not pass.
 pub(super) fn details(run: &Run, all: bool) -> Vec<String> {
     if let [only] = &run.cases[..] {
-        return case_lines(only, if all { ALL } else { ALONE });
+        return case_lines(only, if all { UNLIMITED } else { ONLY_CASE });
     }
     let mut lines: Vec<String> = run.scoreboard.iter().map(scoreboard::terminal).collect();
     lines = lines.iter().flat_map(|text| text.lines().map(Into::into)).collect();
     lines.extend(changes(run));
-    let told: Vec<&Case> = if all { unpassed(run).collect() } else { worst(run).into_iter().collect() };
-    for case in told {
+    let shown: Vec<&Case> = if all { not_passing(run).collect() } else { worst(run).into_iter().collect() };
+    for case in shown {
         lines.push(format!("Case {}:", plain(&case.name)));
-        lines.extend(case_lines(case, if all { ALL } else { AMONG_OTHERS }));
+        lines.extend(case_lines(case, if all { UNLIMITED } else { WORST_CASE }));
     }
     lines
 }
 
 /// All that is known of one case.
 pub(super) fn in_full(case: &Case) -> Vec<String> {
-    case_lines(case, Most { notes: usize::MAX, ..ALONE })
+    case_lines(case, Limits { notes: usize::MAX, ..ONLY_CASE })
 }
 
-fn unpassed(run: &Run) -> impl DoubleEndedIterator<Item = &Case> {
+fn not_passing(run: &Run) -> impl DoubleEndedIterator<Item = &Case> {
     run.cases.iter().filter(|case| case.verdict() != Verdict::Pass)
 }
 
 fn worst(run: &Run) -> Option<&Case> {
     let score = |case: &Case| case.comparison.score.unwrap_or(f64::INFINITY);
-    unpassed(run).rev().max_by(|a, b| a.verdict().cmp(&b.verdict()).then(score(a).total_cmp(&score(b))))
+    not_passing(run).rev().max_by(|a, b| a.verdict().cmp(&b.verdict()).then(score(a).total_cmp(&score(b))))
 }
 
-fn case_lines(case: &Case, most: Most) -> Vec<String> {
+fn case_lines(case: &Case, limits: Limits) -> Vec<String> {
     let comparison = &case.comparison;
-    let mut lines = terminal::problems(&comparison.problems, most.problems);
-    lines.extend(terminal::rows(comparison, most.rows));
+    let mut lines = terminal::problems(&comparison.problems, limits.problems);
+    lines.extend(terminal::rows(comparison, limits.rows));
     let is_wrong_throughout = comparison.views.iter().all(|view| view.verdict == Verdict::Fail);
     if !case.failing.is_empty() && !is_wrong_throughout {
         lines.push(format!("Wrong at widths {}", spans(&case.failing)));
@@ -81,16 +80,16 @@ fn case_lines(case: &Case, most: Most) -> Vec<String> {
         message: format!("{}{}", if is_new(cause) { "(new) " } else { "" }, cause.message),
         ..cause.clone()
     };
-    lines.extend(terminal::causes(&Vec::from_iter(comparison.causes.iter().map(marked)), most.causes));
-    lines.extend(case.change.iter().flat_map(|change| change_lines(change, most)));
+    lines.extend(terminal::causes(&Vec::from_iter(comparison.causes.iter().map(marked)), limits.causes));
+    lines.extend(case.change.iter().flat_map(|change| change_lines(change, limits)));
     // The rows and the problems have already said why the pixels fail.
-    let is_untold =
+    let needs_own_lines =
         |gate: &&Gate| gate.kind != GateKind::Pixels || comparison.problems.is_empty() && comparison.views.is_empty();
-    lines.extend(failed(&case.gates).filter(is_untold).flat_map(|gate| gate_lines(gate, most)));
+    lines.extend(failed(&case.gates).filter(needs_own_lines).flat_map(|gate| gate_lines(gate, limits)));
     lines
 }
 
-fn change_lines(change: &Change, most: Most) -> Vec<String> {
+fn change_lines(change: &Change, limits: Limits) -> Vec<String> {
     if change.same_render {
         return vec!["Since the last check: the render did not change at all.".into()];
     }
@@ -104,7 +103,7 @@ fn change_lines(change: &Change, most: Most) -> Vec<String> {
     });
     let moved = movement(change.mean_before, change.mean) + &widths.unwrap_or_default();
     let mut lines = vec![format!("Since the last check: {moved}; {counts}.")];
-    lines.extend(fixed.iter().take(most.problems).map(|message| format!("   fixed: {}", plain(message))));
+    lines.extend(fixed.iter().take(limits.problems).map(|message| format!("   fixed: {}", plain(message))));
     lines
 }
 
@@ -119,18 +118,24 @@ fn movement(before: f64, now: f64) -> String {
 fn changes(run: &Run) -> Option<String> {
     let changes: Vec<&Change> = run.cases.iter().filter_map(|case| case.change.as_ref()).collect();
     let mean = |of: fn(&Change) -> f64| crate::result::run::mean(changes.iter().map(|change| of(change)));
-    let moved = movement(mean(|change| change.mean_before)?, mean(|change| change.mean)?);
+    let (before, now) = (mean(|change| change.mean_before)?, mean(|change| change.mean)?);
+    // The mean of only some cases would contradict the run's own, so then only its change is given.
+    let moved = if changes.len() == run.cases.len() {
+        format!("over all cases: {}", movement(before, now))
+    } else {
+        format!("over the {} measured both times: mean change {:+.2}", count(changes.len(), "case"), now - before)
+    };
     let sum = |of: fn(&Change) -> usize| changes.iter().map(|change| of(change)).sum::<usize>();
     let (fixed, unchanged, new) = (sum(|it| it.fixed.len()), sum(|it| it.unchanged.len()), sum(|it| it.new.len()));
     Some(if changes.iter().all(|change| change.same_render) {
         format!("Since the last check: the render did not change at all in {}.", count(changes.len(), "case"))
     } else {
-        format!("Since the last check, over all cases: {moved}; {fixed} fixed, {unchanged} unchanged, {new} new.")
+        format!("Since the last check, {moved}; {fixed} fixed, {unchanged} unchanged, {new} new.")
     })
 }
 
-/// A line for a change that helped some cases and hurt the corpus: against the ceilings where those bind, and else
-/// against the last check.
+/// A line for a change that helped some cases and hurt the corpus: against the ceilings under `--baseline`, and
+/// otherwise against the last check.
 pub(super) fn trade_off(run: &Run) -> Option<String> {
     let change = |case: &Case| match run.baseline {
         true => case.excess(),
@@ -139,36 +144,36 @@ pub(super) fn trade_off(run: &Run) -> Option<String> {
     let changes: Vec<(f64, &str)> = run.cases.iter().filter_map(|case| Some((change(case)?, &*case.name))).collect();
     let by_change = |a: &&(f64, &str), b: &&(f64, &str)| a.0.total_cmp(&b.0);
     let (best, worst) = (changes.iter().min_by(by_change)?, changes.iter().max_by(by_change)?);
-    let hurt = changes.iter().filter(|(change, _)| *change >= LEAST_CHANGE).count();
+    let hurt = changes.iter().filter(|(change, _)| *change >= MIN_VISIBLE_CHANGE).count();
     let mean = changes.iter().map(|(change, _)| change).sum::<f64>() / changes.len() as f64;
     let whom = if mean > 0.0 { "the corpus" } else { "others" };
-    (best.0 <= -LEAST_CHANGE && hurt > 0).then(|| {
+    (best.0 <= -MIN_VISIBLE_CHANGE && hurt > 0).then(|| {
         let (helped, most) =
             (format!("{} ({:+.2})", plain(best.1), best.0), format!("{} ({:+.2})", plain(worst.1), worst.0));
         format!(
-            "Warning: this change helped {helped} and hurt {whom}: {} worse, most of all {most}; mean {mean:+.2}",
+            "Warning: this change helped {helped} and hurt {whom}: {} worse, most of all {most}; mean change {mean:+.2}",
             count(hurt, "case")
         )
     })
 }
 
 pub(super) fn gate_in_full(gate: &Gate) -> Vec<String> {
-    gate_lines(gate, ALL)
+    gate_lines(gate, UNLIMITED)
 }
 
-fn gate_lines(gate: &Gate, most: Most) -> Vec<String> {
-    let breaches = gate.violations.len();
-    let head = if breaches > 0 { format!("{} to mend", count(breaches, "place")) } else { plain(&gate.message) };
+fn gate_lines(gate: &Gate, limits: Limits) -> Vec<String> {
+    let violations = gate.violations.len();
+    let head = if violations > 0 { format!("{} to fix", count(violations, "place")) } else { plain(&gate.message) };
     let output: Vec<&str> = gate.output.lines().collect();
-    let notes = gate.violations.iter().take(most.notes).map(plain);
-    let notes = notes.chain(output[output.len().saturating_sub(most.notes)..].iter().map(plain));
+    let notes = gate.violations.iter().take(limits.notes).map(plain);
+    let notes = notes.chain(output[output.len().saturating_sub(limits.notes)..].iter().map(plain));
     [format!("Gate {}: {head}", plain(&gate.name))].into_iter().chain(notes.map(|note| format!("   {note}"))).collect()
 }
 
 fn next_step(run: &Run) -> Option<String> {
     let of_gate = |gate: &Gate| match gate.kind {
-        GateKind::Css => "mend the first place that the gate css names".into(),
-        GateKind::Ceiling => "see to what the gate ceiling says".into(),
+        GateKind::Css => "fix the first place that the gate css names".into(),
+        GateKind::Ceiling => "fix what the gate ceiling reports".into(),
         _ => format!("make the gate {} pass", plain(&gate.name)),
     };
     let Some(case) = worst(run) else { return failed(&run.gates).next().map(of_gate) };

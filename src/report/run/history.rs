@@ -3,21 +3,23 @@
 use crate::report::text::{count, percent, plain};
 use crate::result::run::{Record, RunKind};
 
-/// The length of the longest bar, in characters.
-const BAR: f64 = 24.0;
+/// The length of the longest bar, in characters: what is left of a line of 100.
+const MAX_BAR_CHARS: f64 = 24.0;
 
-/// The last `most` records, a row each.
-pub(crate) fn history(records: &[Record], most: usize) -> Vec<String> {
+/// The last `max_rows` records, a row each.
+pub(crate) fn history(records: &[Record], max_rows: usize) -> Vec<String> {
     if records.is_empty() {
         return vec!["Nothing is recorded yet; run `fidelis check`.".into()];
     }
-    let first = records.len().saturating_sub(most);
+    let first = records.len().saturating_sub(max_rows);
     let highest = records[first..].iter().filter_map(|record| record.mean).fold(f64::MIN_POSITIVE, f64::max);
     let figure = |score: Option<f64>| score.map_or("-".into(), percent);
     let row = |(index, record): (usize, &Record)| {
         let Record { time, verdict, tally, .. } = record;
         let kind = format!("{:?}", record.kind).to_lowercase();
-        let bar = "#".repeat((record.mean.unwrap_or_default() / highest * BAR).ceil().clamp(0.0, BAR) as usize);
+        let bar = "#".repeat(
+            (record.mean.unwrap_or_default() / highest * MAX_BAR_CHARS).ceil().clamp(0.0, MAX_BAR_CHARS) as usize,
+        );
         let (passed, worst, mean) =
             (format!("{}/{}", tally.passed, tally.total), figure(record.score), figure(record.mean));
         let (time, note) = (plain(time.replace('T', " ").trim_end_matches('Z')), plain(&record.note));

@@ -5,7 +5,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use super::check;
 use super::phrases::reason;
 use crate::error::{Error, Result};
-use crate::report::text::{percent, plain};
+use crate::report::text::{percent, plain, plain_lines};
 use crate::result::Verdict;
 use crate::result::run::{Case, Gate, Run};
 
@@ -18,7 +18,7 @@ pub(crate) fn junit(run: &Run) -> Result<String> {
     }
     let mut report = Report::new("fidelis");
     report.add_test_suite(suite);
-    report.to_string().map_err(|fault| Error::input("the JUnit report", fault))
+    report.to_string().map_err(|cause| Error::input("the JUnit report", cause))
 }
 
 fn of_case(case: &Case) -> TestCase {
@@ -46,6 +46,32 @@ fn status(verdict: Verdict, why: impl FnOnce() -> (String, Vec<String>)) -> Test
         Verdict::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
     };
     let (message, lines) = why();
-    status.set_message(message).set_description(lines.join("\n"));
+    status.set_message(plain(message)).set_description(plain_lines(lines.join("\n")));
     status
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::result::run::{GateKind, RunKind};
+    use crate::result::{Cause, Comparison, Problem, ProblemKind, Side};
+
+    #[test]
+    fn any_text_gives_valid_xml() {
+        let text = "a\0\u{8}\u{b}\u{1b}[2J\u{85}\u{fffe}\u{ffff}]]><&\"\u{1ffff}z";
+        let failed = Gate::new(GateKind::Command, Verdict::Fail, text);
+        let gate = Gate { name: text.into(), output: text.into(), ..failed };
+        let comparison = Comparison {
+            verdict: Verdict::Fail,
+            causes: vec![Cause { message: text.into(), picture: Some(text.into()), ..Cause::default() }],
+            problems: vec![Problem::warning(Side::Candidate, ProblemKind::Font, text)],
+            ..Comparison::unmeasured(text)
+        };
+        let case = Case { gates: vec![gate.clone()], ..Case::new(text, comparison) };
+        let xml = junit(&Run::new(RunKind::Check, vec![case], vec![gate])).unwrap();
+        let document = roxmltree::Document::parse(&xml).unwrap();
+        let failures: Vec<_> = document.descendants().filter(|node| node.has_tag_name("failure")).collect();
+        assert_eq!(failures.len(), 2);
+        assert!(failures.iter().all(|failure| failure.text().unwrap().contains(r"\u{ffff}]]><&")), "{xml}");
+    }
 }

@@ -6,16 +6,16 @@ use crate::report::scoreboard::{self, escaped};
 use crate::result::Verdict;
 use crate::result::run::Run;
 
-/// How many cases are told in full. Forges cut comments off at some 65,000 characters.
-const MOST_CASES: usize = 10;
+/// How many cases are shown in full. GitHub limits a comment to some 65,000 characters.
+const MAX_CASES: usize = 10;
 
 pub(crate) fn markdown(run: &Run) -> String {
     let mut blocks = vec![format!("## fidelis {}", escaped(&check::verdict(run)))];
     blocks.extend(run.problems.iter().map(|problem| format!("Warning: {}", escaped(&problem.message))));
     blocks.extend(check::trade_off(run).map(|line| escaped(&line)));
     blocks.extend(run.scoreboard.as_ref().map(scoreboard::markdown));
-    let told = run.cases.iter().filter(|case| case.verdict() != Verdict::Pass || run.cases.len() == 1).take(MOST_CASES);
-    blocks.extend(told.map(|case| section(&case.name, &check::in_full(case))));
+    let shown = run.cases.iter().filter(|case| case.verdict() != Verdict::Pass || run.cases.len() == 1).take(MAX_CASES);
+    blocks.extend(shown.map(|case| section(&case.name, &check::in_full(case))));
     blocks.extend(failed(&run.gates).map(|gate| section(&format!("Gate {}", gate.name), &check::gate_in_full(gate))));
     blocks.join("\n\n") + "\n"
 }

@@ -5,10 +5,10 @@ use crate::report::text::{count, percent, plain};
 use crate::result::Verdict;
 use crate::result::run::{Case, Fixture, Run};
 
-/// How many wrong fixtures are explained.
-const MOST_REASONS: usize = 5;
+/// How many wrong fixtures are explained, so that the output fits a screen.
+const MAX_REASONS: usize = 5;
 
-/// A row a fixture. With several references, and without `all`, a row for each sort of fixture.
+/// A row a fixture. With several references, and without `all`, a row for each kind of fixture.
 pub(super) fn lines(run: &Run, all: bool) -> Vec<String> {
     let trials: Vec<(&Case, &Fixture)> =
         run.cases.iter().filter_map(|case| Some((case, case.fixture.as_ref()?))).collect();
@@ -32,7 +32,7 @@ pub(super) fn lines(run: &Run, all: bool) -> Vec<String> {
     let wrong = run.cases.iter().filter(|case| case.verdict() != Verdict::Pass);
     lines.extend(
         wrong
-            .take(if all { usize::MAX } else { MOST_REASONS })
+            .take(if all { usize::MAX } else { MAX_REASONS })
             .map(|case| format!("Problem: {}: {}", plain(&case.name), reason(case))),
     );
     lines.push(format!("{}: self-test on {}: {}", word(run.verdict), count(references, "reference"), tally(&trials)));

@@ -119,3 +119,31 @@ fn remove(ceilings: &mut Ceilings, Case { name, ceiling, .. }: Case, force: bool
     ceilings.cases.remove(&name);
     CaseUpdate { name, action: Action::Removed, ceiling: None, reason: None }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::suite::store::Environment;
+    use crate::suite::testing::{case, view, with_violations};
+
+    #[test]
+    fn only_force_raises_a_ceiling() {
+        let scored = |score, violations| with_violations(case(vec![view(390, score)]), violations);
+        for (now, force, expected) in [
+            (scored(3.0, 1), false, (Action::Tightened, 3.0, 1)),
+            (scored(4.0, 0), false, (Action::Tightened, 4.0, 0)),
+            // Within the tolerance for another machine.
+            (scored(4.2, 1), false, (Action::Unchanged, 4.0, 1)),
+            (scored(5.0, 1), false, (Action::Refused, 4.0, 1)),
+            (scored(3.0, 2), false, (Action::Refused, 4.0, 1)),
+            (scored(5.0, 2), true, (Action::Loosened, 5.0, 2)),
+            (case(Vec::new()), true, (Action::Refused, 4.0, 1)),
+        ] {
+            let mut ceilings = Ceilings::default();
+            let tolerance = Tolerance::of(&ceilings, &Environment::default());
+            assert_eq!(update(&mut ceilings, &scored(4.0, 1), false, tolerance).action, Action::Added);
+            let CaseUpdate { action, ceiling, .. } = update(&mut ceilings, &now, force, tolerance);
+            assert_eq!((action, ceiling.unwrap(), ceilings.cases["home"].css_violations), expected);
+        }
+    }
+}

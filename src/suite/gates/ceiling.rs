@@ -115,20 +115,70 @@ fn view_regression(view: &View, ceiling: &ViewCeiling, tolerance: Tolerance) -> 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::result::Rect;
+    use crate::suite::testing::{case, view, with_violations};
 
-    fn case(score: f64) -> Case {
-        let views = vec![View { width: 390, score: Some(score), ..View::default() }];
-        Case::new("home", Comparison { verdict: Verdict::Fail, views, ..Comparison::unmeasured("") })
+    const SAME: Tolerance = Tolerance::SAME_ENVIRONMENT;
+
+    /// A case with a spot of 10 by 10 pixels at `x`.
+    fn spotted(score: f64, x: i32) -> Case {
+        case(vec![View { spots: vec![Rect { x, y: 0, width: 10, height: 10 }], ..view(390, score) }])
     }
 
     #[test]
-    fn another_machine_may_drift_a_little_and_no_more() {
-        let ceilings = CaseCeilings::of(&case(4.0));
-        let holds = |score, tolerance| regression(&case(score), &ceilings, tolerance, NewWidths::Fail).is_none();
-        let (same, other) = (Tolerance::SAME_ENVIRONMENT, Tolerance::OTHER_ENVIRONMENT);
-        assert_eq!(
-            [holds(4.0, same), holds(4.001, same), holds(4.4, other), holds(4.5, other)],
-            [true, false, true, false]
-        );
+    fn only_another_machine_may_drift_and_only_a_little() {
+        let (recorded, environment) = (CaseCeilings::of(&spotted(4.0, 0)), Environment::default());
+        let mut ceilings = Ceilings::default();
+        let other = Tolerance::of(&ceilings, &environment);
+        ceilings.environment = environment.digest();
+        let same = Tolerance::of(&ceilings, &environment);
+        for (score, x, expected) in [
+            (4.0, 11, [true, true]),
+            (4.001, 0, [false, true]),
+            (4.44, 0, [false, true]),
+            (4.46, 0, [false, false]),
+            (1.0, 12, [false, true]),
+            (1.0, 33, [false, true]),
+            (1.0, 34, [false, false]),
+        ] {
+            let holds = |tolerance| regression(&spotted(score, x), &recorded, tolerance, NewWidths::Fail).is_none();
+            assert_eq!([same, other].map(holds), expected, "score {score}, spot at {x}");
+        }
+    }
+
+    #[test]
+    fn views_that_come_or_go() {
+        let page = |number, verdict| View { page: Some(number), verdict, ..view(800, 1.0) };
+        let (narrow, wide, first) = (view(390, 1.0), view(900, 1.0), page(1, Verdict::Pass));
+        // The last column: whether there is no regression in a check, and none while recording.
+        for (before, now, expected) in [
+            (vec![&narrow], vec![&narrow, &wide], [false, true]),
+            (vec![&narrow, &wide], vec![&narrow], [false, false]),
+            (vec![&first], vec![&first, &page(2, Verdict::Pass)], [false, true]),
+            (vec![&first], vec![&first, &page(2, Verdict::Fail)], [false, false]),
+            (vec![&first, &page(2, Verdict::Fail)], vec![&first], [true, true]),
+        ] {
+            let [before, now] = [before, now].map(|views| case(views.into_iter().cloned().collect()));
+            let holds = |new_widths| regression(&now, &CaseCeilings::of(&before), SAME, new_widths).is_none();
+            assert_eq!([NewWidths::Fail, NewWidths::Accept].map(holds), expected, "{now:?}");
+        }
+    }
+
+    #[test]
+    fn a_ceiling_forgives_only_what_was_measured_and_recorded() {
+        let known = || case(vec![view(390, 100.0)]);
+        let recorded = CaseCeilings::of(&with_violations(known(), 2));
+        let unscored = |verdict| case(vec![View { score: None, verdict, ..view(390, 0.0) }]);
+        for (what, mut now, expected) in [
+            ("the same views", known(), Verdict::Pass),
+            ("as many violations", with_violations(known(), 2), Verdict::Pass),
+            ("more violations", with_violations(known(), 3), Verdict::Fail),
+            ("a page that could not be surveyed", with_violations(known(), 0), Verdict::Fail),
+            ("a candidate without a score", unscored(Verdict::Fail), Verdict::Fail),
+            ("a reference that could not be drawn", unscored(Verdict::Error), Verdict::Error),
+        ] {
+            apply(&mut now, Some(&recorded), SAME);
+            assert_eq!(now.verdict(), expected, "{what}");
+        }
     }
 }

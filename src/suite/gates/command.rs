@@ -91,6 +91,7 @@ fn number(text: &str, pattern: &Regex) -> Result<f64, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::process::Ending;
 
     #[test]
     fn the_last_number_counts_and_none_is_guessed() {
@@ -106,6 +107,17 @@ mod tests {
             ("", None),
         ] {
             assert_eq!(number(text, &NUMBER).ok(), value, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_command_must_succeed_and_a_number_may_equal_its_limit() {
+        let table: GateTable = toml::from_str("name = 'load'\ncommand = 'x'\nmin = 1\nmax = 2").unwrap();
+        for (stdout, code, passes) in
+            [("1", 0, true), ("2", 0, true), ("0.99", 0, false), ("2.01", 0, false), ("", 0, false), ("1.5", 1, false)]
+        {
+            let finished = Finished { ending: Ending::Exit(code), stdout: stdout.into(), stderr: "1.5".into() };
+            assert_eq!(judge(&table, &finished).verdict, Verdict::of(passes), "{stdout:?}, exit code {code}");
         }
     }
 }

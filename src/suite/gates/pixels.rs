@@ -13,3 +13,22 @@ pub(crate) fn judge(comparison: &Comparison) -> Gate {
     };
     Gate::new(GateKind::Pixels, comparison.verdict, message)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::result::Verdict::{Error, Fail, Pass};
+    use crate::result::View;
+    use crate::suite::testing::{case, view};
+
+    #[test]
+    fn the_gate_has_the_worst_verdict_of_its_views() {
+        for (verdicts, expected) in [
+            ([Pass, Pass], (Pass, "2 of 2 views pass")),
+            ([Pass, Fail], (Fail, "1 of 2 views pass")),
+            ([Error, Fail], (Error, "1 of 2 views could not be measured")),
+        ] {
+            let gate = case(verdicts.map(|verdict| View { verdict, ..view(390, 0.0) }).into()).gates.remove(0);
+            assert_eq!((gate.verdict, &*gate.message), expected);
+        }
+    }
+}

@@ -3,6 +3,8 @@
 mod access;
 pub(super) mod locked_files;
 mod tampering;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use access::AccessPolicy;
 pub(crate) use tampering::SuiteChecksums;

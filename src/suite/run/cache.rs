@@ -172,8 +172,16 @@ fn cache_key(session: &Session, spec: &CaseSpec, options: &MeasureOptions) -> St
     let revealed = suite.revealed_widths(spec);
     let adds_widths = options.probes && (spec.is_probed || !revealed.is_empty());
     let added = adds_widths.then(|| (revealed, suite.held_back_widths(spec)));
-    let sides = (&spec.reference, &spec.candidate, &spec.options, &suite.browser, &suite.paths);
+    let sides = (&spec.reference, &spec.candidate, &spec.options, &suite.browser, &suite.paths, export_times(spec));
     files::digest(format!("{} {sides:?} {fonts:?} {added:?} {}", session.cache_key, session.options.keep_pictures))
+}
+
+/// When a reference and the exports beside it were last saved, which decides which of them is drawn. Empty for a
+/// reference without exports.
+fn export_times(spec: &CaseSpec) -> Vec<(Option<SystemTime>, PathBuf)> {
+    let paths: Vec<PathBuf> = spec.reference_paths().collect();
+    let files = paths.iter().filter(|_| paths.len() > 1).flat_map(|path| files_below(path));
+    files.map(|file| (fs::metadata(&file).and_then(|file| file.modified()).ok(), file)).collect()
 }
 
 fn with_digest(path: PathBuf) -> (PathBuf, String) {

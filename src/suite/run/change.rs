@@ -1,12 +1,14 @@
 //! What changed between two checks of a case, by cause.
 
-use crate::result::Cause;
-use crate::result::run::{Case, Change};
+use std::collections::BTreeMap;
 
-/// `case` with what changed since `last`.
+use crate::result::run::{Case, Change};
+use crate::result::{Cause, View};
+
+/// `case` with what changed since `last`. Nothing is said unless both are fully scored: a view that could not be
+/// measured has no findings, which does not mean that they were fixed.
 pub(super) fn annotated(mut case: Case, last: Option<&Case>) -> Case {
-    let is_measured = |case: &Case| !case.comparison.views.is_empty();
-    case.change = last.filter(|last| is_measured(last) && is_measured(&case)).map(|last| between(last, &case));
+    case.change = last.filter(|last| last.is_fully_scored() && case.is_fully_scored()).map(|last| between(last, &case));
     case
 }
 
@@ -15,11 +17,14 @@ fn between(last: &Case, now: &Case) -> Change {
     let ids = |is_old: bool| {
         now.comparison.causes.iter().filter(|cause| has(last, cause) == is_old).map(|cause| cause.id.clone()).collect()
     };
-    // Without its probes, a case has not been looked at where such a cause showed.
-    let was_sought = |cause: &&Cause| {
-        let mut views = cause.views.iter().filter_map(|&index| last.comparison.views.get(index));
-        !now.probes.is_empty() || views.any(|view| !last.probes.contains(&view.width))
+    // A cause is fixed only if this check looked where it was. Probes differ from check to check, so any will do.
+    let is_covered = |view: &View| {
+        view.page.is_some()
+            || now.comparison.views.iter().any(|other| other.width == view.width)
+            || last.probes.contains(&view.width) && !now.probes.is_empty()
     };
+    let was_sought =
+        |cause: &&Cause| cause.views.iter().filter_map(|&index| last.comparison.views.get(index)).any(is_covered);
     let gone = last.comparison.causes.iter().filter(|cause| !has(now, cause)).filter(was_sought);
     Change {
         mean_before: last.mean(),
@@ -34,7 +39,7 @@ fn between(last: &Case, now: &Case) -> Change {
 
 /// Whether the candidate's pixels are the same in every view that both checks have, and no failing range has moved.
 fn is_same_render(last: &Case, now: &Case) -> bool {
-    let pixels = |case: &Case| -> std::collections::BTreeMap<_, _> {
+    let pixels = |case: &Case| -> BTreeMap<_, _> {
         case.comparison.views.iter().map(|view| ((view.page, view.width), view.fingerprint.clone())).collect()
     };
     let (before, after) = (pixels(last), pixels(now));
@@ -42,4 +47,35 @@ fn is_same_render(last: &Case, now: &Case) -> bool {
         && now.fixed_views().all(|view| view.fingerprint.is_some() && before.contains_key(&(view.page, view.width)))
         && after.iter().all(|(view, pixels)| before.get(view).is_none_or(|earlier| earlier == pixels))
         && last.failing == now.failing
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::result::{Comparison, Verdict};
+
+    fn case(verdict: Verdict, views: &[(u32, Option<f64>)], probes: &[u32]) -> Case {
+        let views = views.iter().map(|&(width, score)| View { width, score, ..View::default() }).collect();
+        Case { probes: probes.into(), ..Case::new("home", Comparison { verdict, views, ..Comparison::unmeasured("") }) }
+    }
+
+    #[test]
+    fn a_cause_is_fixed_only_if_its_view_was_measured_again() {
+        let (zero, five) = (Some(0.0), Some(5.0));
+        let mut last = case(Verdict::Fail, &[(390, five), (700, five), (900, zero)], &[700]);
+        let cause = |id: &str, view| Cause { id: id.into(), message: id.into(), views: vec![view], ..Cause::default() };
+        last.comparison.causes = vec![cause("at 390", 0), cause("at a probe", 1)];
+        for (now, fixed) in [
+            (case(Verdict::Pass, &[(390, zero), (650, zero), (900, zero)], &[650]), Some("at 390, at a probe")),
+            (case(Verdict::Pass, &[(390, zero), (900, zero)], &[]), Some("at 390")),
+            (case(Verdict::Pass, &[(900, zero)], &[]), Some("")),
+            (case(Verdict::Error, &[(390, None), (900, None)], &[]), None),
+            (case(Verdict::Fail, &[(390, None), (900, zero)], &[]), None),
+            (case(Verdict::Error, &[(390, five), (900, five)], &[]), None),
+            (case(Verdict::Fail, &[], &[]), None),
+        ] {
+            let change = annotated(now.clone(), Some(&last)).change;
+            assert_eq!(change.map(|change| change.fixed.join(", ")).as_deref(), fixed, "{now:?}");
+        }
+    }
 }

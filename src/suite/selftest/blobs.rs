@@ -1,17 +1,17 @@
-//! Finds the separate things in a picture: lines of text, icons, photos.
+//! Finds the connected groups of edges in a picture: lines of text, icons, photos.
 
 use crate::picture::{Picture, Rgb};
 use crate::result::Rect;
 
-/// A step between neighbouring pixels, in levels of one channel, that is an edge and not JPEG noise or a gradient.
-const EDGE: u8 = 40;
+/// Neighbouring pixels that differ by more than this many levels in a channel are an edge, not JPEG noise or a gradient.
+const EDGE_LEVELS: u8 = 40;
 
-/// Edges this close are one thing: across, the space between words; downwards, that below the dot of an i.
-const GAP_ACROSS: i32 = 10;
-const GAP_DOWN: i32 = 3;
+/// Edges this close belong to one blob. The gaps are a space between words, and the space below the dot of an i.
+const MAX_GAP_X_PX: i32 = 10;
+const MAX_GAP_Y_PX: i32 = 3;
 
 /// How many rows are searched. A few screens hold enough, and a picture may have 200,000.
-const MOST_ROWS: u32 = 2400;
+const MAX_ROWS: u32 = 2400;
 
 /// Edges that lie close together.
 #[derive(Clone, Copy, Debug)]
@@ -26,26 +26,28 @@ pub(super) fn distance(a: Rgb, b: Rgb) -> u8 {
     (0..3).map(|channel| a[channel].abs_diff(b[channel])).max().unwrap_or_default()
 }
 
-/// The picture's blobs, from the top down. Each stretch of edges in a row joins the blobs that it touches.
+/// The picture's blobs, from the top down. Each run of edges in a row joins the blobs that it touches.
 pub(super) fn find(picture: &Picture) -> Vec<Blob> {
     let (mut open, mut closed): (Vec<Blob>, Vec<Blob>) = (Vec::new(), Vec::new());
-    // For each open blob, the stretches of its last rows. Its box alone would swallow all that a frame surrounds.
-    let mut fringes: Vec<Vec<Rect>> = Vec::new();
-    for y in 0..picture.height().min(MOST_ROWS) as i32 {
-        for mut blob in stretches(picture, y) {
-            let (reach, mut fringe) = (blob.rect.grown(GAP_ACROSS / 2, GAP_DOWN), vec![blob.rect]);
-            while let Some(at) = fringes.iter().position(|other| other.iter().any(|rect| rect.overlaps(reach))) {
+    // For each open blob, the runs of its last rows. Testing its bounding box would merge a frame with its contents.
+    let mut recent_runs: Vec<Vec<Rect>> = Vec::new();
+    for y in 0..picture.height().min(MAX_ROWS) as i32 {
+        for mut blob in edge_runs(picture, y) {
+            let (neighbourhood, mut runs) = (blob.rect.grown(MAX_GAP_X_PX / 2, MAX_GAP_Y_PX), vec![blob.rect]);
+            while let Some(at) =
+                recent_runs.iter().position(|other| other.iter().any(|rect| rect.overlaps(neighbourhood)))
+            {
                 let other = open.swap_remove(at);
                 blob = Blob { rect: blob.rect.union(other.rect), edges: blob.edges + other.edges };
-                fringe.extend(fringes.swap_remove(at));
+                runs.extend(recent_runs.swap_remove(at));
             }
             open.push(blob);
-            fringes.push(fringe);
+            recent_runs.push(runs);
         }
         for at in (0..open.len()).rev() {
-            fringes[at].retain(|rect| rect.y + GAP_DOWN > y);
-            if fringes[at].is_empty() {
-                fringes.swap_remove(at);
+            recent_runs[at].retain(|rect| rect.y + MAX_GAP_Y_PX > y);
+            if recent_runs[at].is_empty() {
+                recent_runs.swap_remove(at);
                 closed.push(open.swap_remove(at));
             }
         }
@@ -55,14 +57,16 @@ pub(super) fn find(picture: &Picture) -> Vec<Blob> {
     closed
 }
 
-fn stretches(picture: &Picture, y: i32) -> Vec<Blob> {
+fn edge_runs(picture: &Picture, y: i32) -> Vec<Blob> {
     let is_edge = |&x: &i32| {
-        [(1, 0), (0, 1)].iter().any(|(dx, dy)| distance(picture.pixel(x, y), picture.pixel(x + dx, y + dy)) > EDGE)
+        [(1, 0), (0, 1)]
+            .iter()
+            .any(|(dx, dy)| distance(picture.pixel(x, y), picture.pixel(x + dx, y + dy)) > EDGE_LEVELS)
     };
     let edges: Vec<i32> = (0..picture.width() as i32).filter(is_edge).collect();
-    let stretch =
+    let blob =
         |run: &[i32]| Blob { rect: Rect::between(run[0], y, run[run.len() - 1] + 1, y + 1), edges: run.len() as u64 };
-    edges.chunk_by(|a, b| b - a <= GAP_ACROSS).map(stretch).collect()
+    edges.chunk_by(|a, b| b - a <= MAX_GAP_X_PX).map(blob).collect()
 }
 
 #[cfg(test)]

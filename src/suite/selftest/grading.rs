@@ -52,3 +52,28 @@ fn why_unmeasured(case: &Case) -> String {
     let problem = problem.map(|problem| &problem.message);
     problem.or(case.comparison.error.as_ref()).map_or("it could not be measured".into(), Clone::clone)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::Error;
+    use crate::suite::testing::SuiteFolder;
+
+    #[test]
+    fn a_fixture_passes_if_it_gets_its_verdict_and_an_error_is_never_the_expected_failure() {
+        use Verdict::{Fail, Pass};
+        let suite = SuiteFolder::locked("[[case]]\nreference = 'a.svg'\ncandidate = 'b.svg'", &["a.svg"]).open();
+        let measured = |verdict| Ok(Comparison { verdict, ..Comparison::unmeasured("") }.into());
+        for (expected, trial, verdict) in [
+            (Pass, measured(Pass), Pass),
+            (Pass, measured(Fail), Fail),
+            (Fail, measured(Fail), Pass),
+            (Fail, measured(Pass), Fail),
+            (Fail, Ok(Trial::Skipped("no title".into())), Pass),
+            (Fail, measured(Verdict::Error), Verdict::Error),
+            (Fail, Err(Error::Usage("no such file".into())), Verdict::Error),
+        ] {
+            assert_eq!(graded(&suite.cases[0], "blank", expected, "", trial).verdict(), verdict);
+        }
+    }
+}

@@ -90,3 +90,14 @@ fn a_closed_pipe_is_quiet_and_keeps_the_exit_code() {
         assert_eq!(Ran::of(command.stdout(writer).stderr(Stdio::piped())).exits(code).stderr, "");
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn output_that_cannot_be_written_is_an_error() {
+    let scratch = pair(&scene(|_, _| WHITE), &scene_with(DOT, WHITE));
+    for arguments in ["compare a.png a.png", "compare a.png a.png --json", "compare a.png b.png", "man", "--help"] {
+        let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+        let mut command = scratch.command(&arguments.split(' ').collect::<Vec<_>>());
+        Ran::of(command.stdout(full)).exits(2).says("standard output").says("No space left");
+    }
+}

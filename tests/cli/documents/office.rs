@@ -122,6 +122,22 @@ fn an_export_is_not_used_when_it_is_the_other_side_or_out_of_date() {
 }
 
 #[test]
+fn a_suite_caches_a_case_that_an_export_shows_until_another_export_is_preferred() {
+    let scratch = Scratch::new();
+    scratch.write("deck.pptx", &*PPTX).write("deck.pdf", deck(&[1, 2, 3])).write("imported.pdf", deck(&[1, 2, 3]));
+    scratch.write("deck.pptx.pdf", deck(&[3, 2, 1])).write("convert.sh", "echo >> runs; cp imported.pdf \"$2\"");
+    let case = "reference = 'deck.pptx'\nconverter = ['sh', 'convert.sh', '{input}', '{output}.pdf']";
+    scratch.write("fidelis.toml", format!("[[case]]\n{case}\nconverter_files = ['convert.sh']")).run("lock").exits(0);
+    for _ in 0..2 {
+        without_libreoffice(&scratch, "check").exits(1).says("shown by its export deck.pptx.pdf");
+    }
+    assert_eq!(scratch.read("runs").lines().count(), 1);
+    let an_hour_ago = SystemTime::now() - Duration::from_secs(3600);
+    File::open(scratch.path("deck.pptx.pdf")).unwrap().set_modified(an_hour_ago).unwrap();
+    without_libreoffice(&scratch, "check").exits(0).says("shown by its export deck.pdf");
+}
+
+#[test]
 fn a_damaged_file_or_a_failing_libreoffice_is_named() {
     let scratch = Scratch::new();
     let encrypted = "EncryptedPackage".encode_utf16().flat_map(u16::to_le_bytes);

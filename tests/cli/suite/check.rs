@@ -105,6 +105,26 @@ fn a_candidate_that_cannot_be_read_fails_its_case_alone() {
 }
 
 #[test]
+fn a_suite_has_one_mean() {
+    let suite = Scratch::new();
+    // Two pages a case, so that a case's mean differs from its worst score.
+    for (page, shift) in [("a/page-1", 0), ("a/page-2", 30), ("b/page-1", 9), ("b/page-2", 0)] {
+        suite.write(&format!("corpus/{page}.svg"), drawing(0)).write(&format!("made/{page}.svg"), drawing(shift));
+    }
+    suite.write("fidelis.toml", "[[case]]\nreference = 'corpus/*'\ncandidate = 'made/{name}'").run("lock").exits(0);
+    let run = suite.run("check --json").exits(1).json();
+    assert_eq!(run["scoreboard"]["all"]["mean"], run["mean"]);
+    let mean = format!("{:.2}%", run["mean"].as_f64().unwrap());
+    let ran = suite.run("check").exits(1).says(&format!("mean score {mean}"));
+    let row = ran.stdout.lines().find(|line| line.starts_with("all ")).unwrap();
+    assert_eq!(row.split_whitespace().nth(2), Some(&*mean));
+
+    fs::remove_dir_all(suite.path("made/a")).unwrap();
+    suite.write("made/b/page-1.svg", drawing(0));
+    suite.run("check").exits(1).says("over the 1 case measured both times: mean change -").says("mean score 50.00%");
+}
+
+#[test]
 fn a_wrong_call_says_what_to_do() {
     Scratch::new().run("check").exits(2).says("fidelis.toml").says("fidelis init");
     let suite = drawing_suite(&[("plan", 0)], "", "");

@@ -78,3 +78,14 @@ fn a_fresh_clone_with_other_line_ends_browser_and_fonts_gives_the_same_verdicts(
     clone.run("lock").exits(0);
     clone.run("check").exits(1).omits("Warning");
 }
+
+#[test]
+fn the_cached_pass_of_one_case_does_not_count_for_another() {
+    let suite = drawing_suite(&[("a", 0), ("b", 30)], "", "");
+    suite.run("check").exits(1);
+    let mut cached = files(&suite.path(".fidelis/cases"));
+    cached.sort_by_key(|(_, bytes)| String::from_utf8_lossy(bytes).contains("made/b.svg"));
+    let [(_, passed), (failed, _)] = <[_; 2]>::try_from(cached).unwrap();
+    fs::write(failed, passed).unwrap();
+    suite.run("check b").exits(1).omits("Since the last check");
+}

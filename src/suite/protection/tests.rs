@@ -1,0 +1,109 @@
+//! What the lock, the loop's checksums and the access policy cover, on suites that are never drawn.
+
+use super::{AccessPolicy, SuiteChecksums, locked_files};
+use crate::suite::testing::SuiteFolder;
+
+const SETTINGS: &str = "
+    fonts = ['fonts']
+    protect = ['tests/**']
+    [[case]]
+    name = 'home'
+    reference = 'corpus/home.svg'
+    candidate = 'tests/home.svg'
+    [[case]]
+    reference = 'holdout/own/old.svg'
+    candidate = 'holdout/own/made/new.svg'
+    [[case]]
+    reference = 'holdout/shared/first.svg'
+    candidate = 'holdout/shared/second.svg'
+    [[fixture]]
+    candidate = 'fixtures/bad.svg'
+    expect = 'fail'";
+
+const FILES: [&str; 8] = [
+    "corpus/home.svg",
+    "fixtures/bad.svg",
+    "fonts/brand.ttf",
+    "holdout/own/old.svg",
+    "holdout/shared/first.svg",
+    "tests/home.svg",
+    "tests/run.sh",
+    "baselines/ceilings.toml",
+];
+
+fn matches_lock(folder: &SuiteFolder) -> bool {
+    let suite = folder.open();
+    locked_files::verify(&suite, &locked_files::current(&suite)).is_ok()
+}
+
+#[test]
+fn the_lock_covers_what_decides_a_verdict_and_no_candidate() {
+    for (file, is_locked) in [
+        ("corpus/home.svg", true),
+        ("fixtures/bad.svg", true),
+        ("fonts/brand.ttf", true),
+        ("fonts/added.ttf", true),
+        ("tests/run.sh", true),
+        ("holdout/own/old.svg", true),
+        ("holdout/notes.txt", true),
+        ("holdout/shared/style.css", true),
+        ("tests/home.svg", false),
+        ("holdout/own/made/new.svg", false),
+        ("holdout/own/made/style.css", false),
+        ("holdout/shared/second.svg", false),
+        ("notes.txt", false),
+    ] {
+        let folder = SuiteFolder::locked(SETTINGS, &FILES);
+        folder.write(file, "changed");
+        assert_eq!(matches_lock(&folder), !is_locked, "{file}");
+    }
+}
+
+#[test]
+fn a_candidate_folder_does_not_unlock_the_reference_within_it() {
+    let folder = SuiteFolder::locked("[[case]]\nreference = 'site/old.svg'\ncandidate = 'site'", &["site/old.svg"]);
+    folder.write("site/old.svg", "changed");
+    assert!(!matches_lock(&folder));
+}
+
+#[test]
+fn only_the_line_ends_of_text_may_change() {
+    for (before, after, is_same) in [("a\nb", "a\r\nb", true), ("ab", "a\rb", false), ("\0\n", "\0\r\n", false)] {
+        let folder = SuiteFolder::locked(SETTINGS, &FILES);
+        folder.write("tests/run.sh", before);
+        folder.lock();
+        folder.write("tests/run.sh", after);
+        assert_eq!(matches_lock(&folder), is_same, "{after:?}");
+    }
+}
+
+#[test]
+fn a_loop_notices_a_change_even_if_it_was_locked_again() {
+    for file in ["corpus/home.svg", "LOOP.md", "baselines/ceilings.toml"] {
+        let folder = SuiteFolder::locked(SETTINGS, &FILES);
+        let checksums = SuiteChecksums::take(&folder.open()).unwrap();
+        assert_eq!(checksums.changes(), [""; 0]);
+        folder.write(file, "changed");
+        folder.lock();
+        assert!(checksums.changes().iter().any(|change| change.starts_with(file)), "{file}");
+    }
+}
+
+#[test]
+fn a_builder_may_write_its_candidate_and_may_not_read_the_answer() {
+    let folder = SuiteFolder::locked(SETTINGS, &FILES);
+    let policy = AccessPolicy::of(&folder.open());
+    for (file, may_read, may_write) in [
+        ("tests/home.svg", true, true),
+        ("tests/run.sh", true, false),
+        ("fidelis.toml", true, false),
+        ("baselines/ceilings.toml", true, false),
+        ("corpus/home.svg", false, false),
+        ("fixtures/bad.svg", false, false),
+        ("holdout/own/old.svg", false, false),
+    ] {
+        let allowed = [&policy.secret, &policy.protected]
+            .map(|restricted| !restricted.iter().any(|path| folder.path(file).starts_with(path)));
+        assert_eq!(allowed, [may_read, may_write], "{file}");
+    }
+}
