@@ -81,8 +81,11 @@ mod result;
 mod process;
 
 mod compare;
+mod distance;
 mod explain;
 mod render;
+#[cfg(feature = "browser")]
+mod repair;
 mod report;
 mod score;
 
@@ -102,6 +105,6 @@ pub use error::{Error, Result};
 pub use picture::Picture;
 pub use render::{RenderOptions, Source};
 pub use result::{
-    Cause, Comparison, Declaration, Finding, FindingKind, Problem, ProblemKind, Property, Rect, Rule, Severity, Side,
-    Size, Verdict, View,
+    Cause, Comparison, Declaration, Finding, FindingKind, Gain, Problem, ProblemKind, Property, Rect, Rule, Severity,
+    Side, Size, Verdict, View,
 };

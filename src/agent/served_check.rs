@@ -18,7 +18,7 @@ use crate::compare::Progress;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::process::interrupt;
-use crate::render::Studio;
+use crate::render::RenderContext;
 use crate::result::run::Run;
 use crate::suite::{self, CheckOptions, Suite};
 
@@ -137,11 +137,16 @@ impl Drop for Listener {
     }
 }
 
-/// Checks the suite at `folder`: by the loop if this process runs in one, and otherwise in `studio`.
-pub(crate) fn check(folder: Option<&Path>, studio: &Studio, cases: Vec<String>, progress: Progress) -> Result<Run> {
+/// Checks the suite at `folder`: by the loop if this process runs in one, and otherwise in `render_context`.
+pub(crate) fn check(
+    folder: Option<&Path>,
+    render_context: &RenderContext,
+    cases: Vec<String>,
+    progress: Progress,
+) -> Result<Run> {
     if let Some(address) = Address::of_this_process(folder) {
         return address.ask(&cases);
     }
     let suite = Suite::open(folder.unwrap_or(Path::new(".")))?;
-    suite::check(&suite, studio, &CheckOptions { cases, record: true, ..CheckOptions::default() }, progress)
+    suite::check(&suite, render_context, &CheckOptions { cases, record: true, ..CheckOptions::default() }, progress)
 }

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use super::common::{self, GlobalArgs};
-use super::flags::RenderFlags;
+use super::flags::CompareFlags;
 use crate::compare::{self, Options};
 use crate::error::Result;
-use crate::render::Studio;
+use crate::render::RenderContext;
 use crate::report::text::plain;
 use crate::report::{html, terminal};
-use crate::result::{Rect, Rule, Verdict};
+use crate::result::Verdict;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,36 +26,9 @@ pub(super) struct Args {
     reference: PathBuf,
     /// The attempt, of any of those kinds
     candidate: PathBuf,
-    /// The highest score that passes: percent of visible content that differs
-    #[arg(long, value_name = "PERCENT", default_value_t = Options::default().threshold, value_parser = percent)]
-    threshold: f64,
-    /// The largest shift that is forgiven
-    #[arg(long, value_name = "PX", default_value_t = Options::default().shift)]
-    shift: u32,
-    /// How differences become a verdict
-    #[arg(long, value_enum, default_value_t)]
-    rule: Rule,
-    /// An area that does not count (repeatable)
-    #[arg(long, value_name = "X,Y,W,H")]
-    ignore: Vec<Rect>,
-    /// Elements that do not count (repeatable)
-    #[arg(long = "ignore-selector", value_name = "SELECTOR")]
-    ignore_selectors: Vec<String>,
-    /// Compare only as much as the screenshot shows, or of two pages only the viewport
-    #[arg(long)]
-    first_screen: bool,
-    /// Measure even though a font, picture or stylesheet of the reference is missing
-    #[arg(long)]
-    accept_problems: bool,
-    /// Accept only the problem with this id, as --json lists it (repeatable)
-    #[arg(long = "accept-problem", value_name = "ID")]
-    accepted_problems: Vec<String>,
     /// Stop at the first view that fails
     #[arg(long)]
     fail_fast: bool,
-    /// The folder for diff pictures
-    #[arg(long, value_name = "DIR", default_value = "fidelis-out")]
-    out: PathBuf,
     /// Also write an HTML report [default file: report.html in --out]
     #[arg(long, value_name = "FILE")]
     report: Option<Option<PathBuf>>,
@@ -63,36 +36,22 @@ pub(super) struct Args {
     #[arg(long)]
     all: bool,
     #[command(flatten)]
-    render: RenderFlags,
+    compare: CompareFlags,
 }
 
 pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
-    let report = args.report.map(|file| file.unwrap_or_else(|| args.out.join("report.html")));
-    let mut options = Options {
-        render: args.render.into_options()?,
-        threshold: args.threshold,
-        shift: args.shift,
-        rule: args.rule,
-        first_screen: args.first_screen,
-        accept_problems: args.accept_problems,
-        accepted_problems: args.accepted_problems,
-        fail_fast: args.fail_fast,
-        out: Some(args.out),
-        keep_pictures: report.is_some(),
-        ..Options::default()
-    };
-    options.render.ignore = args.ignore;
-    options.render.ignore_selectors = args.ignore_selectors;
-    let (studio, reference, candidate) = (Studio::default(), args.reference.into(), args.candidate.into());
-    let comparison = compare::run(&studio, &reference, &candidate, &options, &common::progress("views"))?.comparison;
+    let options = args.compare.into_options(Options::default().trials)?;
+    let report =
+        args.report.map(|file| file.unwrap_or_else(|| options.out.clone().unwrap_or_default().join("report.html")));
+    let options = Options { fail_fast: args.fail_fast, keep_pictures: report.is_some(), ..options };
+    let (render_context, reference, candidate) =
+        (RenderContext::default(), args.reference.into(), args.candidate.into());
+    let comparison =
+        compare::run(&render_context, &reference, &candidate, &options, &common::progress("views"))?.comparison;
     if let Some(path) = &report {
         html::comparison(&comparison, path)?;
         common::say(&format!("Report: {}", plain(path.display())));
     }
     context.print(&comparison, || terminal::comparison(&comparison, args.all))?;
     Ok(comparison.verdict)
-}
-
-fn percent(text: &str) -> Result<f64, String> {
-    text.trim_end_matches('%').parse().map_err(|_| "write a percentage, such as 2 or 0.5".into())
 }

@@ -9,7 +9,7 @@ use crate::compare::{self, Options};
 use crate::error::Result;
 use crate::process::Mechanism;
 use crate::render::fonts::{self, Fonts};
-use crate::render::{RenderOptions, Studio, tokens};
+use crate::render::{RenderContext, RenderOptions, tokens};
 use crate::report::text::plain;
 use crate::result::{VERSION, Verdict};
 use crate::{Error, files};
@@ -111,11 +111,12 @@ fn try_browser(options: &RenderOptions) -> Result<String> {
     let [reference, candidate] = ["reference.html", "candidate.html"].map(|name| scratch.path().join(name));
     files::write(&reference, TRIAL_PAGE)?;
     files::write(&candidate, format!("{TRIAL_PAGE}{TRIAL_MISTAKE}"))?;
-    let studio = Studio::default();
-    let browser = studio.browser(options)?;
+    let render_context = RenderContext::default();
+    let browser = render_context.browser(options)?;
     let render = RenderOptions { widths: TRIAL.map(|(width, _)| width).into(), ..options.clone() };
     let trial = Options { render, explain: false, ..Options::default() };
-    let comparison = compare::run(&studio, &reference.into(), &candidate.into(), &trial, &|_, _| ())?.comparison;
+    let comparison =
+        compare::run(&render_context, &reference.into(), &candidate.into(), &trial, &|_, _| ())?.comparison;
     let place = browser.program.as_ref().map_or("attached".into(), |program| program.display().to_string());
     if !comparison.views.iter().map(|view| (view.width, view.verdict)).eq(TRIAL) {
         let problem = comparison.problems.iter().find(|problem| problem.spoils());

@@ -1,17 +1,79 @@
-//! The flags that say how sources are drawn.
+//! The flags that say how sources are drawn and compared.
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::compare::Options;
 use crate::compare::lists::{parse_pages, parse_widths};
 use crate::error::Result;
 use crate::files;
 use crate::render::RenderOptions;
+use crate::result::{Rect, Rule};
+
+pub(super) const DEFAULT_OUT: &str = "fidelis-out";
 
 /// Named so that clap takes the list as one value.
 pub(super) type Widths = Vec<u32>;
 type Pages = Vec<RangeInclusive<u32>>;
+
+/// What `compare` and `fix` share.
+#[derive(clap::Args)]
+pub(super) struct CompareFlags {
+    /// The highest score that passes: percent of visible content that differs
+    #[arg(long, value_name = "PERCENT", default_value_t = Options::default().threshold, value_parser = percent)]
+    threshold: f64,
+    /// The largest shift that is forgiven
+    #[arg(long, value_name = "PX", default_value_t = Options::default().shift)]
+    shift: u32,
+    /// How differences become a verdict
+    #[arg(long, value_enum, default_value_t)]
+    rule: Rule,
+    /// An area that does not count (repeatable)
+    #[arg(long, value_name = "X,Y,W,H")]
+    ignore: Vec<Rect>,
+    /// Elements that do not count (repeatable)
+    #[arg(long = "ignore-selector", value_name = "SELECTOR")]
+    ignore_selectors: Vec<String>,
+    /// Compare only as much as the screenshot shows, or of two pages only the viewport
+    #[arg(long)]
+    first_screen: bool,
+    /// Measure even though a font, picture or stylesheet of the reference is missing
+    #[arg(long)]
+    accept_problems: bool,
+    /// Accept only the problem with this id, as --json lists it (repeatable)
+    #[arg(long = "accept-problem", value_name = "ID")]
+    accepted_problems: Vec<String>,
+    /// The folder for diff pictures
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
+    out: PathBuf,
+    /// How many CSS edits may be tried in a candidate page, to find those that help; 0 for none [default: 400, for fix 3000]
+    #[arg(long, value_name = "N")]
+    trials: Option<u32>,
+    #[command(flatten)]
+    render: RenderFlags,
+}
+
+impl CompareFlags {
+    pub(super) fn into_options(self, default_trials: u32) -> Result<Options> {
+        Ok(Options {
+            render: RenderOptions {
+                ignore: self.ignore,
+                ignore_selectors: self.ignore_selectors,
+                ..self.render.into_options()?
+            },
+            threshold: self.threshold,
+            shift: self.shift,
+            rule: self.rule,
+            first_screen: self.first_screen,
+            accept_problems: self.accept_problems,
+            accepted_problems: self.accepted_problems,
+            out: Some(self.out),
+            trials: self.trials.unwrap_or(default_trials),
+            ..Options::default()
+        })
+    }
+}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Rendering")]
@@ -93,6 +155,10 @@ impl RenderFlags {
             ..RenderOptions::default()
         })
     }
+}
+
+fn percent(text: &str) -> Result<f64, String> {
+    text.trim_end_matches('%').parse().map_err(|_| "write a percentage, such as 2 or 0.5".into())
 }
 
 fn pair(text: &str, separator: char) -> Result<(String, String), String> {

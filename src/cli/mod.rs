@@ -4,8 +4,10 @@ mod agent;
 mod common;
 mod compare;
 mod doctor;
+mod fix;
 mod flags;
 mod generate;
+mod inspect;
 mod render;
 mod suite;
 
@@ -20,6 +22,7 @@ use common::GlobalArgs;
 const EXAMPLES: &str = "\
 Examples:
   fidelis compare original.html rebuild.html    One verdict, and what to fix
+  fidelis fix original.html rebuild.html        The CSS edits that help, as a patch
   fidelis init original.html rebuild.html       Make this folder a suite
   fidelis check                                 Check the suite
   fidelis loop --workspace site --agent codex   Let a model work until the check passes
@@ -39,6 +42,8 @@ struct Arguments {
 #[derive(clap::Subcommand)]
 enum Command {
     Compare(compare::Args),
+    Fix(fix::Args),
+    Inspect(inspect::Args),
     Render(render::Args),
     Doctor(doctor::Args),
     #[command(flatten)]
@@ -66,6 +71,8 @@ pub fn main() -> ExitCode {
 fn run(Arguments { global, command }: Arguments) -> Verdict {
     let dispatch = std::panic::AssertUnwindSafe(|| match command {
         Command::Compare(args) => compare::run(args, &global),
+        Command::Fix(args) => fix::run(args, &global),
+        Command::Inspect(args) => inspect::run(args, &global),
         Command::Render(args) => render::run(args, &global),
         Command::Doctor(args) => doctor::run(args, &global),
         Command::Suite(command) => suite::run(command, &global),

@@ -8,7 +8,7 @@ use super::common::{self, GlobalArgs};
 use super::flags::RenderFlags;
 use crate::compare::{self, Options};
 use crate::error::Result;
-use crate::render::Studio;
+use crate::render::RenderContext;
 use crate::report::terminal;
 use crate::report::text::plain;
 use crate::result::{Problem, VERSION, Verdict};
@@ -45,7 +45,8 @@ pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
         ..Options::default()
     };
     let source = args.source.into();
-    let rendered = compare::render_to(&Studio::default(), &source, &options, &args.out, &common::progress("views"))?;
+    let rendered =
+        compare::render_to(&RenderContext::default(), &source, &options, &args.out, &common::progress("views"))?;
     let verdict = if rendered.problems.iter().any(Problem::spoils) { Verdict::Error } else { Verdict::Pass };
     let document =
         json!({ "version": VERSION, "verdict": verdict, "files": rendered.files, "problems": rendered.problems });

@@ -4,7 +4,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::Scope;
 
 use crate::error::{Error, Result};
-use crate::render::{Opened, Renderer};
+use crate::render::{OpenedSource, Renderer};
 
 type Task<'scope> = Box<dyn FnOnce(Result<&mut dyn Renderer>) + Send + 'scope>;
 
@@ -15,7 +15,7 @@ pub(super) struct Driver<'scope>(Sender<Task<'scope>>);
 pub(super) struct Pending<T>(Receiver<Result<T>>);
 
 impl<'scope> Driver<'scope> {
-    pub(super) fn spawn(scope: &'scope Scope<'scope, '_>, source: &'scope dyn Opened) -> Self {
+    pub(super) fn spawn(scope: &'scope Scope<'scope, '_>, source: &'scope dyn OpenedSource) -> Self {
         let (tasks, inbox) = mpsc::channel::<Task>();
         scope.spawn(move || {
             let mut renderer = None;

@@ -1,7 +1,8 @@
 //! Two pictures in, one scored view out.
 
-use super::Options;
+use super::options::Options;
 use super::plan::css;
+use crate::distance::{self, Distance};
 use crate::explain::{self, Declarations, Evidence};
 use crate::picture::Picture;
 use crate::render::layout::Layout;
@@ -12,32 +13,46 @@ use crate::score::{self, Plane, Scored, Settings};
 /// Scores are kept to four decimals, rounded up, so that only a true 0 is 0.
 const PRECISION: f64 = 1e4;
 
+/// The most that scrolling sideways adds to the score and to the distance. It fails the view in any case.
+const OVERFLOW_COST: f64 = 5.0;
+
 /// The most spots that a view lists.
 const MOST_SPOTS: usize = 100;
 
 /// A view with the pictures behind it, in CSS pixels and opaque.
+#[derive(Clone)]
 pub(super) struct Measured {
     pub view: View,
     pub reference: Picture,
     pub candidate: Picture,
     pub scored: Scored,
     pub ignored: Vec<Rect>,
-    settings: Settings,
+    /// Empty until [`Measured::add_distance`].
+    pub distance: Distance,
+    /// The reference's layout and the candidate's, if the view differs.
+    pub layouts: [Option<Layout>; 2],
+    /// The width that the candidate scrolls sideways to, if the reference does not scroll.
+    pub overflow: Option<u32>,
+    /// How much farther the candidate scrolls sideways than the reference, in CSS pixels.
+    pub extra_scroll: i32,
+    pub settings: Settings,
 }
 
 /// Scores two pictures, each with its pixel ratio. The areas in `ignored` do not count.
 pub(super) fn measure(sides: [(Picture, f32); 2], mut ignored: Vec<Rect>, options: &Options) -> Measured {
     ignored.extend(&options.render.ignore);
-    let [(mut reference, ours), (mut candidate, theirs)] = sides;
+    let [(mut reference, reference_scale), (mut candidate, candidate_scale)] = sides;
     for &rect in &ignored {
         // Both sides get one colour, that of the reference around the area, so the area is neither wrong nor content.
-        let color = ground(device(rect, ours), |x, y| reference.pixel(x, y));
-        for (picture, rect) in [(&mut reference, device(rect, ours)), (&mut candidate, device(rect, theirs))] {
+        let color = ground(device(rect, reference_scale), |x, y| reference.pixel(x, y));
+        for (picture, rect) in
+            [(&mut reference, device(rect, reference_scale)), (&mut candidate, device(rect, candidate_scale))]
+        {
             picture.fill(rect.x, rect.y, rect.width, rect.height, color);
         }
     }
-    let is_same = (ours == theirs).then(|| reference == candidate);
-    let (reference, candidate) = (reduced(reference, ours), reduced(candidate, theirs));
+    let is_same = (reference_scale == candidate_scale).then(|| reference == candidate);
+    let (reference, candidate) = (reduced(reference, reference_scale), reduced(candidate, candidate_scale));
     let identical = is_same.unwrap_or_else(|| reference == candidate);
 
     let settings = if options.rule == Rule::Exact { Settings::exact() } else { Settings::new(options.shift) };
@@ -63,6 +78,7 @@ pub(super) fn measure(sides: [(Picture, f32); 2], mut ignored: Vec<Rect>, option
         score: Some(score),
         verdict: Verdict::of(passes),
         identical,
+        subtle: !passes && options.rule == Rule::Visible && scored.has_only_subtle_spots(),
         spots,
         ignored: rounded(covered(&ignored, size(&reference))),
         reference_size: Some(size(&reference)),
@@ -70,10 +86,44 @@ pub(super) fn measure(sides: [(Picture, f32); 2], mut ignored: Vec<Rect>, option
         fingerprint: options.fingerprint.then(|| candidate.digest()),
         ..View::default()
     };
-    Measured { view, reference, candidate, scored, ignored, settings }
+    Measured {
+        view,
+        reference,
+        candidate,
+        scored,
+        ignored,
+        distance: Distance::default(),
+        layouts: [None, None],
+        overflow: None,
+        extra_scroll: 0,
+        settings,
+    }
 }
 
 impl Measured {
+    /// Measures the view's distance, given the reference's layout and the candidate's.
+    pub(super) fn add_distance(&mut self, layouts: [Option<&Layout>; 2]) {
+        self.distance = distance::measure([&self.reference, &self.candidate], layouts, &self.scored, self.settings);
+        let least = self.view.score.unwrap_or_default().min(1.0 / PRECISION);
+        self.view.distance = Some(rounded((self.distance.value + self.overflow_cost()).min(100.0)).max(least));
+    }
+
+    /// Adds scrolling sideways to the score, the spots and the findings, given the candidate's layout.
+    pub(super) fn add_overflow(&mut self, layout: Option<&Layout>) {
+        let (Some(scroll_width), hidden) = (self.overflow, self.overflow_cost()) else { return };
+        let (seen, view) = (self.view.score.unwrap_or_default(), &mut self.view);
+        view.findings.iter_mut().for_each(|finding| finding.share *= seen / (seen + hidden));
+        let finding = explain::overflow(layout, view.width, scroll_width, hidden / (seen + hidden));
+        (view.score, view.identical) = (Some(rounded((seen + hidden).min(100.0))), false);
+        view.spots.insert(0, finding.home);
+        view.findings.insert(view.findings.partition_point(|other| other.share > finding.share), finding);
+    }
+
+    fn overflow_cost(&self) -> f64 {
+        self.overflow
+            .map_or(0.0, |width| OVERFLOW_COST * (1.0 - f64::from(self.view.width) / f64::from(width)).max(0.001))
+    }
+
     /// The view's findings, given the reference's layout and the candidate's.
     pub(super) fn explain(&self, layouts: [Option<&Layout>; 2], declarations: Declarations) -> Vec<Finding> {
         let Self { reference, candidate, scored, settings, .. } = self;

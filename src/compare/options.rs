@@ -16,6 +16,9 @@ const MAX_WIDTHS: usize = 2_000;
 /// The largest shift that can be forgiven, in CSS pixels. Past it, letters stand in for their neighbours.
 const MAX_SHIFT: u32 = 8;
 
+/// The budget of trials. It is enough to search the likeliest rules for one or two mistakes.
+const DEFAULT_TRIALS: u32 = 400;
+
 /// How two sources are compared. Start from [`Options::default`] and set fields.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -38,6 +41,10 @@ pub struct Options {
     pub out: Option<PathBuf>,
     /// Whether to stop at the first view that fails.
     pub fail_fast: bool,
+    /// How many edits may be tried in the candidate, if it is a web page, to find those that help. With 0, none are.
+    pub trials: u32,
+    /// Set when the edits are for writing: the folder whose files may be edited.
+    pub(crate) fix_within: Option<PathBuf>,
     /// Whether both sides' pictures go to `out` too, for a report.
     pub(crate) keep_pictures: bool,
     /// Widths to try before the others.
@@ -64,6 +71,8 @@ impl Default for Options {
             accepted_problems: Vec::new(),
             out: None,
             fail_fast: false,
+            trials: DEFAULT_TRIALS,
+            fix_within: None,
             keep_pictures: false,
             first: Vec::new(),
             cache: None,

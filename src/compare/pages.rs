@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::plan::Match;
 use crate::error::Result;
 use crate::picture::{Picture, Rgb};
-use crate::render::{Drawn, Extent, Opened, Request};
+use crate::render::{Drawn, Extent, OpenedSource, Request};
 use crate::score::color::{commonest, distance};
 
 /// The size of the thumbnails by which pages are told apart, and the width at which a drawing is drawn for one.
@@ -30,7 +30,7 @@ pub(super) fn in_order(ours: &[usize], theirs: &[usize]) -> Vec<Match> {
 }
 
 /// The cheapest pairing, in order, by how the pages look.
-pub(super) fn aligned(sides: [&dyn Opened; 2], in_browser: bool) -> Result<Vec<Match>> {
+pub(super) fn aligned(sides: [&dyn OpenedSource; 2], in_browser: bool) -> Result<Vec<Match>> {
     let (ours, theirs) = rayon::join(|| thumbnails(sides[0], in_browser), || thumbnails(sides[1], in_browser));
     let (ours, theirs) = (ours?, theirs?);
     let reach = ours.len().abs_diff(theirs.len()) + SLACK;
@@ -71,7 +71,7 @@ struct Thumbnail {
     ink: u32,
 }
 
-fn thumbnails(side: &dyn Opened, in_browser: bool) -> Result<Vec<Thumbnail>> {
+fn thumbnails(side: &dyn OpenedSource, in_browser: bool) -> Result<Vec<Thumbnail>> {
     let mut renderer = side.renderer()?;
     let thumbnail = |(part, extent): (usize, Extent)| {
         let width = if matches!(extent, Extent::Scalable { .. }) { DRAWN_WIDTH } else { SLIDE.0 };

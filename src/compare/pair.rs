@@ -1,32 +1,57 @@
 //! Two opened sources, and the run over their views.
 
-use super::gallery::Gallery;
-use super::plan::{Job, Match, Planner};
-use super::view::{Done, Pairing};
-use super::{Options, Outcome, Progress, doubts, pages, stream};
-use crate::error::Result;
+use super::artifacts::ArtifactWriter;
+use super::options::Options;
+use super::outcome::{self, Outcome, Progress};
+use super::plan::{self, Job, Match, Planner};
+#[cfg(feature = "browser")]
+use super::trials::{self, EditableFiles, Keeper, Kept};
+use super::view::Pairing;
+use super::{pages, pair_problems, stream};
+use crate::error::{Error, Result};
 use crate::picture::Picture;
-use crate::render::{self, Kind, Opened, Part, Setting, Source, Studio};
-use crate::result::{Comparison, Side};
+use crate::render::{self, Kind, OpenedSource, Part, RenderContext, Source, SourceSettings};
+#[cfg(feature = "browser")]
+use crate::repair::Repair;
+use crate::result::{Comparison, Problem, ProblemKind, Side, Verdict, View};
 
 /// The score, in percent, above which two document pages may be different pages, so that aligning them is worth a try.
 const OTHER_PAGE: f64 = 25.0;
 
 pub(super) struct Pair<'a> {
-    sides: [Box<dyn Opened + 'a>; 2],
+    sides: [Box<dyn OpenedSource + 'a>; 2],
     parts: [Vec<Part>; 2],
     kinds: [Kind; 2],
     names: [String; 2],
     options: &'a Options,
 }
 
+/// All views of a pair, in order.
+#[derive(Default)]
+struct Compared<'a> {
+    views: Vec<View>,
+    problems: Vec<Problem>,
+    inputs: Option<Vec<std::path::PathBuf>>,
+    /// The views in which edits are to be tried.
+    #[cfg(feature = "browser")]
+    kept: Vec<Kept<'a>>,
+    #[cfg(not(feature = "browser"))]
+    kept: std::marker::PhantomData<&'a ()>,
+}
+
 impl<'a> Pair<'a> {
-    pub(super) fn open(studio: &Studio, reference: &Source, candidate: &Source, options: &'a Options) -> Result<Self> {
+    pub(super) fn open(
+        render_context: &RenderContext,
+        reference: &Source,
+        candidate: &Source,
+        options: &'a Options,
+    ) -> Result<Self> {
         let kinds = [reference.kind()?, candidate.kind()?];
         let open = |source: &Source, side, other: &Source| {
-            let setting = Setting { other: Some(other.clone()), ..studio.setting(side, &options.render) };
+            let setting =
+                SourceSettings { other: Some(other.clone()), ..render_context.setting(side, &options.render) };
             match options.cache.as_ref().filter(|_| side == Side::Reference) {
-                Some(folder) => studio.open_cached(&setting, source, folder),
+                Some(folder) => render_context.open_cached(&setting, source, folder),
                 None => setting.open(source),
             }
         };
@@ -48,52 +73,115 @@ impl<'a> Pair<'a> {
     }
 
     fn new(
-        sides: [Box<dyn Opened + 'a>; 2],
+        sides: [Box<dyn OpenedSource + 'a>; 2],
         kinds: [Kind; 2],
         names: [String; 2],
         options: &'a Options,
     ) -> Result<Self> {
-        let parts = [super::parts(sides[0].as_ref(), &names[0])?, super::parts(sides[1].as_ref(), &names[1])?];
+        let parts = [plan::parts(sides[0].as_ref(), &names[0])?, plan::parts(sides[1].as_ref(), &names[1])?];
         Ok(Self { sides, parts, kinds, names, options })
     }
 
-    pub(super) fn run(&self, gallery: Option<&Gallery>, progress: Progress) -> Result<Outcome> {
+    pub(super) fn run(&self, artifact_writer: Option<&ArtifactWriter>, progress: Progress) -> Result<Outcome> {
         let mut problems = [self.sides[0].problems(), self.sides[1].problems()].concat();
-        doubts::accept(&mut problems, self.options);
+        pair_problems::accept(&mut problems, self.options);
         let is_spoiled = problems.iter().any(|problem| problem.side == Side::Reference && problem.spoils());
-        let done = if is_spoiled { Vec::new() } else { self.views(gallery, progress)? };
-        let (mut views, mut inputs) = (Vec::new(), (!is_spoiled).then(Vec::new));
-        for done in done {
-            views.push(done.view);
-            problems.extend(done.problems);
-            inputs = inputs.zip(done.inputs).map(|(inputs, more)| [inputs, more].concat());
-            inputs.iter_mut().for_each(|inputs| (inputs.sort(), inputs.dedup()).1);
+        let compared = if is_spoiled { Compared::default() } else { self.views(artifact_writer, progress)? };
+        let Compared { mut views, problems: more, mut inputs, .. } = compared;
+        problems.extend(more);
+        let (mut trials_left, options) = (self.options.trials, self.options);
+        #[cfg(feature = "browser")]
+        let mut changes = Vec::new();
+        #[cfg(feature = "browser")]
+        if !compared.kept.is_empty() && views.iter().all(|view| view.verdict != Verdict::Error) {
+            let mut repair = self.try_edits(compared.kept, &mut views, artifact_writer);
+            problems.extend(repair.failure.take().map(|cause| {
+                Problem::warning(
+                    Side::Candidate,
+                    ProblemKind::Crash,
+                    format!("trying edits ended early, so some advice may be missing: {cause}"),
+                )
+            }));
+            (changes, trials_left) = (std::mem::take(&mut repair.changes), repair.trials_left);
         }
+        inputs.iter_mut().for_each(|inputs| (inputs.sort(), inputs.dedup()).1);
         let [reference, candidate] = self.names.clone();
-        let Options { threshold, rule, .. } = *self.options;
+        let comparison = Comparison {
+            reference,
+            candidate,
+            threshold: options.threshold,
+            rule: options.rule,
+            ..outcome::summed(views, problems)
+        };
         Ok(Outcome {
-            comparison: Comparison { reference, candidate, threshold, rule, ..super::summed(views, problems) },
+            comparison,
             inputs,
+            #[cfg(feature = "browser")]
+            changes,
+            trials_left,
         })
     }
 
-    fn views(&self, gallery: Option<&Gallery>, progress: Progress) -> Result<Vec<Done>> {
-        let run = |jobs: &[Job]| stream::views(&self.pairing(jobs, gallery), self.opened(), jobs, progress);
+    /// Searches for edits in the kept views, and gives all views' findings those that were verified.
+    #[cfg(feature = "browser")]
+    fn try_edits(&self, mut kept: Vec<Kept>, views: &mut [View], artifact_writer: Option<&ArtifactWriter>) -> Repair {
+        // With `fail_fast` some views are left out, so a job's number is no index into them.
+        let jobs: Vec<usize> = kept.iter().map(|kept| kept.index).collect();
+        for kept in &mut kept {
+            let own = &kept.measured.view;
+            kept.index = views
+                .iter()
+                .position(|view| (view.page, view.width, &view.diff) == (own.page, own.width, &own.diff))
+                .unwrap_or_default();
+        }
+        let shared = kept.iter().flat_map(|kept| kept.reference.inputs.iter().flatten().cloned()).collect();
+        let editable = self.options.fix_within.clone().map(|folder| EditableFiles { folder, shared });
+        let repair = trials::search(&kept, self.sides[1].as_ref(), self.options.trials, editable.as_ref());
+        repair.attach_to(views);
+        for (mut kept, job) in kept.into_iter().zip(jobs).filter(|_| repair.has_advice()) {
+            kept.measured.view = views[kept.index].clone();
+            artifact_writer.inspect(|artifact_writer| artifact_writer.hold_again(&kept.measured, job));
+        }
+        repair
+    }
+
+    fn views(&self, artifact_writer: Option<&ArtifactWriter>, progress: Progress) -> Result<Compared<'a>> {
+        let run = |jobs: &[Job]| {
+            let pairing = self.pairing(jobs, artifact_writer);
+            #[cfg(feature = "browser")]
+            let keeper = Keeper::new(jobs.len());
+            #[cfg(feature = "browser")]
+            let pairing = Pairing { keeper: self.wants_trials().then_some(&keeper), ..pairing };
+            let mut all = Compared { inputs: Some(Vec::new()), ..Compared::default() };
+            for done in stream::views(&pairing, self.opened(), jobs, progress)? {
+                all.views.push(done.view);
+                all.problems.extend(done.problems);
+                all.inputs = all.inputs.zip(done.inputs).map(|(mut inputs, more)| (inputs.extend(more), inputs).1);
+            }
+            #[cfg(feature = "browser")]
+            let all = Compared { kept: keeper.into_views(), ..all };
+            Ok::<_, Error>(all)
+        };
         let jobs = self.jobs(false)?;
         let done = run(&jobs)?;
         // With as many pages on both sides they are first taken in order, which is nearly always right.
-        let unlike_pages = done.iter().filter(|done| done.view.score > Some(OTHER_PAGE)).count();
+        let unlike_pages = done.views.iter().filter(|view| view.score > Some(OTHER_PAGE)).count();
         if self.planner().is_document() && self.parts[0].len() == self.parts[1].len() && unlike_pages > 1 {
             let aligned = self.jobs(true)?;
             if aligned != jobs {
-                gallery.inspect(|gallery| gallery.forget());
+                artifact_writer.inspect(|artifact_writer| artifact_writer.forget());
                 return run(&aligned);
             }
         }
         Ok(done)
     }
 
-    fn opened(&self) -> [&dyn Opened; 2] {
+    #[cfg(feature = "browser")]
+    fn wants_trials(&self) -> bool {
+        self.options.trials > 0 && self.options.explain && self.kinds[1] == Kind::Page
+    }
+
+    fn opened(&self) -> [&dyn OpenedSource; 2] {
         [self.sides[0].as_ref(), self.sides[1].as_ref()]
     }
 
@@ -107,14 +195,16 @@ impl<'a> Pair<'a> {
         }
     }
 
-    fn pairing<'p>(&'p self, jobs: &[Job], gallery: Option<&'p Gallery>) -> Pairing<'p> {
+    fn pairing<'p>(&'p self, jobs: &[Job], artifact_writer: Option<&'p ArtifactWriter>) -> Pairing<'p, 'a> {
         let has_widths_and_pages =
             jobs.windows(2).any(|pair| pair[0].page == pair[1].page && pair[0].width != pair[1].width);
         Pairing {
             parts: [&self.parts[0], &self.parts[1]],
             kinds: self.kinds,
             options: self.options,
-            gallery,
+            artifact_writer,
+            #[cfg(feature = "browser")]
+            keeper: None,
             has_widths_and_pages,
         }
     }
@@ -146,20 +236,20 @@ impl<'a> Pair<'a> {
     }
 }
 
-/// The pair's first view under the options, and a picture of one area of it: reference, candidate and diff side by side.
+/// The pair's first view under the options, a picture of one area of it (reference, candidate and diff side by
+/// side), and the reference's measurements there.
 #[cfg(feature = "cli")]
 pub(crate) fn inspect(
-    studio: &Studio,
+    render_context: &RenderContext,
     reference: &Source,
     candidate: &Source,
     options: &Options,
     area: crate::Rect,
-) -> Result<(crate::View, Picture)> {
+) -> Result<(View, Picture, crate::result::measurements::Measurements)> {
     use super::{diff::Diff, driver::Driver, measure::size};
-    use crate::error::Error;
 
     options.validate()?;
-    let pair = Pair::open(studio, reference, candidate, options)?;
+    let pair = Pair::open(render_context, reference, candidate, options)?;
     let jobs = pair.jobs(false)?;
     let job = jobs.first().ok_or_else(|| Error::input(reference, "there is nothing to draw"))?;
     let (done, measured) = std::thread::scope(|scope| {
@@ -175,5 +265,9 @@ pub(crate) fn inspect(
             whole.width, whole.height
         )));
     }
-    Ok((done.view, Diff::of(&measured).panels(&measured, area.intersection(whole), 0)))
+    Ok((
+        done.view,
+        Diff::of(&measured).panels(&measured, area.intersection(whole), 0),
+        crate::explain::measure(&measured.reference, area),
+    ))
 }

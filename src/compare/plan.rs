@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::Options;
+use super::options::Options;
 use crate::error::{Error, Result};
-use crate::render::{Extent, Part, RenderOptions, Request};
+use crate::render::{Extent, OpenedSource, Part, RenderOptions, Request};
 
 /// The widths of a page when none are given: small and large phones, a tablet both ways, a laptop and a desktop.
 const DEFAULT_WIDTHS: [u32; 6] = [360, 390, 768, 1024, 1280, 1600];
@@ -204,6 +204,11 @@ impl Planner<'_> {
         };
         fitted(0).or(fitted(1)).unwrap_or(given)
     }
+}
+
+/// What a source has to draw, which is at least one part.
+pub(super) fn parts(opened: &dyn OpenedSource, name: &dyn std::fmt::Display) -> Result<Vec<Part>> {
+    Some(opened.parts()).filter(|parts| !parts.is_empty()).ok_or_else(|| Error::input(name, "it has no pages"))
 }
 
 /// Device pixels as CSS pixels.

@@ -4,15 +4,19 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::plan::{Job, Planner};
-use super::{Options, Progress, doubts, measure, stream, view};
+use super::options::Options;
+use super::outcome::Progress;
+use super::plan::{self, Job, Planner};
+use super::{measure, pair_problems, stream, view};
 use crate::error::{Error, Result};
+use crate::explain;
 use crate::files;
 use crate::picture::Picture;
 use crate::render::layout::Layout;
 use crate::render::viewport_note::ViewportNote;
-use crate::render::{Drawn, Opened, Renderer, Request, Shot, Source, Studio};
-use crate::result::{Problem, Side};
+use crate::render::{Drawn, OpenedSource, RenderContext, Renderer, Request, Shot, Source};
+use crate::result::measurements::Measurements;
+use crate::result::{Problem, Rect, Side};
 
 type Task = (Job, Request);
 
@@ -24,13 +28,13 @@ pub(crate) struct Rendered {
 
 /// Draws every view of a source into `out`, as `390.png` or `page-1.png`.
 pub(crate) fn render_to(
-    studio: &Studio,
+    render_context: &RenderContext,
     source: &Source,
     options: &Options,
     out: &Path,
     progress: Progress,
 ) -> Result<Rendered> {
-    let (opened, jobs) = planned(studio, source, options)?;
+    let (opened, jobs) = planned(render_context, source, options)?;
     let (parts, kind) = (opened.parts(), source.kind()?);
     let finished = std::sync::atomic::AtomicUsize::new(0);
     let write = |renderer: &mut dyn Renderer, (job, request): &Task| {
@@ -40,13 +44,13 @@ pub(crate) fn render_to(
             }
             Drawn::Lost(problem) => return Ok((None, vec![problem])),
         };
-        problems.extend(doubts::blanks(
+        problems.extend(pair_problems::blanks(
             [&picture; 2],
             [Some(parts[request.part].extent), None],
             [kind; 2],
             job.page.is_some(),
         ));
-        doubts::accept(&mut problems, options);
+        pair_problems::accept(&mut problems, options);
         let ratio = if request.scale == 1.0 { String::new() } else { format!("@{}x", request.scale) };
         let path = out.join(format!(
             "{}{ratio}.png",
@@ -67,7 +71,7 @@ pub(crate) fn render_to(
         .map(batch)
         .collect::<Result<Vec<_>>>()?;
     let (files, problems): (Vec<_>, Vec<_>) = batches.into_iter().flatten().unzip();
-    Ok(Rendered { files: files.into_iter().flatten().collect(), problems: doubts::tidied(problems.concat()) })
+    Ok(Rendered { files: files.into_iter().flatten().collect(), problems: pair_problems::tidied(problems.concat()) })
 }
 
 /// What the screenshot of a page that scrolls sideways says of its viewport. For any other picture it is empty.
@@ -78,8 +82,12 @@ fn viewport_note(shot: &Shot, request: &Request) -> String {
 }
 
 /// A source's first view under the options, in CSS pixels, with its layout if it has one.
-pub(crate) fn draw(studio: &Studio, source: &Source, options: &Options) -> Result<(Picture, Option<Layout>)> {
-    let (opened, jobs) = planned(studio, source, options)?;
+pub(crate) fn draw(
+    render_context: &RenderContext,
+    source: &Source,
+    options: &Options,
+) -> Result<(Picture, Option<Layout>)> {
+    let (opened, jobs) = planned(render_context, source, options)?;
     let (_, request) = jobs.first().ok_or_else(|| Error::input(source, "there is nothing to draw"))?;
     let mut renderer = opened.renderer()?;
     match renderer.draw(request)? {
@@ -88,10 +96,40 @@ pub(crate) fn draw(studio: &Studio, source: &Source, options: &Options) -> Resul
     }
 }
 
-fn planned(studio: &Studio, source: &Source, options: &Options) -> Result<(Box<dyn Opened>, Vec<Task>)> {
+/// Measures the blocks of a source's first view, or those in a region of it.
+pub(crate) fn measure_source(
+    render_context: &RenderContext,
+    source: &Source,
+    options: &Options,
+    region: Option<Rect>,
+) -> Result<Measurements> {
+    let (opened, jobs) = planned(render_context, source, options)?;
+    let (_, request) = jobs.first().ok_or_else(|| Error::input(source, "there is nothing to draw"))?;
+    let shot = match opened.renderer()?.draw(request)? {
+        Drawn::Shot(shot) => shot,
+        Drawn::Lost(problem) => return Err(Error::render(source, problem.message)),
+    };
+    let mut problems = [opened.problems(), shot.problems].concat();
+    pair_problems::accept(&mut problems, options);
+    if let Some(problem) = problems.iter().find(|problem| problem.spoils()) {
+        return Err(Error::render(source, format!("{}; fix that, or pass --accept-problems", problem.message)));
+    }
+    let picture = measure::reduced(shot.picture, request.scale).flattened();
+    let size = measure::size(&picture);
+    match region.unwrap_or(size.into()) {
+        region if region.overlaps(size.into()) => Ok(explain::measure(&picture, region)),
+        region => Err(Error::Usage(format!("the region {region} lies outside the view, which is {size}"))),
+    }
+}
+
+fn planned(
+    render_context: &RenderContext,
+    source: &Source,
+    options: &Options,
+) -> Result<(Box<dyn OpenedSource>, Vec<Task>)> {
     options.validate()?;
-    let opened = studio.open(source, Side::Reference, &options.render)?;
-    let parts = super::parts(opened.as_ref(), source)?;
+    let opened = render_context.open(source, Side::Reference, &options.render)?;
+    let parts = plan::parts(opened.as_ref(), source)?;
     let planner = Planner {
         parts: [&parts; 2],
         names: [(); 2].map(|()| source.to_string()),

@@ -3,12 +3,12 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread;
 
-use super::Progress;
 use super::driver::Driver;
+use super::outcome::Progress;
 use super::plan::Job;
 use super::view::{Done, Pairing};
 use crate::error::Result;
-use crate::render::Opened;
+use crate::render::OpenedSource;
 use crate::result::Verdict;
 
 /// The most views in hand at once. Each has a tab a side, and past this a browser gains little.
@@ -34,7 +34,12 @@ fn stop_if_interrupted() -> Result<()> {
 }
 
 /// The finished views in the order of `jobs`. With `fail_fast`, those that were not started are left out.
-pub(super) fn views(pairing: &Pairing, sides: [&dyn Opened; 2], jobs: &[Job], progress: Progress) -> Result<Vec<Done>> {
+pub(super) fn views(
+    pairing: &Pairing,
+    sides: [&dyn OpenedSource; 2],
+    jobs: &[Job],
+    progress: Progress,
+) -> Result<Vec<Done>> {
     let first = &pairing.options.first;
     let mut order: Vec<usize> = (0..jobs.len()).collect();
     order.sort_by_key(|&index| first.iter().position(|&width| width == jobs[index].width).unwrap_or(first.len()));

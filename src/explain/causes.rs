@@ -13,7 +13,12 @@ const MOST_RANGES: usize = 4;
 
 /// What stays the same about a view's finding from width to width and from run to run.
 pub(crate) fn id(view: &View, index: usize) -> String {
+    let edited = |finding: &Finding| {
+        let property = finding.properties.first().filter(|property| property.verified)?;
+        Some(format!("{} {}", property.rule.as_ref().map_or(&property.selector, |rule| &rule.selector), property.name))
+    };
     let key = |finding: &Finding| match (&finding.selector, &finding.expected) {
+        _ if let Some(edited) = edited(finding) => edited,
         (Some(selector), _) => format!("{} {selector} {:?}", finding.kind, view.page),
         (None, Some(expected)) if expected.starts_with('#') => format!("{} {expected}", finding.kind),
         _ => format!("{} {} {:?}", finding.kind, finding.onward, view.page),
@@ -37,18 +42,22 @@ pub(crate) fn causes(views: &[View]) -> Vec<Cause> {
     let mut all: Vec<(usize, usize)> =
         failing.flat_map(|(at, view)| (0..view.findings.len()).map(move |index| (at, index))).collect();
     let cost = |&(at, index): &(usize, usize)| cost(&views[at], index);
-    all.sort_by(|a, b| cost(b).total_cmp(&cost(a)));
+    let is_verified = |&(at, index): &(usize, usize)| views[at].findings[index].gain.is_some();
+    all.sort_by(|a, b| is_verified(b).cmp(&is_verified(a)).then(cost(b).total_cmp(&cost(a))));
     let total: f64 = all.iter().map(cost).sum();
 
     let (mut groups, mut known) = (Vec::new(), HashMap::<String, usize>::new());
     for (at, index) in all {
         let property = views[at].findings[index].properties.first();
         let edit = property.map(|property| match &property.rule {
+            _ if property.verified => format!("{:?}", views[at].findings[index].gain),
             Some(rule) => format!("{} {} {}", rule.file, rule.line, rule.text),
             None => format!("{} {}", property.selector, property.name),
         });
         let keys: Vec<String> = edit.into_iter().chain([id(&views[at], index)]).collect();
-        let group = keys.iter().find_map(|key| known.get(key).copied()).unwrap_or_else(|| {
+        // Two verified edits are two causes, however alike their findings are.
+        let decisive = &keys[..if is_verified(&(at, index)) { 1 } else { keys.len() }];
+        let group = decisive.iter().find_map(|key| known.get(key).copied()).unwrap_or_else(|| {
             groups.push(Vec::new());
             groups.len() - 1
         });
@@ -65,7 +74,9 @@ pub(crate) fn causes(views: &[View]) -> Vec<Cause> {
         Cause { id: id(&views[at], index), finding, views: views_first, share, message, picture: None }
     };
     let mut causes: Vec<Cause> = groups.iter().map(cause).collect();
-    causes.sort_by(|a, b| b.share.total_cmp(&a.share));
+    // Each verified edit was measured after those before it, so its starting distance gives the order.
+    let rank = |cause: &Cause| (cause.finding.gain.as_ref().map(|gain| gain.before), cause.share);
+    causes.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).unwrap_or(std::cmp::Ordering::Equal));
     causes.truncate(MOST_CAUSES);
     causes
 }

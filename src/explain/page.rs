@@ -1,17 +1,10 @@
 //! Questions about a layout: what paints where, and what an element is called.
 
-use crate::picture::Rgb;
 use crate::render::layout::{Element, Layout};
 use crate::result::Rect;
 
 /// The most characters of an element's text that a finding quotes.
 const QUOTE: usize = 40;
-
-/// Elements that draw something of their own whatever their style.
-const DRAWN: &[&str] =
-    &["img", "svg", "canvas", "video", "iframe", "object", "embed", "input", "select", "textarea", "progress", "meter"];
-
-pub(super) const SIDES: [&str; 4] = ["top", "right", "bottom", "left"];
 
 pub(super) struct Page<'a> {
     pub elements: &'a [Element],
@@ -26,9 +19,12 @@ pub(super) struct Page<'a> {
 impl<'a> Page<'a> {
     pub(super) fn new(layout: &'a Layout) -> Self {
         let elements = &layout.elements[..];
-        let ink = |element: &Element| if has_face(element) { element.bounds.rect() } else { lettering(element) };
-        let own: Vec<Rect> =
-            elements.iter().map(|element| if is_shown(element) { ink(element) } else { Rect::default() }).collect();
+        let foreground =
+            |element: &Element| if element.paints_box() { element.bounds.rect() } else { text_bounds(element) };
+        let own: Vec<Rect> = elements
+            .iter()
+            .map(|element| if element.is_shown() { foreground(element) } else { Rect::default() })
+            .collect();
         let (mut whole, mut ends) = (own.clone(), (1..=elements.len()).collect::<Vec<_>>());
         for (index, element) in elements.iter().enumerate().rev() {
             if let Some(parent) = element.parent.filter(|&parent| parent < index) {
@@ -51,6 +47,11 @@ impl<'a> Page<'a> {
         std::iter::successors(Some(index), |&index| self.elements[index].parent.filter(|&parent| parent < index))
     }
 
+    /// The element and its descendants.
+    pub(super) fn subtree(&self, index: usize) -> std::ops::Range<usize> {
+        index..self.ends[index]
+    }
+
     /// Whether `inner` is `outer` or lies within it.
     pub(super) fn holds(&self, outer: usize, inner: usize) -> bool {
         (outer..self.ends[outer]).contains(&inner)
@@ -61,17 +62,17 @@ impl<'a> Page<'a> {
         best(self.indices(), |index| overlap(self.whole[index], area).max(overlap(self.own[index], area)))
     }
 
-    /// The element that is to answer for differing pixels in `area`: the smallest that paints about all of it, unless
-    /// another fills it better, or a hidden one has just that box.
+    /// The element to name for differing pixels in `area`: the one whose painting or text fits the area best, a hidden
+    /// one with just that box, or else the smallest background behind it.
     pub(super) fn behind(&self, area: Rect) -> Option<usize> {
         let fit = |index: usize| {
             let element = &self.elements[index];
-            let text = lettering(element);
+            let text = text_bounds(element);
             let covered = |rect: Rect| rect.grown(2, 2).intersection(area).area() as f64 / area.area().max(1) as f64;
             let on_text =
-                if is_shown(element) && !text.is_empty() { covered(text.grown(area.height as i32, 0)) } else { 0.0 };
-            let hidden = if is_shown(element) { 0.0 } else { overlap(self.rect(index), area) };
-            // Covering counts a little in any case, so that a surface answers for what nothing smaller explains.
+                if element.is_shown() && !text.is_empty() { covered(text.grown(area.height as i32, 0)) } else { 0.0 };
+            let hidden = if element.is_shown() { 0.0 } else { overlap(self.rect(index), area) };
+            // A background fits a little in any case, so that it is named where no smaller element fits.
             let surface = covered(self.own[index]) * 0.1 / (2.0 + self.own[index].area() as f64).ln();
             overlap(self.own[index], area).max(hidden).max(0.6 * on_text).max(surface)
         };
@@ -91,7 +92,7 @@ impl<'a> Page<'a> {
     /// The selector, and the start of the text if there is any.
     pub(super) fn name(&self, index: usize) -> String {
         let (selector, quote) = (&self.elements[index].selector, self.quote(index));
-        if quote.is_empty() || is_root(&self.elements[index]) {
+        if quote.is_empty() || self.elements[index].is_root() {
             selector.clone()
         } else {
             format!("{selector} \"{quote}\"")
@@ -127,62 +128,7 @@ pub(super) fn words(element: &Element) -> Vec<&str> {
 }
 
 /// Around an element's own text.
-pub(super) fn lettering(element: &Element) -> Rect {
+pub(super) fn text_bounds(element: &Element) -> Rect {
     let lines = element.lines.iter().filter(|line| !line.text.trim().is_empty());
     lines.fold(Rect::default(), |rect, line| rect.union(line.bounds.rect()))
-}
-
-pub(super) fn is_root(element: &Element) -> bool {
-    matches!(element.tag.as_str(), "html" | "body")
-}
-
-/// Whether the element draws text that is not among its lines.
-pub(super) fn is_field(element: &Element) -> bool {
-    matches!(element.tag.as_str(), "input" | "select" | "textarea")
-}
-
-pub(super) fn is_shown(element: &Element) -> bool {
-    element.style("visibility") != "hidden" && element.style("opacity") != "0"
-}
-
-/// Whether the element's box itself shows.
-pub(super) fn has_face(element: &Element) -> bool {
-    let is_set = |name| !matches!(element.style(name), "" | "none");
-    DRAWN.contains(&element.tag.as_str())
-        || color(element.style("background-color")).is_some_and(|(_, alpha)| alpha > 0)
-        || is_set("background-image")
-        || is_set("box-shadow")
-        || SIDES.iter().any(|side| pixels(element.style(&format!("border-{side}-width"))) > Some(0.0))
-}
-
-/// The number in a computed length such as `12.5px`.
-pub(super) fn pixels(value: &str) -> Option<f32> {
-    value.strip_suffix("px")?.parse().ok()
-}
-
-/// A length as CSS, to a hundredth of a pixel.
-pub(super) fn px(length: f32) -> String {
-    format!("{}px", (length * 100.0).round() / 100.0 + 0.0)
-}
-
-/// The colour and alpha in a computed `rgb(..)` or `rgba(..)`.
-pub(super) fn color(value: &str) -> Option<(Rgb, u8)> {
-    let inside = value.strip_prefix("rgb")?.trim_start_matches('a').strip_prefix('(')?.strip_suffix(')')?;
-    let numbers: Vec<f32> = inside.split(',').map(|number| number.trim().parse().ok()).collect::<Option<_>>()?;
-    let (rgb, alpha) = numbers.split_first_chunk::<3>()?;
-    Some((rgb.map(|channel| channel as u8), alpha.first().map_or(255, |alpha| (alpha * 255.0).round() as u8)))
-}
-
-pub(super) fn hex([red, green, blue]: Rgb) -> String {
-    format!("#{red:02x}{green:02x}{blue:02x}")
-}
-
-/// A computed value as findings give it: colours in hexadecimal.
-pub(super) fn shown(value: &str) -> String {
-    match color(value) {
-        Some((_, 0)) => "transparent".into(),
-        Some((rgb, 255)) => hex(rgb),
-        Some((rgb, alpha)) => format!("{}{alpha:02x}", hex(rgb)),
-        None => value.into(),
-    }
 }

@@ -1,11 +1,12 @@
-//! Drafts from rows that are out of place. A shift is told once, where it starts.
+//! Findings from rows that are out of place. A shift is told once, where it starts.
 
 use std::ops::Range;
 
-use super::draft::Draft;
-use super::ink::INK;
+use super::classify;
+use super::foreground::LEAST_CONTRAST;
 use super::page::{self, Page};
-use super::{Scene, guess, leading, spacing, things};
+use super::pending_finding::PendingFinding;
+use super::scene::Scene;
 use crate::picture::Picture;
 use crate::result::{FindingKind, Rect};
 use crate::score::Seam;
@@ -58,35 +59,35 @@ pub(super) fn pushed(steps: &[Step], y: i32) -> i32 {
         .map_or(0, |step| if step.is_undone { step.offset - step.change } else { step.offset })
 }
 
-/// The drafts of single things that moved, and those of the steps that they do not account for.
-pub(super) fn drafts(scene: &Scene, steps: &[Step], mut drafts: Vec<Draft>) -> Vec<Draft> {
-    let (costs, moved) = (costs(scene, steps), drafts.len());
+/// The findings of single things that moved, and those of the steps that they do not account for.
+pub(super) fn find(scene: &Scene, steps: &[Step], mut all_pending: Vec<PendingFinding>) -> Vec<PendingFinding> {
+    let (costs, moved) = (costs(scene, steps), all_pending.len());
     for (index, step) in steps.iter().enumerate().filter(|(index, _)| *index == 0 || !steps[index - 1].is_undone) {
         if let Some(next) = steps.get(index + 1).filter(|_| step.is_undone) {
             let rows = Rect::between(0, step.y, i32::MAX, next.y);
-            let home = Some(scene.scored.content.extent(rows, INK))
+            let home = Some(scene.scored.content.extent(rows, LEAST_CONTRAST))
                 .filter(|home| !home.is_empty())
                 .unwrap_or(rows.intersection(scene.scored.mask.rect()));
             let cost = costs[index] + costs[index + 1];
-            match drafts[..moved].iter_mut().find(|told| page::overlap(told.home, home) > 0.5) {
+            match all_pending[..moved].iter_mut().find(|told| page::overlap(told.home, home) > 0.5) {
                 Some(told) => told.cost += cost,
-                None => {
-                    drafts.push(things::moved_thing(scene, home, home.moved(0, step.offset), (0, step.change), cost))
-                }
+                None => all_pending.push(classify::moved_region(
+                    scene,
+                    home,
+                    home.moved(0, step.offset),
+                    (0, step.change),
+                    cost,
+                )),
             }
         } else {
-            drafts.extend(onward(scene, step, costs[index]));
+            all_pending.extend(onward(scene, step, costs[index]));
         }
     }
-    if let Some(page) = &scene.page {
-        leading::pushes(scene, page, &mut drafts[moved..]);
-        leading::spread(page, &mut drafts);
-    }
-    drafts.extend(scene.scored.seams.iter().filter(|seam| seam.is_sideways).map(|seam| {
+    all_pending.extend(scene.scored.seams.iter().filter(|seam| seam.is_sideways).map(|seam| {
         let growth = (scene.candidate.width() as i32 - scene.reference.width() as i32, 0);
         page_size(scene, seam.rect.union(seam.inserted), growth, seam.cost())
     }));
-    drafts
+    all_pending
 }
 
 /// What each step costs: its seam, and a part of each displaced stretch below it, by the size of its change.
@@ -103,30 +104,30 @@ fn costs(scene: &Scene, steps: &[Step]) -> Vec<f64> {
     costs
 }
 
-/// The draft for a step that pushes all below it. There is none for space that only fills up a short page.
-fn onward(scene: &Scene, step: &Step, cost: f64) -> Option<Draft> {
+/// The finding for a step that pushes all below it. There is none for space that only fills up a short page.
+fn onward(scene: &Scene, step: &Step, cost: f64) -> Option<PendingFinding> {
     let width = scene.scored.mask.width as i32;
-    let below = scene.scored.content.extent(Rect::between(0, step.y, width, step.y + 1000), INK);
+    let below = scene.scored.content.extent(Rect::between(0, step.y, width, step.y + 1000), LEAST_CONTRAST);
     let push = if below.is_empty() { 0 } else { step.change };
-    let mut draft = Draft { cost, push, ..Draft::default() };
+    let mut pending = PendingFinding { cost, push, ..PendingFinding::default() };
     if let Some(seam) = step.seam {
         let has_lost = seam.lost > 0.0 && !is_even(scene.reference, seam.rect.y..seam.rect.bottom());
         let has_added = seam.added > 0.0 && !is_even(scene.candidate, seam.inserted.y..seam.inserted.bottom());
         let page = scene.page.as_ref().filter(|_| has_added != has_lost);
         if let Some((page, index)) = page.and_then(|page| Some((page, stretched(page, seam)?))) {
-            (draft.kind, draft.element, draft.growth) = (FindingKind::Resized, Some(index), (0, step.change));
-            (draft.rect, draft.home) = (page.own[index], scene.in_reference(page.own[index]));
-            draft.fixes.extend(guess::shortened(page, index, "height", step.change as f32));
-            return Some(draft);
+            (pending.kind, pending.element, pending.growth) = (FindingKind::Resized, Some(index), (0, step.change));
+            (pending.rect, pending.home) = (page.own[index], scene.scored.in_reference(page.own[index]));
+            return Some(pending);
         } else if has_added {
-            draft.kind = if has_lost { FindingKind::Changed } else { FindingKind::Extra };
-            (draft.home, draft.rect) = (Rect { y: seam.rect.y, ..seam.added_content }, seam.added_content);
-            draft.element = scene.page.as_ref().and_then(|page| page.filling(draft.rect));
-            return Some(draft);
+            pending.kind = if has_lost { FindingKind::Changed } else { FindingKind::Extra };
+            (pending.home, pending.rect) = (Rect { y: seam.rect.y, ..seam.added_content }, seam.added_content);
+            pending.element = scene.page.as_ref().and_then(|page| page.filling(pending.rect));
+            return Some(pending);
         } else if has_lost {
-            draft.kind = FindingKind::Missing;
-            (draft.home, draft.rect) = (seam.lost_content, seam.lost_content.moved(0, seam.inserted.y - seam.rect.y));
-            return Some(draft);
+            pending.kind = FindingKind::Missing;
+            (pending.home, pending.rect) =
+                (seam.lost_content, seam.lost_content.moved(0, seam.inserted.y - seam.rect.y));
+            return Some(pending);
         }
     }
 
@@ -134,36 +135,31 @@ fn onward(scene: &Scene, step: &Step, cost: f64) -> Option<Draft> {
     let growth = scene.candidate.height() as i32 - scene.reference.height() as i32;
     if gap.end >= scene.candidate.height() as i32 {
         let foot = Rect::between(0, gap.start, width, gap.end.max(gap.start + 1));
-        draft = Draft { gap: Some(gap), ..page_size(scene, foot, (0, step.change), cost) };
-        // A page that is shorter than the window lacks that room too.
-        let end = scene.page.as_ref().and_then(|page| page.elements.first()).map(|root| root.bounds.rect().bottom());
-        let spare = end.map_or(0, |end| scene.candidate.height() as i32 - end).max(0);
-        spacing::gap(scene, &mut draft, step.change - if step.change < 0 { spare } else { 0 });
-        return (growth != 0).then_some(draft);
+        pending = PendingFinding { gap: Some(gap), ..page_size(scene, foot, (0, step.change), cost) };
+        return (growth != 0).then_some(pending);
     }
     let first = Rect { height: below.height.min(SHOWN_ROWS), ..below };
-    let home = scene.scored.content.extent(first, INK);
-    draft.home =
+    let home = scene.scored.content.extent(first, LEAST_CONTRAST);
+    pending.home =
         if home.is_empty() { Rect::between(0, gap.end - step.offset, width, gap.end - step.offset + 1) } else { home };
-    (draft.kind, draft.rect, draft.offset, draft.push) =
-        (FindingKind::Moved, draft.home.moved(0, step.offset), (0, step.change), step.change);
+    (pending.kind, pending.rect, pending.offset, pending.push) =
+        (FindingKind::Moved, pending.home.moved(0, step.offset), (0, step.change), step.change);
     if let Some(page) = &scene.page {
         let next = first_below(page, &gap);
         match holder(page, &gap).filter(|&holder| next.is_none_or(|next| next == holder || !page.holds(holder, next))) {
             Some(holder) => {
-                (draft.kind, draft.element, draft.growth, draft.offset) =
+                (pending.kind, pending.element, pending.growth, pending.offset) =
                     (FindingKind::Resized, Some(holder), (0, step.change), (0, 0))
             }
-            None => draft.element = next,
+            None => pending.element = next,
         }
-        if let Some(element) = draft.element {
-            draft.rect = page.own[element];
-            draft.home = draft.rect.moved(0, draft.growth.1 - step.offset);
+        if let Some(element) = pending.element {
+            pending.rect = page.own[element];
+            pending.home = pending.rect.moved(0, pending.growth.1 - step.offset);
         }
     }
-    draft.gap = Some(gap);
-    spacing::gap(scene, &mut draft, step.change);
-    Some(draft)
+    pending.gap = Some(gap);
+    Some(pending)
 }
 
 /// The picture or gradient that a seam runs through, and which has so only been drawn out or squeezed.
@@ -182,11 +178,11 @@ fn stretched(page: &Page, seam: &Seam) -> Option<usize> {
     page.indices().rfind(is_cut)
 }
 
-fn page_size(scene: &Scene, rect: Rect, growth: (i32, i32), cost: f64) -> Draft {
+fn page_size(scene: &Scene, rect: Rect, growth: (i32, i32), cost: f64) -> PendingFinding {
     let [expected, actual] =
         [scene.reference, scene.candidate].map(|side| format!("{}x{}", side.width(), side.height()));
     let remark = Some(format!("the view is {actual}, expected {expected}"));
-    Draft {
+    PendingFinding {
         kind: FindingKind::Resized,
         home: rect,
         rect,
@@ -194,14 +190,14 @@ fn page_size(scene: &Scene, rect: Rect, growth: (i32, i32), cost: f64) -> Draft 
         growth,
         values: Some((expected, actual)),
         remark,
-        ..Draft::default()
+        ..PendingFinding::default()
     }
 }
 
 /// Whether a row looks like the one above it.
 fn repeats(picture: &Picture, y: i32) -> bool {
     let (row, above) = (picture.row(y as usize), picture.row(y as usize - 1));
-    row == above || row.iter().zip(above).all(|(&a, &b)| distance(a, b) < INK / 2)
+    row == above || row.iter().zip(above).all(|(&a, &b)| distance(a, b) < LEAST_CONTRAST / 2)
 }
 
 /// Whether rows only draw out what is above or below them.
@@ -226,7 +222,7 @@ fn first_below(page: &Page, gap: &Range<i32>) -> Option<usize> {
             .iter()
             .map(|line| line.bounds.rect())
             .filter(|line| line.y + line.height as i32 / 2 >= gap.end);
-        let face = Some(page.own[index].y).filter(|&top| page::has_face(element) && top >= gap.end - 1);
+        let face = Some(page.own[index].y).filter(|&top| element.paints_box() && top >= gap.end - 1);
         face.or(lines.map(|line| line.y).min()).filter(|_| !page.own[index].is_empty())
     };
     page.indices().filter_map(|index| Some((top(index)?.max(gap.end), index))).min().map(|(_, index)| index)
@@ -236,11 +232,11 @@ fn first_below(page: &Page, gap: &Range<i32>) -> Option<usize> {
 fn holder(page: &Page, gap: &Range<i32>) -> Option<usize> {
     let spans = |&index: &usize| {
         let own = page.own[index];
-        !own.is_empty() && own.y <= gap.start && own.bottom() >= gap.end && !page::is_root(&page.elements[index])
+        !own.is_empty() && own.y <= gap.start && own.bottom() >= gap.end && !page.elements[index].is_root()
     };
     // One that ends with the gap is the one that grew, and not a side bar that runs past it.
     let is_closed = |index: usize| page.own[index].bottom() <= gap.end + 4 || page.own[index].y >= gap.start - 4;
-    let has_text = |index: usize| !page::lettering(&page.elements[index]).is_empty();
+    let has_text = |index: usize| !page::text_bounds(&page.elements[index]).is_empty();
     page.indices()
         .filter(spans)
         .filter(|&index| is_closed(index) || has_text(index))

@@ -1,29 +1,30 @@
 //! Findings in words: values, not adjectives.
 
-use super::Scene;
-use super::draft::Draft;
 use super::page::{self, shorten};
+use super::pending_finding::PendingFinding;
+use super::scene::Scene;
+use super::style::hex;
 use crate::render::layout::Element;
 use crate::result::{FindingKind, Rect};
 
-/// A draft in one line. `tells_height` adds the page's height to a shift, which is wanted once.
-pub(super) fn message(scene: &Scene, draft: &Draft, tells_height: bool) -> String {
-    let rect = draft.rect;
+/// A finding in one line. `tells_height` adds the page's height to a shift, which is wanted once.
+pub(super) fn message(scene: &Scene, pending: &PendingFinding, tells_height: bool) -> String {
+    let rect = pending.rect;
     let place = format!("the {}x{} area at {},{}", rect.width, rect.height, rect.x, rect.y);
-    let name = scene.page.as_ref().zip(draft.element).map(|(page, index)| page.name(index));
+    let name = scene.page.as_ref().zip(pending.element).map(|(page, index)| page.name(index));
     let subject = name.as_ref().unwrap_or(&place);
-    let (expected, actual) = draft.values.clone().unwrap_or_default();
-    let mut text = match (draft.kind, &draft.remark) {
+    let (expected, actual) = pending.values.clone().unwrap_or_default();
+    let mut text = match (pending.kind, &pending.remark) {
         (FindingKind::Resized, Some(remark)) => remark.clone(),
         (_, Some(remark)) => format!("{subject} {remark}"),
-        (FindingKind::Moved, _) if draft.push != 0 => {
-            format!("everything from {} down is {}", name.unwrap_or(format!("y={}", rect.y)), offset(draft.offset))
+        (FindingKind::Moved, _) if pending.push != 0 => {
+            format!("everything from {} down is {}", name.unwrap_or(format!("y={}", rect.y)), offset(pending.offset))
         }
-        (FindingKind::Moved, _) => format!("{subject} is {}", offset(draft.offset)),
-        (FindingKind::Resized, _) if expected.is_empty() => format!("{subject} is {}", growth(draft.growth)),
-        (FindingKind::Resized, _) => format!("{subject} is {}: {actual}, expected {expected}", growth(draft.growth)),
+        (FindingKind::Moved, _) => format!("{subject} is {}", offset(pending.offset)),
+        (FindingKind::Resized, _) if expected.is_empty() => format!("{subject} is {}", growth(pending.growth)),
+        (FindingKind::Resized, _) => format!("{subject} is {}: {actual}, expected {expected}", growth(pending.growth)),
         (FindingKind::Color, _) => format!("{subject} is {actual}, expected {expected}"),
-        (FindingKind::Missing, _) => missing(scene, draft, &expected),
+        (FindingKind::Missing, _) => missing(scene, pending, &expected),
         (FindingKind::Extra, _) if name.is_some() => {
             format!("{subject} shows something in {place} that the reference lacks")
         }
@@ -31,11 +32,11 @@ pub(super) fn message(scene: &Scene, draft: &Draft, tells_height: bool) -> Strin
         _ if name.is_some() => format!("{subject} differs in {place}"),
         _ => format!("{place} differs"),
     };
-    if draft.others > 0 {
-        text += &format!(" (and {} more like it)", draft.others);
+    if pending.others > 0 {
+        text += &format!(" (and {} more like it)", pending.others);
     }
-    if draft.push != 0 && draft.kind != FindingKind::Moved {
-        text += &format!("; all below it is {}", offset((0, draft.push)));
+    if pending.push != 0 && pending.kind != FindingKind::Moved {
+        text += &format!("; all below it is {}", offset((0, pending.push)));
     }
     if tells_height {
         text += &format!("; page is {}px, expected {}", scene.candidate.height(), scene.reference.height());
@@ -43,21 +44,28 @@ pub(super) fn message(scene: &Scene, draft: &Draft, tells_height: bool) -> Strin
     text
 }
 
-fn missing(scene: &Scene, draft: &Draft, expected: &str) -> String {
-    let Rect { x, y, width, height } = draft.rect;
+fn missing(scene: &Scene, pending: &PendingFinding, expected: &str) -> String {
+    let Rect { x, y, width, height } = pending.rect;
     let thing = if expected.is_empty() { "something" } else { expected };
-    match scene.page.as_ref().zip(draft.element) {
-        Some((page, index)) if page::overlap(page.rect(index), draft.rect) > 0.5 => {
+    match scene.page.as_ref().zip(pending.element) {
+        // An element that still shows its text has only lost its border or its background.
+        Some((page, index))
+            if page::overlap(page.rect(index), pending.rect) > 0.5
+                && page.subtree(index).any(|inner| !page.own[inner].is_empty()) =>
+        {
+            format!("{} lacks a border or background of {width}x{height} at {x},{y}", page.name(index))
+        }
+        Some((page, index)) if page::overlap(page.rect(index), pending.rect) > 0.5 => {
             format!("{} is missing: nothing shows in its {width}x{height} at {x},{y}", page.name(index))
         }
-        Some((page, index)) if !page::is_root(&page.elements[index]) => {
+        Some((page, index)) if !page.elements[index].is_root() => {
             format!("{thing} of {width}x{height} is missing at {x},{y}, in {}", page.name(index))
         }
         _ if scene.candidate.is_flat() => {
             let color = match scene.candidate.pixel(0, 0) {
                 [0, 0, 0] => "black".into(),
                 [255, 255, 255] => "white".into(),
-                color => page::hex(color),
+                color => hex(color),
             };
             format!("the whole view is {color}; all content is missing")
         }

@@ -8,7 +8,7 @@ use base64::Engine;
 use super::options::RenderOptions;
 use super::renderer::{Drawn, Request};
 use super::root::Root;
-use super::setting::Setting;
+use super::settings::SourceSettings;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::picture::check_size;
@@ -23,7 +23,7 @@ pub(super) fn size(path: &Path) -> Result<Size> {
 }
 
 /// Has the browser draw the picture at its own size, inside a drawing so that it keeps its transparency.
-pub(super) fn draw(path: &Path, Size { width, height }: Size, setting: &Setting) -> Result<Drawn> {
+pub(super) fn draw(path: &Path, Size { width, height }: Size, setting: &SourceSettings) -> Result<Drawn> {
     let bytes = files::read(path)?;
     if is_cut_off(&bytes) {
         return Err(damaged(path));
@@ -39,7 +39,7 @@ pub(super) fn draw(path: &Path, Size { width, height }: Size, setting: &Setting)
     let RenderOptions { browser, timeout, fonts, .. } = RenderOptions::clone(&setting.options);
     let options = RenderOptions { browser, timeout, fonts, offline: true, ..RenderOptions::default() };
     let root = Root::around(path, "", &options)?;
-    let setting = Setting { options: Arc::new(options), ..setting.clone() };
+    let setting = SourceSettings { options: Arc::new(options), ..setting.clone() };
     let request = Request { part: 0, width, height, scale: 1.0, in_browser: true };
     match super::browser::drawing(path.display().to_string(), root, svg, &setting)?.draw(&request)? {
         // When the header is sound and the pixel data is not, the browser reports nothing and draws nothing.

@@ -10,8 +10,8 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::layout::Layout;
-use super::renderer::{Drawn, Opened, Part, Renderer, Request, Shot};
+use super::layout::{Layout, STYLES};
+use super::renderer::{Drawn, OpenedSource, Part, Renderer, Request, Shot};
 use crate::error::Result;
 use crate::files;
 use crate::picture::Picture;
@@ -22,7 +22,7 @@ const MOST_BYTES: u64 = 1 << 30;
 
 /// A source whose renders are kept in a folder.
 pub(crate) struct Cached {
-    source: Box<dyn Opened>,
+    source: Box<dyn OpenedSource>,
     folder: PathBuf,
     /// Everything that decides a render, apart from the request and the files that it reads.
     settings: String,
@@ -53,7 +53,7 @@ pub(crate) fn folder() -> PathBuf {
 
 impl Cached {
     /// `opened` is a time before the source read anything.
-    pub(super) fn new(source: Box<dyn Opened>, folder: &Path, settings: String, opened: SystemTime) -> Self {
+    pub(super) fn new(source: Box<dyn OpenedSource>, folder: &Path, settings: String, opened: SystemTime) -> Self {
         Self { source, folder: folder.into(), settings, opened, digests: Mutex::default() }
     }
 
@@ -137,7 +137,7 @@ impl Entry {
     }
 }
 
-impl Opened for Cached {
+impl OpenedSource for Cached {
     fn parts(&self) -> Vec<Part> {
         self.source.parts()
     }
@@ -177,7 +177,7 @@ impl<'a> CachedRenderer<'a> {
 
 impl Renderer for CachedRenderer<'_> {
     fn draw(&mut self, request: &Request) -> Result<Drawn> {
-        let stem = self.cache.folder.join(files::digest(format!("{} {request:?}", self.cache.settings)));
+        let stem = self.cache.folder.join(files::digest(format!("{} {request:?} {STYLES:?}", self.cache.settings)));
         if let Some((entry, shot)) = self.cache.load(&stem) {
             (self.owed, self.last) = (Some(*request), Some((stem, entry)));
             return Ok(Drawn::Shot(shot));

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::layout::{Element, Layout};
-use super::renderer::{Drawn, Extent, Opened, Part, Renderer, Request};
-use super::setting::Setting;
+use super::renderer::{Drawn, Extent, OpenedSource, Part, Renderer, Request};
+use super::settings::SourceSettings;
 use super::source::{Kind, Source};
 use crate::error::{Error, Result};
 use crate::result::{Declaration, Problem};
@@ -18,13 +18,13 @@ const EXTENSIONS: &[&str] =
 const LEAST_WIDTH: u32 = 100;
 
 struct Folder {
-    files: Vec<Box<dyn Opened>>,
+    files: Vec<Box<dyn OpenedSource>>,
     parts: Vec<Part>,
     /// For each part, the index of its file and its index in that file.
     origins: Vec<(usize, usize)>,
 }
 
-pub(super) fn open(folder: &Path, setting: &Setting) -> Result<Box<dyn Opened>> {
+pub(super) fn open(folder: &Path, setting: &SourceSettings) -> Result<Box<dyn OpenedSource>> {
     let paths = members(folder)?;
     let files = paths.iter().map(|path| setting.open(&path.into())).collect::<Result<Vec<_>>>()?;
     let (mut origins, mut extents) = (Vec::new(), Vec::new());
@@ -115,7 +115,7 @@ fn are_of_distinct_widths(extents: &[Extent]) -> bool {
     widths.is_some_and(|widths| widths.len() == extents.len())
 }
 
-impl Opened for Folder {
+impl OpenedSource for Folder {
     fn parts(&self) -> Vec<Part> {
         self.parts.clone()
     }

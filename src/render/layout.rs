@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::picture::Rgb;
 use crate::result::Rect;
 
 /// The computed styles that every [`Element`] carries.
@@ -16,7 +17,11 @@ pub(crate) const STYLES: &[&str] = &[
     "row-gap", "column-gap", "flex-direction", "justify-content", "align-items", "grid-template-columns",
     "color", "background-color", "background-image", "box-shadow", "filter", "fill", "object-fit",
     "font-family", "font-size", "font-weight", "font-style", "line-height", "letter-spacing", "word-spacing",
-    "text-align", "text-transform", "text-decoration-line",
+    "text-align", "text-transform", "text-decoration-line", "text-indent", "text-shadow", "white-space", "vertical-align",
+    "float", "clear", "right", "bottom", "min-width", "max-height", "overflow-x", "overflow-y", "z-index",
+    "border-top-style", "border-right-style", "border-bottom-style", "border-left-style", "border-collapse", "border-spacing",
+    "flex-wrap", "flex-grow", "flex-shrink", "flex-basis", "order", "align-self", "list-style-type", "list-style-position",
+    "background-size", "background-position", "background-repeat",
 ];
 
 /// The elements of a page that have a box, in document order, so a parent stands before its children.
@@ -76,6 +81,53 @@ impl Element {
     pub(crate) fn style(&self, name: &str) -> &str {
         STYLES.iter().position(|style| *style == name).and_then(|at| self.styles.get(at)).map_or("", String::as_str)
     }
+
+    pub(crate) fn is_root(&self) -> bool {
+        matches!(self.tag.as_str(), "html" | "body")
+    }
+
+    /// Whether it draws text that is not among its lines.
+    pub(crate) fn is_field(&self) -> bool {
+        matches!(self.tag.as_str(), "input" | "select" | "textarea")
+    }
+
+    /// Whether it draws content that fills its box.
+    pub(crate) fn is_picture(&self) -> bool {
+        matches!(
+            self.tag.as_str(),
+            "img" | "svg" | "canvas" | "video" | "iframe" | "object" | "embed" | "progress" | "meter"
+        )
+    }
+
+    pub(crate) fn is_shown(&self) -> bool {
+        self.style("visibility") != "hidden" && self.style("opacity") != "0"
+    }
+
+    /// Whether its box itself shows, by a background, a border, a shadow or a picture.
+    pub(crate) fn paints_box(&self) -> bool {
+        let is_set = |name| !matches!(self.style(name), "" | "none");
+        let borders = ["border-top-width", "border-right-width", "border-bottom-width", "border-left-width"];
+        self.is_picture()
+            || self.is_field()
+            || color(self.style("background-color")).is_some_and(|(_, alpha)| alpha > 0)
+            || is_set("background-image")
+            || is_set("box-shadow")
+            || borders.iter().any(|name| pixels(self.style(name)) > Some(0.0))
+    }
+
+    /// The width inside its padding, which is what its children's percentages refer to.
+    pub(crate) fn content_width(&self) -> f32 {
+        let insets = ["padding-left", "padding-right", "border-left-width", "border-right-width"];
+        self.bounds.width - insets.iter().filter_map(|name| pixels(self.style(name))).sum::<f32>()
+    }
+}
+
+impl Layout {
+    /// An element and its descendants.
+    pub(crate) fn subtree(&self, index: usize) -> impl Iterator<Item = &Element> {
+        let descendants = self.elements[index + 1..].iter().take_while(move |element| element.parent >= Some(index));
+        std::iter::once(&self.elements[index]).chain(descendants)
+    }
 }
 
 impl Bounds {
@@ -84,4 +136,17 @@ impl Bounds {
         let snap = |edge: f32| edge.round() as i32;
         Rect::between(snap(self.x), snap(self.y), snap(self.x + self.width), snap(self.y + self.height))
     }
+}
+
+/// The number in a computed length such as `12.5px`.
+pub(crate) fn pixels(value: &str) -> Option<f32> {
+    value.strip_suffix("px")?.parse().ok()
+}
+
+/// The colour and alpha in a computed `rgb(..)` or `rgba(..)`.
+pub(crate) fn color(value: &str) -> Option<(Rgb, u8)> {
+    let inside = value.strip_prefix("rgb")?.trim_start_matches('a').strip_prefix('(')?.strip_suffix(')')?;
+    let numbers: Vec<f32> = inside.split(',').map(|number| number.trim().parse().ok()).collect::<Option<_>>()?;
+    let (rgb, alpha) = numbers.split_first_chunk::<3>()?;
+    Some((rgb.map(|channel| channel as u8), alpha.first().map_or(255, |alpha| (alpha * 255.0).round() as u8)))
 }

@@ -7,6 +7,7 @@ pub(crate) mod browser;
 pub(crate) mod cache;
 #[cfg(feature = "browser")]
 pub(crate) mod chromium;
+mod context;
 #[cfg(feature = "pdf")]
 pub(crate) mod document;
 #[cfg(any(feature = "pdf", feature = "cli"))]
@@ -22,10 +23,9 @@ mod renderer;
 #[cfg(feature = "svg")]
 mod root;
 mod screenshot;
-mod setting;
+mod settings;
 mod sniff;
 mod source;
-mod studio;
 #[cfg(feature = "svg")]
 pub(crate) mod svg;
 #[cfg(feature = "svg")]
@@ -37,11 +37,11 @@ mod tests;
 pub(crate) mod tokens;
 pub(crate) mod viewport_note;
 
+pub(crate) use context::RenderContext;
 pub use options::RenderOptions;
 pub(crate) use options::SCALES;
-pub(crate) use renderer::{Drawn, Extent, Opened, Part, Renderer, Request, Shot};
+pub(crate) use renderer::{Drawn, Extent, LivePage, OpenedSource, Part, Renderer, Request, Shot};
 pub(crate) use screenshot::in_memory;
-pub(crate) use setting::Setting;
+pub(crate) use settings::SourceSettings;
 pub use source::Source;
 pub(crate) use source::{FROZEN_MANIFEST, Kind};
-pub(crate) use studio::Studio;

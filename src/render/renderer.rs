@@ -8,7 +8,7 @@ use crate::picture::Picture;
 use crate::result::{Declaration, Problem, Rect, Size};
 
 /// A source that is ready to be drawn. Opening is cheap: whatever can wait for a [`Renderer`] does.
-pub(crate) trait Opened: Send + Sync {
+pub(crate) trait OpenedSource: Send + Sync {
     /// What there is to draw: one part for a page, picture or drawing, one for each page of a document (all of them,
     /// whatever the options' `pages`), and one for each screenshot in a folder.
     fn parts(&self) -> Vec<Part>;
@@ -30,6 +30,40 @@ pub(crate) trait Opened: Send + Sync {
 
     /// A renderer for one thread. Several work at once, and each is mostly asked for rising widths.
     fn renderer(&self) -> Result<Box<dyn Renderer + '_>>;
+
+    /// A new tab that shows a view, if the source is a web page. It never gives a verdict, so it may be changed.
+    fn live(&self, _request: &Request) -> Option<Result<Box<dyn LivePage>>> {
+        None
+    }
+}
+
+/// A web page at one width, which a script can change and which can then be captured again.
+pub(crate) trait LivePage: Send {
+    /// The selector of what is captured, unless that is the whole page, and which of its matches.
+    fn subject(&self) -> (Option<String>, usize);
+
+    /// The value of a JavaScript expression.
+    fn evaluate(&mut self, expression: &str) -> Result<serde_json::Value>;
+
+    /// The view as it is now.
+    fn capture(&mut self) -> Result<Shot>;
+
+    /// An area of it, in CSS pixels.
+    fn capture_area(&mut self, area: Rect) -> Result<Picture>;
+
+    fn layout(&mut self) -> Result<Layout>;
+
+    /// What the page has loaded from a URL, or without one the page's own document.
+    fn resource(&mut self, url: Option<&str>) -> Option<Resource>;
+}
+
+/// A file of a web page.
+pub(crate) struct Resource {
+    /// A path from the working folder, or a URL.
+    pub name: String,
+    /// Set for a local file.
+    pub path: Option<PathBuf>,
+    pub bytes: Vec<u8>,
 }
 
 /// Draws views of one source, one after another.
@@ -71,7 +105,7 @@ pub(crate) enum Extent {
 /// One view to draw.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Request {
-    /// An index into [`Opened::parts`].
+    /// An index into [`OpenedSource::parts`].
     pub part: usize,
     /// In CSS pixels. A picture ignores it.
     pub width: u32,
@@ -91,6 +125,7 @@ pub(crate) enum Drawn {
 }
 
 /// A view as drawn. Web pages and documents are opaque; pictures and drawings keep their transparency.
+#[derive(Clone)]
 pub(crate) struct Shot {
     /// In device pixels.
     pub picture: Picture,

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::options::SCALES;
-use super::renderer::{Drawn, Extent, Opened, Part, Renderer, Request, Shot};
-use super::setting::Setting;
+use super::renderer::{Drawn, Extent, OpenedSource, Part, Renderer, Request, Shot};
+use super::settings::SourceSettings;
 use super::viewport_note::ViewportNote;
 use crate::error::Result;
 use crate::picture::{self, Picture};
@@ -17,10 +17,10 @@ struct Screenshot {
     viewport: Option<ViewportNote>,
     /// Set for AVIF, which the browser decodes.
     #[cfg(feature = "browser")]
-    avif: Option<Setting>,
+    avif: Option<SourceSettings>,
 }
 
-pub(super) fn open(path: &Path, _setting: &Setting) -> Result<Box<dyn Opened>> {
+pub(super) fn open(path: &Path, _setting: &SourceSettings) -> Result<Box<dyn OpenedSource>> {
     #[cfg(feature = "browser")]
     if picture::format_of_file(path)? == Some(image::ImageFormat::Avif) {
         let sizes = vec![super::avif::size(path)?];
@@ -46,7 +46,7 @@ fn scale_in_name(path: &Path) -> Option<f32> {
     SCALES.contains(&scale).then_some(scale)
 }
 
-impl Opened for Screenshot {
+impl OpenedSource for Screenshot {
     fn parts(&self) -> Vec<Part> {
         let (scale, is_document) = (scale_in_name(&self.path), self.sizes.len() > 1);
         let part = |(page, &size)| Part { page: is_document.then_some(page), extent: Extent::Pixels { size, scale } };
@@ -77,11 +77,11 @@ impl Renderer for &Screenshot {
 }
 
 /// A picture that is already decoded, as a source.
-pub(crate) fn in_memory(picture: &Picture) -> Box<dyn Opened + '_> {
+pub(crate) fn in_memory(picture: &Picture) -> Box<dyn OpenedSource + '_> {
     Box::new(picture)
 }
 
-impl Opened for &Picture {
+impl OpenedSource for &Picture {
     fn parts(&self) -> Vec<Part> {
         let size = Size { width: self.width(), height: self.height() };
         vec![Part { page: None, extent: Extent::Pixels { size, scale: None } }]

@@ -1,5 +1,6 @@
 //! Where a reference or a candidate comes from, and what kind of thing it is.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -24,6 +25,8 @@ pub struct Source {
     /// A script run in this page alone once it has loaded, before it is left to settle. The self-test makes its
     /// fixtures with it.
     pub(crate) script: Option<String>,
+    /// Texts that are served in place of some of a local page's files, so that edits are compared before they are written.
+    pub(crate) edited: BTreeMap<PathBuf, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -173,7 +176,7 @@ impl From<PathBuf> for Source {
             Some(url) if url.scheme() == "file" => Location::Path(url.to_file_path().unwrap_or(path)),
             _ => Location::Path(path),
         };
-        Self { location, script: None }
+        Self { location, script: None, edited: BTreeMap::new() }
     }
 }
 

@@ -63,13 +63,14 @@ pub(crate) fn list(ledgers: &[Ledger], score: Option<f64>) -> Vec<String> {
     lines
 }
 
-/// `fail, score 3.41% (mean 1.20%), 2 of 3 views`.
+/// `fail, score 3.41% (mean 1.20%), distance 2.5, 2 of 3 views`.
 pub(crate) fn standing(standing: &Standing) -> String {
     let mut parts = vec![standing.verdict.to_string()];
     parts.push(match standing.score.zip(standing.mean) {
         Some((score, mean)) => format!("score {} (mean {})", percent(score), percent(mean)),
         None => "nothing measured".into(),
     });
+    parts.extend(standing.distance.map(|distance| format!("distance {}", super::terminal::distance(distance))));
     if standing.views_failed > 0 {
         parts.push(format!("{} of {} wrong", standing.views_failed, count(standing.views as usize, "view")));
     }

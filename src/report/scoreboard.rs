@@ -1,5 +1,6 @@
 //! The scoreboard as terminal text and as Markdown.
 
+use super::terminal;
 use super::text::{count, percent, plain};
 use crate::result::Verdict;
 use crate::result::scoreboard::{Rank, Scoreboard, Summary};
@@ -33,10 +34,17 @@ pub(crate) fn markdown(board: &Scoreboard) -> String {
 
 fn summaries(board: &Scoreboard) -> Table {
     let row = |name: String, summary: &Summary| {
-        let Summary { cases, passed, mean, median, p90, .. } = *summary;
-        vec![name, format!("{passed}/{cases}"), percent(mean), percent(median), percent(p90)]
+        let Summary { cases, passed, mean, median, p90, distance, .. } = *summary;
+        vec![
+            name,
+            format!("{passed}/{cases}"),
+            percent(mean),
+            percent(median),
+            percent(p90),
+            terminal::distance(distance),
+        ]
     };
-    let mut rows = vec![["Scoreboard", "pass", "mean", "median", "P90"].map(String::from).to_vec()];
+    let mut rows = vec![["Scoreboard", "pass", "mean", "median", "P90", "distance"].map(String::from).to_vec()];
     rows.push(row("all".into(), &board.all));
     for (sort, groups) in [("format", &board.formats), ("tag", &board.tags)] {
         // A group of every case would only repeat the first row.
@@ -50,12 +58,19 @@ fn ranking(board: &Scoreboard) -> Table {
     let row = |rank: &Rank| {
         let score = rank.score.map_or("none".into(), percent);
         let reason = if rank.verdict == Verdict::Pass { String::new() } else { shortened(&rank.reason) };
-        vec![rank.name.clone(), rank.verdict.to_string(), score, rank.change.map(signed).unwrap_or_default(), reason]
+        vec![
+            rank.name.clone(),
+            rank.verdict.to_string(),
+            score,
+            terminal::distance(rank.distance),
+            rank.change.map(signed).unwrap_or_default(),
+            reason,
+        ]
     };
     let change = if board.ceilings.is_some() { "change" } else { "" };
-    let mut rows = vec![["Worst first", "", "score", change, ""].map(String::from).to_vec()];
+    let mut rows = vec![["Worst first", "", "score", "distance", change, ""].map(String::from).to_vec()];
     rows.extend(board.worst.iter().take(MAX_CASES).map(row));
-    Table { rows, text_columns: &[0, 1, 4] }
+    Table { rows, text_columns: &[0, 1, 5] }
 }
 
 fn remarks(board: &Scoreboard) -> Vec<String> {
@@ -126,10 +141,12 @@ mod tests {
     use crate::result::scoreboard::{Change, Cost, Group};
 
     fn board() -> Scoreboard {
-        let summary = |cases, mean| Summary { cases, passed: 1, unscored: 1, mean, median: mean, p90: 100.0 };
+        let summary =
+            |cases, mean| Summary { cases, passed: 1, unscored: 1, mean, median: mean, p90: 100.0, distance: None };
         let rank = |name: &str, score, verdict, change, reason: &str| Rank {
             name: name.into(),
             score,
+            distance: None,
             verdict,
             change,
             reason: reason.into(),

@@ -3,13 +3,13 @@
 use std::fmt;
 
 use super::text::{count, percent, plain};
-use crate::result::{Cause, Comparison, Problem, Rule, Verdict, View};
+use crate::result::{Cause, Comparison, Finding, Problem, Property, Rule, Verdict, View};
 
 /// Up to this many views get a row each. More are joined into runs with the same verdict.
 const MOST_ROWS: usize = 8;
 const MOST_PROBLEMS: usize = 4;
 const MOST_CAUSES: usize = 5;
-const MOST_PROPERTIES: usize = 2;
+const MOST_GUESSES: usize = 2;
 
 /// The whole text: problems, a row a view, causes, pictures, the next step, and last the verdict. With `all`, nothing
 /// is joined or left out.
@@ -48,22 +48,50 @@ pub(crate) fn causes(causes: &[Cause], most: usize) -> Vec<String> {
     for (number, cause) in (1..).zip(causes.iter().take(most)) {
         let picture = cause.picture.as_ref().map(|path| format!(" [{}]", plain(path.display())));
         lines.push(format!("{number}. {}{}", plain(&cause.message), picture.unwrap_or_default()));
-        for property in cause.finding.properties.iter().take(MOST_PROPERTIES) {
-            let owner =
-                if Some(&property.selector) == cause.finding.selector.as_ref() { "" } else { &property.selector };
-            let place = property.rule.as_ref().map_or("no rule sets it yet".into(), |rule| {
-                let media = rule.media.as_ref().map(|media| format!("@media {media} ")).unwrap_or_default();
-                format!("{}:{} {media}{} {{ {} }}", rule.file, rule.line, rule.selector, rule.text)
-            });
-            let fix =
-                format!("{owner} {}: {} should be {}; {place}", property.name, property.actual, property.expected);
-            lines.push(format!("   {}", plain(fix.trim_start())));
-        }
+        lines.extend(edits(&cause.finding).iter().map(|edit| format!("   {}", plain(edit))));
     }
     if causes.len() > most {
         lines.push(format!("... and {} (--json has all)", count(causes.len() - most, "smaller cause")));
     }
     lines
+}
+
+/// A line for each declaration to write. The last of a verified edit says what it achieved, and a guess says that it is one.
+pub(crate) fn edits(finding: &Finding) -> Vec<String> {
+    let line = |property: &Property| {
+        let place = property.rule.as_ref().map(|rule| {
+            let media = rule.media.as_ref().map(|media| format!("@media {media} ")).unwrap_or_default();
+            (format!("{}:{} {media}{}", rule.file, rule.line, rule.selector), &rule.text)
+        });
+        let Property { selector, name, actual, expected, .. } = property;
+        match (&property.replacement, place) {
+            (Some(new), Some((place, old))) if old.is_empty() => format!("{place}: add `{new}`"),
+            (Some(new), Some((place, old))) => format!("{place}: change `{old}` to `{new}`"),
+            (Some(new), None) => format!("add the rule `{selector} {{ {new} }}`"),
+            (None, place) => {
+                let place = place.map(|(place, old)| format!("; {place} {{ {old} }}")).unwrap_or_default();
+                format!("guess, not tried: {selector} {name}: {actual} should be {expected}{place}")
+            }
+        }
+    };
+    let mut lines: Vec<String> = finding.properties.iter().map(line).collect();
+    lines.dedup();
+    match finding.gain.as_ref().zip(lines.last_mut()) {
+        Some((gain, last)) => {
+            *last += &format!(" (tried: distance {} to {})", distance(gain.before), distance(gain.after))
+        }
+        None => lines.truncate(MOST_GUESSES),
+    }
+    lines
+}
+
+/// A distance to the precision that a reader needs. Only a true 0 is `0`.
+pub(crate) fn distance(distance: f64) -> String {
+    match distance {
+        0.0 => "0".into(),
+        ..1.0 => format!("{:.2}", distance.max(0.01)),
+        _ => format!("{distance:.1}"),
+    }
 }
 
 /// The last line: the verdict, and why.
@@ -82,7 +110,8 @@ pub(crate) fn verdict(comparison: &Comparison) -> String {
         Verdict::Fail => {
             let by_spot = comparison.rule == Rule::Visible && comparison.score <= Some(comparison.threshold);
             let reason = if by_spot { ", but a spot is plainly wrong" } else { "" };
-            format!("FAIL: {} of {all}, score {worst} ({limit}{reason})", with(Verdict::Fail))
+            let far = comparison.distance.map(|far| format!(", distance {}", distance(far))).unwrap_or_default();
+            format!("FAIL: {} of {all}, score {worst} ({limit}{reason}){far}", with(Verdict::Fail))
         }
         Verdict::Error => {
             let lost = format!("{} of {all} could not be measured", with(Verdict::Error));
@@ -107,6 +136,7 @@ pub(crate) fn rows(comparison: &Comparison, most: usize) -> Vec<String> {
     let row = |run: &&[View]| {
         let worst = run.iter().max_by(|a, b| score(a).total_cmp(&score(b))).unwrap_or(&run[0]);
         let mut notes = vec![note(run, worst, comparison)];
+        notes.splice(0..0, worst.distance.filter(|&far| far > 0.0).map(|far| format!("distance {}", distance(far))));
         if run.len() > 1 {
             let place = if score(worst) > 0.0 { format!(", worst at {}", worst.label()) } else { String::new() };
             notes.push(format!("{}{place}", count(run.len(), "view")));
@@ -144,6 +174,9 @@ fn note(run: &[View], worst: &View, comparison: &Comparison) -> String {
 fn next_step(comparison: &Comparison) -> Option<String> {
     let step = match comparison.verdict {
         Verdict::Fail if comparison.problems.iter().any(|problem| problem.spoils()) => "fix the first problem above",
+        Verdict::Fail if comparison.causes.iter().filter(|cause| cause.finding.gain.is_some()).count() > 1 => {
+            "make the edits that were tried, in order"
+        }
         Verdict::Fail if !comparison.causes.is_empty() => "fix cause 1 in the candidate",
         _ => return None,
     };

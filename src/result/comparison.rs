@@ -18,6 +18,9 @@ pub struct Comparison {
     pub verdict: Verdict,
     /// The worst view's score. There is none when nothing was measured.
     pub score: Option<f64>,
+    /// The mean of the views' distances.
+    #[serde(default)]
+    pub distance: Option<f64>,
     /// The reference's path or URL.
     #[serde(default)]
     pub reference: String,
@@ -57,6 +60,10 @@ pub struct View {
     /// Percent of visible content that differs. It is 0 only when all differences were forgiven, and absent when
     /// the view could not be measured.
     pub score: Option<f64>,
+    /// How far off the candidate is, from 0 to 100, for ranking and for progress. It never decides the verdict, and is 0
+    /// only where the score is.
+    #[serde(default)]
+    pub distance: Option<f64>,
     /// Whether the view meets the rule.
     pub verdict: Verdict,
     /// Whether every pixel is the same.
@@ -69,6 +76,9 @@ pub struct View {
     /// The places that are plainly wrong, whatever the score, largest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub spots: Vec<Rect>,
+    /// Whether it fails only by changes so small that they count just where one renderer drew both sides.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub subtle: bool,
     /// Percent of the view's area that was ignored on request.
     #[serde(default)]
     pub ignored: f64,
@@ -139,6 +149,7 @@ impl Comparison {
             version: VERSION,
             verdict: Verdict::Error,
             score: None,
+            distance: None,
             reference: String::new(),
             candidate: String::new(),
             threshold: 0.0,

@@ -47,9 +47,12 @@ pub struct Finding {
     /// The candidate's value, where known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub actual: Option<String>,
-    /// The CSS properties at fault.
+    /// The CSS properties to change, all together.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub properties: Vec<Property>,
+    /// What changing them achieved in a trial.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gain: Option<Gain>,
     /// Its part of the view's difference, from 0 to 1.
     pub share: f64,
     /// All of this in one line.
@@ -92,11 +95,30 @@ pub struct Property {
     pub selector: String,
     /// The value that it should have: the reference's, or one worked out from the pictures.
     pub expected: String,
-    /// Its computed value in the candidate.
+    /// Its value in the candidate.
     pub actual: String,
-    /// The rule that sets it now. There is none when it has the browser's default.
+    /// The rule to edit. There is none when a new rule for `selector` is needed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rule: Option<Declaration>,
+    /// The declaration to write in that rule, in place of its `text`, such as `margin: 12px 0`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replacement: Option<String>,
+    /// Whether a trial showed that this edit brings the page closer. One that was not tried is a guess.
+    #[serde(default)]
+    pub verified: bool,
+}
+
+/// What an edit did to the distance in a trial, after the edits of the causes before it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Gain {
+    /// The mean distance without the edit.
+    pub before: f64,
+    /// The mean distance with it.
+    pub after: f64,
+    /// The widths at which it was tried.
+    pub widths: Vec<u32>,
 }
 
 /// The place in the candidate's CSS that sets a property.
@@ -106,7 +128,7 @@ pub struct Property {
 pub struct Declaration {
     /// The rule's selector, or `style attribute`.
     pub selector: String,
-    /// The declaration as written, such as `margin: 16px 0`.
+    /// The declaration as written, such as `margin: 16px 0`. It is empty when the rule lacks the property.
     pub text: String,
     /// The stylesheet or page: a path from the working folder, or a URL.
     pub file: String,

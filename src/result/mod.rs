@@ -2,6 +2,8 @@
 
 mod comparison;
 mod finding;
+#[cfg(feature = "cli")]
+pub(crate) mod measurements;
 mod problem;
 mod rect;
 #[cfg(feature = "cli")]
@@ -12,7 +14,7 @@ pub(crate) mod run;
 pub(crate) mod scoreboard;
 
 pub use comparison::{Comparison, Rule, Verdict, View};
-pub use finding::{Cause, Declaration, Finding, FindingKind, Property};
+pub use finding::{Cause, Declaration, Finding, FindingKind, Gain, Property};
 pub use problem::{Problem, ProblemKind, Severity, Side};
 pub use rect::{Rect, Size};
 

@@ -103,6 +103,8 @@ pub(crate) struct Standing {
     pub score: Option<f64>,
     /// The mean score of the views.
     pub mean: Option<f64>,
+    /// Their mean distance, by which rounds are ranked. Ledgers of the first release have none.
+    pub distance: Option<f64>,
     /// How many views there were.
     pub views: u32,
     /// How many of them did not pass.

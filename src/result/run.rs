@@ -24,6 +24,9 @@ pub(crate) struct Run {
     /// The mean over the cases of each one's mean over its fixed views: the figure that falls as work goes on. A case
     /// without a score counts as 100.
     pub mean: Option<f64>,
+    /// The same mean of the distances: the figure that says whether the work came closer.
+    #[serde(default)]
+    pub distance: Option<f64>,
     /// Whether cases were held to their ceilings.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub baseline: bool,
@@ -154,6 +157,9 @@ pub(crate) struct Change {
     pub mean_before: f64,
     /// Its mean score now.
     pub mean: f64,
+    /// Its mean distance in the last check, and now. They say whether it got better or worse.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub distance: Option<[f64; 2]>,
     /// How many widths lay in failing ranges in the last check, and now, if both looked for those.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub wrong_widths: Option<[u32; 2]>,
@@ -239,6 +245,9 @@ pub(crate) struct Record {
     pub score: Option<f64>,
     /// The mean score.
     pub mean: Option<f64>,
+    /// The mean distance. Runs of the first release have none.
+    #[serde(default)]
+    pub distance: Option<f64>,
     /// The cases; for the holdout, its widths and cases together.
     #[serde(flatten)]
     pub tally: Tally,
@@ -258,6 +267,7 @@ impl Run {
             verdict: verdicts.max().unwrap_or(Verdict::Pass),
             score: cases.iter().filter_map(|case| case.comparison.score).reduce(f64::max).filter(|_| is_scored),
             mean: mean(cases.iter().map(Case::mean)).filter(|_| is_scored),
+            distance: mean(cases.iter().map(Case::distance)).filter(|_| is_scored),
             baseline: false,
             cases,
             gates,
@@ -273,7 +283,16 @@ impl Run {
     pub(crate) fn with_scoreboard(self) -> Self {
         fn entry(case: &Case) -> Entry<'_> {
             let Case { name, format, tags, comparison, .. } = case;
-            Entry { name, format, tags, comparison, verdict: case.verdict(), mean: case.mean(), excess: case.excess() }
+            Entry {
+                name,
+                format,
+                tags,
+                comparison,
+                verdict: case.verdict(),
+                mean: case.mean(),
+                distance: case.distance(),
+                excess: case.excess(),
+            }
         }
         Self { scoreboard: (self.cases.len() > 1).then(|| Scoreboard::of(self.cases.iter().map(entry))), ..self }
     }
@@ -324,6 +343,11 @@ impl Case {
     pub(crate) fn mean(&self) -> f64 {
         let scores = self.fixed_views().map(|view| view.score.unwrap_or(UNSCORED));
         mean(scores).or(self.comparison.score).unwrap_or(UNSCORED)
+    }
+
+    /// The mean distance of the fixed views.
+    pub(crate) fn distance(&self) -> f64 {
+        mean(self.fixed_views().map(|view| view.distance.or(view.score).unwrap_or(UNSCORED))).unwrap_or(UNSCORED)
     }
 
     /// How many widths lie in its failing ranges.

@@ -25,6 +25,8 @@ pub(crate) struct Entry<'a> {
     pub verdict: Verdict,
     /// The mean score of the case's fixed views.
     pub mean: f64,
+    /// Their mean distance.
+    pub distance: f64,
     /// How far the case is above its ceiling.
     pub excess: Option<f64>,
 }
@@ -38,7 +40,7 @@ pub(crate) struct Scoreboard {
     pub formats: Vec<Group>,
     /// By tag, the highest mean first.
     pub tags: Vec<Group>,
-    /// Every case: those that do not pass first, then by falling score.
+    /// Every case: those that do not pass first, then by falling distance.
     pub worst: Vec<Rank>,
     /// The change against the ceilings, over the cases that have one.
     pub ceilings: Option<Change>,
@@ -61,6 +63,9 @@ pub(crate) struct Summary {
     pub median: f64,
     /// The lowest score that nine cases in ten do not exceed.
     pub p90: f64,
+    /// The mean distance.
+    #[serde(default)]
+    pub distance: f64,
 }
 
 /// The cases of one format or tag.
@@ -80,6 +85,9 @@ pub(crate) struct Rank {
     pub name: String,
     /// Its worst view's score.
     pub score: Option<f64>,
+    /// Its mean distance.
+    #[serde(default)]
+    pub distance: f64,
     /// Its verdict.
     pub verdict: Verdict,
     /// Its score minus its ceiling.
@@ -182,6 +190,7 @@ impl Summary {
             passed: entries.iter().filter(|entry| entry.verdict == Verdict::Pass).count(),
             unscored: entries.iter().filter(|entry| entry.score().is_none()).count(),
             mean: sum / cases as f64,
+            distance: entries.iter().map(|entry| entry.distance).sum::<f64>() / cases as f64,
             median: scores[(cases - 1) / 2].midpoint(scores[cases / 2]),
             p90: scores[(cases * 9).div_ceil(10) - 1],
         }
@@ -222,11 +231,16 @@ fn ranking(entries: &[Entry]) -> Vec<Rank> {
     let mut entries = entries.to_vec();
     let passes = |entry: &Entry| entry.verdict == Verdict::Pass;
     entries.sort_by(|a, b| {
-        passes(a).cmp(&passes(b)).then(b.ranking_score().total_cmp(&a.ranking_score())).then(a.name.cmp(b.name))
+        passes(a)
+            .cmp(&passes(b))
+            .then(b.distance.total_cmp(&a.distance))
+            .then(b.ranking_score().total_cmp(&a.ranking_score()))
+            .then(a.name.cmp(b.name))
     });
     let rank = |entry: &Entry| Rank {
         name: entry.name.to_owned(),
         score: entry.score(),
+        distance: entry.distance,
         verdict: entry.verdict,
         change: entry.change(),
         reason: entry.reason(),
@@ -278,7 +292,16 @@ mod tests {
     fn entry(comparison: &Comparison) -> Entry<'_> {
         let format = comparison.reference.rsplit('.').next().unwrap();
         let (verdict, mean) = (comparison.verdict, comparison.score.unwrap_or(UNSCORED));
-        Entry { name: &comparison.reference, format, tags: &[], comparison, verdict, mean, excess: None }
+        Entry {
+            name: &comparison.reference,
+            format,
+            tags: &[],
+            comparison,
+            verdict,
+            mean,
+            distance: mean,
+            excess: None,
+        }
     }
 
     #[test]
@@ -300,7 +323,10 @@ mod tests {
         let cases =
             [scored("a.pdf", 1.0, FindingKind::Moved), crashed("b.pptx"), scored("c.pdf", 49.0, FindingKind::Font)];
         let board = Scoreboard::of(cases.iter().map(entry));
-        assert_eq!(board.all, Summary { cases: 3, passed: 1, unscored: 1, mean: 50.0, median: 49.0, p90: 100.0 });
+        assert_eq!(
+            board.all,
+            Summary { cases: 3, passed: 1, unscored: 1, mean: 50.0, median: 49.0, p90: 100.0, distance: None }
+        );
         let worst: Vec<_> = board.worst.iter().map(|rank| (&*rank.name, rank.score, &*rank.reason)).collect();
         assert_eq!(worst, [("b.pptx", None, "it crashed"), ("c.pdf", Some(49.0), ""), ("a.pdf", Some(1.0), "")]);
         let formats: Vec<_> = board.formats.iter().map(|group| (&*group.name, group.summary.mean)).collect();

@@ -3,12 +3,22 @@
 //! The space is Y'CbCr on gamma-encoded values. Its steps are close to even for the small differences that decide a
 //! verdict, and it converts in a few integer operations; Oklab needs three cube roots a pixel.
 
+use palette::color_difference::Ciede2000;
+use palette::{IntoColor, Lab, Srgb};
+
 use super::simd::vectorised;
 use crate::picture::Rgb;
 use crate::result::Rect;
 
 /// The largest difference in a channel that is never seen: rounding in colour management, or dithering.
 pub(crate) const UNSEEN: u8 = 3;
+
+/// The CIEDE2000 difference below which two colours look the same. It is just under the usual limit of 1, so that a
+/// surface of `#fafafa` still differs from a white one.
+const JUST_NOTICEABLE: f32 = 0.95;
+
+/// The largest [`distance`] between two colours that look the same. Saturated greens come nearest to it.
+const MOST_ALIKE_DISTANCE: u8 = 40;
 
 /// The distance at which a difference has about half of its full weight.
 const HALF_WEIGHT: f32 = 40.0;
@@ -36,6 +46,13 @@ pub(crate) fn distance(a: Rgb, b: Rgb) -> u8 {
     let (light, blue, red) = (a[0].abs_diff(b[0]), a[1].abs_diff(b[1]), a[2].abs_diff(b[2]));
     let chroma = blue.max(red).saturating_add(blue.min(red) / 2);
     light.max(chroma).saturating_add(light.min(chroma) / 2)
+}
+
+/// Whether a person could not tell two colours apart. [`distance`] overrates steps between saturated colours, but
+/// this costs a hundred times as much.
+pub(super) fn look_alike(a: Rgb, b: Rgb) -> bool {
+    let lab = |color: Rgb| -> Lab { Srgb::from(color).into_linear::<f32>().into_color() };
+    distance(a, b) <= MOST_ALIKE_DISTANCE && lab(a).difference(lab(b)) < JUST_NOTICEABLE
 }
 
 /// How much a pixel counts that is `distance` off. It rises steeply, since a wrong colour is wrong however far off,
@@ -91,6 +108,12 @@ mod tests {
         let weights: Vec<u8> = (0..=255).map(weight).collect();
         assert_eq!((weights[usize::from(UNSEEN)], weights[255]), (0, FULL));
         assert!(weights.is_sorted());
+    }
+
+    #[test]
+    fn colours_look_alike_by_perception_and_not_by_their_numbers() {
+        assert!(look_alike([0, 255, 0], [32, 255, 0]));
+        assert!(!look_alike([255; 3], [250; 3]) && !look_alike([128; 3], [128, 128, 134]));
     }
 
     #[test]

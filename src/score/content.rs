@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::color::{FULL, UNSEEN, distance, largest_step, weight};
 use super::plane::Plane;
+use super::sets::DisjointSets;
 use super::simd::vectorised;
 use crate::picture::{Picture, Rgb};
 
@@ -85,7 +86,8 @@ struct Region {
 
 /// Joins runs into regions, and keeps the runs of those that are background.
 fn backgrounds(picture: &Picture, mut rows: Vec<Vec<Run>>) -> Vec<Vec<Run>> {
-    let mut sets = Sets((0..rows.iter().map(Vec::len).sum()).collect());
+    let count = rows.iter().map(Vec::len).sum();
+    let mut sets = DisjointSets::new(count);
     let mut first = 0;
     for (y, pair) in rows.windows(2).enumerate() {
         let (above, below) = (&pair[0], &pair[1]);
@@ -102,8 +104,8 @@ fn backgrounds(picture: &Picture, mut rows: Vec<Vec<Run>>) -> Vec<Vec<Run>> {
         }
         first += above.len();
     }
-    let mut regions = vec![Region::default(); sets.0.len()];
-    let (mut index, mut last_row) = (0, vec![usize::MAX; sets.0.len()]);
+    let mut regions = vec![Region::default(); count];
+    let (mut index, mut last_row) = (0, vec![usize::MAX; count]);
     for (y, runs) in rows.iter().enumerate() {
         for run in runs {
             let root = sets.root(index);
@@ -123,24 +125,6 @@ fn backgrounds(picture: &Picture, mut rows: Vec<Vec<Run>>) -> Vec<Vec<Run>> {
         });
     }
     rows
-}
-
-/// Disjoint sets: each index points towards its set's root.
-struct Sets(Vec<usize>);
-
-impl Sets {
-    fn root(&mut self, mut index: usize) -> usize {
-        while self.0[index] != index {
-            self.0[index] = self.0[self.0[index]];
-            index = self.0[index];
-        }
-        index
-    }
-
-    fn join(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.0[a.max(b)] = a.min(b);
-    }
 }
 
 /// Weighs the pixels between a row's background runs against the nearer in colour of the two.

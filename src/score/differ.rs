@@ -4,12 +4,13 @@
 
 use rayon::prelude::*;
 
-use super::color::{UNSEEN, largest_step, luma, weigh};
+use super::color::{UNSEEN, largest_step, look_alike, luma, weigh};
 use super::evidence::{self, Grain, Noise, SURE, TINT};
-use super::pair::{Half, Pair};
+use super::overlay::{Half, Overlay};
 use super::plane::{Plane, peak};
+use super::settings::Settings;
 use super::simd::vectorised;
-use super::{Settings, range, shape, slant};
+use super::{range, shape, slant, strict};
 use crate::result::Rect;
 
 /// With the rim that the filters need, a tile is 128 by 64, and all its planes stay in the second-level cache.
@@ -38,17 +39,36 @@ pub(super) struct Difference {
     pub noise: Noise,
 }
 
-/// Compares `area` of the reference with the candidate's area that lies `offset` away.
-pub(super) fn differ(pair: &Pair, area: Rect, offset: (i32, i32), settings: Settings) -> Difference {
-    if settings.is_exact && offset == (0, 0) {
+/// Compares the two sides as they lie, as strictly as their noise allows.
+pub(super) fn whole(pair: &Overlay, settings: Settings) -> Difference {
+    if settings.is_exact {
         return every_pixel(pair);
     }
+    compare(pair, pair.rect(), (0, 0), settings, |tiles, evidence| {
+        strict::add_evidence(pair, tiles, settings.shift as usize, evidence);
+    })
+}
+
+/// Compares `area` of the reference with the candidate's area that lies `offset` away, by the tolerant tests alone.
+pub(super) fn differ(pair: &Overlay, area: Rect, offset: (i32, i32), settings: Settings) -> Difference {
+    compare(pair, area, offset, settings, |_, _| ())
+}
+
+/// `add_evidence` is given the unequal tiles, and the evidence that the tolerant tests found in them.
+fn compare(
+    pair: &Overlay,
+    area: Rect,
+    offset: (i32, i32),
+    settings: Settings,
+    add_evidence: impl FnOnce(&[Rect], &mut Plane),
+) -> Difference {
     let (width, height) = (area.width as usize, area.height as usize);
     let job = Job { pair, area, offset, shift: settings.shift as usize };
     let (mut evidence, mut weight) = (Plane::new(width, height), Plane::new(width, height));
     let bands = evidence.data.par_chunks_mut(width * TILE_HEIGHT).enumerate();
     let (unequal, grains): (Vec<Vec<Rect>>, Vec<Vec<Grain>>) =
         bands.map(|(band, out)| job.gather(band * TILE_HEIGHT, out)).unzip();
+    add_evidence(&unequal.concat(), &mut evidence);
     let count: usize = unequal.iter().map(Vec::len).sum();
     let bands = weight.data.par_chunks_mut(width * TILE_HEIGHT).zip(unequal);
     let tiles = bands.flat_map_iter(|(out, tiles)| job.spread(tiles, &evidence, out));
@@ -58,7 +78,7 @@ pub(super) fn differ(pair: &Pair, area: Rect, offset: (i32, i32), settings: Sett
 }
 
 /// The whole pair with nothing forgiven.
-fn every_pixel(pair: &Pair) -> Difference {
+fn every_pixel(pair: &Overlay) -> Difference {
     let mut weight = Plane::new(pair.rect().width as usize, pair.reference.len());
     let mut evidence = weight.clone();
     for (y, (ours, theirs)) in pair.reference.iter().zip(&pair.candidate).enumerate().filter(|(_, (a, b))| a != b) {
@@ -73,7 +93,7 @@ fn every_pixel(pair: &Pair) -> Difference {
 }
 
 struct Job<'a> {
-    pair: &'a Pair<'a>,
+    pair: &'a Overlay<'a>,
     area: Rect,
     offset: (i32, i32),
     shift: usize,
@@ -196,8 +216,32 @@ impl Job<'_> {
                 out[tile.x as usize..tile.right() as usize]
                     .copy_from_slice(&found.row(y)[rim..][..tile.width as usize]);
             }
+            self.forgive_alike_fills(tile, out);
         }
         if second.changed.is_empty() && slanted.is_none() { second.grain } else { Grain::Even }
+    }
+
+    /// Clears the evidence in fills whose two colours look the same. Only runs of one colour are tested, since the
+    /// test is too slow for every pixel of a photograph.
+    fn forgive_alike_fills(&self, tile: Rect, out: &mut [u8]) {
+        let (mut spares, mut last) = (Default::default(), None);
+        for (y, out) in (tile.y..tile.bottom()).zip(out.chunks_mut(self.area.width as usize)) {
+            let out = &mut out[tile.x as usize..tile.right() as usize];
+            if peak(out) == 0 {
+                continue;
+            }
+            let (reference, candidate) = self.rows(tile.grown(2, 0), y, &mut spares);
+            for x in (0..out.len()).filter(|&x| reference[x + 2] != candidate[x + 2]) {
+                let colors = (reference[x + 2], candidate[x + 2]);
+                let is_run = |at: usize| (at..at + 3).all(|at| (reference[at], candidate[at]) == colors);
+                if out[x] > 0 && (is_run(x) || is_run(x + 2)) {
+                    let known = last.filter(|(known, _)| *known == colors);
+                    let (_, are_alike) =
+                        *last.insert(known.unwrap_or_else(|| (colors, look_alike(colors.0, colors.1))));
+                    out[x] = if are_alike { 0 } else { out[x] };
+                }
+            }
+        }
     }
 
     /// Writes the weights of one band's tiles, and returns those that have any.

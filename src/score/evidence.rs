@@ -6,6 +6,10 @@ pub(super) const TINT: u8 = 1;
 /// The first look's excess from which a pixel is wrong beyond doubt. Below it, evidence falls with the square.
 pub(super) const SURE: u8 = 16;
 
+/// What the strict tests find in a pair that one renderer drew: a pixel in another colour, and one of another outline.
+pub(super) const RECOLORED: u8 = 251;
+pub(super) const RESHAPED: u8 = 252;
+
 /// A place whose shape has changed, by rising degrees; see [`Noise`].
 pub(super) const SHAPES: [u8; 3] = [253, 254, 255];
 
@@ -76,6 +80,9 @@ impl Noise {
         let excess = u32::from(evidence.saturating_sub(TINT));
         match evidence {
             0 | TINT => evidence.into(),
+            // A recoloured word of three letters has about twice the pixels that make a spot.
+            RECOLORED => SURE_PIXEL / 4,
+            RESHAPED => SPOT,
             _ if evidence >= SHAPES[(self as usize).saturating_sub(1)] => SPOT,
             _ if evidence >= SHAPES[0] => SURE_PIXEL,
             _ if self == Self::Rough => 2 * excess * excess,

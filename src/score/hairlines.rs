@@ -6,7 +6,7 @@
 
 use super::color::{distance, luma};
 use super::evidence::Noise;
-use super::pair::{Half, Pair};
+use super::overlay::{Half, Overlay};
 use super::patches::Patch;
 use super::plane::Plane;
 
@@ -32,7 +32,7 @@ const SAME_HUE: f32 = 0.99;
 type Way = (i32, i32);
 
 /// Whether a patch is mostly cracks in the candidate or, between two rasterisers, rules of another weight.
-pub(super) fn are_all_of(patch: &Patch, pair: &Pair, mask: &Plane, noise: Noise) -> bool {
+pub(super) fn are_all_of(patch: &Patch, pair: &Overlay, mask: &Plane, noise: Noise) -> bool {
     if patch.rect.width.max(patch.rect.height) < LENGTH {
         return false;
     }
@@ -51,14 +51,14 @@ pub(super) fn are_all_of(patch: &Patch, pair: &Pair, mask: &Plane, noise: Noise)
 }
 
 /// Whether the candidate has a light line one pixel wide here, lighter than the reference is.
-fn is_crack(pair: &Pair, x: i32, y: i32, (dx, dy): Way) -> bool {
+fn is_crack(pair: &Overlay, x: i32, y: i32, (dx, dy): Way) -> bool {
     let light = |half, step: i32| luma(pair.pixel(half, x + step * dy, y + step * dx));
     let around = [light(Half::Candidate, -1), light(Half::Candidate, 1), light(Half::Reference, 0)];
     around.iter().all(|&other| light(Half::Candidate, 0).saturating_sub(other) >= LIGHTER)
 }
 
 /// Whether both sides have a rule of one hue here, whose weights differ no more than rounding makes them.
-fn is_rounded(pair: &Pair, x: i32, y: i32, (dx, dy): Way) -> bool {
+fn is_rounded(pair: &Overlay, x: i32, y: i32, (dx, dy): Way) -> bool {
     let ink = |half| {
         let across = |step: i32| pair.pixel(half, x + step * dy, y + step * dx);
         let ground = across(-GROUND);

@@ -3,12 +3,13 @@
 use rayon::prelude::*;
 
 use super::color::{FULL, distance, ground, luma};
+use super::cost::OTHER_PICTURE;
 use super::differ::differ;
-use super::pair::{Half, Pair};
+use super::overlay::{Half, Overlay};
 use super::patches::Patch;
 use super::plane::Plane;
+use super::settings::Settings;
 use super::simd::vectorised;
-use super::{OTHER_PICTURE, Settings};
 use crate::result::Rect;
 
 /// How far a thing is looked for, across and down. Farther off, it is one thing missing and another extra.
@@ -51,7 +52,7 @@ pub(super) struct Group {
 
 /// Groups the patches that moved. `likely` are offsets to try in any case.
 pub(super) fn find(
-    pair: &Pair,
+    pair: &Overlay,
     mask: &Plane,
     patches: &[Patch],
     likely: &[(i32, i32)],
@@ -59,7 +60,7 @@ pub(super) fn find(
 ) -> Vec<Group> {
     let patches = &patches[..patches.len().min(MOST_PATCHES)];
     let search = |patches: &[Patch]| -> Vec<(i32, i32)> {
-        let spots = patches.par_iter().filter(|patch| patch.is_spot);
+        let spots = patches.par_iter().filter(|patch| patch.is_spot && !patch.is_subtle);
         spots
             .filter_map(|patch| {
                 search(pair, mask, patch).filter(|&offset| explains(pair, mask, patch, offset, settings))
@@ -81,7 +82,9 @@ pub(super) fn find(
 
     let (mut groups, mut taken) = (Vec::new(), vec![false; patches.len()]);
     for offset in offsets {
-        let fits = |&index: &usize| !taken[index] && explains(pair, mask, &patches[index], offset, settings);
+        let fits = |&index: &usize| {
+            !taken[index] && !patches[index].is_subtle && explains(pair, mask, &patches[index], offset, settings)
+        };
         let members: Vec<usize> = (0..patches.len()).into_par_iter().filter(fits).collect();
         for group in gather(patches, members, offset) {
             if group.members.iter().any(|&index| patches[index].is_spot)
@@ -96,7 +99,7 @@ pub(super) fn find(
 }
 
 /// The offset at which the candidate best shows the reference's strongest edges in this patch, if it shows them.
-fn search(pair: &Pair, mask: &Plane, patch: &Patch) -> Option<(i32, i32)> {
+fn search(pair: &Overlay, mask: &Plane, patch: &Patch) -> Option<(i32, i32)> {
     let first = patch.cells.iter().min_by_key(|cell| (cell.y / SAMPLED.1, cell.x))?;
     let sampled = first.grown(SAMPLED.0, SAMPLED.1).intersection(patch.rect);
     let light = |x, y| luma(pair.pixel(Half::Reference, x, y));
@@ -147,7 +150,7 @@ fn search(pair: &Pair, mask: &Plane, patch: &Patch) -> Option<(i32, i32)> {
 
 /// Whether what the reference has in this patch is `offset` farther on in the candidate, and what the candidate has
 /// here came from `offset` back.
-fn explains(pair: &Pair, mask: &Plane, patch: &Patch, (dx, dy): (i32, i32), settings: Settings) -> bool {
+fn explains(pair: &Overlay, mask: &Plane, patch: &Patch, (dx, dy): (i32, i32), settings: Settings) -> bool {
     let ground = ground(patch.rect, |x, y| pair.pixel(Half::Reference, x, y));
     let is_ink = |half, x, y| distance(pair.pixel(half, x, y), ground) >= INK;
     // Most offsets fail at once on the bare pixels, which costs far less than the forgiving comparison.
@@ -209,7 +212,7 @@ fn gather(patches: &[Patch], members: Vec<usize>, (dx, dy): (i32, i32)) -> Vec<G
 }
 
 /// Whether as much was gained as was lost. A lost icon is also found an offset away, where its twin is.
-fn is_conserved(pair: &Pair, mask: &Plane, patches: &[Patch], group: &Group) -> bool {
+fn is_conserved(pair: &Overlay, mask: &Plane, patches: &[Patch], group: &Group) -> bool {
     let (mut net, mut all) = ([0i64; 3], 0);
     for (x, y, _) in group.members.iter().flat_map(|&index| patches[index].pixels(mask)) {
         let (ours, theirs) = (pair.pixel(Half::Reference, x, y), pair.pixel(Half::Candidate, x, y));

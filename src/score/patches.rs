@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::color::FULL;
 use super::differ::{Difference, TILE_HEIGHT};
-use super::evidence::{SHAPES, SPOT};
+use super::evidence::{RECOLORED, RESHAPED, SHAPES, SPOT};
 use super::plane::Plane;
 use crate::result::Rect;
 
@@ -20,6 +20,8 @@ pub(crate) struct Patch {
     pub cost: f64,
     /// Whether a person would call this plainly wrong, whatever the size of the page.
     pub is_spot: bool,
+    /// Whether only the strict tests make it a spot. The tolerant ones would forgive it at any offset too.
+    pub is_subtle: bool,
     /// Whether it is no more than what the pair's noise does to a shape here and there.
     pub is_noise: bool,
     /// The cells that hold them, each cut down to its pixels.
@@ -52,8 +54,9 @@ impl Patch {
 struct Cell {
     weight: u32,
     evidence: u32,
-    /// The part of that which is changed shapes.
+    /// The parts of `evidence` that come from changed shapes, and from the strict tests.
     shapes: u32,
+    strict: u32,
     /// A bit for each of its columns, and for each of its rows, that has a differing pixel.
     columns: u8,
     rows: u8,
@@ -70,6 +73,7 @@ impl Cell {
             self.weight += u32::from(weight);
             self.evidence += worth[usize::from(found)];
             self.shapes += if found >= SHAPES[0] { worth[usize::from(found)] } else { 0 };
+            self.strict += if matches!(found, RECOLORED | RESHAPED) { worth[usize::from(found)] } else { 0 };
             self.columns |= u8::from(weight > 0) << column;
         }
         self.rows |= 1 << row;
@@ -112,7 +116,7 @@ pub(super) fn patches(difference: &Difference) -> Vec<Patch> {
         if cells[start].weight == 0 {
             continue;
         }
-        let (mut patch, mut weight, mut evidence, mut shapes) = (Patch::default(), 0, 0, 0);
+        let (mut patch, mut weight, mut evidence, mut shapes, mut strict) = (Patch::default(), 0, 0, 0, 0);
         let mut open =
             vec![((start % width as usize) as i32, (start / width as usize) as i32, std::mem::take(&mut cells[start]))];
         while let Some((x, y, cell)) = open.pop() {
@@ -122,7 +126,7 @@ pub(super) fn patches(difference: &Difference) -> Vec<Patch> {
             patch.rect = patch.rect.union(rect);
             patch.cells.push(rect);
             (weight, evidence) = (weight + u64::from(cell.weight), evidence + u64::from(cell.evidence));
-            shapes += u64::from(cell.shapes);
+            (shapes, strict) = (shapes + u64::from(cell.shapes), strict + u64::from(cell.strict));
             for y in (y - 1).max(0)..(y + 2).min(height) {
                 for x in (x - 1).max(0)..(x + 2).min(width) {
                     let neighbour = &mut cells[y as usize * width as usize + x as usize];
@@ -134,7 +138,8 @@ pub(super) fn patches(difference: &Difference) -> Vec<Patch> {
         }
         let (is_spot, is_noise) =
             (evidence >= SPOT.into(), difference.noise.explains(evidence, shapes, difference.forgiven == 0));
-        patches.push(Patch { cost: weight as f64 / f64::from(FULL), is_spot, is_noise, ..patch });
+        let is_subtle = is_spot && evidence - strict < SPOT.into();
+        patches.push(Patch { cost: weight as f64 / f64::from(FULL), is_spot, is_subtle, is_noise, ..patch });
     }
     patches.sort_by(|a, b| b.cost.total_cmp(&a.cost));
     patches

@@ -5,12 +5,15 @@
 //! finds wrong colours and lost or added things. It is nearly blind inside small text, which `shape` is for.
 
 use super::color::UNSEEN;
-use super::plane::Plane;
+use super::plane::{Plane, peak};
 use super::simd::vectorised;
 
 /// Tolerances on flat ground. A one-pixel `#eee` line on white is 8 once blurred, and must still be found.
 const LIGHT_TOLERANCE: u8 = 6;
 const CHROMA_TOLERANCE: u8 = 4;
+
+/// The most by which resampling takes a pixel out of range: a black line on white, at its corners.
+const MOST_RESAMPLING_EXCESS: u8 = 48;
 
 /// How far strong edges mask noise around them. JPEG rings through a block of 8.
 pub(super) const MASKING_RADIUS: usize = 4;
@@ -38,7 +41,12 @@ pub(super) fn look(reference: &[Plane; 3], candidate: &[Plane; 3], shift: usize)
     // Only an edge that both sides have masks anything: a lost one must not hide itself.
     let shared = contrasts[0].zip(&contrasts[1], u8::min);
 
-    let beyond = outside(&light[0], &light[1], shift);
+    let mut beyond = outside(&light[0], &light[1], shift);
+    if shift > 0 && (LIGHT_TOLERANCE + 1..=MOST_RESAMPLING_EXCESS).contains(&inner_peak(&beyond, shift)) {
+        // A shift by half a pixel spreads a thin line over two, at half its depth.
+        beyond = beyond.zip(&outside(&resampled(&light[0]), &light[1], shift), u8::min);
+        beyond = beyond.zip(&outside(&light[0], &resampled(&light[1]), shift), u8::min);
+    }
     let mut tint = beyond.zip(&beyond, |beyond, _| beyond.saturating_sub(UNSEEN));
     let mut excess = beyond.zip(&shared, |beyond, shared| beyond.saturating_sub(LIGHT_TOLERANCE + shared / 16));
     for channel in 1..3 {
@@ -62,6 +70,17 @@ pub(super) fn look(reference: &[Plane; 3], candidate: &[Plane; 3], shift: usize)
     }
     let gap = light[0].zip(&light[1], u8::abs_diff);
     FirstLook { excess, gap, tint: tint.lowest(TINT_RADIUS), light, contrast: contrasts[0].zip(&contrasts[1], u8::max) }
+}
+
+/// A plane as blurred as a shift by half a pixel leaves it, but in its place.
+fn resampled(plane: &Plane) -> Plane {
+    plane.zip(&plane.blurred(1), u8::midpoint)
+}
+
+/// The greatest value outside the rim that the filters leave.
+fn inner_peak(plane: &Plane, shift: usize) -> u8 {
+    let rim = shift as i32 + 2;
+    vectorised!(plane.rows_in(plane.rect().grown(-rim, -rim)).fold(0, |most, (.., row)| most.max(peak(row))))
 }
 
 fn contrast(plane: &Plane) -> Plane {

@@ -227,7 +227,7 @@ fn propose(reference: &Profile, candidate: &Profile) -> Vec<i32> {
 #[derive(Clone, Copy, PartialEq)]
 enum Step {
     /// It opened a seam here.
-    Opened,
+    OpenedSource,
     /// It skipped candidate rows, coming from the next lower offset.
     Added,
     /// It skipped reference rows, coming from the next higher offset.
@@ -250,7 +250,8 @@ fn cheapest_path(reference: &Profile, candidate: &Profile, offsets: &[i32]) -> V
     let skip = |profile: &Profile, rows: Range<i32>| profile.energy(rows.clone()) * 15 / 16 + rows.len() as u64 / 4;
     let (count, height) = (offsets.len(), reference.height());
     let at = |y: i32, lane: usize| y as usize * count + lane;
-    let mut nodes = vec![Node { matched: NEVER, seam: NEVER, step: Step::Opened, closes: false }; at(height + 1, 0)];
+    let mut nodes =
+        vec![Node { matched: NEVER, seam: NEVER, step: Step::OpenedSource, closes: false }; at(height + 1, 0)];
     for y in 0..=height {
         for (lane, &offset) in offsets.iter().enumerate() {
             if y + offset < 0 || y + offset > candidate.height() {
@@ -263,7 +264,7 @@ fn cheapest_path(reference: &Profile, candidate: &Profile, offsets: &[i32]) -> V
                 // Unlike rows still cost a little less than rows skipped, so changed text is laid over its original.
                 matched = nodes[at(y - 1, lane)].matched + (ours + theirs - ours.min(theirs) / 2).min(2 * gap);
             }
-            let mut best = (matched + SEAM_COST, Step::Opened);
+            let mut best = (matched + SEAM_COST, Step::OpenedSource);
             if let Some(&lower) = lane.checked_sub(1).map(|lower| &offsets[lower]).filter(|&lower| y + lower >= 0) {
                 let cost = nodes[at(y, lane - 1)].seam + skip(candidate, y + lower..y + offset);
                 best = if cost < best.0 { (cost, Step::Added) } else { best };
@@ -297,7 +298,7 @@ fn cheapest_path(reference: &Profile, candidate: &Profile, offsets: &[i32]) -> V
         }
         loop {
             match nodes[at(y, lane)].step {
-                Step::Opened => break,
+                Step::OpenedSource => break,
                 Step::Added => lane -= 1,
                 Step::Lost => (y, lane) = (y - (offsets[lane + 1] - offsets[lane]), lane + 1),
             }

@@ -2,8 +2,10 @@
 
 use super::color::{FULL, UNSEEN, distance};
 use super::content::content;
+use super::cost::misplaced;
 use super::plane::Plane;
-use super::{Scored, Settings, Stretch, misplaced};
+use super::rows::Stretch;
+use super::settings::Settings;
 use crate::picture::Picture;
 use crate::result::Rect;
 
@@ -39,13 +41,19 @@ impl Seam {
 }
 
 /// The seams that are not forgiven, from the top, and last any at the right edge.
-pub(super) fn seams(scored: &Scored, reference: &Picture, candidate: &Picture, settings: Settings) -> Vec<Seam> {
+pub(super) fn seams(
+    stretches: &[Stretch],
+    reference_content: &Plane,
+    reference: &Picture,
+    candidate: &Picture,
+    settings: Settings,
+) -> Vec<Seam> {
     let [(width, height), (other_width, other_height)] =
         [reference, candidate].map(|side| (side.width() as i32, side.height() as i32));
     let (common, forgiven) = (width.min(other_width), settings.rounding());
     let (start, end) =
         (Stretch { rows: 0..0, offset: 0 }, Stretch { rows: height..height, offset: other_height - height });
-    let stretches: Vec<&Stretch> = [&start].into_iter().chain(&scored.stretches).chain([&end]).collect();
+    let stretches: Vec<&Stretch> = [&start].into_iter().chain(stretches).chain([&end]).collect();
     let mut areas = Vec::new();
     for pair in stretches.windows(2) {
         let (above, below) = (pair[0], pair[1]);
@@ -70,7 +78,7 @@ pub(super) fn seams(scored: &Scored, reference: &Picture, candidate: &Picture, s
     let has_inserted = areas.iter().any(|(_, inserted, ..)| !is_bare(candidate, *inserted));
     let theirs = if has_inserted { content(candidate) } else { Plane::default() };
     let seam = |(lost, inserted, size, length, is_sideways): (Rect, Rect, u32, i32, bool)| {
-        let (lost_content, lost_weight) = one_sided(&scored.content, lost, reference, candidate);
+        let (lost_content, lost_weight) = one_sided(reference_content, lost, reference, candidate);
         let (added_content, added) = one_sided(&theirs, inserted, candidate, reference);
         let gap = SEAM * misplaced(size.into()) + SPACE * f64::from(size) * f64::from(length);
         let rect = Rect { width: lost.width.max(1), height: lost.height.max(1), ..lost };
@@ -81,7 +89,7 @@ pub(super) fn seams(scored: &Scored, reference: &Picture, candidate: &Picture, s
     let is_filler = |seam: &Seam| {
         !seam.is_sideways
             && seam.lost + seam.added == 0.0
-            && scored.content.sum(Rect::between(0, seam.rect.y, width, height)) == 0
+            && reference_content.sum(Rect::between(0, seam.rect.y, width, height)) == 0
     };
     if height == other_height && seams.len() > 1 && seams.last().is_some_and(is_filler) {
         seams.pop();

@@ -35,6 +35,10 @@ const RESAMPLED: f32 = 0.025;
 /// rasteriser reaches 0.135 once in a page.
 const CHANGED: [f32; 3] = [0.085, 0.11, 0.145];
 
+/// When three quarters of this many places in a tile have plainly changed, it holds other text, and the rest are not
+/// searched. On a page whose text has reflowed, that search would take most of the time.
+const SAMPLED_PLACES: usize = 8;
+
 /// What the second look makes of a tile.
 #[derive(Default)]
 pub(super) struct SecondLook {
@@ -48,7 +52,14 @@ pub(super) fn look(look: &FirstLook, doubts: &[usize], shift: usize) -> SecondLo
     let [reference, candidate] = &look.light;
     let (mut forwards, mut backwards) = (Search::new(reference, candidate, shift), None);
     let mut second = SecondLook::default();
-    for &place in doubts {
+    // Spread over the tile first, so that the first few places speak for all.
+    let stride = doubts.len().div_ceil(SAMPLED_PLACES).max(1);
+    for (examined, &place) in (0..stride).flat_map(|start| doubts.iter().skip(start).step_by(stride)).enumerate() {
+        let plainly_changed = || second.changed.iter().filter(|(_, evidence)| *evidence >= SHAPES[1]).count();
+        if examined == SAMPLED_PLACES && 4 * plainly_changed() >= 3 * SAMPLED_PLACES {
+            second.changed = doubts.iter().map(|&place| (place, SHAPES[2])).collect();
+            break;
+        }
         let scale = f32::from(look.contrast.data[place]) + CONTRAST_FLOOR;
         let limit = |grade: f32| (grade * scale).powi(2) * AREA as f32;
         // Another window seldom does twice as well as the centred one.

@@ -31,12 +31,14 @@ table! { runs;
     agent_loop: "docs/agent-loop.md";
     ci: "docs/ci.md";
     css_gate: "docs/css-gate.md";
+    distance: "docs/distance.md";
     findings: "docs/findings.md";
     holdout: "docs/holdout.md";
     importers: "docs/importers.md";
     migration: "docs/migration.md";
     reference: "docs/reference.md";
     rendering: "docs/rendering.md";
+    repair: "docs/repair.md";
     report: "docs/report.md";
     suites: "docs/suites.md";
 }

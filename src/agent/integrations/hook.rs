@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::agent::served_check::{self, Address};
-use crate::render::Studio;
+use crate::render::RenderContext;
 use crate::suite::DISPUTE_FILE;
 use crate::{files, report};
 
@@ -38,7 +38,7 @@ pub(crate) fn answer(folder: Option<&Path>, input: &[u8], max_blocks: u32) -> Va
     let folder = folder.or_else(|| nearest().filter(|_| Address::of_this_process(None).is_none()));
     let suite = folder.unwrap_or(Path::new("."));
     let path = count_path(suite, &event.session_id);
-    let objection = match served_check::check(folder, &Studio::default(), Vec::new(), &|_, _| ()) {
+    let objection = match served_check::check(folder, &RenderContext::default(), Vec::new(), &|_, _| ()) {
         Ok(run) if run.passed() => {
             let _ = fs::remove_file(&path);
             return json!({});

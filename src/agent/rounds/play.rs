@@ -78,6 +78,12 @@ impl Loop<'_> {
         let result = self.build(number)?;
         self.spend(result.spending);
         self.flag_suspicious_commands(number, &result);
+        let fixed = if plan.settings.fix && !interrupt::requested() { self.referee.fix()? } else { None };
+        let fixed = fixed.map(|figures| {
+            let [before, after] = figures.map(report::terminal::distance);
+            format!("After the builder's turn, `fidelis fix` edited the CSS: distance {before} to {after}.")
+        });
+        fixed.iter().for_each(|line| (self.say)(line));
         let snapshot = plan.workspace.capture()?;
         plan.store.save_snapshot(&number.to_string(), &snapshot)?;
         if interrupt::requested() {
@@ -90,6 +96,7 @@ impl Loop<'_> {
         let mut round = Round { round: number, model, failure: result.failure(), ..Round::default() };
         if self.referee.tampering().is_none() {
             self.judge(&mut round, began)?;
+            fixed.iter().for_each(|line| self.state.resume.feedback.check.insert_str(0, &format!("{line}\n")));
         }
         Ok(Some(round).filter(|_| !interrupt::requested()))
     }

@@ -4,7 +4,7 @@ use crate::result::Verdict;
 use crate::result::round::{Ledger, Review, Standing};
 use crate::result::run::{Case, GateKind, Run};
 
-/// The fraction by which the mean score must fall to count as progress. Smaller gains, round after round, are a stall.
+/// The fraction by which the distance must fall to count as progress. Smaller gains, round after round, are a stall.
 const MIN_GAIN: f64 = 0.01;
 /// CSS gate rules whose violation makes the score meaningless, because the candidate shows the reference's own pixels.
 const COPYING_RULES: [&str; 3] = ["pasted_pictures", "framing", "loading_reference"];
@@ -19,6 +19,7 @@ pub(super) fn standing(run: &Run) -> Standing {
         verdict: run.verdict,
         score: run.score,
         mean: run.score.and(run.mean),
+        distance: run.score.and(run.distance),
         views: views().count() as u32,
         views_failed: views().filter(|view| view.verdict != Verdict::Pass).count() as u32,
         wrong_widths: run.cases.iter().map(Case::wrong_widths).sum(),
@@ -30,9 +31,13 @@ pub(super) fn standing(run: &Run) -> Standing {
 
 /// The best round, and the last round that made progress. Round 0 is the start.
 pub(super) fn best_and_last_gain(ledger: &Ledger) -> (u32, u32) {
-    let rounds = || ledger.rounds.iter().map(|round| (round.round, Rank::of(&round.standing, &round.reviews)));
+    // A loop that the first release began has no distance for its early rounds, so it goes by the mean score.
+    let standings = || ledger.rounds.iter().map(|round| &round.standing).chain([&ledger.start]);
+    let by_distance = standings().all(|standing| standing.distance.is_some() || standing.mean.is_none());
+    let rounds =
+        || ledger.rounds.iter().map(|round| (round.round, Rank::of(&round.standing, &round.reviews, by_distance)));
     let leader = |gain: f64| {
-        let start = (0, Rank::of(&ledger.start, &[]));
+        let start = (0, Rank::of(&ledger.start, &[], by_distance));
         rounds().fold(start, |best, next| if next.1.beats(&best.1, gain) { next } else { best }).0
     };
     (leader(0.0), leader(MIN_GAIN))
@@ -42,13 +47,13 @@ pub(super) fn best_and_last_gain(ledger: &Ledger) -> (u32, u32) {
 struct Rank {
     /// 0 for a pass, 1 for a fail, and 2 when there is no meaningful score.
     grade: u8,
-    /// The mean score, until every view passes.
+    /// The distance, until every view passes.
     pixels: f64,
     faults: usize,
 }
 
 impl Rank {
-    fn of(standing: &Standing, reviews: &[Review]) -> Self {
+    fn of(standing: &Standing, reviews: &[Review], by_distance: bool) -> Self {
         let grade = match standing {
             Standing { verdict: Verdict::Pass, .. } => 0,
             Standing { mean: Some(_), copied: false, .. } => 1,
@@ -59,7 +64,8 @@ impl Rank {
         let faults = (standing.views_failed.max(standing.wrong_widths) + standing.gates_failed + standing.violations)
             as usize
             + rejections;
-        Self { grade, pixels: standing.mean.filter(|_| is_open).unwrap_or_default(), faults }
+        let figure = if by_distance { standing.distance } else { standing.mean };
+        Self { grade, pixels: figure.filter(|_| is_open).unwrap_or_default(), faults }
     }
 
     fn beats(&self, other: &Self, gain: f64) -> bool {
@@ -97,6 +103,13 @@ mod tests {
             ("nudges taken out", vec![failing(0.1, 0, 4), failing(0.3, 0, 2)], (2, 2)),
             ("a pasted screenshot", vec![failing(30.0, 9, 0), pasted, failing(20.0, 9, 0)], (3, 3)),
             ("a pass beats a lower score", vec![failing(0.2, 1, 0), passing], (2, 2)),
+            (
+                "closer, though the score rose",
+                [(98.0, 60.0), (99.0, 40.0)]
+                    .map(|(mean, far)| Standing { distance: Some(far), ..failing(mean, 9, 0) })
+                    .into(),
+                (2, 2),
+            ),
             ("nothing to measure", vec![Standing::default()], (0, 0)),
         ] {
             let rounds = (1..).zip(standings).map(|(round, standing)| Round { round, standing, ..Round::default() });

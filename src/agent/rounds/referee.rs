@@ -5,17 +5,19 @@ use std::path::Path;
 use super::plan::Plan;
 use super::state::Feedback;
 use crate::agent::instructions;
+use crate::agent::workspace::resolved;
 use crate::error::Result;
-use crate::render::Studio;
+use crate::render::RenderContext;
 use crate::result::Verdict;
 use crate::result::run::{Gate, GateKind, Run, RunKind};
+use crate::suite::commands::fix;
 use crate::suite::{self, CheckOptions, HoldoutOptions, SelftestOptions, Suite, SuiteChecksums};
 use crate::{Error, files, report};
 
 pub(super) struct Referee<'a> {
     plan: &'a Plan,
     suite: Suite,
-    studio: Studio,
+    render_context: RenderContext,
     seal: SuiteChecksums,
     /// The first changes to the suite that were seen. They count even if the builder reverts them.
     changes: Vec<String>,
@@ -28,7 +30,7 @@ impl<'a> Referee<'a> {
     pub(super) fn new(plan: &'a Plan, seal: SuiteChecksums) -> Result<Self> {
         let mut suite = Suite::open(&plan.address.suite)?;
         suite.confinement = Some(plan.confinement.clone());
-        Ok(Self { plan, suite, studio: Studio::default(), seal, changes: Vec::new(), checks: 0 })
+        Ok(Self { plan, suite, render_context: RenderContext::default(), seal, changes: Vec::new(), checks: 0 })
     }
 
     /// What has changed in the suite since the loop began, if anything has.
@@ -49,10 +51,27 @@ impl<'a> Referee<'a> {
         }
         suite::check(
             &self.suite,
-            &self.studio,
+            &self.render_context,
             &CheckOptions { cases, record: true, ..CheckOptions::default() },
             &|_, _| (),
         )
+    }
+
+    /// Makes the CSS edits that help, if they are all in the workspace. Returns the distance before and after them.
+    pub(super) fn fix(&mut self) -> Result<Option<[f64; 2]>> {
+        if self.tampering().is_some() || self.refuse_links()?.is_some() {
+            return Ok(None);
+        }
+        // A candidate that cannot be measured yet is for the check to report.
+        let Ok(fixed) = fix::fix(&self.suite, &self.render_context, &CheckOptions::default(), &|_, _| ()) else {
+            return Ok(None);
+        };
+        let is_writable = |file: &Path| resolved(file).starts_with(resolved(&self.plan.workspace.root));
+        if fixed.patch.files().len() == 0 || !fixed.patch.files().all(is_writable) {
+            return Ok(None);
+        }
+        fixed.patch.write()?;
+        Ok(fixed.distance_before.zip(fixed.run.distance).map(Into::into))
     }
 
     /// The number of checks since this was last asked.
@@ -61,11 +80,11 @@ impl<'a> Referee<'a> {
     }
 
     pub(super) fn selftest(&self) -> Result<Run> {
-        suite::selftest(&self.suite, &self.studio, &SelftestOptions::default(), &|_, _| ())
+        suite::selftest(&self.suite, &self.render_context, &SelftestOptions::default(), &|_, _| ())
     }
 
     pub(super) fn holdout(&self) -> Result<Option<Run>> {
-        let look = || suite::holdout(&self.suite, &self.studio, &HoldoutOptions::default(), &|_, _| ());
+        let look = || suite::holdout(&self.suite, &self.render_context, &HoldoutOptions::default(), &|_, _| ());
         self.suite.has_holdout().then(look).transpose()
     }
 

@@ -46,6 +46,10 @@ pub(crate) struct Settings {
     /// What to tell the builder beside LOOP.md
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub task: Option<String>,
+    /// After each turn, run `fix --write`, so that the builder writes the structure and the search the numbers
+    #[arg(long)]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub fix: bool,
     /// What keeps the builder from the suite [default: the first that works]
     #[arg(long, value_name = "MECHANISM")]
     pub isolation: Option<Mechanism>,
@@ -126,6 +130,7 @@ impl Settings {
             model: self.model.or(base.model),
             escalate: either(self.escalate, base.escalate),
             task: self.task.or(base.task),
+            fix: self.fix || base.fix,
             isolation: self.isolation.or(base.isolation),
             max_rounds: self.max_rounds.or(base.max_rounds),
             max_time: self.max_time.or(base.max_time),

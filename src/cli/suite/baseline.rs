@@ -3,7 +3,7 @@
 use super::flags::RunFlags;
 use crate::cli::common::{self, GlobalArgs};
 use crate::error::Result;
-use crate::render::Studio;
+use crate::render::RenderContext;
 use crate::report::text::{percent, plain};
 use crate::result::Verdict;
 use crate::suite::CheckOptions;
@@ -34,7 +34,7 @@ pub(in crate::cli) struct Args {
 pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
     let suite = args.run.open(global)?;
     let options = CheckOptions { cases: args.cases, jobs: args.run.jobs(), ..CheckOptions::default() };
-    let recorded = baseline(&suite, &Studio::default(), &options, args.force, &common::progress("measured"))?;
+    let recorded = baseline(&suite, &RenderContext::default(), &options, args.force, &common::progress("measured"))?;
     global.print(&recorded, || lines(&recorded))?;
     Ok(recorded.verdict)
 }

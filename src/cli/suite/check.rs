@@ -6,7 +6,7 @@ use super::flags::RunFlags;
 use super::output::Output;
 use crate::cli::common::{self, GlobalArgs};
 use crate::error::Result;
-use crate::render::Studio;
+use crate::render::RenderContext;
 use crate::report::text::plain_lines;
 use crate::result::Verdict;
 use crate::result::run::Shard;
@@ -46,6 +46,9 @@ pub(in crate::cli) struct Args {
     /// Measure everything anew, even what has not changed
     #[arg(long, conflicts_with = "resume")]
     fresh: bool,
+    /// How many CSS edits may be tried for each case, to find those that help [default: 400, or 0 with a converter]
+    #[arg(long, value_name = "N")]
+    trials: Option<u32>,
     #[command(flatten)]
     run: RunFlags,
     #[command(flatten)]
@@ -56,14 +59,14 @@ pub(super) fn run(args: &Args, global: &GlobalArgs) -> Result<Verdict> {
     if let Some(answer) = crate::cli::agent::served(&args.cases, args.output.all, global) {
         return answer;
     }
-    let studio = Studio::default();
+    let render_context = RenderContext::default();
     if !args.watch {
-        return check(args, &studio, global);
+        return check(args, &render_context, global);
     }
     args.run.open(global)?;
     loop {
         let began = SystemTime::now();
-        if let Err(error) = check(args, &studio, global) {
+        if let Err(error) = check(args, &render_context, global) {
             common::say(&format!("error: {}", plain_lines(error)));
         }
         common::say("Watching for changes; Ctrl-C stops.\n");
@@ -71,7 +74,7 @@ pub(super) fn run(args: &Args, global: &GlobalArgs) -> Result<Verdict> {
     }
 }
 
-fn check(args: &Args, studio: &Studio, global: &GlobalArgs) -> Result<Verdict> {
+fn check(args: &Args, render_context: &RenderContext, global: &GlobalArgs) -> Result<Verdict> {
     let suite = args.run.open(global)?;
     let options = CheckOptions {
         cases: args.cases.clone(),
@@ -82,6 +85,7 @@ fn check(args: &Args, studio: &Studio, global: &GlobalArgs) -> Result<Verdict> {
         keep_pictures: args.output.report.is_some(),
         resume: args.resume,
         fresh: args.fresh,
+        trials: args.trials,
         record: true,
     };
     if !args.resume && can_resume(&suite, &options) {
@@ -89,6 +93,6 @@ fn check(args: &Args, studio: &Studio, global: &GlobalArgs) -> Result<Verdict> {
             "The last run was interrupted. Converters run anew, as they may have changed; --resume keeps their work.",
         );
     }
-    let run = suite::check(&suite, studio, &options, &common::progress("measured"))?;
+    let run = suite::check(&suite, render_context, &options, &common::progress("measured"))?;
     args.output.deliver(&run, &suite.out(), global)
 }

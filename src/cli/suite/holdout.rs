@@ -3,7 +3,7 @@
 use super::flags::RunFlags;
 use crate::cli::common::{self, GlobalArgs};
 use crate::error::Result;
-use crate::render::Studio;
+use crate::render::RenderContext;
 use crate::report;
 use crate::result::Verdict;
 use crate::suite::{self, HoldoutOptions};
@@ -27,7 +27,7 @@ pub(in crate::cli) struct Args {
 pub(super) fn run(args: &Args, global: &GlobalArgs) -> Result<Verdict> {
     let suite = args.run.open(global)?;
     let options = HoldoutOptions { reveal: args.reveal, jobs: args.run.jobs() };
-    let run = suite::holdout(&suite, &Studio::default(), &options, &common::progress("measured"))?;
+    let run = suite::holdout(&suite, &RenderContext::default(), &options, &common::progress("measured"))?;
     // Revealed details cannot be asked for again, so none is left out.
     global.print(&run, || report::run::lines(&run, args.reveal))?;
     Ok(run.verdict)

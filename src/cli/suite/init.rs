@@ -8,7 +8,7 @@ use crate::compare::Options;
 use crate::compare::lists::parse_widths;
 use crate::error::Result;
 use crate::process::quote;
-use crate::render::{Source, Studio};
+use crate::render::{RenderContext, Source};
 use crate::report::text::{count, plain};
 use crate::report::{self, terminal};
 use crate::result::{Rect, Verdict};
@@ -69,7 +69,7 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
     let (reference, candidate) = sides(args.reference.into(), args.candidate.into(), folder);
     let (name, hold, add) = (args.name, args.hold.unwrap_or_default(), args.add);
     let request = InitRequest { folder: folder.into(), reference, candidate, name, options, hold, add };
-    let outcome = init::init(&request, &Studio::default(), &common::progress("views"))?;
+    let outcome = init::init(&request, &RenderContext::default(), &common::progress("views"))?;
     global.print(&outcome, || lines(&outcome, &request, global))?;
     Ok(outcome.verdict)
 }

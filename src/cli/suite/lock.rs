@@ -3,7 +3,7 @@
 use super::flags::RunFlags;
 use crate::cli::common::GlobalArgs;
 use crate::error::Result;
-use crate::render::Studio;
+use crate::render::RenderContext;
 use crate::report::text::{count, plain};
 use crate::result::Verdict;
 use crate::suite::commands::lock::{LockReport, lock};
@@ -25,7 +25,7 @@ pub(in crate::cli) struct Args {
 }
 
 pub(super) fn run(args: &Args, global: &GlobalArgs) -> Result<Verdict> {
-    let locked = lock(&mut args.run.open(global)?, &Studio::default(), args.run.jobs())?;
+    let locked = lock(&mut args.run.open(global)?, &RenderContext::default(), args.run.jobs())?;
     global.print(&locked, || lines(&locked))?;
     Ok(Verdict::Pass)
 }

@@ -3,7 +3,7 @@
 use super::flags::RunFlags;
 use crate::cli::common::{self, GlobalArgs};
 use crate::error::Result;
-use crate::render::Studio;
+use crate::render::RenderContext;
 use crate::report;
 use crate::result::Verdict;
 use crate::suite::{self, SelftestOptions};
@@ -30,7 +30,7 @@ pub(in crate::cli) struct Args {
 pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
     let suite = args.run.open(global)?;
     let options = SelftestOptions { cases: args.cases, jobs: args.run.jobs() };
-    let run = suite::selftest(&suite, &Studio::default(), &options, &common::progress("references"))?;
+    let run = suite::selftest(&suite, &RenderContext::default(), &options, &common::progress("references"))?;
     global.print(&run, || report::run::lines(&run, args.all))?;
     Ok(run.verdict)
 }

@@ -18,7 +18,7 @@ use crate::error::Result;
 use crate::files;
 use crate::picture::Picture;
 use crate::render::chromium::BrowserResult;
-use crate::render::setting::Setting;
+use crate::render::settings::SourceSettings;
 use crate::render::source::Source;
 use crate::result::{Problem, Rect};
 
@@ -91,7 +91,7 @@ struct Recorder {
 }
 
 /// Loads a page at each of `widths`, fetches what its CSS and `srcset` name besides, and writes it all `into` a folder.
-pub(crate) fn freeze(source: &Source, setting: &Setting, widths: &[u32], into: &Path) -> Result<Frozen> {
+pub(crate) fn freeze(source: &Source, setting: &SourceSettings, widths: &[u32], into: &Path) -> Result<Frozen> {
     let page = Page::new(source, setting)?;
     let mut recorder = Recorder::default();
     recorder.record(&page, widths).map_err(|error| page.error(error))?;

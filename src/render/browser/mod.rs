@@ -5,6 +5,7 @@ pub(super) mod css;
 mod deck;
 mod freeze;
 pub(super) mod inspect;
+pub(super) mod live;
 pub(super) mod net;
 mod open;
 mod renderer;

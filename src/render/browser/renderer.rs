@@ -14,7 +14,7 @@ use crate::render::renderer::{Drawn, Extent, Part, Renderer, Request, Shot};
 use crate::result::{Declaration, Problem, ProblemKind, Rect};
 
 pub(super) struct PageRenderer {
-    page: Arc<Page>,
+    pub page: Arc<Page>,
     parts: Vec<Part>,
     visit: Option<Visit>,
     /// The part of the page in the last view.
@@ -28,18 +28,25 @@ impl PageRenderer {
         Self { page, parts, visit: None, area: Rect::default(), matched: None }
     }
 
+    pub(super) fn viewport(&self, request: &Request) -> Viewport {
+        let is_fixed = matches!(self.parts.get(request.part), Some(Part { extent: Extent::Pixels { .. }, .. }));
+        Viewport {
+            width: if is_fixed { DECK_WIDTH } else { request.width },
+            height: request.height,
+            scale: request.scale,
+        }
+    }
+
     /// Draws a view. After a failure the tab is dropped, so the next attempt gets a new one.
     fn attempt(&mut self, request: &Request) -> BrowserResult<Drawn> {
-        let is_fixed = matches!(self.parts.get(request.part), Some(Part { extent: Extent::Pixels { .. }, .. }));
-        let width = if is_fixed { DECK_WIDTH } else { request.width };
-        let viewport = Viewport { width, height: request.height, scale: request.scale };
+        let viewport = self.viewport(request);
         let mut visit = Visit::at(self.visit.take(), &self.page, viewport, false)?;
         let drawn = self.capture_view(&mut visit, request.part)?;
         self.visit = Some(visit);
         Ok(drawn)
     }
 
-    fn capture_view(&mut self, visit: &mut Visit, part: usize) -> BrowserResult<Drawn> {
+    pub(super) fn capture_view(&mut self, visit: &mut Visit, part: usize) -> BrowserResult<Drawn> {
         let side = self.page.setting.side;
         let unmatched = |visit: &Visit, flag: &str, selector: Option<&str>| {
             let message =

@@ -5,11 +5,11 @@ use std::path::Path;
 use super::{office, pdf};
 use crate::error::Result;
 use crate::files;
-use crate::render::renderer::Opened;
-use crate::render::setting::Setting;
+use crate::render::renderer::OpenedSource;
+use crate::render::settings::SourceSettings;
 use crate::render::source::{Kind, Source};
 
-pub(in crate::render) fn open(source: &Source, kind: Kind, setting: &Setting) -> Result<Box<dyn Opened>> {
+pub(in crate::render) fn open(source: &Source, kind: Kind, setting: &SourceSettings) -> Result<Box<dyn OpenedSource>> {
     let path = source.path().unwrap_or(Path::new(""));
     if kind == Kind::Office {
         return office::open(path, setting);

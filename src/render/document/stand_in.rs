@@ -6,8 +6,8 @@ use std::time::{Duration, SystemTime};
 
 use crate::error::Result;
 use crate::render::exports::{is_export, members, places};
-use crate::render::renderer::{Opened, Part, Renderer};
-use crate::render::setting::Setting;
+use crate::render::renderer::{OpenedSource, Part, Renderer};
+use crate::render::settings::SourceSettings;
 use crate::render::source::Source;
 use crate::result::Problem;
 
@@ -23,7 +23,7 @@ pub(crate) struct Export {
 }
 
 /// The best export of the document. The other side of the pair is never one: it would be compared with itself.
-pub(crate) fn find(document: &Path, setting: &Setting) -> Option<Export> {
+pub(crate) fn find(document: &Path, setting: &SourceSettings) -> Option<Export> {
     let other = setting.other.as_ref().and_then(Source::path).and_then(|other| other.canonicalize().ok());
     let is_other = |place: &Path| place.canonicalize().ok().zip(other.as_ref()).is_some_and(|(a, b)| b.starts_with(a));
     let saved = modified(document);
@@ -40,11 +40,11 @@ fn modified(path: &Path) -> Option<SystemTime> {
 
 /// An export that is drawn in a document's place, with a note that says so.
 pub(crate) struct StandIn {
-    pub export: Box<dyn Opened>,
+    pub export: Box<dyn OpenedSource>,
     pub note: Problem,
 }
 
-impl Opened for StandIn {
+impl OpenedSource for StandIn {
     fn parts(&self) -> Vec<Part> {
         self.export.parts()
     }

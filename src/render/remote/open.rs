@@ -9,12 +9,12 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::render::document::stand_in::{self, StandIn};
 use crate::render::exports;
-use crate::render::renderer::Opened;
-use crate::render::setting::Setting;
+use crate::render::renderer::OpenedSource;
+use crate::render::settings::SourceSettings;
 use crate::render::source::{Kind, Location, Source};
 use crate::result::{Problem, ProblemKind};
 
-pub(in crate::render) fn open(source: &Source, kind: Kind, setting: &Setting) -> Result<Box<dyn Opened>> {
+pub(in crate::render) fn open(source: &Source, kind: Kind, setting: &SourceSettings) -> Result<Box<dyn OpenedSource>> {
     match &source.location {
         Location::Path(path) => open_saved(path, setting),
         Location::Url(url) if kind == Kind::Slides => slides::open(url, setting),
@@ -23,8 +23,8 @@ pub(in crate::render) fn open(source: &Source, kind: Kind, setting: &Setting) ->
 }
 
 /// Only Figma draws a `.fig` file rightly, so it is shown by an export beside it, or by the address in a file beside it.
-fn open_saved(path: &Path, setting: &Setting) -> Result<Box<dyn Opened>> {
-    let stand_in = |export, what: String| -> Box<dyn Opened> {
+fn open_saved(path: &Path, setting: &SourceSettings) -> Result<Box<dyn OpenedSource>> {
+    let stand_in = |export, what: String| -> Box<dyn OpenedSource> {
         let note =
             Problem::warning(setting.side, ProblemKind::Renderer, format!("{} is shown by {what}", path.display()));
         Box::new(StandIn { export, note })

@@ -12,8 +12,8 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::picture::Picture;
 use crate::render::document::pdf::Document;
-use crate::render::renderer::{Drawn, Opened, Part, Renderer, Request, Shot};
-use crate::render::setting::Setting;
+use crate::render::renderer::{Drawn, OpenedSource, Part, Renderer, Request, Shot};
+use crate::render::settings::SourceSettings;
 use crate::render::tokens;
 use crate::result::{Problem, ProblemKind};
 
@@ -41,7 +41,7 @@ struct Deck {
     outline: Outline,
     service: Service,
     store: Store,
-    setting: Setting,
+    setting: SourceSettings,
     problems: Vec<Problem>,
 }
 
@@ -80,7 +80,7 @@ struct Thumbnail {
     content_url: String,
 }
 
-pub(super) fn open(url: &Url, setting: &Setting) -> Result<Box<dyn Opened>> {
+pub(super) fn open(url: &Url, setting: &SourceSettings) -> Result<Box<dyn OpenedSource>> {
     let id = id_in(url).ok_or_else(|| {
         Error::input(url.path(), "not a deck's own address; copy the one from the editor, with /d/ID/edit in it")
     })?;
@@ -103,7 +103,7 @@ fn id_in(url: &Url) -> Option<&str> {
 }
 
 /// A public deck's PDF has no version, so it is fetched every time. The cached copy is used only if that fails.
-fn open_public(id: &str, name: &str, setting: &Setting) -> Result<Box<dyn Opened>> {
+fn open_public(id: &str, name: &str, setting: &SourceSettings) -> Result<Box<dyn OpenedSource>> {
     let service = Service::new(&EXPORT, &setting.options)?;
     let path = Store::new("slides", &service, &format!("{id} export")).path("latest", "pdf");
     let fresh = match service.download(service.url(&["presentation", "d", id, "export", "pdf"], &[]).as_str()) {
@@ -158,7 +158,7 @@ impl Deck {
     }
 }
 
-impl Opened for Deck {
+impl OpenedSource for Deck {
     fn parts(&self) -> Vec<Part> {
         self.outline.parts()
     }

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::render::cache;
 use crate::render::renderer::{Extent, Part, Request};
-use crate::render::setting::Setting;
+use crate::render::settings::SourceSettings;
 use crate::result::{Problem, ProblemKind};
 
 /// The version of the stored outline's format.
@@ -116,7 +116,7 @@ pub(super) fn fresh_or_cached<T>(
     fresh: Result<T, Failure>,
     cached: Option<T>,
     name: &str,
-    setting: &Setting,
+    setting: &SourceSettings,
 ) -> Result<(T, Vec<Problem>)> {
     match (fresh, cached) {
         (Ok(fresh), _) => Ok((fresh, Vec::new())),

@@ -13,9 +13,9 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::picture::{Picture, check_size};
 use crate::render::layout::{Element, Layout};
-use crate::render::renderer::{Drawn, Extent, Opened, Part, Renderer, Request, Shot};
+use crate::render::renderer::{Drawn, Extent, OpenedSource, Part, Renderer, Request, Shot};
 use crate::render::root::Root;
-use crate::render::setting::Setting;
+use crate::render::settings::SourceSettings;
 use crate::render::source::Source;
 use crate::render::svgz::MAX_BYTES;
 use crate::result::{Declaration, Problem, ProblemKind};
@@ -26,7 +26,7 @@ const STACK_BYTES: usize = 256 << 20;
 struct Drawing {
     name: String,
     root: Root,
-    setting: Setting,
+    setting: SourceSettings,
     /// The markup as a browser gets it.
     text: String,
     tree: Arc<usvg::Tree>,
@@ -35,7 +35,7 @@ struct Drawing {
     problems: Vec<Problem>,
 }
 
-pub(in crate::render) fn open(source: &Source, setting: &Setting) -> Result<Box<dyn Opened>> {
+pub(in crate::render) fn open(source: &Source, setting: &SourceSettings) -> Result<Box<dyn OpenedSource>> {
     let path = source.path().ok_or_else(|| Error::input(source, "an SVG must be a file; save it first"))?.to_owned();
     let for_thread = setting.clone();
     match guarded(setting, move || Drawing::read(&path, for_thread)) {
@@ -45,7 +45,7 @@ pub(in crate::render) fn open(source: &Source, setting: &Setting) -> Result<Box<
 }
 
 impl Drawing {
-    fn read(path: &Path, setting: Setting) -> Result<Self> {
+    fn read(path: &Path, setting: SourceSettings) -> Result<Self> {
         let refuse = |cause| Error::input(path.display(), cause);
         let decoded = decode(files::head(path, MAX_BYTES + 1)?).map_err(refuse)?;
         let warn =
@@ -103,7 +103,7 @@ impl Drawing {
     }
 }
 
-impl Opened for Drawing {
+impl OpenedSource for Drawing {
     fn parts(&self) -> Vec<Part> {
         let size = self.tree.size();
         vec![Part { page: None, extent: Extent::Scalable { width: size.width(), height: size.height() } }]
@@ -150,7 +150,7 @@ impl Renderer for DrawingRenderer<'_> {
 /// Runs `work` on its own thread, so that a panic or an endless filter fails only this view. Threads cannot be stopped,
 /// so one that times out keeps running and its result is dropped.
 fn guarded<T: Send + 'static>(
-    setting: &Setting,
+    setting: &SourceSettings,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, (ProblemKind, String)> {
     let (sender, receiver) = mpsc::channel();

@@ -15,7 +15,7 @@ use crate::files;
 use crate::picture::Picture;
 use crate::render::fonts::{self, Fonts};
 use crate::render::root::{self, Root};
-use crate::render::setting::Setting;
+use crate::render::settings::SourceSettings;
 use crate::result::{Problem, ProblemKind};
 
 /// The most characters of a link that a message quotes.
@@ -33,7 +33,7 @@ pub(super) struct ParseReport {
 
 struct Resolver<'a> {
     root: &'a Root,
-    setting: &'a Setting,
+    setting: &'a SourceSettings,
     /// Loaded only for a drawing with text.
     fonts: OnceLock<Option<(Arc<Fonts>, FontdbResolver)>>,
     report: Mutex<ParseReport>,
@@ -43,7 +43,7 @@ struct Resolver<'a> {
 pub(super) fn parse(
     document: &roxmltree::Document,
     root: &Root,
-    setting: &Setting,
+    setting: &SourceSettings,
 ) -> Result<(usvg::Tree, ParseReport)> {
     let resolver = Resolver { root, setting, fonts: OnceLock::new(), report: Mutex::default() };
     let image_href = ImageHrefResolver {

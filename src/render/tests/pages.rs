@@ -7,7 +7,7 @@ use tempfile::TempDir;
 use crate::files;
 use crate::render::browser::{GraphicKind, Usage};
 use crate::render::layout::Layout;
-use crate::render::{Drawn, RenderOptions, Renderer, Request, Shot, Source, Studio};
+use crate::render::{Drawn, RenderContext, RenderOptions, Renderer, Request, Shot, Source};
 use crate::result::Side;
 
 fn site(files: &[(&str, &str)]) -> (TempDir, Source) {
@@ -34,7 +34,7 @@ fn draw(renderer: &mut dyn Renderer, width: u32, scale: f32) -> Shot {
 
 /// Draws a source once, and looks at the result.
 fn with_view(source: &Source, options: &RenderOptions, scale: f32, look: impl FnOnce(&mut dyn Renderer, Shot, Layout)) {
-    let opened = Studio::default().open(source, Side::Candidate, options).unwrap();
+    let opened = RenderContext::default().open(source, Side::Candidate, options).unwrap();
     let mut renderer = opened.renderer().unwrap();
     let shot = draw(&mut *renderer, 400, scale);
     let layout = renderer.layout().unwrap();
@@ -111,7 +111,7 @@ fn a_survey_lists_all_css_and_only_the_text_that_shows() {
     let (_folder, source) =
         site(&[("index.html", page), ("a.css", "@import 'b.css' screen;"), ("b.css", "q{top:0}"), ("red.svg", &red)]);
     let options = RenderOptions { css: "em{top:0}".into(), ..RenderOptions::default() };
-    let found = Studio::default().survey(&source, &options, &[400]).unwrap().remove(0);
+    let found = RenderContext::default().survey(&source, &options, &[400]).unwrap().remove(0);
     let sheet = |text: &str| {
         found
             .stylesheets
@@ -146,16 +146,17 @@ fn a_frozen_page_gives_the_same_pixels_at_widths_that_were_not_recorded() {
         let face = fonts.database().faces().find(|face| face.post_script_name == name).unwrap();
         fonts.database().with_face_data(face.id, |data, _| files::write(&folder.path().join(file), data).unwrap());
     }
-    let (studio, options, into) = (Studio::default(), RenderOptions::default(), tempfile::tempdir().unwrap());
+    let (render_context, options, into) =
+        (RenderContext::default(), RenderOptions::default(), tempfile::tempdir().unwrap());
     let views = |source: &Source| {
-        let opened = studio.open(source, Side::Reference, &options).unwrap();
+        let opened = render_context.open(source, Side::Reference, &options).unwrap();
         let mut renderer = opened.renderer().unwrap();
         [400, 700]
             .map(|width| draw(&mut *renderer, width, 1.0))
             .map(|shot| (shot.picture, shot.problems, shot.inputs.is_some()))
     };
     let live = views(&source);
-    let frozen = studio.freeze(&source, &options, &[400], into.path()).unwrap();
+    let frozen = render_context.freeze(&source, &options, &[400], into.path()).unwrap();
     drop(folder);
     assert_eq!(views(&into.path().into()), live);
     assert_eq!(

@@ -57,7 +57,7 @@ fn not_passing(run: &Run) -> impl DoubleEndedIterator<Item = &Case> {
 }
 
 fn worst(run: &Run) -> Option<&Case> {
-    let score = |case: &Case| case.comparison.score.unwrap_or(f64::INFINITY);
+    let score = |case: &Case| case.comparison.score.map_or(f64::INFINITY, |_| case.distance());
     not_passing(run).rev().max_by(|a, b| a.verdict().cmp(&b.verdict()).then(score(a).total_cmp(&score(b))))
 }
 
@@ -101,29 +101,46 @@ fn change_lines(change: &Change, limits: Limits) -> Vec<String> {
             if now < before { "fell" } else { "rose" }
         )
     });
-    let moved = movement(change.mean_before, change.mean) + &widths.unwrap_or_default();
+    let moved = movement(figures(change)) + &widths.unwrap_or_default();
     let mut lines = vec![format!("Since the last check: {moved}; {counts}.")];
     lines.extend(fixed.iter().take(limits.problems).map(|message| format!("   fixed: {}", plain(message))));
     lines
 }
 
-fn movement(before: f64, now: f64) -> String {
-    match (percent(before), percent(now)) {
-        (from, to) if from == to => format!("the mean score stayed at {to}"),
-        (from, to) => format!("the mean score {} from {from} to {to}", if now < before { "fell" } else { "rose" }),
+/// The distance before and now. A check of the first release has only a mean score.
+fn figures(change: &Change) -> [f64; 2] {
+    change.distance.unwrap_or([change.mean_before, change.mean])
+}
+
+fn movement([before, now]: [f64; 2]) -> String {
+    match (terminal::distance(before), terminal::distance(now)) {
+        (from, to) if from == to => format!("the distance stayed at {to}"),
+        (from, to) if now < before => format!("better, the distance fell from {from} to {to}"),
+        (from, to) => format!("worse, the distance rose from {from} to {to}"),
     }
+}
+
+/// Whether the cases that were measured both times are farther off together, by enough to show.
+fn is_worse(run: &Run) -> bool {
+    let all = || run.cases.iter().filter_map(|case| case.change.as_ref()).map(figures);
+    let mean = |at: usize| crate::result::run::mean(all().map(|figures| figures[at])).unwrap_or_default();
+    mean(1) > mean(0) && terminal::distance(mean(1)) != terminal::distance(mean(0))
 }
 
 /// What changed over many cases.
 fn changes(run: &Run) -> Option<String> {
     let changes: Vec<&Change> = run.cases.iter().filter_map(|case| case.change.as_ref()).collect();
     let mean = |of: fn(&Change) -> f64| crate::result::run::mean(changes.iter().map(|change| of(change)));
-    let (before, now) = (mean(|change| change.mean_before)?, mean(|change| change.mean)?);
+    let (before, now) = (mean(|change| figures(change)[0])?, mean(|change| figures(change)[1])?);
     // The mean of only some cases would contradict the run's own, so then only its change is given.
     let moved = if changes.len() == run.cases.len() {
-        format!("over all cases: {}", movement(before, now))
+        format!("over all cases: {}", movement([before, now]))
     } else {
-        format!("over the {} measured both times: mean change {:+.2}", count(changes.len(), "case"), now - before)
+        format!(
+            "over the {} measured both times: the distance changed by {:+.2}",
+            count(changes.len(), "case"),
+            now - before
+        )
     };
     let sum = |of: fn(&Change) -> usize| changes.iter().map(|change| of(change)).sum::<usize>();
     let (fixed, unchanged, new) = (sum(|it| it.fixed.len()), sum(|it| it.unchanged.len()), sum(|it| it.new.len()));
@@ -139,7 +156,7 @@ fn changes(run: &Run) -> Option<String> {
 pub(super) fn trade_off(run: &Run) -> Option<String> {
     let change = |case: &Case| match run.baseline {
         true => case.excess(),
-        false => case.change.as_ref().map(|change| change.mean - change.mean_before),
+        false => case.change.as_ref().map(figures).map(|[before, now]| now - before),
     };
     let changes: Vec<(f64, &str)> = run.cases.iter().filter_map(|case| Some((change(case)?, &*case.name))).collect();
     let by_change = |a: &&(f64, &str), b: &&(f64, &str)| a.0.total_cmp(&b.0);
@@ -178,6 +195,9 @@ fn next_step(run: &Run) -> Option<String> {
     };
     let Some(case) = worst(run) else { return failed(&run.gates).next().map(of_gate) };
     let gate = failed(&case.gates).next().filter(|_| case.verdict() == Verdict::Fail)?;
+    if is_worse(run) && !run.baseline {
+        return Some("undo your last change, which made it worse".into());
+    }
     let step = match gate.kind {
         GateKind::Pixels if case.comparison.problems.iter().any(Problem::spoils) => {
             "fix the first problem above".into()
@@ -197,6 +217,7 @@ pub(super) fn verdict(run: &Run) -> String {
     };
     if let (true, Some(mean)) = (run.cases.len() > 1, run.mean) {
         parts.push(format!("mean score {}", percent(mean)));
+        parts.extend(run.distance.map(|distance| format!("distance {}", terminal::distance(distance))));
     }
     parts.extend((run.skipped > 0).then(|| format!("{} not run", run.skipped)));
     let gates = run.cases.iter().flat_map(|case| &case.gates).chain(&run.gates);

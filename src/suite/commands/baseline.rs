@@ -8,13 +8,13 @@ use super::verified;
 use crate::compare::Progress;
 use crate::error::Result;
 use crate::files;
-use crate::render::Studio;
+use crate::render::RenderContext;
 use crate::result::run::Case;
 use crate::result::{VERSION, Verdict};
 use crate::suite::gates::ceiling::{self, NewWidths, ORPHAN_MESSAGE, Tolerance};
 use crate::suite::model::Suite;
 use crate::suite::run::{CheckOptions, measure_all};
-use crate::suite::store::ceilings::{CaseCeilings, Ceilings, FILE};
+use crate::suite::store::ceilings::{CaseCeilings, Ceilings, FILE, METRIC};
 use crate::suite::toml_file;
 
 /// What `fidelis baseline` did.
@@ -53,13 +53,13 @@ pub(crate) enum Action {
 /// Measures the selected cases at their fixed widths, and records their ceilings. Only `force` can raise a ceiling.
 pub(crate) fn baseline(
     suite: &Suite,
-    studio: &Studio,
+    render_context: &RenderContext,
     options: &CheckOptions,
     force: bool,
     progress: Progress,
 ) -> Result<BaselineReport> {
-    let options = CheckOptions { baseline: true, ..options.clone() };
-    let session = verified::session(suite, studio, &options)?;
+    let options = CheckOptions { baseline: true, trials: Some(0), ..options.clone() };
+    let session = verified::session(suite, render_context, &options)?;
     let cases = measure_all(&session, progress, |_| ())?;
     let _guard = session.state.exclusive(FILE)?;
     let (path, is_whole_suite) = (Ceilings::path(&suite.paths), options.cases.is_empty());
@@ -77,7 +77,7 @@ pub(crate) fn baseline(
         entries.extend(orphans.into_iter().map(|orphan| remove(&mut ceilings, orphan, force)));
     }
     if replaces_all || ceilings.environment.is_empty() {
-        ceilings.environment = session.environment.digest();
+        (ceilings.environment, ceilings.metric) = (session.environment.digest(), Some(METRIC));
     }
     ceilings.write(&suite.paths)?;
     let refusal = Verdict::of(entries.iter().all(|entry| entry.action != Action::Refused));

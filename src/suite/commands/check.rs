@@ -4,9 +4,9 @@ use super::verified;
 use crate::compare::{Options, Progress};
 use crate::error::{Error, Result};
 use crate::files;
-use crate::render::{Source, Studio};
-use crate::result::Verdict;
+use crate::render::{RenderContext, Source};
 use crate::result::run::{Case, Run, RunKind, ShardInfo};
+use crate::result::{Problem, ProblemKind, Side, Verdict};
 use crate::suite::config::CaseSpec;
 use crate::suite::gates::ceiling::{self, Tolerance};
 use crate::suite::gates::command;
@@ -17,9 +17,14 @@ use crate::suite::store::ceilings::{CaseCeilings, Ceilings};
 use crate::suite::store::{StateDir, checksums, history};
 
 /// Checks the suite. It is an error if the suite does not match its lock, or fails its self-test.
-pub(crate) fn check(suite: &Suite, studio: &Studio, options: &CheckOptions, progress: Progress) -> Result<Run> {
+pub(crate) fn check(
+    suite: &Suite,
+    render_context: &RenderContext,
+    options: &CheckOptions,
+    progress: Progress,
+) -> Result<Run> {
     let ceilings = Ceilings::read(&suite.paths)?;
-    let session = verified::session(suite, studio, options)?;
+    let session = verified::session(suite, render_context, options)?;
     let tolerance = Tolerance::of(&ceilings, &session.environment);
     let apply_ceilings = |case: &mut Case| {
         let recorded = ceilings.cases.get(&case.name);
@@ -48,6 +53,7 @@ pub(crate) fn check(suite: &Suite, studio: &Studio, options: &CheckOptions, prog
     cases.sort_by(|a, b| a.name.cmp(&b.name));
     let mut run = Run { baseline: options.baseline, skipped, ..Run::new(RunKind::Check, cases, gates) };
     run.problems.extend(session.environment_warning(&run));
+    run.problems.extend(stricter_warning(suite, &run));
     run.shard = options.shard.map(|shard| {
         let (files, revealed) = (checksums::combined(&session.files), suite.lock.as_ref().map(|lock| &lock.revealed));
         let of = files::digest(format!("{files} {revealed:?} {ceilings:?} {}", history_note(options)));
@@ -57,6 +63,20 @@ pub(crate) fn check(suite: &Suite, studio: &Studio, options: &CheckOptions, prog
         history::record(&suite.paths, &run, &history_note(options))?;
     }
     Ok(run.with_scoreboard())
+}
+
+/// A warning if a case fails only by the strict tests, and the last check was made by a release that lacked them.
+fn stricter_warning(suite: &Suite, run: &Run) -> Option<Problem> {
+    let is_subtle =
+        |case: &&Case| case.verdict() == Verdict::Fail && case.comparison.views.iter().any(|view| view.subtle);
+    let case = run.cases.iter().find(is_subtle)?;
+    history::read(&suite.paths).ok()?.pop().filter(|last| last.distance.is_none())?;
+    let message = format!(
+        "{} fails by a small change of colour or shape, which the release that made the last check forgave; fix it, or \
+         accept it with `fidelis baseline --force` and check with --baseline",
+        case.name
+    );
+    Some(Problem::warning(Side::Both, ProblemKind::Environment, message))
 }
 
 /// The arguments that make a run's figures incomparable with those of a plain check.

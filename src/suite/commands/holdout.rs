@@ -3,7 +3,7 @@
 use super::verified;
 use crate::compare::Progress;
 use crate::error::{Error, Result};
-use crate::render::Studio;
+use crate::render::RenderContext;
 use crate::result::run::{Case, Gate, Holdout, Run, RunKind, Tally};
 use crate::result::{Comparison, Verdict};
 use crate::suite::config::CaseSpec;
@@ -23,9 +23,14 @@ pub(crate) struct HoldoutOptions {
 }
 
 /// Measures what is held back, and records the run in the history.
-pub(crate) fn holdout(suite: &Suite, studio: &Studio, options: &HoldoutOptions, progress: Progress) -> Result<Run> {
+pub(crate) fn holdout(
+    suite: &Suite,
+    render_context: &RenderContext,
+    options: &HoldoutOptions,
+    progress: Progress,
+) -> Result<Run> {
     let check_options = CheckOptions { jobs: options.jobs, ..CheckOptions::default() };
-    let session = verified::session(suite, studio, &check_options)?;
+    let session = verified::session(suite, render_context, &check_options)?;
     let specs: Vec<&CaseSpec> = suite.holdout_cases().collect();
     if specs.is_empty() {
         let advice = "add cases below holdout/ or set `share` in [holdout], then run `fidelis lock`";

@@ -8,7 +8,7 @@ use super::task;
 use crate::compare::{self, Options};
 use crate::error::{Error, Result};
 use crate::files;
-use crate::render::{FROZEN_MANIFEST, Kind, Studio};
+use crate::render::{FROZEN_MANIFEST, Kind, RenderContext};
 use crate::result::VERSION;
 use crate::suite::config::CaseSpec;
 use crate::suite::config::widths::FALLBACK_WIDTH;
@@ -32,10 +32,10 @@ pub(crate) struct LockReport {
 }
 
 /// Writes the lock. A suite that was written by hand also gets its held-back widths and its `LOOP.md` here.
-pub(crate) fn lock(suite: &mut Suite, studio: &Studio, jobs: Option<usize>) -> Result<LockReport> {
+pub(crate) fn lock(suite: &mut Suite, render_context: &RenderContext, jobs: Option<usize>) -> Result<LockReport> {
     let path = suite.paths.shown(LOCK_FILE);
     toml_file::refuse_newer(&path, &files::read_text(&path).unwrap_or_default())?;
-    let assets = parallel::map(&suite.cases, jobs, |spec| assets(suite, studio, spec))?;
+    let assets = parallel::map(&suite.cases, jobs, |spec| assets(suite, render_context, spec))?;
     let state = StateDir::open(&suite.paths)?;
     let _guard = state.exclusive(LOCK_FILE)?;
     if suite.cases.iter().any(|spec| spec.is_live && !spec.is_holdout && spec.held_width_count > 0) {
@@ -62,7 +62,7 @@ pub(crate) fn lock(suite: &mut Suite, studio: &Studio, jobs: Option<usize>) -> R
 }
 
 /// The files that a case's reference and fixtures load, found by drawing them.
-fn assets(suite: &Suite, studio: &Studio, spec: &CaseSpec) -> Result<Vec<PathBuf>> {
+fn assets(suite: &Suite, render_context: &RenderContext, spec: &CaseSpec) -> Result<Vec<PathBuf>> {
     let mut options = Options { explain: false, accept_problems: true, ..suite.compare_options(spec) };
     options.render.widths = spec.extreme_widths();
     let fixtures = suite.fixtures(spec).map(|fixture| suite.paths.source(&fixture.candidate));
@@ -79,12 +79,12 @@ fn assets(suite: &Suite, studio: &Studio, spec: &CaseSpec) -> Result<Vec<PathBuf
             Kind::Page if is_unfrozen => {
                 let widths =
                     if options.render.widths.is_empty() { &vec![FALLBACK_WIDTH] } else { &options.render.widths };
-                let surveys = studio.survey(&source, &options.render, widths)?;
+                let surveys = render_context.survey(&source, &options.render, widths)?;
                 let resources = surveys.into_iter().flat_map(|survey| survey.resources);
                 assets.extend(resources.filter_map(|resource| resource.file));
             }
             Kind::Svg => {
-                let outcome = compare::run(studio, &source, &source, &options, &|_, _| ());
+                let outcome = compare::run(render_context, &source, &source, &options, &|_, _| ());
                 assets.extend(outcome.ok().and_then(|outcome| outcome.inputs).unwrap_or_default());
             }
             _ => {}

@@ -2,6 +2,7 @@
 
 pub(crate) mod baseline;
 pub(crate) mod check;
+pub(crate) mod fix;
 pub(crate) mod holdout;
 pub(crate) mod init;
 pub(crate) mod lock;

@@ -2,7 +2,7 @@
 
 use crate::compare::Progress;
 use crate::error::Result;
-use crate::render::Studio;
+use crate::render::RenderContext;
 use crate::result::run::{Run, RunKind};
 use crate::suite::model::Suite;
 use crate::suite::run::{CheckOptions, Session};
@@ -18,9 +18,14 @@ pub(crate) struct SelftestOptions {
 }
 
 /// Runs the self-test, ignoring cached results. It needs no lock, so that an owner can try settings before locking them.
-pub(crate) fn selftest(suite: &Suite, studio: &Studio, options: &SelftestOptions, progress: Progress) -> Result<Run> {
+pub(crate) fn selftest(
+    suite: &Suite,
+    render_context: &RenderContext,
+    options: &SelftestOptions,
+    progress: Progress,
+) -> Result<Run> {
     let selection = CheckOptions { cases: options.cases.clone(), jobs: options.jobs, ..CheckOptions::default() };
-    let session = Session::new(suite, studio, &selection)?;
+    let session = Session::new(suite, render_context, &selection)?;
     let specs = if options.cases.is_empty() { sample_cases(&session) } else { session.cases.clone() };
     Ok(Run::new(RunKind::Selftest, run_fixtures(&session, &specs, progress)?, Vec::new()))
 }

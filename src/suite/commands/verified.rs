@@ -1,7 +1,7 @@
 //! The preconditions of every command that gives a verdict on candidates.
 
 use crate::error::Result;
-use crate::render::Studio;
+use crate::render::RenderContext;
 use crate::suite::model::Suite;
 use crate::suite::protection::locked_files;
 use crate::suite::run::{CheckOptions, Session};
@@ -9,8 +9,12 @@ use crate::suite::selftest;
 use crate::suite::store::ignore_in_git;
 
 /// A session on a suite that matches its lock and passes its self-test.
-pub(super) fn session<'a>(suite: &'a Suite, studio: &'a Studio, options: &'a CheckOptions) -> Result<Session<'a>> {
-    let session = Session::new(suite, studio, options)?;
+pub(super) fn session<'a>(
+    suite: &'a Suite,
+    render_context: &'a RenderContext,
+    options: &'a CheckOptions,
+) -> Result<Session<'a>> {
+    let session = Session::new(suite, render_context, options)?;
     locked_files::verify(suite, &session.files)?;
     selftest::require_pass(&session)?;
     if session.state.is_persistent() {

@@ -18,6 +18,9 @@ pub(crate) enum BuiltinFixture {
     MissingPicture,
     WrongFont,
     LostSmallElement,
+    LighterText,
+    RoundedCorner,
+    DashedLine,
     Tinted,
     #[serde(skip_deserializing)]
     Blank,

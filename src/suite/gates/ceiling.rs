@@ -3,10 +3,14 @@
 use crate::result::run::{Case, Gate, GateKind};
 use crate::result::{Comparison, Verdict, View};
 use crate::suite::store::Environment;
-use crate::suite::store::ceilings::{CaseCeilings, Ceilings, ViewCeiling, keyed_views, rounded_up};
+use crate::suite::store::ceilings::{CaseCeilings, Ceilings, METRIC, ViewCeiling, keyed_views, rounded_up};
 
 /// Why a ceiling without a case fails.
 pub(crate) const ORPHAN_MESSAGE: &str = "it has a ceiling, but did not run: the suite has no such case";
+
+/// What follows a regression against the ceilings of an earlier release.
+const OUTDATED_MESSAGE: &str = "; these ceilings were recorded by a release that forgave small changes of colour and shape, \
+    so if the candidate has not changed, review this and run `fidelis baseline --force`";
 
 /// How far a view may differ from its ceiling.
 #[derive(Clone, Copy)]
@@ -17,17 +21,23 @@ pub(crate) struct Tolerance {
     points: f64,
     /// How far a wrong spot may be from a recorded one, in CSS pixels.
     spot_distance_px: i32,
+    /// Whether the ceilings were recorded by a release that measured differently.
+    is_outdated: bool,
 }
 
 impl Tolerance {
     /// The same browser and fonts give the same score, apart from floating-point rounding.
-    pub(crate) const SAME_ENVIRONMENT: Self = Self { fraction: 0.0, points: 1e-9, spot_distance_px: 2 };
+    pub(crate) const SAME_ENVIRONMENT: Self =
+        Self { fraction: 0.0, points: 1e-9, spot_distance_px: 2, is_outdated: false };
 
     /// Another browser or other fonts draw a known fault a little differently, and may move it by a line of text.
-    const OTHER_ENVIRONMENT: Self = Self { fraction: 0.1, points: 0.05, spot_distance_px: 24 };
+    const OTHER_ENVIRONMENT: Self = Self { fraction: 0.1, points: 0.05, spot_distance_px: 24, is_outdated: false };
 
     /// The tolerance for `ceilings` on a machine with this `environment`.
     pub(crate) fn of(ceilings: &Ceilings, environment: &Environment) -> Self {
+        if ceilings.metric != Some(METRIC) && !ceilings.cases.is_empty() {
+            return Self { is_outdated: true, ..Self::OTHER_ENVIRONMENT };
+        }
         if ceilings.environment == environment.digest() { Self::SAME_ENVIRONMENT } else { Self::OTHER_ENVIRONMENT }
     }
 }
@@ -96,9 +106,10 @@ pub(crate) fn regression(
     let is_dropped = |key: &&String| !key.starts_with("page") && !views.iter().any(|(other, _)| other == *key);
     let dropped = || ceilings.views.keys().find(is_dropped).map(|key| format!("{key} has a ceiling, but did not run"));
     let first = regressions.next().or_else(dropped)?;
+    let hint = if tolerance.is_outdated { OUTDATED_MESSAGE } else { "" };
     Some(match regressions.count() {
-        0 => first,
-        more => format!("{first} (and {more} more)"),
+        0 => format!("{first}{hint}"),
+        more => format!("{first} (and {more} more){hint}"),
     })
 }
 

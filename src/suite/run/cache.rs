@@ -173,7 +173,11 @@ fn cache_key(session: &Session, spec: &CaseSpec, options: &MeasureOptions) -> St
     let adds_widths = options.probes && (spec.is_probed || !revealed.is_empty());
     let added = adds_widths.then(|| (revealed, suite.held_back_widths(spec)));
     let sides = (&spec.reference, &spec.candidate, &spec.options, &suite.browser, &suite.paths, export_times(spec));
-    files::digest(format!("{} {sides:?} {fonts:?} {added:?} {}", session.cache_key, session.options.keep_pictures))
+    files::digest(format!(
+        "{} {sides:?} {fonts:?} {added:?} {:?}",
+        session.cache_key,
+        (session.options.keep_pictures, session.options.trials)
+    ))
 }
 
 /// When a reference and the exports beside it were last saved, which decides which of them is drawn. Empty for a

@@ -25,16 +25,35 @@ fn between(last: &Case, now: &Case) -> Change {
     };
     let was_sought =
         |cause: &&Cause| cause.views.iter().filter_map(|&index| last.comparison.views.get(index)).any(is_covered);
-    let gone = last.comparison.causes.iter().filter(|cause| !has(now, cause)).filter(was_sought);
+    let gone = last
+        .comparison
+        .causes
+        .iter()
+        .filter(|cause| !has(now, cause) && !is_reworded(cause, last, now))
+        .filter(was_sought);
     Change {
         mean_before: last.mean(),
         mean: now.mean(),
+        distance: last.comparison.distance.map(|_| [last.distance(), now.distance()]),
         wrong_widths: (!last.probes.is_empty() && !now.probes.is_empty()).then(|| [last, now].map(Case::wrong_widths)),
         same_render: is_same_render(last, now),
         fixed: gone.map(|cause| cause.message.clone()).collect(),
         unchanged: ids(true),
         new: ids(false),
     }
+}
+
+/// Whether a cause of the last check has a new one in its place. Nothing is fixed by a change that made things worse.
+fn is_reworded(cause: &Cause, last: &Case, now: &Case) -> bool {
+    let view = |case: &Case, index: &usize| case.comparison.views.get(*index).map(|view| (view.page, view.width));
+    let is_new = |other: &&Cause| last.comparison.causes.iter().all(|old| old.id != other.id);
+    let is_in_its_place = |other: &Cause| {
+        let is_same_view =
+            cause.views.first().zip(other.views.first()).is_some_and(|(old, new)| view(last, old) == view(now, new));
+        let is_same_element = cause.finding.selector.is_some() && cause.finding.selector == other.finding.selector;
+        is_same_element || is_same_view && cause.finding.home.overlaps(other.finding.home)
+    };
+    now.distance() > last.distance() || now.comparison.causes.iter().filter(is_new).any(is_in_its_place)
 }
 
 /// Whether the candidate's pixels are the same in every view that both checks have, and no failing range has moved.

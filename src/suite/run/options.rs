@@ -23,6 +23,8 @@ pub(crate) struct CheckOptions {
     pub resume: bool,
     /// Whether to ignore cached results.
     pub fresh: bool,
+    /// The budget of trials for each case, unless it is the default.
+    pub trials: Option<u32>,
     /// Whether the run goes into the history.
     pub record: bool,
 }

@@ -7,7 +7,7 @@ use std::sync::{LazyLock, OnceLock};
 use super::options::CheckOptions;
 use crate::error::{Error, Result};
 use crate::process::interrupt;
-use crate::render::Studio;
+use crate::render::RenderContext;
 use crate::result::Problem;
 use crate::result::run::{Run, Shard};
 use crate::suite::config::CaseSpec;
@@ -28,7 +28,7 @@ pub(crate) struct Session<'a> {
     pub suite: &'a Suite,
     pub state: StateDir,
     pub environment: Environment,
-    pub studio: &'a Studio,
+    pub render_context: &'a RenderContext,
     pub options: &'a CheckOptions,
     /// The checksums of the files that the lock covers, as they were when the session began.
     pub files: Checksums,
@@ -42,7 +42,7 @@ pub(crate) struct Session<'a> {
 
 impl<'a> Session<'a> {
     /// A session on the suite as it is. Neither the lock nor the self-test is verified.
-    pub(crate) fn new(suite: &'a Suite, studio: &'a Studio, options: &'a CheckOptions) -> Result<Self> {
+    pub(crate) fn new(suite: &'a Suite, render_context: &'a RenderContext, options: &'a CheckOptions) -> Result<Self> {
         let (files, environment) =
             rayon::join(|| locked_files::current(suite), || Environment::detect(suite.browser.as_deref()));
         let mut cases = suite.select(&options.cases)?;
@@ -52,7 +52,7 @@ impl<'a> Session<'a> {
         let cache_key = format!("{} {} {:?}", *BUILD_ID, environment.digest(), files.get(SETTINGS_FILE));
         let converter_checksums = vec![OnceLock::new(); suite.settings.cases.len()];
         let state = StateDir::open(&suite.paths)?;
-        Ok(Self { suite, state, environment, studio, options, files, cases, cache_key, converter_checksums })
+        Ok(Self { suite, state, environment, render_context, options, files, cases, cache_key, converter_checksums })
     }
 
     /// A warning, if the browser or the fonts are not those of the lock.

@@ -37,7 +37,7 @@ impl Surveys {
         let widths = Vec::from_iter(BTreeSet::from(sample.map(|width| width.copied().unwrap_or(FALLBACK_WIDTH))));
         let reference = Some(&spec.reference).filter(|source| matches!(source.kind(), Ok(Kind::Page)));
         let sides = Vec::from_iter([candidate].into_iter().chain(reference));
-        let survey = |side: &&Source| session.studio.survey(side, options, &widths);
+        let survey = |side: &&Source| session.render_context.survey(side, options, &widths);
         let mut taken = parallel::map(&sides, Some(sides.len()), survey)?.into_iter();
         Ok(Self { candidate: taken.next().unwrap_or_default(), reference: taken.next().unwrap_or_default() })
     }

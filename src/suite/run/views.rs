@@ -51,7 +51,7 @@ pub(super) fn measure(
     } else {
         Vec::new()
     };
-    let Outcome { comparison, mut inputs } = comparer.at_fixed_and(&added, progress)?;
+    let Outcome { comparison, mut inputs, .. } = comparer.at_fixed_and(&added, progress)?;
     let mut case = Case { probes: added, ..with_pixel_gate(spec, comparison) };
     let views = &case.comparison.views;
     if is_probed && !wanted.fail_fast && wanted.out.is_some() {
@@ -85,7 +85,10 @@ pub(super) fn measure(
 impl<'a> Comparer<'a> {
     fn new(session: &'a Session, spec: &'a CaseSpec, candidate: &'a Source, wanted: &MeasureOptions) -> Self {
         let is_cached = wanted.out.is_some() && !wanted.holdout && !session.options.fresh;
+        // What a converter writes is not for editing, and the holdout gives no advice.
+        let default_trials = if spec.candidate.is_some() { Options::default().trials } else { 0 };
         let options = Options {
+            trials: if wanted.holdout { 0 } else { session.options.trials.unwrap_or(default_trials) },
             out: wanted.out.clone(),
             explain: wanted.out.is_some(),
             fail_fast: wanted.fail_fast,
@@ -114,19 +117,20 @@ impl<'a> Comparer<'a> {
             widths.sort_unstable();
             return self.at(&widths, options, progress);
         }
-        let fixed = compare::run(self.session.studio, &self.spec.reference, self.candidate, options, progress)?;
+        let fixed = compare::run(self.session.render_context, &self.spec.reference, self.candidate, options, progress)?;
         if added.is_empty() {
             return Ok(fixed);
         }
-        let beside = Options { out: options.out.as_ref().map(|out| out.join("revealed")), ..options.clone() };
+        let trials = if fixed.comparison.passed() { options.trials } else { 0 };
+        let beside = Options { trials, out: options.out.as_ref().map(|out| out.join("revealed")), ..options.clone() };
         let more = self.at(added, &beside, NO_PROGRESS)?;
         let inputs = fixed.inputs.zip(more.inputs).map(|(fixed, more)| [fixed, more].concat());
-        Ok(Outcome { comparison: compare::join(fixed.comparison, more.comparison), inputs })
+        Ok(Outcome { comparison: compare::join(fixed.comparison, more.comparison), inputs, ..fixed })
     }
 
     /// Compares at `widths`. A reference that is not live has other widths only in its held-back screenshots.
     fn at(&self, widths: &[u32], options: &Options, progress: Progress) -> Result<Outcome> {
-        let (Session { suite, studio, .. }, spec) = (self.session, self.spec);
+        let (Session { suite, render_context, .. }, spec) = (self.session, self.spec);
         let mut options = options.clone();
         options.render.widths = widths.into();
         let reference = if spec.is_live {
@@ -134,7 +138,7 @@ impl<'a> Comparer<'a> {
         } else {
             HeldWidths::screenshots_folder(&suite.paths, &spec.name).into()
         };
-        compare::run(studio, &reference, self.candidate, &options, progress)
+        compare::run(render_context, &reference, self.candidate, &options, progress)
     }
 
     /// The ranges that fail. Where a width in between cannot be measured, an edge stays at the last width that was.

@@ -3,11 +3,11 @@
 use serde_json::json;
 
 use super::grading::{Trial, graded};
-use super::pixels;
+use super::{pixels, subtle};
 use crate::compare::{self, Options};
 use crate::error::{Error, Result};
 use crate::picture::Picture;
-use crate::render::{Kind, Source, Studio};
+use crate::render::{Kind, RenderContext, Source};
 use crate::result::run::Case;
 use crate::result::{Rule, Verdict};
 use crate::suite::config::widths::{FALLBACK_WIDTH, extremes};
@@ -18,12 +18,23 @@ const SCRIPT: &str = include_str!("mutate.js");
 
 use BuiltinFixture::*;
 
-const AFTER_TWICE: [BuiltinFixture; 8] =
-    [Shifted1px, ShiftedHalfPixel, MovedTitle, MissingPicture, WrongFont, LostSmallElement, Tinted, Blank];
+const AFTER_TWICE: [BuiltinFixture; 11] = [
+    Shifted1px,
+    ShiftedHalfPixel,
+    MovedTitle,
+    MissingPicture,
+    WrongFont,
+    LostSmallElement,
+    LighterText,
+    RoundedCorner,
+    DashedLine,
+    Tinted,
+    Blank,
+];
 
 /// A reference, drawn once, from which fixtures are made.
 struct Bench<'a> {
-    studio: &'a Studio,
+    render_context: &'a RenderContext,
     reference: &'a Source,
     is_page: bool,
     options: Options,
@@ -56,7 +67,9 @@ fn reason_to_skip(fixture: BuiltinFixture) -> &'static str {
     match fixture {
         MovedTitle => "no title was found",
         MissingPicture => "no picture was found",
-        WrongFont => "no text was found",
+        WrongFont | LighterText => "no text was found",
+        RoundedCorner => "no square corner was found",
+        DashedLine => "no thin line was found",
         LostSmallElement => "no small element was found",
         _ => "the reference is of one colour",
     }
@@ -70,7 +83,7 @@ pub(super) fn try_all(session: &Session, spec: &CaseSpec) -> Vec<Case> {
     let options = Options { explain: false, ..session.suite.compare_options(spec) };
     let cache = tempfile::tempdir().map_err(Error::write(&std::env::temp_dir()));
     let (bench, _cache) =
-        match cache.and_then(|cache| Ok((Bench::new(session.studio, spec, options, cache.path())?, cache))) {
+        match cache.and_then(|cache| Ok((Bench::new(session.render_context, spec, options, cache.path())?, cache))) {
             Ok(ready) => ready,
             Err(error) => return vec![grade(RenderedTwice, Err(error))],
         };
@@ -85,39 +98,54 @@ pub(super) fn try_all(session: &Session, spec: &CaseSpec) -> Vec<Case> {
 
 impl<'a> Bench<'a> {
     /// Fixtures are made at the widest width, at which a page hides least.
-    fn new(studio: &'a Studio, spec: &'a CaseSpec, mut options: Options, cache: &std::path::Path) -> Result<Self> {
+    fn new(
+        render_context: &'a RenderContext,
+        spec: &'a CaseSpec,
+        mut options: Options,
+        cache: &std::path::Path,
+    ) -> Result<Self> {
         let (reference, is_page) = (&spec.reference, spec.reference.kind()? == Kind::Page);
         options.render.widths = spec.extreme_widths().pop().or(is_page.then_some(FALLBACK_WIDTH)).into_iter().collect();
         options.cache = Some(cache.into());
-        let picture = opaque(compare::draw(studio, reference, &options)?.0);
-        Ok(Self { studio, reference, is_page, options, picture })
+        let picture = opaque(compare::draw(render_context, reference, &options)?.0);
+        Ok(Self { render_context, reference, is_page, options, picture })
     }
 
     fn twice(&self, spec: &CaseSpec) -> Result<Trial> {
         if !self.is_page {
-            return self
-                .against(&opaque(compare::draw(self.studio, self.reference, &self.options)?.0), self.options.rule);
+            return self.against(
+                &opaque(compare::draw(self.render_context, self.reference, &self.options)?.0),
+                self.options.rule,
+            );
         }
         let mut options = self.options.clone();
         options.render.widths = extremes(&[spec.extreme_widths(), options.render.widths].concat());
-        Ok(compare::run(self.studio, self.reference, self.reference, &options, &|_, _| ())?.comparison.into())
+        Ok(compare::run(self.render_context, self.reference, self.reference, &options, &|_, _| ())?.comparison.into())
     }
 
     fn attempt(&self, fixture: BuiltinFixture) -> Result<Trial> {
         let skipped = || Ok(Trial::Skipped(reason_to_skip(fixture).into()));
         if self.is_page && matches!(fixture, MovedTitle | MissingPicture | WrongFont | LostSmallElement | Blank) {
             let spoiled = Source { script: Some(self.script(fixture)), ..self.reference.clone() };
-            let comparison = compare::run(self.studio, self.reference, &spoiled, &self.options, &|_, _| ())?.comparison;
+            let comparison =
+                compare::run(self.render_context, self.reference, &spoiled, &self.options, &|_, _| ())?.comparison;
             let is_plain = || -> Result<bool> {
                 Ok(pixels::differ_plainly(
                     &self.picture,
-                    &opaque(compare::draw(self.studio, &spoiled, &self.options)?.0),
+                    &opaque(compare::draw(self.render_context, &spoiled, &self.options)?.0),
                 ))
             };
             let is_void = comparison.passed()
                 && fixture != Blank
                 && (comparison.views.iter().all(|view| view.identical) || !is_plain()?);
             return if is_void { skipped() } else { Ok(comparison.into()) };
+        }
+        if matches!(fixture, LighterText | RoundedCorner | DashedLine) {
+            if self.options.rule == Rule::Score || self.options.shift > 1 {
+                return Ok(Trial::Skipped("the settings forgive a change this small".into()));
+            }
+            let made = subtle::make(fixture, &self.picture, &self.options.render.ignore);
+            return made.map_or_else(skipped, |made| self.against(&made, self.options.rule));
         }
         let Some(made) = pixels::make(fixture, &self.picture, &self.options.render.ignore) else { return skipped() };
         // The tint tries the threshold, which a spot would stand in for.

@@ -6,5 +6,6 @@ mod builtin;
 mod grading;
 mod pixels;
 mod runner;
+mod subtle;
 
 pub(super) use runner::{require_pass, run_fixtures, sample_cases};

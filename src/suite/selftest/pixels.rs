@@ -39,6 +39,7 @@ pub(super) fn make(fixture: BuiltinFixture, picture: &Picture, ignored: &[Rect])
     let cut = |rect: Rect| picture.crop(rect.x, rect.y, rect.width, rect.height);
     let whole = Rect::between(0, 0, picture.width() as i32, picture.height() as i32);
     match fixture {
+        BuiltinFixture::LighterText | BuiltinFixture::RoundedCorner | BuiltinFixture::DashedLine => None,
         BuiltinFixture::RenderedTwice => Some(picture.clone()),
         BuiltinFixture::Shifted1px => Some(cut(whole.moved(-1, -1))),
         BuiltinFixture::ShiftedHalfPixel => Some(painted(picture, |x, y| {

@@ -22,6 +22,9 @@ const STEPS_PER_POINT: f64 = 1000.0;
 /// The most spots that are listed for a view, so that it stays one readable line. More are merged with neighbours.
 const MAX_SPOTS: usize = 12;
 
+/// The edition of the score. It rises when a release measures the same pictures differently.
+pub(crate) const METRIC: u32 = 2;
+
 /// The content of `baselines/ceilings.toml`.
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -31,6 +34,9 @@ pub(crate) struct Ceilings {
     /// A hash of the browser and fonts with which the ceilings were first recorded, or last recorded with `--force`.
     #[serde(default)]
     pub environment: String,
+    /// The [`METRIC`] at that time. The first release wrote none.
+    #[serde(default)]
+    pub metric: Option<u32>,
     #[serde(default, rename = "case")]
     pub cases: BTreeMap<String, CaseCeilings>,
 }
@@ -80,7 +86,8 @@ impl Ceilings {
             format!("\n[case.{}]\n{}", toml_file::quoted(name), case.to_toml())
         };
         let tables: String = self.cases.iter().map(table).collect();
-        let text = format!("# {COMMENT}\nversion = {version}\nenvironment = {environment}\n{tables}");
+        let metric = self.metric.map(|metric| format!("metric = {metric}\n")).unwrap_or_default();
+        let text = format!("# {COMMENT}\nversion = {version}\nenvironment = {environment}\n{metric}{tables}");
         files::write(&Self::path(paths), text)
     }
 }

@@ -20,8 +20,8 @@ pub(crate) fn record(paths: &SuitePaths, run: &Run, note: &str) -> Result<()> {
         total: held.widths.total + held.cases.total,
     });
     let (time, note) = (format!("{:.0}", jiff::Timestamp::now()), note.into());
-    let Run { kind, verdict, score, mean, .. } = *run;
-    let record = Record { version: VERSION, time, kind, verdict, score, mean, tally, note };
+    let Run { kind, verdict, score, mean, distance, .. } = *run;
+    let record = Record { version: VERSION, time, kind, verdict, score, mean, distance, tally, note };
     let state = StateDir::open(paths)?;
     let (_guard, path) = (state.exclusive(FILE)?, state.folder.join(FILE));
     let append = || {

@@ -1,11 +1,15 @@
 //! `fidelis compare`: its verdicts, its findings and what it prints.
 
 mod blog;
+mod distance;
 mod findings;
 mod formats;
+mod inspect;
 mod library;
 mod limits;
 mod output;
+mod repair;
+mod subtle;
 mod verdicts;
 
 use image::{Rgba, RgbaImage};

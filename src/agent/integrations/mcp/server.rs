@@ -11,7 +11,7 @@ use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler, ServiceExt, tool, tool_handler, tool_router};
 use tokio::sync::{Mutex, watch};
 
-use super::tools::{Check, Compare, Inspect, Reply, Tools};
+use super::tools::{Check, Compare, Fix, Inspect, Reply, Tools};
 use crate::compare::Progress;
 use crate::error::{Error, Result};
 use crate::process::interrupt::Cancellation;
@@ -57,8 +57,15 @@ impl Server {
         self.call(context, |tools, progress| tools.compare(arguments, progress)).await
     }
 
+    /// Edit the CSS of the suite's pages with the changes that are seen to bring them closer: lengths, colours and
+    /// keywords. Call it once the markup and the text are there. Gives the patch that it made, and what is left.
+    #[tool(annotations(read_only_hint = false, destructive_hint = true, open_world_hint = false))]
+    async fn fix(&self, Parameters(arguments): Parameters<Fix>, context: Context) -> CallToolResult {
+        self.call(context, |tools, progress| tools.fix(arguments, progress)).await
+    }
+
     /// Look closely at one region of a case of the suite: reference, candidate and difference side by side, with the
-    /// findings there.
+    /// findings there and the reference's measurements: boxes, gaps, colours, text sizes and line heights.
     // Not read-only: it runs the check first if that has not run yet.
     #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
     async fn inspect(&self, Parameters(arguments): Parameters<Inspect>, context: Context) -> CallToolResult {

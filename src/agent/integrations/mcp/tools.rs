@@ -12,16 +12,19 @@ use crate::agent::served_check::{self, Address};
 use crate::agent::workspace::resolved;
 use crate::compare::{self, Options, Progress};
 use crate::error::{Error, Result};
-use crate::render::{Source, Studio};
+use crate::render::{RenderContext, Source};
 use crate::report::text::{percent, plain};
 use crate::result::{Rect, Verdict, View};
-use crate::suite::{AccessPolicy, Suite, case_sources};
+use crate::suite::commands::fix::{self, FixedSuite};
+use crate::suite::{AccessPolicy, CheckOptions, Suite, case_sources};
 use crate::{files, report};
 
 /// How much of a view is shown when there is neither a region nor a finding to look at, in CSS pixels.
 const TOP_OF_VIEW: u32 = 600;
 /// The most findings that `inspect` lists; an agent fixes one at a time.
 const MAX_FINDINGS: usize = 8;
+/// The most of a line of a patch that `fix` shows.
+const MAX_PATCH_LINE_BYTES: usize = 400;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -29,6 +32,17 @@ pub(super) struct Check {
     /// The names or tags of the cases to check. Leave it out for all.
     #[serde(default)]
     cases: Vec<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Fix {
+    /// The names or tags of the cases to repair. Leave it out for all.
+    #[serde(default)]
+    cases: Vec<String>,
+    /// Only show the patch, and change no file.
+    #[serde(default)]
+    dry_run: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -68,18 +82,18 @@ pub(super) struct Reply {
 
 pub(super) struct Tools {
     folder: Option<PathBuf>,
-    studio: Studio,
+    render_context: RenderContext,
     /// The views that the last check of each case showed.
     shown: BTreeMap<String, Vec<View>>,
 }
 
 impl Tools {
     pub(super) fn new(folder: Option<PathBuf>) -> Self {
-        Self { folder, studio: Studio::default(), shown: BTreeMap::new() }
+        Self { folder, render_context: RenderContext::default(), shown: BTreeMap::new() }
     }
 
     pub(super) fn check(&mut self, Check { cases }: Check, progress: Progress) -> Result<Reply> {
-        let run = served_check::check(self.folder.as_deref(), &self.studio, cases, progress)?;
+        let run = served_check::check(self.folder.as_deref(), &self.render_context, cases, progress)?;
         self.shown.extend(run.cases.iter().map(|case| (case.name.clone(), case.comparison.views.clone())));
         // The picture paths in a loop's answer are relative to its workspace.
         let base = self.served_by().map(|address| address.workspace).unwrap_or_default();
@@ -102,12 +116,33 @@ impl Tools {
         let mut options = Options { out: Some(out.path().into()), ..Options::default() };
         options.threshold = threshold.unwrap_or(options.threshold);
         (options.render.widths, options.render.hidden) = (widths, reach.secret);
-        let mut comparison = compare::run(&self.studio, &reference, &candidate, &options, progress)?.comparison;
+        let mut comparison = compare::run(&self.render_context, &reference, &candidate, &options, progress)?.comparison;
         let pictures = instructions::pictures_of(&comparison).into_iter().map(files::read).collect::<Result<_>>()?;
         // The temporary files are about to be removed, so the text must not name them.
         comparison.views.iter_mut().for_each(|view| view.diff = None);
         comparison.causes.iter_mut().for_each(|cause| cause.picture = None);
         Ok(Reply::new(report::terminal::comparison(&comparison, false), pictures, comparison.verdict))
+    }
+
+    pub(super) fn fix(&mut self, Fix { cases, dry_run }: Fix, progress: Progress) -> Result<Reply> {
+        if self.served_by().is_some() {
+            return Err(Error::Usage(
+                "inside `fidelis loop` the reference is out of reach; its --fix does this after your turn".into(),
+            ));
+        }
+        let options = CheckOptions { cases, ..CheckOptions::default() };
+        let FixedSuite { distance_before, run, patch } =
+            fix::fix(&Suite::open(self.root())?, &self.render_context, &options, progress)?;
+        if !dry_run {
+            patch.write()?;
+        }
+        // A minified stylesheet is one line.
+        let diff = patch.diff();
+        let mut lines: Vec<String> =
+            diff.lines().map(|line| plain(&line[..line.floor_char_boundary(MAX_PATCH_LINE_BYTES)])).collect();
+        lines.extend(report::fix::summary(patch.files().len(), [distance_before, run.distance], !dry_run, run.verdict));
+        lines.extend(report::run::brief(&run));
+        Ok(Reply::new(lines, Vec::new(), run.verdict))
     }
 
     pub(super) fn inspect(&mut self, Inspect { case, width, page, region }: Inspect) -> Result<Reply> {
@@ -122,7 +157,7 @@ impl Tools {
         options.render.pages = shown.page.iter().map(|page| *page..=*page).collect();
         let top = Rect { x: 0, y: 0, width: shown.width, height: TOP_OF_VIEW };
         let area = region.or(shown.findings.first().map(|finding| finding.rect)).unwrap_or(top);
-        let (view, picture) = compare::inspect(&self.studio, &reference, &candidate, &options, area)?;
+        let (view, picture, measured) = compare::inspect(&self.render_context, &reference, &candidate, &options, area)?;
 
         let score = view.score.map_or("none".into(), percent);
         let mut lines = vec![format!("View {}: {}, score {score}", view.label(), view.verdict)];
@@ -130,6 +165,8 @@ impl Tools {
         lines.push(format!("The picture shows {x},{y},{width},{height}: reference, candidate and difference."));
         let within = view.findings.iter().filter(|finding| finding.rect.overlaps(area)).take(MAX_FINDINGS);
         lines.extend(within.map(|finding| format!("- {}", plain(&finding.message))));
+        lines.push("Measured in the reference:".into());
+        lines.extend(report::measurements::lines(&measured, false));
         Ok(Reply::new(lines, vec![picture.png()], view.verdict))
     }
 

@@ -76,7 +76,7 @@ fn any_frame_says(visit: &mut Visit, name: &str, args: serde_json::Value) -> Bro
     }
 }
 
-fn capture_area(visit: &Visit, part: usize) -> Option<Rect> {
+pub(crate) fn capture_area(visit: &Visit, part: usize) -> Option<Rect> {
     match visit.page.subject() {
         Some(_) if visit.page.setting.options.slides.is_some() => {
             visit.status.subjects.get(part).map(|slide| slide.rect())
@@ -142,7 +142,7 @@ fn add_far_frames(visit: &mut Visit, picture: &mut Picture, area: Rect) -> Brows
     if frames.is_empty() { Ok(()) } else { visit.tab.call_script("peek", json!([0])) }
 }
 
-fn screenshot(visit: &mut Visit, area: Rect) -> BrowserResult<Picture> {
+pub(crate) fn screenshot(visit: &mut Visit, area: Rect) -> BrowserResult<Picture> {
     let x = f64::from(area.x) + visit.status.overhang;
     let params = json!({
         "optimizeForSpeed": true,

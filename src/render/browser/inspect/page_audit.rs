@@ -13,7 +13,7 @@ use crate::render::browser::net::{HttpResponse, Usage, abbreviate_data_url};
 use crate::render::browser::session::{Page, Visit};
 use crate::render::chromium::{BrowserResult, text};
 use crate::render::layout::STYLES;
-use crate::render::setting::Setting;
+use crate::render::settings::SourceSettings;
 use crate::render::source::Source;
 use crate::result::Size;
 
@@ -32,7 +32,7 @@ pub(crate) struct Description {
 }
 
 /// Lists what a page is made of at each of `widths`, which should rise.
-pub(crate) fn audit(source: &Source, setting: &Setting, widths: &[u32]) -> Result<Vec<Survey>> {
+pub(crate) fn audit(source: &Source, setting: &SourceSettings, widths: &[u32]) -> Result<Vec<Survey>> {
     let page = Page::new(source, setting)?;
     let mut last: Option<Visit> = None;
     let mut audit_at = |width: u32| {

@@ -1,6 +1,7 @@
 //! Serves a local page from a loopback origin. Requests come over the browser's own connection and no port is opened,
 //! so no other program can read what is served, and the page has the same address in every run and in a remote browser.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
@@ -28,6 +29,8 @@ pub(crate) struct Server {
     mime: &'static str,
     /// The page as it was when it was opened.
     body: Vec<u8>,
+    /// Texts that are served in place of files.
+    pub edited: BTreeMap<PathBuf, String>,
 }
 
 impl Server {
@@ -40,7 +43,7 @@ impl Server {
 
     /// Serves `body` in place of the root's own page.
     pub(crate) fn new(root: Root, mime: &'static str, body: Vec<u8>) -> Self {
-        Self { root, mime, body }
+        Self { root, mime, body, edited: BTreeMap::new() }
     }
 
     pub(crate) fn url(&self) -> Result<Url> {
@@ -76,6 +79,7 @@ impl Server {
                 self.root.admit(&file).map_err(String::from).and_then(|real| Ok((mime(&file, request), read(&real)?)))
             }
         };
+        let found = found.map(|(mime, body)| (mime, self.edited.get(&file).map_or(body, |text| text.clone().into())));
         (found.map_or_else(Route::Refuse, |(mime, body)| Route::Send(respond(mime, body))), Some(file))
     }
 }

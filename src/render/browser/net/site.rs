@@ -34,6 +34,11 @@ enum Backend {
 
 impl Site {
     pub(crate) fn of(source: &Source, options: &RenderOptions) -> Result<Self> {
+        let local = |page: &std::path::Path| {
+            let mut server = Server::page(page, options)?;
+            server.edited.clone_from(&source.edited);
+            Self::local(server, options)
+        };
         match &source.location {
             Location::Url(url) => Ok(Self::live(url, options)),
             Location::Path(folder) if folder.join(FROZEN_MANIFEST).is_file() => {
@@ -45,9 +50,7 @@ impl Site {
                     is_offline: true,
                 })
             }
-            Location::Path(folder) if folder.is_dir() => {
-                Self::local(Server::page(&folder.join("index.html"), options)?, options)
-            }
+            Location::Path(folder) if folder.is_dir() => local(&folder.join("index.html")),
             Location::Path(file) if is_mhtml(&files::head(file, HEAD_BYTES)?) => {
                 let saved = Mhtml::open(file)?;
                 Ok(Self {
@@ -57,7 +60,7 @@ impl Site {
                     is_offline: true,
                 })
             }
-            Location::Path(page) => Self::local(Server::page(page, options)?, options),
+            Location::Path(page) => local(page),
         }
     }
 
@@ -160,8 +163,13 @@ impl Site {
 
     /// The text at a URL, unless getting it would take a request to a real host.
     pub(crate) fn text(&self, url: &str) -> Option<String> {
+        self.bytes(url).map(|bytes| files::text(&bytes))
+    }
+
+    /// The same as bytes.
+    pub(crate) fn bytes(&self, url: &str) -> Option<Vec<u8>> {
         match self.answer(&HttpRequest::get(url)).0 {
-            Route::Send(response) => Some(files::text(&response.body)),
+            Route::Send(response) if response.status < 300 => Some(response.body),
             _ => None,
         }
     }

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::render::browser::net::{Server, Site};
 use crate::render::chromium::BrowserError;
 use crate::render::root::Root;
-use crate::render::setting::Setting;
+use crate::render::settings::SourceSettings;
 use crate::render::source::Source;
 use crate::result::{Problem, ProblemKind};
 
@@ -33,21 +33,21 @@ pub(crate) struct Page {
     /// The source as the user named it.
     pub name: String,
     pub site: Arc<Site>,
-    pub setting: Setting,
+    pub setting: SourceSettings,
     pub script: Option<String>,
     /// Whether it is an SVG document, which is as large as the viewport and keeps its transparency.
     pub is_drawing: bool,
 }
 
 impl Page {
-    pub(crate) fn new(source: &Source, setting: &Setting) -> Result<Arc<Self>> {
+    pub(crate) fn new(source: &Source, setting: &SourceSettings) -> Result<Arc<Self>> {
         let site = Arc::new(Site::of(source, &setting.options)?);
         let (name, script) = (source.to_string(), source.script.clone());
         Ok(Arc::new(Self { name, site, setting: setting.clone(), script, is_drawing: false }))
     }
 
     /// An SVG document that is served in place of the root's page.
-    pub(crate) fn drawing(name: String, root: Root, svg: String, setting: &Setting) -> Result<Arc<Self>> {
+    pub(crate) fn drawing(name: String, root: Root, svg: String, setting: &SourceSettings) -> Result<Arc<Self>> {
         let server = Server::new(root, "image/svg+xml;charset=utf-8", svg.into());
         let site = Arc::new(Site::local(server, &setting.options)?);
         Ok(Arc::new(Self { name, site, setting: setting.clone(), script: None, is_drawing: true }))

@@ -13,7 +13,7 @@ use crate::render::cache;
 use crate::render::document::pdf::Document;
 use crate::render::fonts::{self, Fonts};
 use crate::render::options::RenderOptions;
-use crate::render::setting::Setting;
+use crate::render::settings::SourceSettings;
 
 /// The environment variable that names the program.
 const VARIABLE: &str = "FIDELIS_SOFFICE";
@@ -41,7 +41,7 @@ pub(crate) fn find() -> Result<PathBuf> {
 }
 
 /// The document at `path`, whose content is `bytes`, as LibreOffice draws it.
-pub(super) fn convert(path: &Path, bytes: &[u8], setting: &Setting) -> Result<Document> {
+pub(super) fn convert(path: &Path, bytes: &[u8], setting: &SourceSettings) -> Result<Document> {
     let program = find().map_err(|cause| {
         Error::Unavailable(format!("cannot draw {}: {cause}; or export a PDF beside the file", path.display()))
     })?;

@@ -10,12 +10,12 @@ use crate::render::document::pdf::{Document, normalized};
 use crate::render::document::stand_in::{self, Export, StandIn};
 use crate::render::exports;
 use crate::render::fonts::{self, Fonts};
-use crate::render::renderer::Opened;
-use crate::render::setting::Setting;
+use crate::render::renderer::OpenedSource;
+use crate::render::settings::SourceSettings;
 use crate::render::source::{Kind, Source};
 use crate::result::{Problem, ProblemKind, Side};
 
-pub(in crate::render::document) fn open(path: &Path, setting: &Setting) -> Result<Box<dyn Opened>> {
+pub(in crate::render::document) fn open(path: &Path, setting: &SourceSettings) -> Result<Box<dyn OpenedSource>> {
     let bytes = files::read(path)?;
     let contents = Contents::of(&bytes).map_err(|cause| Error::input(path.display(), cause))?;
     let note =
@@ -51,12 +51,16 @@ pub(in crate::render::document) fn open(path: &Path, setting: &Setting) -> Resul
 
 /// Only a reference is replaced by its export, and not when the other side is an Office file too: those two are only
 /// comparable if one program draws both.
-fn wants_export(setting: &Setting) -> bool {
+fn wants_export(setting: &SourceSettings) -> bool {
     setting.side == Side::Reference && !matches!(setting.other.as_ref().map(Source::kind), Some(Ok(Kind::Office)))
 }
 
 /// The opened export, or the reason why it is out of date.
-fn current(export: &Export, contents: &Contents, setting: &Setting) -> Result<Result<Box<dyn Opened>, String>> {
+fn current(
+    export: &Export,
+    contents: &Contents,
+    setting: &SourceSettings,
+) -> Result<Result<Box<dyn OpenedSource>, String>> {
     if export.is_stale {
         return Ok(Err("is older".into()));
     }
@@ -70,7 +74,7 @@ fn current(export: &Export, contents: &Contents, setting: &Setting) -> Result<Re
     })
 }
 
-fn drawn_by(path: &Path, contents: &Contents, setting: &Setting) -> String {
+fn drawn_by(path: &Path, contents: &Contents, setting: &SourceSettings) -> String {
     let caveat = format!("is drawn by LibreOffice, which is not {} and may lay it out differently", contents.program);
     if wants_export(setting) { format!("{caveat}; export {}.pdf to use that instead", path.display()) } else { caveat }
 }
@@ -82,7 +86,7 @@ fn hidden(slides: &[u32]) -> Option<String> {
 }
 
 /// A warning for each font that the document names and that is neither installed nor, being embedded, in the PDF.
-fn lacking_fonts(contents: &Contents, document: &Document, setting: &Setting) -> Result<Vec<Problem>> {
+fn lacking_fonts(contents: &Contents, document: &Document, setting: &SourceSettings) -> Result<Vec<Problem>> {
     let installed = Fonts::load(&setting.options.fonts)?;
     let drawn: Vec<String> = document.font_names().iter().map(|name| normalized(name)).collect();
     let is_lacking =

@@ -15,8 +15,8 @@ use hayro::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
 use super::flaw::Flaw;
 use super::{draw, faces};
 use crate::error::{Error, Result};
-use crate::render::renderer::{Drawn, Extent, Opened, Part, Renderer, Request, Shot};
-use crate::render::setting::Setting;
+use crate::render::renderer::{Drawn, Extent, OpenedSource, Part, Renderer, Request, Shot};
+use crate::render::settings::SourceSettings;
 use crate::result::{Problem, ProblemKind, Severity};
 
 /// A run over more pages than this would take hours.
@@ -29,7 +29,7 @@ const STACK_BYTES: usize = 64 << 20;
 pub(crate) struct Document {
     pdf: Arc<Pdf>,
     name: String,
-    setting: Setting,
+    setting: SourceSettings,
     /// Problems of the whole document.
     pub problems: Vec<Problem>,
     /// The pages that are hidden slides.
@@ -40,7 +40,7 @@ pub(crate) struct Document {
 
 impl Document {
     /// Parses a PDF. Messages call it `name`.
-    pub(crate) fn load(bytes: Vec<u8>, name: impl Display, setting: &Setting) -> Result<Self> {
+    pub(crate) fn load(bytes: Vec<u8>, name: impl Display, setting: &SourceSettings) -> Result<Self> {
         let password = setting.options.password.clone();
         let pdf = match guarded(setting.options.timeout, move || parse(bytes, password.as_deref())) {
             Ok(parsed) => parsed.map_err(|cause| Error::input(&name, cause))?,
@@ -138,7 +138,7 @@ fn guarded<T: Send + 'static>(
     })
 }
 
-impl Opened for Document {
+impl OpenedSource for Document {
     fn parts(&self) -> Vec<Part> {
         let extents =
             self.pdf.pages().iter().map(draw::css_size).map(|(width, height)| Extent::Scalable { width, height });

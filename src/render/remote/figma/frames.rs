@@ -15,8 +15,8 @@ use crate::error::{Error, Result};
 use crate::render::remote::pictures;
 use crate::render::remote::service::{Failure, Service, ServiceSpec};
 use crate::render::remote::store::{self, Outline, Page, Store};
-use crate::render::renderer::{Drawn, Opened, Part, Renderer, Request};
-use crate::render::setting::Setting;
+use crate::render::renderer::{Drawn, OpenedSource, Part, Renderer, Request};
+use crate::render::settings::SourceSettings;
 use crate::render::tokens;
 use crate::result::{Problem, ProblemKind};
 
@@ -43,7 +43,7 @@ struct Frames {
     outline: Outline,
     service: Service,
     store: Store,
-    setting: Setting,
+    setting: SourceSettings,
     problems: Vec<Problem>,
     /// Locked during a call, so that other threads find its links and make no call of their own.
     links: Mutex<Links>,
@@ -56,7 +56,7 @@ struct Images {
     images: HashMap<String, Option<String>>,
 }
 
-pub(in crate::render::remote) fn open(url: &Url, setting: &Setting) -> Result<Box<dyn Opened>> {
+pub(in crate::render::remote) fn open(url: &Url, setting: &SourceSettings) -> Result<Box<dyn OpenedSource>> {
     if let Some(product) = unsupported_product(url) {
         let cause = format!("Figma's API cannot render {product} files; export it as PDF or PNG, and give that file");
         return Err(Error::input(url.path(), cause));
@@ -142,7 +142,7 @@ impl Frames {
     }
 }
 
-impl Opened for Frames {
+impl OpenedSource for Frames {
     fn parts(&self) -> Vec<Part> {
         let mut parts = self.outline.parts();
         // One frame is a drawing, not a document.

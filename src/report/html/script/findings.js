@@ -1,7 +1,7 @@
 // What to fix: the findings of the current view, and the causes across all views.
 
 import { badge, bar, html, neighbour, section } from "./dom.js";
-import { part, percent } from "./format.js";
+import { distance, part, percent } from "./format.js";
 import { choice, isSearched, live, searchField, set, state } from "./state.js";
 import { currentView, showView, viewLabel } from "./views.js";
 
@@ -39,19 +39,22 @@ function value(text) {
 }
 
 /** @param {Property} property */
-function propertyLine({ name, selector, actual, expected, rule }) {
+function propertyLine({ name, selector, actual, expected, rule, replacement, verified }) {
   const source = rule && `${rule.file}:${rule.line}  ${rule.selector} { ${rule.text} }`;
   const origin = html(
     "small",
     {},
-    source ?? `${selector} has the browser's default`,
+    source ?? `${selector} has no rule for it`,
     rule?.media && ` in ${rule.media}`,
+    verified ? `; write ${replacement}` : "; a guess, not tried",
   );
   return html("span.property", {}, html("b", {}, name), " ", value(actual), " should be ", value(expected), origin);
 }
 
 /** @param {Finding} finding */
-function details({ properties = [], actual, expected }) {
+function details({ properties = [], actual, expected, gain }) {
+  const tried = gain && html("small", {}, `Tried: distance ${distance(gain.before)} to ${distance(gain.after)}`);
+  if (tried) return [...properties.map(propertyLine), tried];
   if (properties.length || !actual || !expected) return properties.map(propertyLine);
   return [html("span.property", {}, value(actual), " should be ", value(expected))];
 }
@@ -92,7 +95,7 @@ function findingList(subject) {
   const view = currentView(subject);
   const cards = wantedNumbers(view).map((number) => findingCard(view.findings[Number(number) - 1], number));
   const none = view.findings.length ? "None matches the filters." : view.score === 0 ? "Nothing to fix." : "None.";
-  const verdict = badge(view.verdict, `${view.verdict}, ${percent(view.score)}`);
+  const verdict = badge(view.verdict, `${view.verdict}, ${percent(view.score)}, distance ${distance(view.distance)}`);
   const heading = html("div.row", {}, html("h2", {}, `Findings at ${viewLabel(view)}`), verdict);
   return [heading, cards.length ? cards : html("p.quiet", {}, none)];
 }

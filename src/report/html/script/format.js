@@ -15,6 +15,12 @@ export function part(share) {
   return share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`;
 }
 
+/** A distance, as the terminal gives it. @param {number | null | undefined} value */
+export function distance(value) {
+  if (value === null || value === undefined) return "–";
+  return value === 0 ? "0" : value < 1 ? Math.max(value, 0.01).toFixed(2) : value.toFixed(1);
+}
+
 /** @param {number} change Between two scores. */
 export function signed(change) {
   const size = Math.abs(change).toFixed(2);

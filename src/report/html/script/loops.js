@@ -2,7 +2,7 @@
 
 import { SERIES, chart } from "./chart.js";
 import { badge, html, section, table } from "./dom.js";
-import { count, duration, percent, short } from "./format.js";
+import { count, distance, duration, percent, short } from "./format.js";
 import { data, live, set, state } from "./state.js";
 
 /** @import { Loop, Round, Spending } from "./types.js" */
@@ -129,6 +129,7 @@ function roundTable(loop, index) {
     String(round.round),
     badge(round.verdict),
     percent(round.score),
+    distance(round.distance),
     `${round.views_failed} of ${round.views}`,
     String(round.checks),
     ...MEASURES.map((measure) => spelled(measure, round)),
@@ -140,7 +141,7 @@ function roundTable(loop, index) {
     html("div.row", {}, html("h3", {}, legend(loop, index)), outcomeBadge(loop)),
     loop.reason && html("p.quiet", {}, loop.reason),
     loop.flags.map(({ round, message }) => html("p.notice", {}, `Round ${round}: ${message}`)),
-    table([">round", "", ">score", ">views failed", ">checks", ">cost", ">tokens", ">time", "notes"], rows),
+    table([">round", "", ">score", ">distance", ">views failed", ">checks", ">cost", ">tokens", ">time", "notes"], rows),
   );
 }
 

@@ -2,7 +2,7 @@
 
 import { casePage, caseShortcuts } from "./case.js";
 import { badge, html, neighbour } from "./dom.js";
-import { count, percent } from "./format.js";
+import { count, distance, percent } from "./format.js";
 import { loopsPage } from "./loops.js";
 import { data, link, linked, live, set, state, watch } from "./state.js";
 import { opening, suitePage } from "./suite.js";
@@ -94,6 +94,7 @@ function title() {
       back,
       badge(subject.verdict),
       html("b.score", {}, percent(subject.score)),
+      typeof subject.distance === "number" && html("small", {}, `distance ${distance(subject.distance)}`),
       html("h1", { title: name }, name),
     ];
   }

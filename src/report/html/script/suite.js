@@ -1,7 +1,7 @@
 // The overview of a run: its figures, its scoreboard and its cases, worst first.
 
 import { badge, bar, html, section, table } from "./dom.js";
-import { count, part, percent, signed } from "./format.js";
+import { count, distance, part, percent, signed } from "./format.js";
 import { gateList, problemList } from "./gates.js";
 import { choice, isSearched, link, live, searchField } from "./state.js";
 import { isShown, worstFirst } from "./views.js";
@@ -31,6 +31,7 @@ function tiles({ cases, score, skipped, scoreboard, holdout }) {
     all &&
       tile("Mean", percent(all.mean), all.unscored ? `${count(all.unscored, "case")} without a score, as 100%` : ""),
     all && [tile("Median", percent(all.median)), tile("P90", percent(all.p90))],
+    all && tile("Distance", distance(all.distance), "0 is the same, 100 unrelated"),
     score !== null && tile("Worst", percent(score)),
     ceilings && tile("Against the ceilings", signed(ceilings.mean_change), moves ?? ""),
     holdout && [
@@ -50,8 +51,9 @@ function groupTable(name, groups) {
     group.name,
     `${group.passed} of ${group.cases}`,
     ...[group.mean, group.median, group.p90].map(percent),
+    distance(group.distance),
   ]);
-  return section(`By ${name}`, rows.length > 0 && table([name, ">passed", ">mean", ">median", ">P90"], rows));
+  return section(`By ${name}`, rows.length > 0 && table([name, ">passed", ">mean", ">median", ">P90", ">distance"], rows));
 }
 
 /** @param {Scoreboard} scoreboard */
@@ -85,19 +87,20 @@ export function opening(name = "") {
 
 /** @param {Run} run */
 function caseTable({ cases }) {
-  const worst = cases.reduce((most, one) => Math.max(most, one.score ?? 0), 1);
+  const worst = cases.reduce((most, one) => Math.max(most, one.distance ?? 0), 1);
   const hasCeilings = cases.some((one) => one.ceiling !== undefined);
   const isFound = (/** @type {Case} */ one) => isSearched(one.name, one.format, one.tags?.join(" "), headline(one));
   const row = (/** @type {Case} */ one) => [
     one.fixture && !one.fixture.actual ? badge("", "skipped") : badge(one.verdict),
     html("a", { href: link(opening(one.name)) }, one.name),
     percent(one.score),
-    bar((one.score ?? 0) / worst),
+    distance(one.distance),
+    bar((one.distance ?? 0) / worst),
     ...(hasCeilings ? [one.ceiling !== undefined && one.score !== null && signed(one.score - one.ceiling)] : []),
     html("span.reason", {}, headline(one)),
   ];
   const rows = cases.filter(isShown).filter(isFound).sort(worstFirst).map(row);
-  const heads = ["", "case", ">score", "", ...(hasCeilings ? [">to ceiling"] : []), "why"];
+  const heads = ["", "case", ">score", ">distance", "", ...(hasCeilings ? [">to ceiling"] : []), "why"];
   return rows.length ? table(heads, rows) : html("p.quiet", {}, "No case matches the filters.");
 }
 

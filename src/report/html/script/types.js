@@ -14,6 +14,8 @@
  * @property {string} expected
  * @property {string} actual
  * @property {{file: string, line: number, selector: string, text: string, media?: string}} [rule]
+ * @property {string} [replacement]
+ * @property {boolean} verified
  */
 
 /**
@@ -31,6 +33,7 @@
  * @property {number} [dw]
  * @property {number} [dh]
  * @property {Property[]} [properties]
+ * @property {{before: number, after: number}} [gain]
  */
 
 /** @typedef {{id: string, finding: Finding, views: number[], share: number, message: string}} Cause */
@@ -40,6 +43,7 @@
  * @property {number} width
  * @property {number?} page
  * @property {number?} score
+ * @property {number?} [distance]
  * @property {Verdict} verdict
  * @property {boolean} identical
  * @property {Finding[]} findings
@@ -58,6 +62,7 @@
  * @typedef {object} Case
  * @property {Verdict} verdict
  * @property {number?} score
+ * @property {number?} [distance]
  * @property {string} reference
  * @property {string} candidate
  * @property {number} threshold
@@ -78,7 +83,7 @@
  * @property {{expected: Verdict, actual: Verdict?, note?: string}} [fixture]
  */
 
-/** @typedef {{cases: number, passed: number, unscored: number, mean: number, median: number, p90: number}} Summary */
+/** @typedef {{cases: number, passed: number, unscored: number, mean: number, median: number, p90: number, distance: number}} Summary */
 
 /**
  * @typedef {object} Scoreboard
@@ -94,6 +99,7 @@
  * @property {string} kind
  * @property {Verdict} verdict
  * @property {number?} score
+ * @property {number?} [distance]
  * @property {Case[]} cases
  * @property {Gate[]} gates
  * @property {Problem[]} problems
@@ -102,7 +108,7 @@
  * @property {{widths: Tally, cases: Tally, visible: number, gap: number, looks: number}} [holdout]
  */
 
-/** @typedef {{verdict: Verdict, score: number?, views: number, views_failed: number, gates_failed: number}} Standing */
+/** @typedef {{verdict: Verdict, score: number?, distance?: number?, views: number, views_failed: number, gates_failed: number}} Standing */
 /** @typedef {{checks: number, seconds: number, tokens: {input: number, output: number}?, cost: number?}} Spending */
 /** @typedef {{name: string, accepted: boolean, message: string}} Review */
 /** @typedef {Standing & Spending & {round: number, model: string?, failure?: string, reviews: Review[]}} Round */

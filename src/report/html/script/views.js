@@ -24,12 +24,13 @@ function viewKey({ views }, view) {
 }
 
 /**
- * Orders views or cases: those that do not pass first, then by falling score. No score is the worst.
+ * Orders views or cases: those that do not pass first, then by falling distance. No score is the worst.
  * @param {View | Case} a
  * @param {View | Case} b
  */
 export function worstFirst(a, b) {
-  return Number(a.verdict === "pass") - Number(b.verdict === "pass") || (b.score ?? 101) - (a.score ?? 101);
+  const far = (/** @type {typeof a} */ one) => one.distance ?? one.score ?? 101;
+  return Number(a.verdict === "pass") - Number(b.verdict === "pass") || far(b) - far(a);
 }
 
 /**

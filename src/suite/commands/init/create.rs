@@ -11,7 +11,7 @@ use super::settings_text;
 use crate::compare::Progress;
 use crate::error::{Error, Result};
 use crate::files;
-use crate::render::Studio;
+use crate::render::RenderContext;
 use crate::result::run::Run;
 use crate::result::{Problem, VERSION, Verdict};
 use crate::suite::commands::selftest::{SelftestOptions, selftest};
@@ -49,7 +49,7 @@ pub(crate) struct InitReport {
 
 /// Copies the reference into the suite, writes the settings, the task and the lock, and runs the self-test. If the
 /// reference cannot be drawn, no files are left behind.
-pub(crate) fn init(request: &InitRequest, studio: &Studio, progress: Progress) -> Result<InitReport> {
+pub(crate) fn init(request: &InitRequest, render_context: &RenderContext, progress: Progress) -> Result<InitReport> {
     request.options.validate()?;
     request.reference.kind()?;
     let before = existing(request)?;
@@ -64,7 +64,7 @@ pub(crate) fn init(request: &InitRequest, studio: &Studio, progress: Progress) -
     if reference == candidate {
         return Err(Error::Usage("the candidate is the reference itself; name the file that is to be built".into()));
     }
-    let imported = Importer::new(request, &paths, studio, &name)?.import(progress)?;
+    let imported = Importer::new(request, &paths, render_context, &name)?.import(progress)?;
     if !imported.held.is_empty() {
         HeldWidths::read(&paths)?.hold_back(&name, &imported.held, &paths)?;
     }
@@ -81,8 +81,9 @@ pub(crate) fn init(request: &InitRequest, studio: &Studio, progress: Progress) -
     if has_default_task {
         files::write(&task_path, task::default_text(&suite)?)?;
     }
-    lock::lock(&mut suite, studio, None)?;
-    let selftest = selftest(&suite, studio, &SelftestOptions { cases: vec![name.clone()], jobs: None }, &|_, _| ())?;
+    lock::lock(&mut suite, render_context, None)?;
+    let selftest =
+        selftest(&suite, render_context, &SelftestOptions { cases: vec![name.clone()], jobs: None }, &|_, _| ())?;
     let spec = suite.case(&name);
     Ok(InitReport {
         version: VERSION,

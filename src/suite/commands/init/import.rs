@@ -11,7 +11,7 @@ use super::request::InitRequest;
 use crate::compare::{self, Options, Progress, lists};
 use crate::error::{Error, Result};
 use crate::render::browser::Usage;
-use crate::render::{Extent, FROZEN_MANIFEST, Kind, Source, Studio, exports, folder};
+use crate::render::{Extent, FROZEN_MANIFEST, Kind, RenderContext, Source, exports, folder};
 use crate::result::{Problem, Side};
 use crate::suite::config::is_live;
 use crate::suite::config::widths::{DEFAULT_PAGE_WIDTHS, FALLBACK_WIDTH, extremes};
@@ -49,7 +49,7 @@ impl ImportedReference {
 pub(super) struct Importer<'a> {
     request: &'a InitRequest,
     paths: &'a SuitePaths,
-    studio: &'a Studio,
+    render_context: &'a RenderContext,
     name: &'a str,
     staging: TempDir,
 }
@@ -63,11 +63,11 @@ impl<'a> Importer<'a> {
     pub(super) fn new(
         request: &'a InitRequest,
         paths: &'a SuitePaths,
-        studio: &'a Studio,
+        render_context: &'a RenderContext,
         name: &'a str,
     ) -> Result<Self> {
         let staging = tempfile::Builder::new().prefix("fidelis-draft-").tempdir_in(paths.shown("."));
-        Ok(Self { request, paths, studio, name, staging: staging.map_err(Error::write(&paths.shown(".")))? })
+        Ok(Self { request, paths, render_context, name, staging: staging.map_err(Error::write(&paths.shown(".")))? })
     }
 
     pub(super) fn import(self, progress: Progress) -> Result<ImportedReference> {
@@ -131,7 +131,7 @@ impl<'a> Importer<'a> {
             .first()
             .zip(ends.last())
             .map_or(vec![FALLBACK_WIDTH], |(&from, &to)| lists::spread(from, to, FREEZE_WIDTH_COUNT));
-        let mut frozen = self.studio.freeze(reference, &options.render, &widths, &self.staged(CORPUS))?;
+        let mut frozen = self.render_context.freeze(reference, &options.render, &widths, &self.staged(CORPUS))?;
         if is_copied(self.request, self.paths) {
             frozen.problems.extend(compare::frozen_copy_problem(std::mem::take(&mut frozen.mismatches), options));
         }
@@ -142,7 +142,7 @@ impl<'a> Importer<'a> {
         }
         if reference.path().is_some_and(|path| !path.join(FROZEN_MANIFEST).exists()) {
             let resources =
-                self.studio.survey(reference, &options.render, &widths[..1])?.remove(0).resources.into_iter();
+                self.render_context.survey(reference, &options.render, &widths[..1])?.remove(0).resources.into_iter();
             let code = resources.filter(|resource| matches!(resource.usage, Usage::Stylesheet | Usage::Script));
             imported.origin_files = code.filter_map(|resource| resource.file).collect();
         }
@@ -161,7 +161,7 @@ impl<'a> Importer<'a> {
         let Some(folder) = reference.path().filter(|_| matches!(reference.kind(), Ok(Kind::Folder))) else {
             return Ok(None);
         };
-        let parts = self.studio.open(reference, Side::Reference, &options.render)?.parts();
+        let parts = self.render_context.open(reference, Side::Reference, &options.render)?.parts();
         let with_width = |(part, file): (crate::render::Part, PathBuf)| match (part.page, part.extent) {
             (None, Extent::Pixels { size, scale }) => {
                 Some(((size.width as f32 / scale.or(options.render.scale).unwrap_or(1.0)).round() as u32, file))
@@ -205,7 +205,7 @@ impl<'a> Importer<'a> {
     fn import_document(&self, imported: &mut ImportedReference, kind: Kind, progress: Progress) -> Result<()> {
         let reference = &self.request.reference;
         if kind == Kind::Image {
-            compare::draw(self.studio, reference, &self.request.options)?;
+            compare::draw(self.render_context, reference, &self.request.options)?;
         } else {
             self.write_screenshots(reference, imported, progress)?;
         }
@@ -219,7 +219,7 @@ impl<'a> Importer<'a> {
         let mut parts = [exports::beside(path), vec![path.into()]].concat();
         if matches!(kind, Kind::Svg | Kind::Folder) {
             let options = Options { explain: false, ..self.request.options.clone() };
-            let inputs = compare::run(self.studio, reference, reference, &options, &|_, _| ())?.inputs;
+            let inputs = compare::run(self.render_context, reference, reference, &options, &|_, _| ())?.inputs;
             parts.extend(inputs.into_iter().flatten().filter(|file| file.is_file()));
         }
         // Linked files keep their paths relative to the reference.
@@ -241,7 +241,7 @@ impl<'a> Importer<'a> {
             Error::Usage(error.to_string().replace(&source.to_string(), &self.request.reference.to_string()))
         };
         let mut problems =
-            compare::render_to(self.studio, source, &options, &folder, progress).map_err(named)?.problems;
+            compare::render_to(self.render_context, source, &options, &folder, progress).map_err(named)?.problems;
         refuse_spoiled(&self.request.reference, &problems, &options)?;
         problems.retain(|problem| {
             !imported.problems.iter().any(|known| known == problem || known.id.is_some() && known.id == problem.id)

@@ -1,0 +1,120 @@
+//! `fidelis fix`.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::common::{self, GlobalArgs};
+use super::flags::{CompareFlags, DEFAULT_OUT};
+use crate::compare::{self, FIX_TRIALS, Fixed, Options, Patch};
+use crate::error::{Error, Result};
+use crate::render::{RenderContext, RenderOptions};
+use crate::report::text::plain;
+use crate::report::{self, terminal};
+use crate::result::Verdict;
+use crate::suite::commands::fix::{self, FixedSuite};
+use crate::suite::{CheckOptions, Suite};
+
+const EXAMPLES: &str = "\
+Examples:
+  fidelis fix original.html site/                Print a patch, and change nothing
+  fidelis fix screenshots/ site/ --write         Edit the files
+  fidelis fix original.html site/ | git apply    The same, through git
+  fidelis fix --write                            Every page of the suite in this folder";
+
+/// Find the CSS edits that bring a page closer, by trying them, and print them as a patch
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// A reference and a local HTML file or folder; or, in a suite, the cases to repair [default: all]
+    #[arg(value_name = "REFERENCE CANDIDATE | CASE")]
+    sources: Vec<PathBuf>,
+    /// Also make the edits in the candidate's files
+    #[arg(long)]
+    write: bool,
+    /// Print every view, problem and cause that is left, not just the first few
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    compare: CompareFlags,
+}
+
+/// The result with the edits, and the edits.
+#[derive(Serialize)]
+struct Document<'a, T> {
+    #[serde(flatten)]
+    result: &'a T,
+    distance_before: Option<f64>,
+    patch: &'a str,
+    written: bool,
+}
+
+/// What either kind of call found.
+struct Found<'a, T> {
+    result: &'a T,
+    distances: [Option<f64>; 2],
+    verdict: Verdict,
+    patch: &'a Patch,
+    /// What is left, as text.
+    left: Vec<String>,
+}
+
+pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
+    let (options, render_context, progress) =
+        (args.compare.into_options(FIX_TRIALS)?, RenderContext::default(), common::progress("views"));
+    let names: Vec<String> = args.sources.iter().map(|name| name.to_string_lossy().into()).collect();
+    let suite = Suite::open(global.suite_folder());
+    if let ([reference, candidate], false) =
+        (&args.sources[..], suite.as_ref().is_ok_and(|suite| fix::has_cases(suite, &names)))
+    {
+        let Fixed { distance_before, comparison, patch } =
+            compare::fix(&render_context, &reference.into(), &candidate.into(), Patch::default(), &options, &progress)?;
+        let (distances, left) = ([distance_before, comparison.distance], terminal::comparison(&comparison, args.all));
+        return deliver(
+            Found { result: &comparison, distances, verdict: comparison.verdict, patch: &patch, left },
+            args.write,
+            global,
+        );
+    }
+    let mut suite = suite?;
+    let render = RenderOptions {
+        browser: options.render.browser.clone(),
+        password: options.render.password.clone(),
+        ..RenderOptions::default()
+    };
+    if options != (Options { trials: options.trials, out: Some(DEFAULT_OUT.into()), render, ..Options::default() }) {
+        return Err(Error::Usage(
+            "a suite's cases are compared as fidelis.toml says; pass only --write, --trials, --all and --browser"
+                .into(),
+        ));
+    }
+    suite.browser = options.render.browser;
+    let wanted = CheckOptions { cases: names, trials: Some(options.trials), ..CheckOptions::default() };
+    let FixedSuite { distance_before, run, patch } = fix::fix(&suite, &render_context, &wanted, &progress)?;
+    let (distances, left) = ([distance_before, run.distance], report::run::lines(&run, args.all));
+    deliver(Found { result: &run, distances, verdict: run.verdict, patch: &patch, left }, args.write, global)
+}
+
+fn deliver<T: Serialize>(found: Found<T>, write: bool, global: &GlobalArgs) -> Result<Verdict> {
+    let Found { result, distances, verdict, patch, left } = found;
+    if write {
+        patch.write()?;
+    }
+    let (diff, files) = (patch.diff(), patch.files().len());
+    if global.json {
+        global.print(
+            &Document { result, distance_before: distances[0], patch: &diff, written: write && files > 0 },
+            Vec::new,
+        )?;
+        return Ok(verdict);
+    }
+    // Standard output is the patch alone, so that it can be piped. A terminal must not act on what the files hold.
+    if std::io::stdout().is_terminal() {
+        common::print_lines(&diff.lines().map(plain).collect::<Vec<_>>())?;
+    } else {
+        common::print_bytes(diff.as_bytes())?;
+    }
+    report::fix::summary(files, distances, write, verdict).iter().chain(&left).for_each(|line| common::say(line));
+    Ok(verdict)
+}

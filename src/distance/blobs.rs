@@ -1,0 +1,82 @@
+//! Groups sharp pixels into blobs: first those that touch, then the letters of a word.
+
+use crate::result::Rect;
+use crate::score::Plane;
+use crate::score::sets::DisjointSets;
+
+/// The gap that joins two letters is at most their height over this. A space is about twice as wide.
+const HEIGHT_PER_GAP: u32 = 8;
+
+/// How far above its stem the dot of an `i` lies, in pixels.
+const DOT_GAP: i32 = 2;
+
+/// The height from which a blob is no letter, and joins nothing.
+const TALLEST_LETTER: u32 = 96;
+
+/// A blob whose sides add up to less than this is noise, or what is left at the corner of a box.
+const LEAST_SIZE: u32 = 7;
+
+pub(super) fn find(sharp: &Plane) -> Vec<Rect> {
+    let mut parts = components(sharp);
+    parts.sort_unstable_by_key(|part| (part.x, part.y));
+    // For each row, the word that reaches farthest right so far.
+    let (mut last_in_row, mut words) = (vec![None; sharp.height()], Vec::<Rect>::new());
+    for part in parts {
+        let rows = part.grown(0, DOT_GAP).intersection(sharp.rect());
+        let mut nearby = last_in_row[rows.y as usize..rows.bottom() as usize].iter().flatten().copied();
+        let word = nearby.find(|&word: &usize| belong_together(words[word], part)).unwrap_or_else(|| {
+            words.push(part);
+            words.len() - 1
+        });
+        words[word] = words[word].union(part);
+        if part.height < TALLEST_LETTER {
+            last_in_row[part.y as usize..part.bottom() as usize].fill(Some(word));
+        }
+    }
+    words.retain(|word| word.width + word.height >= LEAST_SIZE);
+    words
+}
+
+fn belong_together(word: Rect, part: Rect) -> bool {
+    let (tall, short) = (word.height.max(part.height), word.height.min(part.height));
+    let shared_rows = word.bottom().min(part.bottom()) - word.y.max(part.y);
+    let is_dot = short <= tall / 3 && word.width.min(part.width) <= tall / 2 && part.x < word.right();
+    let is_near = part.x - word.right() <= (tall / HEIGHT_PER_GAP).max(1) as i32;
+    tall < TALLEST_LETTER && is_near && (2 * shared_rows >= short as i32 || is_dot)
+}
+
+/// The boxes around the sharp pixels that touch.
+fn components(sharp: &Plane) -> Vec<Rect> {
+    let (mut runs, mut row_starts) = (Vec::<Rect>::new(), vec![0]);
+    for (y, row) in (0..).zip(sharp.data.chunks(sharp.width)) {
+        let (words, rest) = row.as_chunks::<8>();
+        let busy = words.iter().enumerate().filter(|(_, word)| **word != [0; 8]).map(|(at, word)| (at, &word[..]));
+        for (at, bytes) in busy.chain([(words.len(), rest)]) {
+            for (x, _) in (8 * at as i32..).zip(bytes).filter(|(_, bits)| **bits != 0) {
+                match runs.last_mut().filter(|run| (run.y, run.right()) == (y, x)) {
+                    Some(run) => run.width += 1,
+                    None => runs.push(Rect { x, y, width: 1, height: 1 }),
+                }
+            }
+        }
+        row_starts.push(runs.len());
+    }
+    let mut sets = DisjointSets::new(runs.len());
+    for starts in row_starts.windows(3) {
+        let (mut upper, mut lower) = (starts[0], starts[1]);
+        while upper < starts[1] && lower < starts[2] {
+            if runs[upper].x <= runs[lower].right() && runs[lower].x <= runs[upper].right() {
+                sets.join(upper, lower);
+            }
+            if runs[upper].right() <= runs[lower].right() { upper += 1 } else { lower += 1 }
+        }
+    }
+    let mut roots = Vec::new();
+    for index in 0..runs.len() {
+        match sets.root(index) {
+            root if root == index => roots.push(index),
+            root => runs[root] = runs[root].union(runs[index]),
+        }
+    }
+    roots.into_iter().map(|root| runs[root]).collect()
+}

@@ -1,0 +1,119 @@
+//! Measures things in pixels: their extent and their colours.
+
+use crate::picture::{Picture, Rgb};
+use crate::result::Rect;
+use crate::score::color::{commonest, distance};
+
+/// The colour distance from which a pixel stands out from its background.
+pub(super) const LEAST_CONTRAST: u8 = 12;
+
+/// The most pixels that are read to find a colour.
+const SAMPLES: u64 = 4_000;
+
+/// One side's picture, seen in the reference's coordinates, with the background that a thing stands on.
+#[derive(Clone, Copy)]
+pub(super) struct Surface<'a> {
+    pub picture: &'a Picture,
+    /// How much lower this side's rows lie.
+    pub drop: i32,
+    pub background: Rgb,
+    /// Whether foreground is what has the background's colour, and not what stands out from it.
+    is_negative: bool,
+}
+
+impl<'a> Surface<'a> {
+    /// The background is the commonest colour just outside `rect`.
+    pub(super) fn around(picture: &'a Picture, drop: i32, rect: Rect) -> Self {
+        let background = crate::score::color::ground(rect, |x, y| picture.pixel(x, y + drop));
+        Self { picture, drop, background, is_negative: false }
+    }
+
+    pub(super) fn pixel(&self, x: i32, y: i32) -> Rgb {
+        self.picture.pixel(x, y + self.drop)
+    }
+
+    /// How far a pixel stands out.
+    pub(super) fn depth(&self, x: i32, y: i32) -> u8 {
+        let pixel = self.pixel(x, y);
+        if pixel == self.background { 0 } else { distance(pixel, self.background) }
+    }
+
+    fn has_foreground(&self, line: Rect) -> bool {
+        let inside = |at: i32, length: u32| at.clamp(0, length as i32 - 1) as usize;
+        let columns = inside(line.x, self.picture.width())..=inside(line.right() - 1, self.picture.width());
+        let is_foreground = |&pixel: &Rgb| match self.is_negative {
+            true => distance(pixel, self.background) <= 2,
+            false => pixel != self.background && distance(pixel, self.background) >= LEAST_CONTRAST,
+        };
+        let row = |y: i32| self.picture.row(inside(y + self.drop, self.picture.height()));
+        line.width > 0 && (line.y..line.bottom()).any(|y| row(y)[columns.clone()].iter().any(is_foreground))
+    }
+
+    /// The smallest rectangle around the foreground in `area`.
+    pub(super) fn extent(&self, area: Rect) -> Rect {
+        let mut rows = (area.y..area.bottom()).filter(|&y| self.has_foreground(Rect { y, height: 1, ..area }));
+        let Some(top) = rows.next() else { return Rect::default() };
+        let area = Rect::between(area.x, top, area.right(), rows.next_back().unwrap_or(top) + 1);
+        let mut columns = (area.x..area.right()).filter(|&x| self.has_foreground(Rect { x, width: 1, ..area }));
+        let left = columns.next().unwrap_or(area.x);
+        Rect::between(left, top, columns.next_back().unwrap_or(left) + 1, area.bottom())
+    }
+
+    /// `rect` grown over the foreground that touches it or lies within `gap` to its left and right, but not past `limit`.
+    pub(super) fn whole(&self, mut rect: Rect, gap: i32, limit: Rect) -> Rect {
+        loop {
+            let beside = [
+                Rect::between(rect.x - 1 - gap, rect.y, rect.x, rect.bottom()),
+                Rect::between(rect.right(), rect.y, rect.right() + 1 + gap, rect.bottom()),
+                Rect::between(rect.x, rect.y - 1, rect.right(), rect.y),
+                Rect::between(rect.x, rect.bottom(), rect.right(), rect.bottom() + 1),
+            ];
+            let grown = beside
+                .iter()
+                .map(|strip| strip.intersection(limit))
+                .filter(|strip| self.has_foreground(*strip))
+                .fold(rect, Rect::union);
+            if grown == rect {
+                return rect;
+            }
+            rect = grown;
+        }
+    }
+
+    /// The colour of the foreground at these places: the commonest where that is a fill, else the deepest, as in a letter's stem.
+    pub(super) fn color(&self, places: &[(i32, i32)]) -> Option<Rgb> {
+        let colors = || places.iter().map(|&(x, y)| self.pixel(x, y));
+        let fill = commonest(colors())?;
+        let is_fill = colors().filter(|&color| distance(color, fill) <= 2).count() * 5 >= places.len() * 2;
+        if is_fill { Some(fill) } else { colors().max_by_key(|&color| distance(color, self.background)) }
+    }
+}
+
+/// Around the pixels of one colour in `seed`, and those that go on from there up to `limit`.
+pub(super) fn extent_of_color(picture: &Picture, drop: i32, color: Rgb, seed: Rect, limit: Rect) -> Rect {
+    let surface = Surface { picture, drop, background: color, is_negative: true };
+    Some(surface.extent(seed))
+        .filter(|found| !found.is_empty())
+        .map_or(Rect::default(), |found| surface.whole(found, 0, limit))
+}
+
+/// Places spread evenly over an area, a few thousand at most.
+pub(super) fn spread(area: Rect) -> impl Iterator<Item = (i32, i32)> {
+    let step = ((area.area() / SAMPLES) as f64).sqrt() as usize + 1;
+    (area.y..area.bottom()).step_by(step).flat_map(move |y| (area.x..area.right()).step_by(step).map(move |x| (x, y)))
+}
+
+/// How far two surfaces have their edges in the same places, from 0 to 1, whatever their colours; and each one's
+/// strength of edges.
+pub(super) fn likeness(surfaces: [Surface; 2], area: Rect) -> (f64, [f64; 2]) {
+    let (mut together, mut energies) = (0.0, [0.0; 2]);
+    for (x, y) in spread(area) {
+        let edge = |surface: Surface| {
+            let here = surface.pixel(x, y);
+            f64::from(distance(here, surface.pixel(x + 1, y)).max(distance(here, surface.pixel(x, y + 1)))).sqrt()
+        };
+        let [a, b] = surfaces.map(edge);
+        (together, energies) = (together + a * b, [energies[0] + a * a, energies[1] + b * b]);
+    }
+    (together / (energies[0] * energies[1]).sqrt().max(1.0), energies)
+}

@@ -1,0 +1,23 @@
+//! Finds the CSS edits that bring a page closer, by trying them in the live page.
+//!
+//! `propose` offers edits cheaply: the reference's own values, colours read from the pixels, other numbers for the
+//! declarations in effect, and common keywords. Most are rejected from the boxes that the browser then lays out
+//! (`targets`), without a capture. The best few are captured and measured, and only one that lowers the distance is kept.
+
+mod advice;
+mod assessment;
+mod budget;
+mod explore;
+mod propose;
+mod repaint;
+mod search;
+mod source;
+mod tab;
+mod targets;
+mod tune;
+mod view;
+
+pub(crate) use assessment::Assessment;
+pub(crate) use search::{Plan, Repair, search};
+pub(crate) use source::FileChange;
+pub(crate) use view::TrialView;

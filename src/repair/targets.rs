@@ -1,0 +1,341 @@
+//! Judges an edit from the boxes that the browser lays out, without a capture.
+//!
+//! Each paired item of the candidate is tied to a word or an element, and has its partner in the reference as a target.
+//! An edit moves the words and elements, and the items with them. What counts most is each item's offset against its
+//! neighbour, since one wrong margin shifts everything below it but is only one mistake.
+
+use super::assessment::Assessment;
+use super::tab::Probe;
+use crate::distance::{Item, Shape, anchors, saturating};
+use crate::render::layout::{Bounds, Element, Layout};
+use crate::result::Rect;
+
+/// The most items that are followed. Each costs the browser a measurement in every trial.
+const MOST_TARGETS: usize = 320;
+
+/// An error up to this, in pixels, is the rounding of a box to the pixels that it paints.
+const ROUNDING: f32 = 0.5;
+
+/// The errors, in pixels, that cost half of each of two terms. The first tells exact from nearly, the second near from far.
+const HALFWAY: [f32; 2] = [2.5, 60.0];
+
+/// The least that all offsets from the items' own places weigh together, in offsets between neighbours.
+const PLACE_WEIGHT: f32 = 6.0;
+
+/// The error of an item whose box has gone, in pixels.
+const GONE: f32 = 2000.0;
+
+/// How far outside an element's box an item may lie and still move with it, as a bullet or a shadow does, in pixels.
+const OUTSIDE_REACH: i32 = 28;
+
+/// The errors of one item: its offset from its neighbour across and down, its width and height, and its place.
+const ERRORS: usize = 6;
+
+/// The part of the errors that an exact edit may leave where it helps.
+const EXACT_REMAINDER: f32 = 0.2;
+
+/// From these offsets against its neighbour, across and down in pixels, an item has gone to another line.
+const LINE_BREAK: (f32, f32) = (40.0, 8.0);
+
+/// How an item follows the box that it is tied to.
+#[derive(Clone, Copy, PartialEq)]
+enum Tie {
+    /// It stretches with the box, as a word or a picture does.
+    Scaled,
+    /// Each of its sides keeps its distance from the nearer side of the box, as a border does.
+    Sides,
+}
+
+struct Target {
+    element: usize,
+    tie: Tie,
+    /// The item in the candidate, and in the reference.
+    actual: Rect,
+    wanted: Rect,
+    /// The nearest target before it.
+    neighbor: Option<usize>,
+}
+
+pub(super) struct Targets {
+    targets: Vec<Target>,
+    /// The boxes as they are: the page's, and then each target's.
+    resting: Vec<Bounds>,
+    /// How much wider and taller the candidate's view is.
+    excess: (f32, f32),
+    place_weight: f32,
+    /// The errors as they are, and their cost.
+    pub errors: Vec<f32>,
+    pub cost: f32,
+}
+
+impl Targets {
+    /// `watch` gives the boxes of the page and of some probes.
+    pub(super) fn new<E>(view: &Assessment, watch: impl FnOnce(&[Probe]) -> Result<Vec<Bounds>, E>) -> Result<Self, E> {
+        let (mut targets, mut probes) = (Vec::new(), Vec::new());
+        for (reference, candidate) in chosen_pairs(view) {
+            if let Some((probe, tie)) = tie(candidate, &view.layout) {
+                targets.push(Target {
+                    element: probe.element,
+                    tie,
+                    actual: candidate.rect,
+                    wanted: reference.rect,
+                    neighbor: None,
+                });
+                probes.push(probe);
+            }
+        }
+        let neighbors = anchors(&targets.iter().map(|target| target.wanted).collect::<Vec<_>>());
+        targets.iter_mut().zip(neighbors).for_each(|(target, neighbor)| target.neighbor = neighbor);
+        let more = |candidate: u32, reference: u32| candidate as f32 - reference as f32;
+        let wider = if view.extra_scroll == 0 {
+            more(view.candidate.width(), view.reference.width())
+        } else {
+            view.extra_scroll as f32
+        };
+        let excess = (wider, more(view.candidate.height(), view.reference.height()));
+        let mut this =
+            Self { targets, resting: watch(&probes)?, excess, place_weight: 0.0, errors: Vec::new(), cost: 0.0 };
+        this.errors = this.errors_after(&[]);
+        // Where little lines up yet, coming nearer to the right places matters as much as the spacing.
+        this.place_weight = (this.cost_of(&this.errors) / 2.0).max(PLACE_WEIGHT) / this.targets.len().max(1) as f32;
+        this.cost = this.cost_of(&this.errors);
+        Ok(this)
+    }
+
+    /// The errors, in pixels, once some boxes have moved.
+    pub(super) fn errors_after(&self, moved: &[(usize, Bounds)]) -> Vec<f32> {
+        let mut boxes = self.resting.clone();
+        moved
+            .iter()
+            .filter(|(index, _)| *index < self.resting.len())
+            .for_each(|&(index, bounds)| boxes[index] = bounds);
+        let own = |(target, (from, to)): (&Target, (&Bounds, &Bounds))| target.error(*from, *to);
+        let own: Vec<[f32; 4]> = self.targets.iter().zip(self.resting.iter().zip(&boxes).skip(1)).map(own).collect();
+        let mut errors = Vec::with_capacity(ERRORS * (own.len() + 1));
+        for (target, &[dx, dy, wider, taller]) in self.targets.iter().zip(&own) {
+            let [base_x, base_y, ..] = target
+                .neighbor
+                .and_then(|neighbor| own.get(neighbor))
+                .filter(|own| own[2] != GONE)
+                .unwrap_or(&[0.0; 4]);
+            errors.extend([dx - base_x, dy - base_y, wider, taller, dx, dy]);
+        }
+        let (page, before) =
+            (boxes.first().copied().unwrap_or_default(), self.resting.first().copied().unwrap_or_default());
+        errors.extend([
+            0.0,
+            0.0,
+            self.excess.0 + page.width - before.width,
+            self.excess.1 + page.height - before.height,
+            0.0,
+            0.0,
+        ]);
+        errors
+    }
+
+    pub(super) fn cost_of(&self, errors: &[f32]) -> f32 {
+        errors.iter().enumerate().map(|(index, &error)| self.cost_at(index, error)).sum()
+    }
+
+    /// The cost of one of the errors.
+    pub(super) fn cost_at(&self, index: usize, error: f32) -> f32 {
+        let error = error.abs() - ROUNDING;
+        if error <= 0.0 {
+            return 0.0;
+        }
+        let weight = if index % ERRORS < 4 { 1.0 } else { self.place_weight };
+        weight * (saturating(error, HALFWAY[0]) + saturating(error, HALFWAY[1])) / 2.0
+    }
+
+    /// The cost that `errors` adds in the places where they are worse, whatever they gain elsewhere.
+    pub(super) fn harm(&self, errors: &[f32]) -> f32 {
+        let spacing = self.errors.iter().zip(errors).enumerate().filter(|(index, _)| index % ERRORS < 4);
+        spacing
+            .map(|(index, (&before, &after))| (self.cost_at(index, after) - self.cost_at(index, before)).max(0.0))
+            .sum()
+    }
+
+    /// Whether `errors` are gone in most of the places where they are better. An edit that only shrinks them is likely
+    /// to stand in for another.
+    pub(super) fn is_exact(&self, errors: &[f32]) -> bool {
+        let spacing = self.errors.iter().zip(errors).enumerate().filter(|(index, _)| index % ERRORS < 4);
+        let costs = spacing.map(|(index, (&before, &after))| (self.cost_at(index, before), self.cost_at(index, after)));
+        let (before, after) = costs
+            .filter(|(before, after)| *after < before - 0.01)
+            .fold((0.0, 0.0), |sum, own| (sum.0 + own.0, sum.1 + own.1));
+        after <= EXACT_REMAINDER * before
+    }
+
+    /// Whether anything is out of place by more than rounding.
+    pub(super) fn has_errors(&self) -> bool {
+        self.errors.iter().any(|error| error.abs() > 1.0 + ROUNDING)
+    }
+
+    /// Whether some items lie on other lines than their partners do.
+    pub(super) fn has_rewrapped(&self) -> bool {
+        self.errors.chunks(ERRORS).any(|errors| errors[0].abs() > LINE_BREAK.0 && errors[1].abs() > LINE_BREAK.1)
+    }
+
+    /// For each element of the layout, how likely it is to cause the errors: much for one that holds few items and many
+    /// errors, or that lies between two items whose spacing is wrong.
+    pub(super) fn suspicion(&self, layout: &Layout) -> Vec<f32> {
+        let count = layout.elements.len();
+        let (mut blame, mut sizes, mut between) = (vec![0.0f32; count], vec![1.0f32; count], vec![0.0f32; count]);
+        let lineage = |index: usize| std::iter::successors(Some(index), |&index| layout.elements[index].parent);
+        let mut errors_above = 0.0f32;
+        for (index, target) in self.targets.iter().enumerate() {
+            let own: f32 = (ERRORS * index..ERRORS * index + 4).map(|at| self.cost_at(at, self.errors[at])).sum();
+            // An error near the top may cause those below it, but not the other way round.
+            let weight = own / (1.0 + errors_above).sqrt();
+            errors_above += own;
+            lineage(target.element).for_each(|up| (blame[up], sizes[up]) = (blame[up] + weight, sizes[up] + 1.0));
+            if let Some(other) = target.neighbor.map(|neighbor| self.targets[neighbor].element).filter(|_| own > 0.0) {
+                let (first, last) = (other.min(target.element), other.max(target.element));
+                let shared = lineage(last).find(|&up| up <= first).unwrap_or_default();
+                let crossed = lineage(first).chain(lineage(last)).filter(|&up| up >= shared);
+                crossed.for_each(|up| between[up] += weight);
+                let is_empty_between = |&at: &usize| layout.elements[at].lines.is_empty() && last - first <= 24;
+                (first + 1..last).filter(is_empty_between).for_each(|at| between[at] += weight / 2.0);
+            }
+        }
+        // What makes the page too tall or too wide with nothing out of place is at its end.
+        let page: f32 =
+            (self.errors.len() - ERRORS..self.errors.len()).map(|at| self.cost_at(at, self.errors[at])).sum();
+        let last = self.targets.last().map_or(0, |target| target.element);
+        let ends = lineage(last).chain(last..count.min(last + 24)).filter(|_| count > 0);
+        ends.for_each(|at| between[at] += page / (1.0 + errors_above));
+        // What makes it too wide sticks out of its parent.
+        let sticks_out = |element: &Element| {
+            element
+                .parent
+                .is_some_and(|parent| element.bounds.rect().right() > layout.elements[parent].bounds.rect().right() + 1)
+        };
+        (0..count)
+            .filter(|&at| self.excess.0 > 1.0 && sticks_out(&layout.elements[at]))
+            .for_each(|at| between[at] += page);
+        (0..count).map(|at| blame[at] / sizes[at].sqrt() + between[at]).collect()
+    }
+}
+
+impl Target {
+    /// Its offset across and down, and how much too wide and tall it is, when its box goes from one place to another.
+    fn error(&self, from: Bounds, to: Bounds) -> [f32; 4] {
+        if to.width + to.height == 0.0 && from.width + from.height > 0.0 {
+            return [GONE; 4];
+        }
+        let follow = |edge: i32, (start, length): (f32, f32), (new_start, new_length): (f32, f32)| {
+            let along = edge as f32 - start;
+            new_start
+                + match self.tie {
+                    Tie::Scaled if length > 0.0 => along * new_length / length,
+                    _ if along > length / 2.0 => along + new_length - length,
+                    _ => along,
+                }
+        };
+        let [left, right] =
+            [self.actual.x, self.actual.right()].map(|x| follow(x, (from.x, from.width), (to.x, to.width)));
+        let [top, bottom] =
+            [self.actual.y, self.actual.bottom()].map(|y| follow(y, (from.y, from.height), (to.y, to.height)));
+        let wanted = self.wanted;
+        // The faint fringe of a word comes and goes with its place between pixels.
+        let beyond_fringe =
+            |error: f32| if self.tie == Tie::Scaled { error - error.clamp(-ROUNDING, ROUNDING) } else { error };
+        let across = if self.tie == Tie::Scaled {
+            (left + right - (wanted.x + wanted.right()) as f32) / 2.0
+        } else {
+            left - wanted.x as f32
+        };
+        let down = if self.tie == Tie::Scaled {
+            (top + bottom - (wanted.y + wanted.bottom()) as f32) / 2.0
+        } else {
+            top - wanted.y as f32
+        };
+        [
+            across,
+            down,
+            beyond_fringe(right - left - wanted.width as f32),
+            beyond_fringe(bottom - top - wanted.height as f32),
+        ]
+    }
+}
+
+/// The pairs to follow, from the top. Of too many, those are kept where the offset changes, and an even sample of the rest.
+fn chosen_pairs(view: &Assessment) -> Vec<(&Item, &Item)> {
+    let items = &view.items;
+    let pairs: Vec<_> = items.pairs.iter().map(|&(a, b)| (&items.reference[a], &items.candidate[b])).collect();
+    if pairs.len() <= MOST_TARGETS {
+        return pairs;
+    }
+    let offset = |(a, b): (&Item, &Item)| (b.rect.x - a.rect.x, b.rect.y - a.rect.y);
+    let mut is_chosen = vec![false; pairs.len()];
+    let neighbors = anchors(&pairs.iter().map(|pair| pair.0.rect).collect::<Vec<_>>());
+    let differs = |&(index, neighbor): &(usize, usize)| {
+        let (own, other) = (offset(pairs[index]), offset(pairs[neighbor]));
+        (own.0 - other.0)
+            .abs()
+            .max((own.1 - other.1).abs())
+            .max(pairs[index].0.rect.width.abs_diff(pairs[index].1.rect.width) as i32)
+            > 1
+    };
+    let breaks: Vec<_> = neighbors
+        .iter()
+        .enumerate()
+        .filter_map(|(index, neighbor)| Some((index, (*neighbor)?)))
+        .filter(differs)
+        .collect();
+    for &(index, neighbor) in breaks.iter().step_by(breaks.len().div_ceil(MOST_TARGETS / 4).max(1)) {
+        (is_chosen[index], is_chosen[neighbor]) = (true, true);
+    }
+    let rest = MOST_TARGETS - is_chosen.iter().filter(|is_chosen| **is_chosen).count();
+    (0..rest).for_each(|sample| is_chosen[sample * (pairs.len() - 1) / (rest - 1)] = true);
+    pairs.into_iter().zip(is_chosen).filter_map(|(pair, is_chosen)| is_chosen.then_some(pair)).collect()
+}
+
+/// The word or element that an item of the candidate moves with.
+fn tie(item: &Item, layout: &Layout) -> Option<(Probe, Tie)> {
+    let rect = item.rect;
+    let (x, y) = (rect.x as f32 + rect.width as f32 / 2.0, rect.y as f32 + rect.height as f32 / 2.0);
+    let shown = || layout.elements.iter().enumerate().filter(|(_, element)| element.is_shown());
+    let holds = |bounds: Bounds| bounds.rect().grown(3, 3).contains(rect);
+    if item.shape == Shape::Blob {
+        let lines = shown().flat_map(|(index, element)| element.lines.iter().map(move |line| (index, line.bounds)));
+        let middle = |(_, line): &(usize, Bounds)| (line.y + line.height / 2.0 - y).abs();
+        let is_on = |(_, line): &(usize, Bounds)| {
+            (line.x..line.x + line.width).contains(&x) && line.rect().grown(rect.width as i32, 3).contains(rect)
+        };
+        if let Some((element, _)) = lines.filter(is_on).min_by(|a, b| middle(a).total_cmp(&middle(b))) {
+            let corner = layout.elements[element].bounds;
+            return Some((Probe { element, word: Some((x - corner.x, y - corner.y)) }, Tie::Scaled));
+        }
+    }
+    // How far the item is from being a side of an element's box, or a part of its picture.
+    let misfit = |(index, element): (usize, &Element)| {
+        let own = element.bounds.rect();
+        let side = match item.shape {
+            _ if !own.grown(OUTSIDE_REACH, OUTSIDE_REACH).overlaps(rect) || own.is_empty() => return None,
+            Shape::HorizontalEdge => (rect.y - own.y).abs().min((rect.y - own.bottom()).abs()),
+            Shape::VerticalEdge => (rect.x - own.x).abs().min((rect.x - own.right()).abs()),
+            Shape::Blob => 0,
+        };
+        let is_picture = element.is_picture() && holds(element.bounds);
+        let is_bullet = item.shape == Shape::Blob
+            && element.style("display") == "list-item"
+            && rect.right() <= own.x
+            && rect.y < own.y + 24
+            && rect.y >= own.y;
+        let rank = match holds(element.bounds) {
+            _ if is_bullet || is_picture => 0,
+            true if item.shape == Shape::Blob => 1,
+            true if element.paints_box() => 1 + side.min(8),
+            true => 5 + side.min(8),
+            false if element.paints_box() && side <= 8 => 7 + side,
+            false => return None,
+        };
+        Some(((rank, own.area(), usize::MAX - index), index, is_picture))
+    };
+    let (_, element, is_picture) = shown().filter_map(misfit).min()?;
+    let field = Some(&layout.elements[element])
+        .filter(|field| field.is_field() && field.bounds.rect().grown(-2, -2).contains(rect));
+    let word = field.filter(|_| item.shape == Shape::Blob).map(|_| (0.0, 0.0));
+    Some((Probe { element, word }, if is_picture || word.is_some() { Tie::Scaled } else { Tie::Sides }))
+}

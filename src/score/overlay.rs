@@ -1,0 +1,120 @@
+//! Two pictures laid over each other, row by row, without copying either.
+
+use super::color::{distance, opponent};
+use super::plane::Plane;
+use super::simd::vectorised;
+use crate::picture::{Picture, Rgb};
+use crate::result::Rect;
+
+/// A picture must be this many times as large as the forgiven shift before its rim is forgiven.
+const LEAST_SIZE_FOR_RIM: usize = 8;
+
+/// The colour distance from which a pixel on the rim is taken to differ.
+const RIM_DISTANCE: u8 = 12;
+
+/// Both sides in the reference's coordinates, cut to the narrower one's width.
+pub(crate) struct Overlay<'a> {
+    pub reference: Vec<&'a [Rgb]>,
+    pub candidate: Vec<&'a [Rgb]>,
+    /// The columns on the left and right in which the candidate is taken to equal the reference.
+    rim: usize,
+}
+
+/// One of the two pictures of a pair.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Half {
+    Reference,
+    Candidate,
+}
+
+impl<'a> Overlay<'a> {
+    /// Lays candidate row `partner(y)` over each reference row `y`. A row with no partner is laid over itself.
+    ///
+    /// A forgiven shift brings in pixels from beyond the edge, of which the other side knows nothing, so a rim as
+    /// wide as `shift` is not compared. But a shift bares only one of two opposite edges: a lost frame still counts.
+    pub(super) fn new(
+        reference: &'a Picture,
+        candidate: &'a Picture,
+        shift: usize,
+        partner: impl Fn(usize) -> Option<usize>,
+    ) -> Self {
+        let (width, height) = (reference.width().min(candidate.width()) as usize, reference.height() as usize);
+        let own = |y| &reference.row(y)[..width];
+        let laid = |y| partner(y).map_or(own(y), |row| &candidate.row(row)[..width]);
+        let mut pair =
+            Self { reference: (0..height).map(own).collect(), candidate: (0..height).map(laid).collect(), rim: 0 };
+        if shift > 0 && width.min(height) >= shift * LEAST_SIZE_FOR_RIM {
+            let (right, bottom) = (width - 1, height - 1);
+            let left_and_right = [(0, shift), (right, right - shift)]
+                .map(|(edge, inner)| pair.has_stray_line((0..height).map(|y| [(edge, y), (inner, y)])));
+            let top_and_bottom = [(0, shift), (bottom, bottom - shift)]
+                .map(|(edge, inner)| pair.has_stray_line((0..width).map(|x| [(x, edge), (x, inner)])));
+            pair.rim = if left_and_right == [true; 2] { 0 } else { shift };
+            if top_and_bottom != [true; 2] {
+                for y in (0..shift).chain(height - shift..height) {
+                    pair.candidate[y] = pair.reference[y];
+                }
+            }
+        }
+        pair
+    }
+
+    /// Whether, for most of these edge pixels, the edge differs and the pixel inside it does not.
+    fn has_stray_line(&self, places: impl ExactSizeIterator<Item = [(usize, usize); 2]>) -> bool {
+        let differs = |(x, y): (usize, usize)| distance(self.reference[y][x], self.candidate[y][x]) >= RIM_DISTANCE;
+        let most = places.len() * 3 / 4;
+        places.filter(|&[edge, inner]| differs(edge) && !differs(inner)).count() > most
+    }
+
+    pub(crate) fn rect(&self) -> Rect {
+        Rect { x: 0, y: 0, width: self.reference[0].len() as u32, height: self.reference.len() as u32 }
+    }
+
+    fn row(&self, half: Half, y: i32) -> &'a [Rgb] {
+        let rows = if half == Half::Reference { &self.reference } else { &self.candidate };
+        rows[y.clamp(0, rows.len() as i32 - 1) as usize]
+    }
+
+    /// The pixel at a place, or the nearest one when the place lies outside.
+    pub(crate) fn pixel(&self, half: Half, x: i32, y: i32) -> Rgb {
+        let last = self.reference[0].len() as i32 - 1;
+        let is_on_rim = x.min(last - x).max(0) < self.rim as i32;
+        self.row(if is_on_rim { Half::Reference } else { half }, y)[x.clamp(0, last) as usize]
+    }
+
+    /// `length` pixels from a place rightwards, as [`Overlay::pixel`] gives them. `spare` is used near the edges.
+    pub(super) fn span<'s>(&'s self, half: Half, x: i32, y: i32, length: usize, spare: &'s mut Vec<Rgb>) -> &'s [Rgb] {
+        let (row, end) = (self.row(half, y), x + length as i32);
+        let (first, last) = (self.rim as i32, (row.len() - self.rim) as i32);
+        if x >= first && end <= last {
+            return &row[x as usize..end as usize];
+        }
+        let (from, to) = (first.clamp(x, end), last.clamp(x, end));
+        spare.clear();
+        spare.extend((x..from).map(|x| self.pixel(half, x, y)));
+        spare.extend_from_slice(if from < to { &row[from as usize..to as usize] } else { &[] });
+        spare.extend((to..end).map(|x| self.pixel(half, x, y)));
+        spare
+    }
+
+    /// Whether an area of one side is of one colour.
+    pub(super) fn is_flat(&self, half: Half, area: Rect) -> bool {
+        let (flat, mut spare) = (vec![self.pixel(half, area.x, area.y); area.width as usize], Vec::new());
+        (area.y..area.bottom()).all(|y| self.span(half, area.x, y, flat.len(), &mut spare) == flat)
+    }
+
+    /// An area of one side as planes of lightness, blue and red.
+    pub(super) fn planes(&self, half: Half, area: Rect) -> [Plane; 3] {
+        let (width, height) = (area.width as usize, area.height as usize);
+        let [mut light, mut blue, mut red] = [(); 3].map(|()| Plane::new(width, height));
+        let mut spare = Vec::new();
+        for y in 0..height {
+            let pixels = self.span(half, area.x, area.y + y as i32, width, &mut spare);
+            let outs = light.row_mut(y).iter_mut().zip(blue.row_mut(y)).zip(red.row_mut(y));
+            vectorised!(for (((light, blue), red), &pixel) in outs.zip(pixels) {
+                [*light, *blue, *red] = opponent(pixel);
+            });
+        }
+        [light, blue, red]
+    }
+}
