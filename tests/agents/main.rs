@@ -34,7 +34,7 @@ fn a_real_mcp_client_receives_text_and_a_picture() {
     scratch.copy("tests/agents/client.mjs", "client/client.mjs");
     std::os::unix::fs::symlink(tool("node_modules"), scratch.path("client/node_modules")).unwrap();
     let seen = Ran::of(scratch.program("node").args(["client/client.mjs", support::PROGRAM])).exits(0).json();
-    assert_eq!(seen["tools"], json!(["check", "compare", "inspect"]));
+    assert_eq!(seen["tools"], json!(["check", "compare", "fix", "inspect"]));
     for result in [&seen["check"], &seen["inspect"]] {
         assert!(result[0]["text"].as_str().unwrap().contains("30px"), "{result}");
         assert_eq!(result[1]["mimeType"], "image/png");

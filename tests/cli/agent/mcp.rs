@@ -57,7 +57,7 @@ fn every_tool_answers_with_text_and_a_picture() {
     let scratch = suite("");
     scratch.write("site/logo.svg", drawing("12")).write("plain.svg", drawing("0"));
     let mut session = Session::new(&scratch, "suite");
-    assert_eq!(each(&session.ask("tools/list", json!({}))["tools"], "/name"), json!(["check", "compare", "inspect"]));
+    assert_eq!(each(&session.ask("tools/list", json!({}))["tools"], "/name"), json!(["check", "compare", "fix", "inspect"]));
     for (tool, arguments) in [
         ("check", json!({})),
         ("compare", json!({ "reference": "plain.svg", "candidate": "site/logo.svg" })),
@@ -77,7 +77,7 @@ fn every_tool_answers_with_text_and_a_picture() {
 #[test]
 fn only_the_tool_that_runs_no_commands_claims_to_be_read_only() {
     let tools = Session::new(&suite(""), "suite").ask("tools/list", json!({}));
-    assert_eq!(each(&tools["tools"], "/annotations/readOnlyHint"), json!([false, true, false]));
+    assert_eq!(each(&tools["tools"], "/annotations/readOnlyHint"), json!([false, true, false, false]));
 }
 
 #[test]
@@ -126,4 +126,15 @@ fn a_page_is_inspected_only_at_widths_that_the_check_shows() {
     let mut session = Session::new(&scratch, ".");
     assert_eq!(each(&session.call("inspect", json!({ "width": 400 }))["content"], "/type"), json!(["text", "image"]));
     assert_holds(&session.call("inspect", json!({ "width": 3000 }))["content"][0]["text"], "showed no such view");
+}
+
+#[test]
+fn fix_edits_the_candidate_unless_it_is_a_dry_run() {
+    let scratch = super::page_suite();
+    let mut session = Session::new(&scratch, ".");
+    for (is_dry, margin) in [(true, "40px"), (false, "8px")] {
+        assert_holds(&session.call("fix", json!({ "dry_run": is_dry }))["content"][0]["text"], "+p{margin-top:8px}");
+        assert!(scratch.read("site/index.html").contains(margin));
+    }
+    assert_holds(&session.call("check", json!({}))["content"][0]["text"], "PASS");
 }

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use crate::support::{Ran, Scratch};
+use crate::support::{Ran, Scratch, page};
 
 /// A drawing whose red block is `offset` pixels too far right.
 fn drawing(offset: &str) -> String {
@@ -41,6 +41,15 @@ fn suite(more: &str) -> Scratch {
         scratch.write("suite/holdout/unseen.svg", drawing("0"));
     }
     scratch.run("-C suite lock").exits(0);
+    scratch
+}
+
+/// A suite in the scratch folder itself, whose page in `site/` has one margin wrong.
+fn page_suite() -> Scratch {
+    let scratch = Scratch::new();
+    let with = |margin: u32| page("<p>Figs</p>", &format!("p{{margin-top:{margin}px}}"));
+    scratch.write("original.html", with(8)).write("site/index.html", with(40));
+    scratch.run("init original.html site/index.html --widths 320,400 --height 300").exits(0);
     scratch
 }
 

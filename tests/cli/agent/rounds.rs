@@ -108,3 +108,11 @@ fn what_an_agent_says_reaches_the_terminal_as_text() {
     let ran = suite("").run(r#"-C suite loop --workspace site --agent-command 'printf "a\033[2Jb" >DISPUTE.md'"#);
     ran.exits(1).says("FAIL: disputed").says("a\\u{1b}[2Jb").omits("\x1b");
 }
+
+#[test]
+fn with_fix_the_search_does_the_numbers_after_the_builder() {
+    let scratch = super::page_suite();
+    let ran = scratch.run("loop --workspace site --agent-command true --fix --max-rounds 1 --json");
+    super::ledger("converged", ran.says("`fidelis fix` edited the CSS"));
+    assert_eq!(scratch.read("site/index.html"), scratch.read("original.html"));
+}

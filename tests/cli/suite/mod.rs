@@ -3,6 +3,7 @@
 mod baseline;
 mod check;
 mod corpus;
+mod fix;
 mod formats;
 mod gates;
 mod holdout;
