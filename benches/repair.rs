@@ -1,15 +1,16 @@
-//! How usable are the findings? Breaks corpus pages with seeded CSS mistakes, and lets a program that knows only the
-//! JSON of `fidelis compare` mend them.
+//! How usable is the advice, and what does it cost? Breaks corpus pages with seeded CSS mistakes, and mends them twice:
+//! with a program that knows only the JSON of `fidelis compare`, and with `fidelis fix`.
 //!
-//! `cargo bench --bench repair [-- TRIALS [FIRST_SEED [page|screenshots]]]`
+//! `cargo bench --bench repair [-- PAGES [FIRST_SEED [page|screenshots]]]`
 
 mod support;
 
 use std::fs;
 use std::path::Path;
+use std::time::Instant;
 
 use serde_json::Value;
-use support::{PAGES, Result};
+use support::{PAGES, Result, median};
 
 const WIDTHS: &str = "390,1280";
 const MOST_CHECKS: usize = 5;
@@ -19,23 +20,36 @@ fn main() -> Result<()> {
     let arguments = support::arguments();
     let number = |at: usize, default: u64| arguments.get(at).map_or(Ok(default), |number| number.parse());
     let seeds = number(1, 0)?..number(1, 0)? + number(0, 90)?;
+    println!("| Reference | Repaired by the advice | By `fix` | A failing check | With trials | `fix` |");
+    println!("|---|--:|--:|--:|--:|--:|");
     for mode in ["page", "screenshots"].into_iter().filter(|mode| arguments.get(2).is_none_or(|wanted| wanted == mode))
     {
-        let checks: Vec<Option<usize>> = seeds.clone().map(|seed| trial(seed, mode)).collect::<Result<_>>()?;
-        let repaired: Vec<usize> = checks.iter().flatten().copied().collect();
+        let outcomes: Vec<Outcome> = seeds.clone().map(|seed| break_and_mend(seed, mode)).collect::<Result<_>>()?;
+        let count = |is_repaired: fn(&&Outcome) -> bool| outcomes.iter().filter(is_repaired).count();
+        let middle = |figure: fn(&Outcome) -> f64| median(outcomes.iter().map(figure).collect());
         println!(
-            "reference as {mode}: {} of {} repaired within {MOST_CHECKS} checks ({:.0}%), in {:.1} checks on average",
-            repaired.len(),
-            checks.len(),
-            100.0 * repaired.len() as f64 / checks.len() as f64,
-            repaired.iter().sum::<usize>() as f64 / repaired.len() as f64,
+            "| As {mode} | {} of {all} | {} of {all} | {:.2} s | {:.1} times | {:.1} times |",
+            count(|outcome| outcome.is_repaired_by_advice),
+            count(|outcome| outcome.is_repaired_by_fix),
+            middle(|outcome| outcome.without_trials),
+            middle(|outcome| outcome.with_trials / outcome.without_trials),
+            middle(|outcome| outcome.fix / outcome.without_trials),
+            all = outcomes.len(),
         );
     }
     Ok(())
 }
 
-/// The number of checks up to and with the one that passes, if one does.
-fn trial(seed: u64, mode: &str) -> Result<Option<usize>> {
+/// What became of one broken page, with the seconds that each command took.
+struct Outcome {
+    is_repaired_by_advice: bool,
+    is_repaired_by_fix: bool,
+    without_trials: f64,
+    with_trials: f64,
+    fix: f64,
+}
+
+fn break_and_mend(seed: u64, mode: &str) -> Result<Outcome> {
     let page = PAGES[seed as usize % PAGES.len()];
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path();
@@ -46,31 +60,36 @@ fn trial(seed: u64, mode: &str) -> Result<Option<usize>> {
         fidelis(folder, "render page --out screenshots")?;
     }
     let (sound, mut random) = (fs::read_to_string(folder.join(SHEET))?, fastrand::Rng::with_seed(seed));
-    let check = || fidelis(folder, &format!("compare {mode} candidate"));
+    let run = |command: &str, flags: &str| -> Result<(Value, f64)> {
+        let start = Instant::now();
+        Ok((fidelis(folder, &format!("{command} {mode} candidate {flags}"))?, start.elapsed().as_secs_f64()))
+    };
     // Mistakes that cannot be seen would be repaired by doing nothing, so they are drawn again.
-    let (mistakes, mut result) = loop {
+    let (mistakes, without_trials) = loop {
         let (broken, mistakes) = break_sheet(&sound, 1 + seed as usize % 5, &mut random);
         fs::write(folder.join(SHEET), broken)?;
-        let result = check()?;
+        let (result, seconds) = run("compare", "--trials 0")?;
         if result["verdict"] == "fail" {
-            break (mistakes, result);
+            break (mistakes.join("; "), seconds);
         }
     };
+    let (fixed, fix) = run("fix", "")?;
+    let (mut result, with_trials) = run("compare", "")?;
     let mut said = Vec::new();
-    for checks in 2..=MOST_CHECKS {
-        fs::write(folder.join(SHEET), mend(&fs::read_to_string(folder.join(SHEET))?, &result, &mut said))?;
-        result = check()?;
-        if result["verdict"] == "pass" {
-            return Ok(Some(checks));
+    for _ in 1..MOST_CHECKS {
+        if result["verdict"] != "pass" {
+            fs::write(folder.join(SHEET), mend(&fs::read_to_string(folder.join(SHEET))?, &result, &mut said))?;
+            result = run("compare", "")?.0;
         }
     }
-    eprintln!(
-        "seed {seed}, {page} as {mode}: not repaired\n  broke {}\n  applied {}",
-        mistakes.join("; "),
-        said.join("; ")
-    );
-    eprintln!("  left {}", result["causes"][0]["message"]);
-    Ok(None)
+    let [is_repaired_by_advice, is_repaired_by_fix] = [&result, &fixed].map(|result| result["verdict"] == "pass");
+    if !is_repaired_by_advice {
+        eprintln!("seed {seed}, {page} as {mode}: broke {mistakes}\n  the advice was {}", said.join("; "));
+    }
+    if !is_repaired_by_fix {
+        eprintln!("seed {seed}, {page} as {mode}: broke {mistakes}\n  fix left {}", fixed["causes"][0]["message"]);
+    }
+    Ok(Outcome { is_repaired_by_advice, is_repaired_by_fix, without_trials, with_trials, fix })
 }
 
 fn fidelis(folder: &Path, line: &str) -> Result<Value> {

@@ -53,7 +53,7 @@ pub fn check(tools: &Tools, folder: &Path) -> Result<()> {
         .flatten()
         .filter_map(|file| file.path().file_stem()?.to_str()?.parse().ok());
     let shots: Vec<_> = widths.map(|width| shot(PAGE, width, "", &format!("playwright/{width}.png"))).collect();
-    let mut times = [(); 4].map(|()| Vec::new());
+    let mut times = [(); 5].map(|()| Vec::new());
     for run in 0..CHECK_RUNS {
         support::append(
             &folder.join("site/style.css"),
@@ -61,15 +61,19 @@ pub fn check(tools: &Tools, folder: &Path) -> Result<()> {
         )?;
         times[0].push(tools.shoot(folder, true, &shots)?);
         times[1].push(tools.shoot(folder, false, &shots)?);
-        times[2].push(timed(&mut fidelis(folder, "check"), &[1])?);
+        times[2].push(timed(&mut fidelis(folder, "check --trials 0"), &[1])?);
+        // Another edit, so that no result is reused.
+        support::append(&folder.join("site/style.css"), "\n")?;
         times[3].push(timed(&mut fidelis(folder, "check"), &[1])?);
+        times[4].push(timed(&mut fidelis(folder, "check"), &[1])?);
     }
     let times = times.map(median);
     println!("| {} widths | Time | Times as fast as the first |\n|---|--:|--:|", shots.len());
     let names = [
         "Playwright, screenshots only, a load a width",
         "Playwright, screenshots only, one load and resizing",
-        "`fidelis check` after an edit, failing at every width",
+        "`fidelis check --trials 0` after an edit, failing at every width",
+        "The same with trials",
         "`fidelis check` with nothing changed",
     ];
     for (name, time) in names.iter().zip(times) {

@@ -49,9 +49,9 @@ fn belong_together(word: Rect, part: Rect) -> bool {
 fn components(sharp: &Plane) -> Vec<Rect> {
     let (mut runs, mut row_starts) = (Vec::<Rect>::new(), vec![0]);
     for (y, row) in (0..).zip(sharp.data.chunks(sharp.width)) {
-        let (words, rest) = row.as_chunks::<8>();
-        let busy = words.iter().enumerate().filter(|(_, word)| **word != [0; 8]).map(|(at, word)| (at, &word[..]));
-        for (at, bytes) in busy.chain([(words.len(), rest)]) {
+        let (chunks, rest) = row.as_chunks::<8>();
+        let busy = chunks.iter().enumerate().filter(|(_, chunk)| **chunk != [0; 8]).map(|(at, chunk)| (at, &chunk[..]));
+        for (at, bytes) in busy.chain([(chunks.len(), rest)]) {
             for (x, _) in (8 * at as i32..).zip(bytes).filter(|(_, bits)| **bits != 0) {
                 match runs.last_mut().filter(|run| (run.y, run.right()) == (y, x)) {
                     Some(run) => run.width += 1,

@@ -25,7 +25,7 @@ const COLOR: Term = Term { most: 0.12, halfway: 50.0 };
 /// The difference between their thumbnails.
 const LOOK: Term = Term { most: 0.05, halfway: 0.2 };
 
-/// What it costs that another item stands about where one belongs, at the least. Pixels alone often fail to show that two
+/// The least cost of an item that has a different item in its place. Pixels alone often fail to show that two
 /// words are the same, whereas two texts that differ are known to be other words.
 const SUBSTITUTE: f32 = 0.55;
 const OTHER_WORD: f32 = 0.8;

@@ -103,28 +103,28 @@ fn thumbnail(picture: &Picture, rect: Rect, background: Rgb) -> ([u8; CELLS], Rg
         (from..to).step_by((to - from).div_ceil(CELL_SAMPLES))
     };
     let columns: [_; THUMBNAIL.0] = std::array::from_fn(|column| span(column, THUMBNAIL.0, rect.x, rect.width));
-    let (mut depths, mut deepest) = ([0u32; CELLS], (0, background));
-    for (row, depths) in depths.chunks_mut(THUMBNAIL.0).enumerate() {
+    let (mut contrasts, mut strongest) = ([0u32; CELLS], (0, background));
+    for (row, contrasts) in contrasts.chunks_mut(THUMBNAIL.0).enumerate() {
         let rows = span(row, THUMBNAIL.1, rect.y, rect.height);
         for pixels in rows.clone().map(|y| picture.row(y)) {
-            for (depth, columns) in depths.iter_mut().zip(&columns) {
+            for (contrast, columns) in contrasts.iter_mut().zip(&columns) {
                 for pixel in columns.clone().map(|x| pixels[x]).filter(|&pixel| pixel != background) {
                     let own = distance(pixel, background);
-                    *depth += u32::from(own);
-                    deepest = if own > deepest.0 { (own, pixel) } else { deepest };
+                    *contrast += u32::from(own);
+                    strongest = if own > strongest.0 { (own, pixel) } else { strongest };
                 }
             }
         }
-        depths
+        contrasts
             .iter_mut()
             .zip(&columns)
-            .for_each(|(depth, columns)| *depth = *depth * 4 / (rows.len() * columns.len()) as u32);
+            .for_each(|(contrast, columns)| *contrast = *contrast * 4 / (rows.len() * columns.len()) as u32);
     }
     // Blurred across, since a stem falls into one cell or the next by a fraction of a pixel.
     let blurred: [u32; CELLS] = std::array::from_fn(|cell| {
         let (before, after) = (usize::from(cell % THUMBNAIL.0 > 0), usize::from((cell + 1) % THUMBNAIL.0 > 0));
-        depths[cell - before] + 2 * depths[cell] + depths[cell + after]
+        contrasts[cell - before] + 2 * contrasts[cell] + contrasts[cell + after]
     });
     let sum = blurred.iter().sum::<u32>().max(1);
-    (blurred.map(|depth| (depth * THUMBNAIL_MEAN * CELLS as u32 / sum).min(255) as u8), deepest.1)
+    (blurred.map(|contrast| (contrast * THUMBNAIL_MEAN * CELLS as u32 / sum).min(255) as u8), strongest.1)
 }

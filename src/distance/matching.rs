@@ -32,7 +32,7 @@ const ONE_NEIGHBOR: f32 = 0.7;
 
 /// One pass over the unpaired items.
 struct Pass {
-    /// The most unlikeness, with the neighbours' and the place's.
+    /// The highest accepted sum of the penalties for look, neighbours and position.
     most: f32,
     /// What being far from the expected place adds at most, and the distance in pixels at which it adds half of that.
     place: (f32, f32),
@@ -122,7 +122,7 @@ impl<'a> Matching<'a> {
         offers.sort_by(|a, b| a.0.total_cmp(&b.0));
         for (_, index, partner) in offers {
             if self.pair(index, partner) {
-                (0..2).for_each(|way| self.follow(index, partner, way));
+                (0..2).for_each(|side| self.follow(index, partner, side));
             }
         }
     }
@@ -137,7 +137,7 @@ impl<'a> Matching<'a> {
         let offer = |&partner: &usize| {
             let other = &self.candidate[partner];
             let own = Some(unlikeness(item, other)).filter(|&own| own <= FOLLOWING)?;
-            let neighbor = |way: usize| match (item.neighbors[way], other.neighbors[way]) {
+            let neighbor = |side: usize| match (item.neighbors[side], other.neighbors[side]) {
                 (Some(a), Some(b)) => unlikeness(&self.reference[a], &self.candidate[b]),
                 (None, None) => NO_NEIGHBORS,
                 _ => ONE_NEIGHBOR,
@@ -157,8 +157,8 @@ impl<'a> Matching<'a> {
     }
 
     /// Pairs the neighbours of a pair, along the line, for as long as they look alike.
-    fn follow(&mut self, mut index: usize, mut partner: usize, way: usize) {
-        while let Some((a, b)) = self.reference[index].neighbors[way].zip(self.candidate[partner].neighbors[way]) {
+    fn follow(&mut self, mut index: usize, mut partner: usize, side: usize) {
+        while let Some((a, b)) = self.reference[index].neighbors[side].zip(self.candidate[partner].neighbors[side]) {
             if unlikeness(&self.reference[a], &self.candidate[b]) > FOLLOWING || !self.pair(a, b) {
                 return;
             }

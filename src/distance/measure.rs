@@ -9,8 +9,8 @@ use crate::render::layout::Layout;
 use crate::score::color::distance;
 use crate::score::{Scored, Settings};
 
-/// The most of what the items leave that other differences take: the colours of large areas, the size of the view, and
-/// the score, which sees the details that items do not.
+/// Three penalties follow the items' cost: for the colours of large areas, for the size of the view, and for the score,
+/// which sees details that items do not. Each takes at most this share of what is still left to 100.
 const AREA_COLORS: f32 = 0.15;
 const VIEW_SIZE: f32 = 0.04;
 const SCORE: f32 = 0.06;
@@ -60,10 +60,10 @@ pub(crate) fn measure(
     // What the score forgives is no error here either, however differently it was cut into items.
     let is_right = |item: &Item, side: usize| {
         let rect = if side == 0 { item.rect } else { scored.in_reference(item.rect) };
-        let is_in_step = |y: i32| settings.forgives(scored.offset_at(y)) && scored.has_partner_row(y);
+        let is_row_aligned = |y: i32| settings.forgives(scored.offset_at(y)) && scored.has_partner_row(y);
         scored.mask.rect().contains(rect)
-            && is_in_step(rect.y)
-            && is_in_step(rect.bottom() - 1)
+            && is_row_aligned(rect.y)
+            && is_row_aligned(rect.bottom() - 1)
             && scored.mask.sum(rect.grown(1, 1)) == 0
     };
     let anchors = cost::anchors(&pairs.iter().map(|pair| reference[pair.0].rect).collect::<Vec<_>>());

@@ -53,7 +53,7 @@ pub(super) struct Explorer<'s, 'v> {
     pub styles: &'s Styles,
     pub budget: &'s mut Budget,
     /// For each block, whether it may be edited.
-    pub is_open: &'s [bool],
+    pub is_editable: &'s [bool],
     /// Edits that a capture has shown not to help.
     pub rejected: &'s HashSet<Edit>,
     pub leads: Vec<Lead>,
@@ -171,7 +171,7 @@ impl Explorer<'_, '_> {
         self.leads.push(Lead { edit, gain, preference: preference * kind, is_decisive });
     }
 
-    /// The open blocks that style a suspect element, the likeliest first, each with its likeliest element.
+    /// The editable blocks that style a suspect element, the likeliest first, each with its likeliest element.
     fn ranked_blocks(&self) -> Vec<(usize, usize)> {
         let suspicion = self.view.targets.suspicion(&self.view.now.layout);
         let rank = |(block, elements): (usize, &Vec<usize>)| {
@@ -179,7 +179,7 @@ impl Explorer<'_, '_> {
                 .iter()
                 .copied()
                 .max_by(|&a, &b| suspicion[a].total_cmp(&suspicion[b]))
-                .filter(|_| self.is_open[block])?;
+                .filter(|_| self.is_editable[block])?;
             let sum: f32 = elements.iter().map(|&element| suspicion[element]).sum();
             let preference = if self.styles.blocks[block].origin == Origin::NewRule { 0.3 } else { 1.0 };
             Some((preference * sum / (elements.len() as f32).powf(0.6), block, suspect)).filter(|ranked| ranked.0 > 0.0)

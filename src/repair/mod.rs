@@ -3,6 +3,9 @@
 //! `propose` offers edits cheaply: the reference's own values, colours read from the pixels, other numbers for the
 //! declarations in effect, and common keywords. Most are rejected from the boxes that the browser then lays out
 //! (`targets`), without a capture. The best few are captured and measured, and only one that lowers the distance is kept.
+//!
+//! Each part imports only from those before it: `budget`, `assessment`, `source`, `tab`, `targets`, `propose`, `view`,
+//! `tune`, `explore`, `repaint`, `advice`, `search`.
 
 mod advice;
 mod assessment;

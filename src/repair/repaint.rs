@@ -31,7 +31,7 @@ pub(super) struct Painter<'s, 'v> {
     pub styles: &'s Styles,
     pub budget: &'s mut Budget,
     /// For each block, whether it may be edited.
-    pub is_open: &'s [bool],
+    pub is_editable: &'s [bool],
     /// Edits that a capture has shown not to help.
     pub rejected: &'s mut HashSet<Edit>,
 }
@@ -162,7 +162,7 @@ impl Painter<'_, '_> {
         self.view.difference_with(self.styles, Some(edit), area).map(Some)
     }
 
-    /// The open blocks of an element, first those whose elements are most often wrong.
+    /// The editable blocks of an element, first those whose elements are most often wrong.
     fn blocks_of(&self, element: usize) -> Vec<usize> {
         let (now, styled) = (&self.view.now, &self.view.styled);
         let fit = |block: usize| {
@@ -172,7 +172,7 @@ impl Painter<'_, '_> {
                 .count();
             (wrong as f32).powf(1.1) / styled[block].len() as f32
         };
-        let own = (0..styled.len()).rev().filter(|&block| self.is_open[block] && styled[block].contains(&element));
+        let own = (0..styled.len()).rev().filter(|&block| self.is_editable[block] && styled[block].contains(&element));
         let mut blocks: Vec<(f32, usize)> = own.map(|block| (fit(block), block)).collect();
         blocks.sort_by(|a, b| b.0.total_cmp(&a.0));
         blocks.into_iter().map(|(_, block)| block).collect()

@@ -28,8 +28,8 @@ const RIVAL_SHARE: f32 = 0.6;
 /// The part of its gain in one view that an edit may lose in another. A value that suits one width alone loses more.
 const MOST_LOSS: f32 = 0.25;
 
-/// The least preference of an edit that is kept on trial: it must be one that a person would write.
-const WAITS_FROM: f32 = 0.9;
+/// The least preference of an edit that is kept provisionally: it must be one that a person would write.
+const LEAST_PROVISIONAL_PREFERENCE: f32 = 0.9;
 
 /// The part of the budget that one search through a view's blocks may use, and the most trials.
 const ROUND_SHARE: f32 = 0.6;
@@ -77,13 +77,13 @@ struct Step {
 struct Search<'a> {
     views: Vec<OpenView<'a>>,
     styles: Styles,
-    is_open: Vec<bool>,
+    is_editable: Vec<bool>,
     budget: Budget,
     start: Vec<Arc<Assessment>>,
     steps: Vec<Step>,
     /// An edit that mends the spacing but does not lower the distance, since another mistake made up for it. It stays
     /// only if the next edit brings both below where they started.
-    on_trial: Option<Edit>,
+    provisional: Option<Edit>,
     rejected: HashSet<Edit>,
     /// The leads of earlier rounds that were not kept.
     spare: Vec<Edit>,
@@ -113,7 +113,7 @@ impl<'a> Search<'a> {
             OpenView::new(view, tab)
         })?;
         Ok(Self {
-            is_open: styles
+            is_editable: styles
                 .blocks
                 .iter()
                 .map(|block| !plan.is_for_writing || styles.files[block.file].path.is_some())
@@ -123,7 +123,7 @@ impl<'a> Search<'a> {
             views,
             styles,
             steps: Vec::new(),
-            on_trial: None,
+            provisional: None,
             rejected: HashSet::new(),
             spare: Vec::new(),
         })
@@ -134,14 +134,14 @@ impl<'a> Search<'a> {
             let rejected = self.rejected.len();
             if !self.round()? {
                 // With some edits ruled out, the next round gets to others.
-                let Some(edit) = self.on_trial.take() else {
+                let Some(edit) = self.provisional.take() else {
                     if self.rejected.len() > rejected { continue } else { break }
                 };
                 self.rejected.insert(edit);
                 self.go_back_to(self.steps.len())?;
             }
         }
-        if self.on_trial.take().is_some() {
+        if self.provisional.take().is_some() {
             self.go_back_to(self.steps.len())?;
         }
         self.reorder(is_for_writing)
@@ -158,7 +158,8 @@ impl<'a> Search<'a> {
         let mut undecided = Vec::new();
         for &at in &failing {
             let mut proposals = self.views[at].proposals(&self.styles);
-            proposals.retain(|proposal| self.is_open[proposal.edit.block] && !self.rejected.contains(&proposal.edit));
+            proposals
+                .retain(|proposal| self.is_editable[proposal.edit.block] && !self.rejected.contains(&proposal.edit));
             let mut explorer = self.explorer(at, Vec::new());
             explorer.try_proposals(&proposals)?;
             explorer.try_again(&spare)?;
@@ -167,7 +168,7 @@ impl<'a> Search<'a> {
             if is_sure && self.keep_best(at, &leads)? {
                 return Ok(true);
             }
-            // One view is enough for paint, unless another has no better means.
+            // Paint is tried in the first failing view, and in any that has no layout errors.
             let repainted = if undecided.is_empty() || !self.views[at].targets.has_errors() {
                 self.painter(at).try_proposals(&proposals)?
             } else {
@@ -179,7 +180,7 @@ impl<'a> Search<'a> {
             undecided.push(leads);
         }
         for (&at, leads) in failing.iter().zip(undecided) {
-            let most = if self.on_trial.is_some() { MOST_IN_ROUND / 4 } else { MOST_IN_ROUND };
+            let most = if self.provisional.is_some() { MOST_IN_ROUND / 4 } else { MOST_IN_ROUND };
             let share = ((self.budget.left as f32 * ROUND_SHARE) as u32).min(most);
             self.budget.reserved = self.budget.left - share;
             let mut explorer = self.explorer(at, leads);
@@ -198,13 +199,13 @@ impl<'a> Search<'a> {
     }
 
     fn painter<'s>(&'s mut self, at: usize) -> Painter<'s, 'a> {
-        let Self { views, styles, budget, is_open, rejected, .. } = self;
-        Painter { view: &mut views[at], styles, budget, is_open, rejected }
+        let Self { views, styles, budget, is_editable, rejected, .. } = self;
+        Painter { view: &mut views[at], styles, budget, is_editable, rejected }
     }
 
     fn explorer<'s>(&'s mut self, at: usize, leads: Vec<Lead>) -> Explorer<'s, 'a> {
-        let Self { views, styles, budget, is_open, rejected, .. } = self;
-        Explorer { view: &mut views[at], styles, budget, is_open, rejected, leads }
+        let Self { views, styles, budget, is_editable, rejected, .. } = self;
+        Explorer { view: &mut views[at], styles, budget, is_editable, rejected, leads }
     }
 
     /// Ranks the best leads from one view by what they gain in all views, and keeps the first that captures bear out.
@@ -243,7 +244,11 @@ impl<'a> Search<'a> {
             ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         }
         for (_, lead) in ranked {
-            if self.keep(at, &lead.edit, lead.is_decisive && lead.preference > WAITS_FROM && self.on_trial.is_none())? {
+            if self.keep(
+                at,
+                &lead.edit,
+                lead.is_decisive && lead.preference > LEAST_PROVISIONAL_PREFERENCE && self.provisional.is_none(),
+            )? {
                 return Ok(true);
             }
         }
@@ -254,12 +259,12 @@ impl<'a> Search<'a> {
         edit.map_or(Ok(false), |edit| self.keep(at, &edit, false))
     }
 
-    /// Captures an edit, first in the view that it came from, and keeps it if the page is closer. With `may_wait` it is
-    /// kept on trial otherwise.
-    fn keep(&mut self, at: usize, edit: &Edit, may_wait: bool) -> Result<bool> {
+    /// Captures an edit, first in the view that it came from, and keeps it if the page is closer. With `may_be_provisional` it is
+    /// kept provisionally otherwise.
+    fn keep(&mut self, at: usize, edit: &Edit, may_be_provisional: bool) -> Result<bool> {
         self.budget.spend(PAGE_CAPTURE);
         let own = self.views[at].assess_with(&self.styles, edit)?;
-        if !may_wait && own.distance >= self.views[at].now.distance {
+        if !may_be_provisional && own.distance >= self.views[at].now.distance {
             self.rejected.insert(edit.clone());
             return Ok(false);
         }
@@ -269,16 +274,16 @@ impl<'a> Search<'a> {
             |(index, view)| if index == at { Ok(own.clone()) } else { view.assess_with(styles, edit) },
         )?;
         let is_closer = is_closer(&after, self.standing(self.steps.len()));
-        if !is_closer && !may_wait {
+        if !is_closer && !may_be_provisional {
             self.rejected.insert(edit.clone());
             return Ok(false);
         }
         self.styles.edits.push(edit.clone());
         self.show(&[edit.block], &after)?;
         if is_closer {
-            self.steps.push(Step { edits: self.on_trial.take().into_iter().chain([edit.clone()]).collect(), after });
+            self.steps.push(Step { edits: self.provisional.take().into_iter().chain([edit.clone()]).collect(), after });
         } else {
-            self.on_trial = Some(edit.clone());
+            self.provisional = Some(edit.clone());
         }
         Ok(true)
     }
@@ -386,7 +391,7 @@ fn mean(views: &[Arc<Assessment>]) -> f64 {
     views.iter().map(|view| view.distance).sum::<f64>() / views.len().max(1) as f64
 }
 
-/// Whether the views are closer together by enough, and none that passed now fails.
+/// Whether the views are closer to the reference on average, by enough, and none that passed now fails.
 fn is_closer(after: &[Arc<Assessment>], before: &[Arc<Assessment>]) -> bool {
     let passing = |views: &[Arc<Assessment>]| views.iter().filter(|view| view.passes).count();
     let least = if passing(after) > passing(before) { 0.0 } else { LEAST_GAIN };

@@ -1,5 +1,5 @@
 //! Web pages, drawn by Chromium. Each part imports only from those before it: `css`, `net`, `session`, `inspect`,
-//! `deck`, `renderer`, and then `open` and `freeze`.
+//! `deck`, `renderer`, `live`, and then `open` and `freeze`.
 
 pub(super) mod css;
 mod deck;

@@ -57,7 +57,10 @@ fn every_tool_answers_with_text_and_a_picture() {
     let scratch = suite("");
     scratch.write("site/logo.svg", drawing("12")).write("plain.svg", drawing("0"));
     let mut session = Session::new(&scratch, "suite");
-    assert_eq!(each(&session.ask("tools/list", json!({}))["tools"], "/name"), json!(["check", "compare", "fix", "inspect"]));
+    assert_eq!(
+        each(&session.ask("tools/list", json!({}))["tools"], "/name"),
+        json!(["check", "compare", "fix", "inspect"])
+    );
     for (tool, arguments) in [
         ("check", json!({})),
         ("compare", json!({ "reference": "plain.svg", "candidate": "site/logo.svg" })),
