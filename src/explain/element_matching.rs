@@ -77,7 +77,19 @@ impl Matches {
     }
 
     fn differences_of(&self, original: &Page, page: &Page, index: usize) -> Vec<StyleDifference> {
-        let Some(partner) = self.of[index] else { return Vec::new() };
+        let Some(partner) = self.of[index] else {
+            // In the same markup, the reference lacks an element only because it hides it.
+            let element = &page.elements[index];
+            let is_hidden = self.is_same_markup && element.parent.is_some_and(|parent| self.of[parent].is_some());
+            let (expected, actual) = ("none".into(), element.style("display").into());
+            return Vec::from_iter(is_hidden.then_some(StyleDifference {
+                element: index,
+                name: "display",
+                expected,
+                actual,
+                rule: None,
+            }));
+        };
         let (reference, candidate) = (&original.elements[partner], &page.elements[index]);
         let differing = STYLES.iter().zip(reference.styles.iter().zip(&candidate.styles)).filter(|(_, (a, b))| a != b);
         let fault = |(&name, (expected, actual)): (&&'static str, (&String, &String))| {

@@ -64,6 +64,12 @@ pub(crate) fn style_differences(reference: &Layout, candidate: &Layout, scored: 
     Matches::new(&Page::new(reference), &Page::new(candidate), scored).differences
 }
 
+/// For each of the candidate's elements, its partner in the reference, if both pages have about the same markup.
+pub(crate) fn partners(reference: &Layout, candidate: &Layout, scored: &Scored) -> Option<Vec<Option<usize>>> {
+    let matches = Matches::new(&Page::new(reference), &Page::new(candidate), scored);
+    matches.is_same_markup.then_some(matches.of)
+}
+
 /// The start of the text in an element and its descendants.
 pub(crate) fn quote(layout: &Layout, element: usize) -> String {
     Page::new(layout).quote(element)

@@ -25,7 +25,7 @@ mod text_metrics;
 mod wording;
 
 pub(crate) use blame::Declarations;
-pub(crate) use findings::{Evidence, findings, overflow, quote, style_differences};
+pub(crate) use findings::{Evidence, findings, overflow, partners, quote, style_differences};
 #[cfg(feature = "cli")]
 pub(crate) use measure::measure;
 pub(crate) use style::{Effect, StyleDifference, effect, hex, is_inherited, shown_value};

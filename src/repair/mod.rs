@@ -4,10 +4,11 @@
 //! declarations in effect, and common keywords. Most are rejected from the boxes that the browser then lays out
 //! (`targets`), without a capture. The best few are captured and measured, and only one that lowers the distance is kept.
 //!
-//! Each part imports only from those before it: `budget`, `assessment`, `source`, `tab`, `targets`, `propose`, `view`,
+//! Each part imports only from those before it: `budget`, `assessment`, `source`, `tab`, `anchoring`, `targets`, `propose`, `view`,
 //! `tune`, `explore`, `repaint`, `advice`, `search`.
 
 mod advice;
+mod anchoring;
 mod assessment;
 mod budget;
 mod explore;

@@ -12,6 +12,7 @@ use super::source::{Edit, FileChange, Styles};
 use super::tab::{Editable, Tab};
 use super::view::{OpenView, TrialView};
 use crate::error::{Error, Result};
+use crate::explain::{Effect, effect};
 use crate::render::LivePage;
 use crate::result::View;
 
@@ -369,10 +370,17 @@ impl<'a> Search<'a> {
 
     fn advice(&mut self) -> Result<Vec<Advice>> {
         self.rewind()?;
-        let mut all = Vec::new();
-        for (number, step) in self.steps.clone().into_iter().enumerate() {
-            let before = self.standing(number).to_vec();
-            all.push(advice::describe(&mut self.views, &mut self.styles, &step.edits, [&before, &step.after])?);
+        let (mut all, mut before) = (Vec::new(), &self.start);
+        // Steps that each move a rule's elements a part of the way, such as across and then down, are one cause.
+        let moved_block = |step: &Step| {
+            let is_move = |edit: &&Edit| !matches!(effect(&edit.values[0].0), Effect::Paint | Effect::Type);
+            step.edits.first().filter(is_move).map(|edit| edit.block)
+        };
+        for steps in self.steps.chunk_by(|a, b| moved_block(a).is_some() && moved_block(a) == moved_block(b)) {
+            let edits: Vec<Edit> = steps.iter().flat_map(|step| step.edits.clone()).collect();
+            let after = &steps[steps.len() - 1].after;
+            all.push(advice::describe(&mut self.views, &mut self.styles, &edits, [before, after])?);
+            before = after;
         }
         Ok(all)
     }

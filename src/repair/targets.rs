@@ -4,14 +4,12 @@
 //! An edit moves the words and elements, and the items with them. What counts most is each item's offset against its
 //! neighbour, since one wrong margin shifts everything below it but is only one mistake.
 
+use super::anchoring::{self, Anchored, Tie};
 use super::assessment::Assessment;
 use super::tab::Probe;
-use crate::distance::{Item, Shape, anchors, saturating};
+use crate::distance::{anchors, saturating};
 use crate::render::layout::{Bounds, Element, Layout};
 use crate::result::Rect;
-
-/// The most items that are followed. Each costs the browser a measurement in every trial.
-const MOST_TARGETS: usize = 320;
 
 /// An error up to this, in pixels, is the rounding of a box to the pixels that it paints.
 const ROUNDING: f32 = 0.5;
@@ -25,9 +23,6 @@ const PLACE_WEIGHT: f32 = 6.0;
 /// The error of an item whose box has gone, in pixels.
 const GONE: f32 = 2000.0;
 
-/// How far outside an element's box an item may lie and still move with it, as a bullet or a shadow does, in pixels.
-const OUTSIDE_REACH: i32 = 28;
-
 /// The errors of one item: its offset from its neighbour across and down, its width and height, and its place.
 const ERRORS: usize = 6;
 
@@ -36,15 +31,6 @@ const EXACT_REMAINDER: f32 = 0.2;
 
 /// From these offsets against its neighbour, across and down in pixels, an item has gone to another line.
 const LINE_BREAK: (f32, f32) = (40.0, 8.0);
-
-/// How an item follows the box that it is tied to.
-#[derive(Clone, Copy, PartialEq)]
-enum Tie {
-    /// It stretches with the box, as a word or a picture does.
-    Scaled,
-    /// Each of its sides keeps its distance from the nearer side of the box, as a border does.
-    Sides,
-}
 
 struct Target {
     element: usize,
@@ -70,20 +56,16 @@ pub(super) struct Targets {
 
 impl Targets {
     /// `watch` gives the boxes of the page and of some probes.
-    pub(super) fn new<E>(view: &Assessment, watch: impl FnOnce(&[Probe]) -> Result<Vec<Bounds>, E>) -> Result<Self, E> {
-        let (mut targets, mut probes) = (Vec::new(), Vec::new());
-        for (reference, candidate) in chosen_pairs(view) {
-            if let Some((probe, tie)) = tie(candidate, &view.layout) {
-                targets.push(Target {
-                    element: probe.element,
-                    tie,
-                    actual: candidate.rect,
-                    wanted: reference.rect,
-                    neighbor: None,
-                });
-                probes.push(probe);
-            }
-        }
+    pub(super) fn new<E>(
+        view: &Assessment,
+        reference: Option<&Layout>,
+        watch: impl FnOnce(&[Probe]) -> Result<Vec<Bounds>, E>,
+    ) -> Result<Self, E> {
+        let target = |Anchored { probe, tie, actual, wanted }| {
+            (Target { element: probe.element, tie, actual, wanted, neighbor: None }, probe)
+        };
+        let (mut targets, probes): (Vec<_>, Vec<_>) =
+            anchoring::choose(view, reference).into_iter().map(target).unzip();
         let neighbors = anchors(&targets.iter().map(|target| target.wanted).collect::<Vec<_>>());
         targets.iter_mut().zip(neighbors).for_each(|(target, neighbor)| target.neighbor = neighbor);
         let more = |candidate: u32, reference: u32| candidate as f32 - reference as f32;
@@ -257,85 +239,4 @@ impl Target {
             beyond_fringe(bottom - top - wanted.height as f32),
         ]
     }
-}
-
-/// The pairs to follow, from the top. Of too many, those are kept where the offset changes, and an even sample of the rest.
-fn chosen_pairs(view: &Assessment) -> Vec<(&Item, &Item)> {
-    let items = &view.items;
-    let pairs: Vec<_> = items.pairs.iter().map(|&(a, b)| (&items.reference[a], &items.candidate[b])).collect();
-    if pairs.len() <= MOST_TARGETS {
-        return pairs;
-    }
-    let offset = |(a, b): (&Item, &Item)| (b.rect.x - a.rect.x, b.rect.y - a.rect.y);
-    let mut is_chosen = vec![false; pairs.len()];
-    let neighbors = anchors(&pairs.iter().map(|pair| pair.0.rect).collect::<Vec<_>>());
-    let differs = |&(index, neighbor): &(usize, usize)| {
-        let (own, other) = (offset(pairs[index]), offset(pairs[neighbor]));
-        (own.0 - other.0)
-            .abs()
-            .max((own.1 - other.1).abs())
-            .max(pairs[index].0.rect.width.abs_diff(pairs[index].1.rect.width) as i32)
-            > 1
-    };
-    let breaks: Vec<_> = neighbors
-        .iter()
-        .enumerate()
-        .filter_map(|(index, neighbor)| Some((index, (*neighbor)?)))
-        .filter(differs)
-        .collect();
-    for &(index, neighbor) in breaks.iter().step_by(breaks.len().div_ceil(MOST_TARGETS / 4).max(1)) {
-        (is_chosen[index], is_chosen[neighbor]) = (true, true);
-    }
-    let rest = MOST_TARGETS - is_chosen.iter().filter(|is_chosen| **is_chosen).count();
-    (0..rest).for_each(|sample| is_chosen[sample * (pairs.len() - 1) / (rest - 1)] = true);
-    pairs.into_iter().zip(is_chosen).filter_map(|(pair, is_chosen)| is_chosen.then_some(pair)).collect()
-}
-
-/// The word or element that an item of the candidate moves with.
-fn tie(item: &Item, layout: &Layout) -> Option<(Probe, Tie)> {
-    let rect = item.rect;
-    let (x, y) = (rect.x as f32 + rect.width as f32 / 2.0, rect.y as f32 + rect.height as f32 / 2.0);
-    let shown = || layout.elements.iter().enumerate().filter(|(_, element)| element.is_shown());
-    let holds = |bounds: Bounds| bounds.rect().grown(3, 3).contains(rect);
-    if item.shape == Shape::Blob {
-        let lines = shown().flat_map(|(index, element)| element.lines.iter().map(move |line| (index, line.bounds)));
-        let middle = |(_, line): &(usize, Bounds)| (line.y + line.height / 2.0 - y).abs();
-        let is_on = |(_, line): &(usize, Bounds)| {
-            (line.x..line.x + line.width).contains(&x) && line.rect().grown(rect.width as i32, 3).contains(rect)
-        };
-        if let Some((element, _)) = lines.filter(is_on).min_by(|a, b| middle(a).total_cmp(&middle(b))) {
-            let corner = layout.elements[element].bounds;
-            return Some((Probe { element, word: Some((x - corner.x, y - corner.y)) }, Tie::Scaled));
-        }
-    }
-    // How far the item is from being a side of an element's box, or a part of its picture.
-    let misfit = |(index, element): (usize, &Element)| {
-        let own = element.bounds.rect();
-        let side = match item.shape {
-            _ if !own.grown(OUTSIDE_REACH, OUTSIDE_REACH).overlaps(rect) || own.is_empty() => return None,
-            Shape::HorizontalEdge => (rect.y - own.y).abs().min((rect.y - own.bottom()).abs()),
-            Shape::VerticalEdge => (rect.x - own.x).abs().min((rect.x - own.right()).abs()),
-            Shape::Blob => 0,
-        };
-        let is_picture = element.is_picture() && holds(element.bounds);
-        let is_bullet = item.shape == Shape::Blob
-            && element.style("display") == "list-item"
-            && rect.right() <= own.x
-            && rect.y < own.y + 24
-            && rect.y >= own.y;
-        let rank = match holds(element.bounds) {
-            _ if is_bullet || is_picture => 0,
-            true if item.shape == Shape::Blob => 1,
-            true if element.paints_box() => 1 + side.min(8),
-            true => 5 + side.min(8),
-            false if element.paints_box() && side <= 8 => 7 + side,
-            false => return None,
-        };
-        Some(((rank, own.area(), usize::MAX - index), index, is_picture))
-    };
-    let (_, element, is_picture) = shown().filter_map(misfit).min()?;
-    let field = Some(&layout.elements[element])
-        .filter(|field| field.is_field() && field.bounds.rect().grown(-2, -2).contains(rect));
-    let word = field.filter(|_| item.shape == Shape::Blob).map(|_| (0.0, 0.0));
-    Some((Probe { element, word }, if is_picture || word.is_some() { Tie::Scaled } else { Tie::Sides }))
 }

@@ -49,14 +49,14 @@ impl<'a> OpenView<'a> {
             None => assess(tab.page.capture()?, tab.page.layout()?),
         };
         let styled = tab.index(&start.layout)?;
-        let targets = Targets::new(&start, |probes| tab.watch(probes))?;
+        let targets = Targets::new(&start, reference_layout.as_ref(), |probes| tab.watch(probes))?;
         Ok(Self { index, reference_layout, tab, now: Arc::new(start), styled, targets, assess })
     }
 
     /// Takes the page to stand as `assessment` says.
     pub(super) fn adopt(&mut self, assessment: Arc<Assessment>) -> Result<()> {
         self.styled = self.tab.index(&assessment.layout)?;
-        self.targets = Targets::new(&assessment, |probes| self.tab.watch(probes))?;
+        self.targets = Targets::new(&assessment, self.reference_layout.as_ref(), |probes| self.tab.watch(probes))?;
         self.now = assessment;
         Ok(())
     }

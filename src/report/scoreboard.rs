@@ -142,11 +142,11 @@ mod tests {
 
     fn board() -> Scoreboard {
         let summary =
-            |cases, mean| Summary { cases, passed: 1, unscored: 1, mean, median: mean, p90: 100.0, distance: None };
-        let rank = |name: &str, score, verdict, change, reason: &str| Rank {
+            |cases, mean| Summary { cases, passed: 1, unscored: 1, mean, median: mean, p90: 100.0, distance: mean };
+        let rank = |name: &str, score: Option<f64>, verdict, change, reason: &str| Rank {
             name: name.into(),
             score,
-            distance: None,
+            distance: score.unwrap_or(100.0),
             verdict,
             change,
             reason: reason.into(),
@@ -167,12 +167,12 @@ mod tests {
     #[test]
     fn columns_line_up() {
         let expected = [
-            "Scoreboard  pass    mean  median      P90",
-            "all          1/2  50.25%  50.25%  100.00%",
-            "tag charts   1/1   0.50%   0.50%  100.00%",
-            "Worst first        score  change",
-            "a|<b>        fail   none  +97.00  it \\u{1b} crashed",
-            "memo         pass  0.50%",
+            "Scoreboard  pass    mean  median      P90  distance",
+            "all          1/2  50.25%  50.25%  100.00%      50.2",
+            "tag charts   1/1   0.50%   0.50%  100.00%      0.50",
+            "Worst first        score  distance  change",
+            "a|<b>        fail   none     100.0  +97.00  it \\u{1b} crashed",
+            "memo         pass  0.50%      0.50",
             "1 case without a score; a missing score counts as 100%",
             "Against the ceilings: 0 better, 1 worse, 0 the same; mean change +97.00",
             "Costliest: converter 99% in 1 case",
@@ -182,6 +182,9 @@ mod tests {
 
     #[test]
     fn a_name_stays_text_in_markdown() {
-        assert!(markdown(&board()).contains("| --- | --- | --: | --: | --- |\n| a\\|\\<b\\> | fail | none | +97.00 |"));
+        assert!(
+            markdown(&board())
+                .contains("| --- | --- | --: | --: | --: | --- |\n| a\\|\\<b\\> | fail | none | 100.0 | +97.00 |")
+        );
     }
 }

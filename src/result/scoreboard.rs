@@ -325,7 +325,7 @@ mod tests {
         let board = Scoreboard::of(cases.iter().map(entry));
         assert_eq!(
             board.all,
-            Summary { cases: 3, passed: 1, unscored: 1, mean: 50.0, median: 49.0, p90: 100.0, distance: None }
+            Summary { cases: 3, passed: 1, unscored: 1, mean: 50.0, median: 49.0, p90: 100.0, distance: 50.0 }
         );
         let worst: Vec<_> = board.worst.iter().map(|rank| (&*rank.name, rank.score, &*rank.reason)).collect();
         assert_eq!(worst, [("b.pptx", None, "it crashed"), ("c.pdf", Some(49.0), ""), ("a.pdf", Some(1.0), "")]);

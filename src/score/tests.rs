@@ -88,6 +88,12 @@ proptest! {
     }
 
     #[test]
+    fn a_shift_of_one_pixel_is_0_where_things_touch_the_edges(scene in scenes(), dx in -1..=1, dy in -1..=1) {
+        let cut = |dx, dy| scene.picture(0, 0).crop(17 + dx, 17 + dy, 5 * PITCH + 5, 3 * PITCH + 3);
+        prop_assert!(score(&cut(0, 0), &cut(dx, dy), Settings::new(1)).spots().is_empty());
+    }
+
+    #[test]
     fn added_margin_changes_nothing(scene in scenes(), margin in 1..300u32, lost in 1..12usize) {
         let at = |margin| percent(&scene.picture(margin, 0), &scene.picture(margin, lost));
         prop_assert!(at(0) > 0.0);

@@ -172,7 +172,12 @@ impl Context<'_> {
             relatives.iter().find(|other| other.name == name).map_or(element.style(name), |other| &other.expected)
         };
         let mut edits = Vec::new();
+        let is_recolored =
+            |other: &&StyleDifference| other.name.ends_with("-color") && other.expected == difference.expected;
         match family(difference.name) {
+            "border" if relatives.iter().all(is_recolored) => {
+                values = vec![("border-color".into(), difference.expected.clone())];
+            }
             box_side @ ("margin" | "padding") if values.len() > 1 => {
                 let sides =
                     ["top", "right", "bottom", "left"].map(|side| expected(&format!("{box_side}-{side}")).to_owned());

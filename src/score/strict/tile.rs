@@ -38,8 +38,23 @@ impl<'a> Tile<'a> {
         if (dx, dy) != (0, 0) {
             tile.offset = (dx, dy);
             tile.candidate = overlay.planes(Half::Candidate, loaded.moved(dx, dy));
+            // The overlay does not hold the candidate's outermost pixels, nor any beyond them.
+            let inner = overlay.rect().grown(-(shift as i32), -(shift as i32));
+            tile.equalise_outside(inner.moved(-dx, -dy).intersection(overlay.rect()).moved(-loaded.x, -loaded.y));
         }
         tile
+    }
+
+    /// Gives the candidate the reference's pixels everywhere but in an area of the planes.
+    fn equalise_outside(&mut self, known: Rect) {
+        for (candidate, reference) in self.candidate.iter_mut().zip(&self.reference) {
+            if !known.contains(reference.rect()) {
+                let shifted = std::mem::replace(candidate, reference.clone());
+                for (x, y, row) in shifted.rows_in(known) {
+                    candidate.row_mut(y as usize)[x as usize..][..row.len()].copy_from_slice(row);
+                }
+            }
+        }
     }
 
     pub(super) fn stride(&self) -> usize {

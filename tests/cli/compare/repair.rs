@@ -128,6 +128,15 @@ fn causes_come_by_their_gain_and_the_same_input_gives_the_same_answer() {
 }
 
 #[test]
+fn two_edits_that_undo_one_shift_are_one_cause() {
+    let scratch = copies();
+    scratch.edit("site/style.css", "display: block;", "display: block; position: relative; left: 14px; top: 4px;");
+    let causes = causes(&scratch, "shots", "");
+    assert_eq!(causes.len(), 1, "{causes:#?}");
+    assert_eq!([&causes[0]["kind"], &causes[0]["dx"], &causes[0]["dy"]], [&json!("moved"), &json!(14), &json!(4)]);
+}
+
+#[test]
 fn without_trials_an_edit_is_marked_as_a_guess() {
     let scratch = copies();
     scratch.edit("site/style.css", "140px", "170px");
