@@ -47,7 +47,7 @@ pub(super) struct CompareFlags {
     /// The folder for diff pictures
     #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
     out: PathBuf,
-    /// How many CSS edits may be tried in a candidate page, to find those that help; 0 for none [default: 400, for fix 3000]
+    /// How many CSS edits may be tried in a candidate page, to find those that help; 0 for none [default: 400, for fix 6000]
     #[arg(long, value_name = "N")]
     trials: Option<u32>,
     #[command(flatten)]

@@ -9,7 +9,7 @@ use crate::render::{Kind, RenderContext, Source};
 use crate::result::{Comparison, Verdict};
 
 /// The default budget of [`fix`], in trials.
-pub(crate) const FIX_TRIALS: u32 = 3000;
+pub(crate) const FIX_TRIALS: u32 = 6000;
 
 /// The most searches. Each sees three views, so a later one takes those that are then the worst.
 const MOST_SEARCHES: usize = 4;

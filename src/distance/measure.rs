@@ -18,6 +18,9 @@ const SCORE: f32 = 0.06;
 /// The score also counts as an item of this weight, a few words, so that it decides where a picture has no items.
 const SCORE_WEIGHT: f32 = 150.0;
 
+/// The score, in percent, that counts about half as much as 100. A high score jumps with how the rows happen to align.
+const SCORE_HALFWAY: f32 = 15.0;
+
 /// The cells across and down in which colours are averaged, and the pixels that are read along a cell's side.
 const GRID: usize = 12;
 const GRID_SAMPLES: usize = 8;
@@ -74,7 +77,7 @@ pub(crate) fn measure(
         });
     let (missing, extra) = unpaired(&matching, &reference, &candidate, is_right);
 
-    let score = scored.score as f32 / 100.0;
+    let score = saturating(scored.score as f32, SCORE_HALFWAY) / saturating(100.0, SCORE_HALFWAY);
     let whole = reference.iter().map(|item| item.weight).sum::<f32>() + extra + SCORE_WEIGHT;
     let items = (paired.sum::<f32>() + missing + extra + SCORE_WEIGHT * score) / whole;
     let [own, other] = pictures.map(|picture| (picture.width() as f32 * picture.height() as f32).ln());

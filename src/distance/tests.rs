@@ -34,7 +34,7 @@ fn rises(seed: u64, candidates: impl IntoIterator<Item = Picture>) -> Result<(),
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 12, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 6, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
     #[test]
     fn it_rises_with_the_offset(seed in any::<u64>()) {

@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 
+use super::agenda::{Agenda, Idea};
 use super::budget::Budget;
-use super::propose::{self, Knob, Proposal};
+use super::propose::Proposal;
 use super::source::{self, Edit, Origin, Styles};
+use super::targets::Axis;
 use super::tune::{self, Tried};
 use super::view::OpenView;
 use crate::error::Result;
@@ -18,10 +20,16 @@ const DECISIVE_SHARE: f32 = 0.3;
 const DECISIVE_GAIN: f32 = 3.0;
 const MOST_HARM: f32 = 0.08;
 
-/// A decisive edit that gains this part of the cost ends the search at once. After any other, one more block is searched
-/// for each so many trials of the budget, in case the edit only stands in for a better one.
+/// A decisive edit that gains this part of the cost ends the search at once. After any other it goes on until it has used
+/// a part of its budget, in case the edit only stands in for a better one.
 const COMPLETE_SHARE: f32 = 0.85;
-const TRIALS_PER_PATIENCE: u32 = 250;
+const PATIENCE: f32 = 0.3;
+
+/// The part of its gain in one view that an edit may lose in another. A value that suits one width alone loses more.
+const MOST_LOSS: f32 = 0.25;
+
+/// The priority of a sweep as a part of its secant search's: for a knob that often moves line breaks, and for any other.
+const SWEEP: (f32, f32) = (0.5, 0.15);
 
 /// How much an edit is preferred, as a factor on its gain, when it adds a declaration and when it adds a rule.
 const ADDITION: f32 = 0.93;
@@ -34,22 +42,29 @@ const ODD_VALUE: f32 = 0.88;
 const KNOWN_VALUE: f32 = 1.1;
 const OUTCOME: f32 = 0.9;
 
-/// How many blocks, the likeliest first, have their own numbers tried, and how many are offered keywords, for each one
-/// that is offered new lengths. Those cost the most trials.
-const WRITTEN_PER_ADDED: usize = 4;
-const KEYWORDS_PER_ADDED: usize = 2;
+/// The same for a keyword, which has no number that could have been fitted to the errors.
+const KEYWORD: f32 = 1.04;
+
+/// The same is the number of a block's elements to this power, so that of two equal edits the narrower is chosen.
+const BREADTH: f32 = -0.015;
 
 /// An edit that lowered the targets' cost in this view.
+#[derive(Clone)]
 pub(super) struct Lead {
     pub edit: Edit,
     pub gain: f32,
     /// The factor on its gain when it is ranked.
     pub preference: f32,
     pub is_decisive: bool,
+    /// Whether its value is one that the reference has.
+    pub is_known: bool,
+    /// Its gain in all views, once that is known.
+    pub total: Option<f32>,
 }
 
 pub(super) struct Explorer<'s, 'v> {
     pub view: &'s mut OpenView<'v>,
+    pub others: Vec<&'s mut OpenView<'v>>,
     pub styles: &'s Styles,
     pub budget: &'s mut Budget,
     /// For each block, whether it may be edited.
@@ -66,7 +81,7 @@ impl Explorer<'_, '_> {
             if self.view.targets.has_errors() && !self.budget.is_spent() {
                 let is_outcome = matches!(*name, "width" | "height") && !self.styles.is_in_place(edit);
                 let tried = tune::try_edit(self.view, self.styles, edit.clone(), self.budget)?;
-                self.note(tried, if is_outcome { OUTCOME } else { KNOWN_VALUE });
+                self.note(tried, if is_outcome { OUTCOME } else { KNOWN_VALUE })?;
             }
         }
         Ok(())
@@ -75,71 +90,75 @@ impl Explorer<'_, '_> {
     pub(super) fn try_again(&mut self, edits: &[Edit]) -> Result<()> {
         for edit in edits.iter().filter(|edit| !self.rejected.contains(edit) && !self.styles.edits.contains(edit)) {
             let tried = tune::try_edit(self.view, self.styles, edit.clone(), self.budget)?;
-            self.note(tried, 1.0);
+            self.note(tried, 1.0)?;
         }
         Ok(())
     }
 
-    /// Tries other numbers and new declarations in the likeliest blocks, until one is decisive or the budget is spent.
+    /// Tries other numbers and new declarations, the likeliest first, until one is decisive or the budget is spent.
     pub(super) fn try_blocks(&mut self) -> Result<()> {
         if !self.view.targets.has_errors() {
             return Ok(());
         }
-        let (now, blocks) = (self.view.now.clone(), self.ranked_blocks());
-        let patience = ((self.budget.left - self.budget.reserved) / TRIALS_PER_PATIENCE) as usize;
-        let mut written = blocks
-            .iter()
-            .map(|&(block, _)| propose::written_knobs(self.styles, block))
-            .filter(|knobs| !knobs.is_empty());
-        let mut without_keywords = blocks.iter();
-        for (rank, &(block, suspect)) in blocks.iter().enumerate() {
-            let batch: Vec<Knob> = written
-                .by_ref()
-                .take(if rank == 0 { 3 * WRITTEN_PER_ADDED } else { WRITTEN_PER_ADDED })
-                .flatten()
-                .collect();
-            self.try_knobs(batch.iter().filter(|knob| !knob.is_paint()))?;
-            if self.is_done(rank >= patience) {
-                break;
-            }
-            let next = without_keywords.by_ref().take(KEYWORDS_PER_ADDED);
-            let keywords: Vec<Edit> =
-                next.flat_map(|&(block, _)| propose::keywords(&now.layout, block, &self.view.styled[block])).collect();
-            for edit in keywords {
-                if !self.budget.is_spent() {
+        let mut agenda = Agenda::new(self.view, self.styles, self.is_editable);
+        let impatient_from = self.budget.left - (PATIENCE * (self.budget.left - self.budget.reserved) as f32) as u32;
+        while let Some((priority, idea)) = agenda.pop().filter(|_| !self.is_done(self.budget.left <= impatient_from)) {
+            let may_rewrap = idea.axis() != Axis::Down && self.view.targets.has_rewrapped();
+            match idea {
+                Idea::Keyword(edit) => {
                     let tried = tune::try_edit(self.view, self.styles, edit, self.budget)?;
-                    self.note(tried, 1.02);
+                    self.note(tried, KEYWORD)?;
                 }
-            }
-            self.try_knobs(propose::added_knobs(self.styles, &now.layout, block, suspect).iter())?;
-            if self.is_done(rank + 1 >= patience) {
-                break;
+                Idea::Tune(knob) => {
+                    let (best, has_effect) = tune::secant(self.view, self.styles, &knob, self.budget)?;
+                    best.into_iter().try_for_each(|tried| self.note(tried, 1.0))?;
+                    if has_effect && may_rewrap {
+                        agenda.push(priority * if knob.rewraps() { SWEEP.0 } else { SWEEP.1 }, Idea::Sweep(knob));
+                    }
+                }
+                Idea::Sweep(knob) => {
+                    let resting = self.view.targets.cost;
+                    let cost =
+                        |value| Ok(Some(tune::try_edit(self.view, self.styles, knob.edit(value), self.budget)?.cost));
+                    if let Some((value, _)) = tune::sweep(&knob, resting, cost)? {
+                        let tried = tune::try_edit(self.view, self.styles, knob.edit(value), self.budget)?;
+                        self.note(tried, 1.0)?;
+                    }
+                }
             }
         }
         Ok(())
     }
 
-    fn try_knobs<'k>(&mut self, knobs: impl Iterator<Item = &'k Knob>) -> Result<()> {
-        let mut jumpy = Vec::new();
-        for knob in knobs {
-            if !self.budget.is_spent() {
-                let (best, has_effect) = tune::secant(self.view, self.styles, knob, self.budget)?;
-                best.into_iter().for_each(|tried| self.note(tried, 1.0));
-                jumpy.extend((has_effect && knob.rewraps()).then_some(knob));
+    /// The best leads by their gain in all views, with that gain times their preference. None harms another view much.
+    pub(super) fn best_leads(mut self, count: usize) -> Result<Vec<(f32, Lead)>> {
+        let mut leads = std::mem::take(&mut self.leads);
+        leads.retain(|lead| !self.rejected.contains(&lead.edit));
+        leads.sort_by(|a, b| (b.gain * b.preference).total_cmp(&(a.gain * a.preference)));
+        let mut ranked = Vec::new();
+        for lead in leads.into_iter().take(4 * count) {
+            if ranked.len() < count || lead.is_decisive {
+                let total = if lead.total.is_some() { lead.total } else { self.total_gain(&lead.edit, lead.gain)? };
+                ranked.extend(total.map(|total| (total * lead.preference, lead)));
             }
         }
-        for knob in jumpy {
-            if self.is_done(true) || !self.view.targets.has_rewrapped() {
-                break;
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        Ok(ranked)
+    }
+
+    /// What an edit that gains `gain` here gains in all views, unless it harms one of them much.
+    fn total_gain(&mut self, edit: &Edit, gain: f32) -> Result<Option<f32>> {
+        self.budget.spend(1);
+        let mut total = gain;
+        for view in &mut self.others {
+            let errors = view.errors_with(self.styles, edit)?;
+            let own = view.targets.cost - view.targets.cost_of(&errors);
+            if own < -MOST_LOSS * gain {
+                return Ok(None);
             }
-            let resting = self.view.targets.cost;
-            let cost = |value| Ok(Some(tune::try_edit(self.view, self.styles, knob.edit(value), self.budget)?.cost));
-            if let Some((value, _)) = tune::sweep(knob, resting, cost)? {
-                let tried = tune::try_edit(self.view, self.styles, knob.edit(value), self.budget)?;
-                self.note(tried, 1.0);
-            }
+            total += own;
         }
-        Ok(())
+        Ok(Some(total))
     }
 
     /// Whether to stop: the budget is spent, or a decisive lead leaves so little that no other could be much better.
@@ -150,10 +169,10 @@ impl Explorer<'_, '_> {
     }
 
     /// Keeps an edit that gains anything as a lead.
-    fn note(&mut self, Tried { edit, errors, cost }: Tried, preference: f32) {
+    fn note(&mut self, Tried { edit, errors, cost }: Tried, preference: f32) -> Result<()> {
         let (targets, gain) = (&self.view.targets, self.view.targets.cost - cost);
         if gain < LEAST_GAIN || self.rejected.contains(&edit) || self.leads.iter().any(|lead| lead.edit == edit) {
-            return;
+            return Ok(());
         }
         let block = edit.block;
         let kind = match self.styles.blocks[block].origin {
@@ -168,24 +187,13 @@ impl Explorer<'_, '_> {
         let kind = if odd_numbers(Some(&edit)) > odd_numbers(None) { kind * ODD_VALUE } else { kind };
         let is_large = gain >= (DECISIVE_SHARE * targets.cost).min(DECISIVE_GAIN.max(0.1 * targets.cost));
         let is_decisive = is_large && targets.harm(&errors) <= MOST_HARM * gain && targets.is_exact(&errors);
-        self.leads.push(Lead { edit, gain, preference: preference * kind, is_decisive });
-    }
-
-    /// The editable blocks that style a suspect element, the likeliest first, each with its likeliest element.
-    fn ranked_blocks(&self) -> Vec<(usize, usize)> {
-        let suspicion = self.view.targets.suspicion(&self.view.now.layout);
-        let rank = |(block, elements): (usize, &Vec<usize>)| {
-            let suspect = elements
-                .iter()
-                .copied()
-                .max_by(|&a, &b| suspicion[a].total_cmp(&suspicion[b]))
-                .filter(|_| self.is_editable[block])?;
-            let sum: f32 = elements.iter().map(|&element| suspicion[element]).sum();
-            let preference = if self.styles.blocks[block].origin == Origin::NewRule { 0.3 } else { 1.0 };
-            Some((preference * sum / (elements.len() as f32).powf(0.6), block, suspect)).filter(|ranked| ranked.0 > 0.0)
-        };
-        let mut ranked: Vec<_> = self.view.styled.iter().enumerate().filter_map(rank).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        ranked.into_iter().map(|(_, block, suspect)| (block, suspect)).collect()
+        let is_known = preference * kind > 1.0;
+        let preference = preference * kind * (self.view.styled[block].len().max(1) as f32).powf(BREADTH);
+        // A decisive lead ends the search, so it must hold at the other widths too.
+        let total = if is_decisive { self.total_gain(&edit, gain)? } else { None };
+        if !is_decisive || total.is_some() {
+            self.leads.push(Lead { edit, gain, preference, is_decisive, is_known, total });
+        }
+        Ok(())
     }
 }

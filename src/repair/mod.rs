@@ -5,9 +5,10 @@
 //! (`targets`), without a capture. The best few are captured and measured, and only one that lowers the distance is kept.
 //!
 //! Each part imports only from those before it: `budget`, `assessment`, `source`, `tab`, `anchoring`, `targets`, `propose`, `view`,
-//! `tune`, `explore`, `repaint`, `advice`, `search`.
+//! `tune`, `agenda`, `explore`, `repaint`, `advice`, `search`.
 
 mod advice;
+mod agenda;
 mod anchoring;
 mod assessment;
 mod budget;

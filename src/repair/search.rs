@@ -26,15 +26,12 @@ const MOST_FAILURES: usize = 3;
 /// The part of the best lead's gain from which the next one is its rival.
 const RIVAL_SHARE: f32 = 0.6;
 
-/// The part of its gain in one view that an edit may lose in another. A value that suits one width alone loses more.
-const MOST_LOSS: f32 = 0.25;
-
 /// The least preference of an edit that is kept provisionally: it must be one that a person would write.
-const LEAST_PROVISIONAL_PREFERENCE: f32 = 0.9;
+const LEAST_PROVISIONAL_PREFERENCE: f32 = 0.88;
 
 /// The part of the budget that one search through a view's blocks may use, and the most trials.
 const ROUND_SHARE: f32 = 0.6;
-const MOST_IN_ROUND: u32 = 900;
+const MOST_IN_ROUND: u32 = 1500;
 
 /// What a search is to do.
 pub(crate) struct Plan<'a> {
@@ -165,7 +162,7 @@ impl<'a> Search<'a> {
             explorer.try_proposals(&proposals)?;
             explorer.try_again(&spare)?;
             let (leads, is_known) = (explorer.leads, self.views[at].reference_layout.is_some());
-            let is_sure = leads.iter().any(|lead| lead.is_decisive || is_known && lead.preference > 1.0);
+            let is_sure = leads.iter().any(|lead| lead.is_decisive || is_known && lead.is_known);
             if is_sure && self.keep_best(at, &leads)? {
                 return Ok(true);
             }
@@ -206,34 +203,24 @@ impl<'a> Search<'a> {
 
     fn explorer<'s>(&'s mut self, at: usize, leads: Vec<Lead>) -> Explorer<'s, 'a> {
         let Self { views, styles, budget, is_editable, rejected, .. } = self;
-        Explorer { view: &mut views[at], styles, budget, is_editable, rejected, leads }
+        let (before, rest) = views.split_at_mut(at);
+        let (view, after) = rest.split_at_mut(1);
+        Explorer {
+            view: &mut view[0],
+            others: before.iter_mut().chain(after).collect(),
+            styles,
+            budget,
+            is_editable,
+            rejected,
+            leads,
+        }
     }
 
     /// Ranks the best leads from one view by what they gain in all views, and keeps the first that captures bear out.
     fn keep_best(&mut self, at: usize, leads: &[Lead]) -> Result<bool> {
-        let mut leads: Vec<&Lead> = leads.iter().filter(|lead| !self.rejected.contains(&lead.edit)).collect();
-        leads.sort_by(|a, b| (b.gain * b.preference).total_cmp(&(a.gain * a.preference)));
-        self.spare = leads
-            .iter()
-            .filter(|lead| lead.is_decisive)
-            .take(2 * CONFIRMED_LEADS)
-            .map(|lead| lead.edit.clone())
-            .collect();
-        let mut ranked = Vec::new();
-        for (rank, lead) in leads.into_iter().enumerate() {
-            if ranked.len() >= CONFIRMED_LEADS || rank >= 4 * CONFIRMED_LEADS {
-                break;
-            }
-            self.budget.spend(1);
-            let (mut total, mut holds) = (lead.gain, true);
-            for (_, view) in self.views.iter_mut().enumerate().filter(|(other, _)| *other != at) {
-                let errors = view.errors_with(&self.styles, &lead.edit)?;
-                let gain = view.targets.cost - view.targets.cost_of(&errors);
-                (total, holds) = (total + gain, holds && gain >= -MOST_LOSS * lead.gain);
-            }
-            ranked.extend(holds.then_some((total * lead.preference, lead)));
-        }
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut ranked = self.explorer(at, leads.to_vec()).best_leads(CONFIRMED_LEADS)?;
+        let decisive = ranked.iter().filter(|(_, lead)| lead.is_decisive);
+        self.spare = decisive.take(2 * CONFIRMED_LEADS).map(|(_, lead)| lead.edit.clone()).collect();
         ranked.truncate(MOST_FAILURES);
         // Boxes cannot choose between near rivals of which none is exact. A capture of each can.
         if ranked.len() > 1 && !ranked[0].1.is_decisive && ranked[1].0 > RIVAL_SHARE * ranked[0].0 {

@@ -32,6 +32,14 @@ const EXACT_REMAINDER: f32 = 0.2;
 /// From these offsets against its neighbour, across and down in pixels, an item has gone to another line.
 const LINE_BREAK: (f32, f32) = (40.0, 8.0);
 
+/// The direction of an error. The errors of an item alternate between the first two.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Axis {
+    Across,
+    Down,
+    Both,
+}
+
 struct Target {
     element: usize,
     tie: Tie,
@@ -158,20 +166,26 @@ impl Targets {
         self.errors.chunks(ERRORS).any(|errors| errors[0].abs() > LINE_BREAK.0 && errors[1].abs() > LINE_BREAK.1)
     }
 
-    /// For each element of the layout, how likely it is to cause the errors: much for one that holds few items and many
+    /// For each element of the layout, how likely it is to cause the errors along an axis: much for one that holds few items and many
     /// errors, or that lies between two items whose spacing is wrong.
-    pub(super) fn suspicion(&self, layout: &Layout) -> Vec<f32> {
+    pub(super) fn suspicion(&self, layout: &Layout, axis: Axis) -> Vec<f32> {
+        let cost = |item: usize| {
+            let own = (ERRORS * item..ERRORS * item + 4).filter(|at| axis == Axis::Both || at % 2 == axis as usize);
+            own.map(|at| self.cost_at(at, self.errors[at])).sum::<f32>()
+        };
         let count = layout.elements.len();
         let (mut blame, mut sizes, mut between) = (vec![0.0f32; count], vec![1.0f32; count], vec![0.0f32; count]);
         let lineage = |index: usize| std::iter::successors(Some(index), |&index| layout.elements[index].parent);
         let mut errors_above = 0.0f32;
         for (index, target) in self.targets.iter().enumerate() {
-            let own: f32 = (ERRORS * index..ERRORS * index + 4).map(|at| self.cost_at(at, self.errors[at])).sum();
+            let own = cost(index);
             // An error near the top may cause those below it, but not the other way round.
             let weight = own / (1.0 + errors_above).sqrt();
             errors_above += own;
             lineage(target.element).for_each(|up| (blame[up], sizes[up]) = (blame[up] + weight, sizes[up] + 1.0));
-            if let Some(other) = target.neighbor.map(|neighbor| self.targets[neighbor].element).filter(|_| own > 0.0) {
+            if own > 0.0 {
+                // The first item is placed against the page's corner.
+                let other = target.neighbor.map_or(0, |neighbor| self.targets[neighbor].element);
                 let (first, last) = (other.min(target.element), other.max(target.element));
                 let shared = lineage(last).find(|&up| up <= first).unwrap_or_default();
                 let crossed = lineage(first).chain(lineage(last)).filter(|&up| up >= shared);
@@ -181,8 +195,7 @@ impl Targets {
             }
         }
         // What makes the page too tall or too wide with nothing out of place is at its end.
-        let page: f32 =
-            (self.errors.len() - ERRORS..self.errors.len()).map(|at| self.cost_at(at, self.errors[at])).sum();
+        let page = cost(self.targets.len());
         let last = self.targets.last().map_or(0, |target| target.element);
         let ends = lineage(last).chain(last..count.min(last + 24)).filter(|_| count > 0);
         ends.for_each(|at| between[at] += page / (1.0 + errors_above));

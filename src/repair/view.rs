@@ -7,7 +7,7 @@ use super::assessment::{Assess, Assessment};
 use super::propose::{self, Proposal};
 use super::source::{Edit, Styles};
 use super::tab::Tab;
-use super::targets::Targets;
+use super::targets::{Axis, Targets};
 use crate::error::Result;
 use crate::explain::{self, Effect, StyleDifference, effect};
 use crate::render::layout::Layout;
@@ -73,7 +73,7 @@ impl<'a> OpenView<'a> {
         let (is_known, is_seen): (HashSet<_>, HashSet<_>) =
             (differences.iter().map(key).collect(), seen.iter().map(key).collect());
         differences.extend(seen.into_iter().filter(|seen| !is_known.contains(&key(seen))));
-        let suspicion = self.targets.suspicion(&now.layout);
+        let suspicion = self.targets.suspicion(&now.layout, Axis::Both);
         let weight = |difference: &StyleDifference| {
             let element = &now.layout.elements[difference.element];
             // The part of the element that differs, so that a wrapper of the whole page comes last.

@@ -12,6 +12,9 @@ const LEAST_SIZE_FOR_RIM: usize = 8;
 /// The colour distance from which a pixel on the rim is taken to differ.
 const RIM_DISTANCE: u8 = 12;
 
+/// How far from a place the tolerant tests read, in pixels.
+const FILTER_REACH: i32 = 6;
+
 /// Both sides in the reference's coordinates, cut to the narrower one's width.
 pub(crate) struct Overlay<'a> {
     pub reference: Vec<&'a [Rgb]>,
@@ -64,6 +67,22 @@ impl<'a> Overlay<'a> {
         let differs = |(x, y): (usize, usize)| distance(self.reference[y][x], self.candidate[y][x]) >= RIM_DISTANCE;
         let most = places.len() * 3 / 4;
         places.filter(|&[edge, inner]| differs(edge) && !differs(inner)).count() > most
+    }
+
+    /// Whether an area near the edge is the same to the pixel after a shift of at most `shift`. The tolerant tests can
+    /// miss that there, since they also read the rim, which was not shifted.
+    pub(super) fn is_shifted_at_edge(&self, area: Rect, shift: i32) -> bool {
+        let (inner, around) = (self.rect().grown(-shift, -shift), area.grown(FILTER_REACH, FILTER_REACH));
+        if inner.contains(around) || !inner.overlaps(area) {
+            return false;
+        }
+        let is_same = |(dx, dy): (i32, i32)| {
+            let known = around.intersection(inner).intersection(inner.moved(-dx, -dy));
+            let row = |half, x: i32, y: i32| &self.row(half, y)[x as usize..][..known.width as usize];
+            let is_same_row = |y| row(Half::Reference, known.x, y) == row(Half::Candidate, known.x + dx, y + dy);
+            known.overlaps(area) && (known.y..known.bottom()).all(is_same_row)
+        };
+        (-shift..=shift).flat_map(|dy| (-shift..=shift).map(move |dx| (dx, dy))).any(is_same)
     }
 
     pub(crate) fn rect(&self) -> Rect {

@@ -86,7 +86,9 @@ impl Scored {
         let has_shifted =
             (difference.forgiven >= hairlines::SHIFTED_TILES || difference.noise == Noise::Rough) && settings.shift > 0;
         let is_forgiven = |patch: &mut Patch| {
-            patch.is_noise || has_shifted && hairlines::are_all_of(patch, &pair, &scored.mask, difference.noise)
+            patch.is_noise
+                || pair.is_shifted_at_edge(patch.rect, settings.shift as i32)
+                || has_shifted && hairlines::are_all_of(patch, &pair, &scored.mask, difference.noise)
         };
         let forgiven: Vec<Patch> = scored.patches.extract_if(.., is_forgiven).collect();
         forgiven.iter().for_each(|patch| patch.erase(&mut scored.mask));

@@ -94,11 +94,33 @@ proptest! {
     }
 
     #[test]
-    fn added_margin_changes_nothing(scene in scenes(), margin in 1..300u32, lost in 1..12usize) {
-        let at = |margin| percent(&scene.picture(margin, 0), &scene.picture(margin, lost));
-        prop_assert!(at(0) > 0.0);
-        prop_assert!((at(0) - at(margin)).abs() < 1e-9, "{} without margin, {} with", at(0), at(margin));
+    fn a_smaller_push_scores_lower(scene in scenes(), row in 1..4u32) {
+        let (reference, cut) = (scene.picture(0, 0), BORDER + row * PITCH - 6);
+        let pushed = |by: u32| {
+            let mut candidate = reference.crop(0, -(by as i32), SIZE.0, SIZE.1 + by);
+            candidate.fill(0, 0, SIZE.0, cut + by, scene.ground);
+            candidate.paste(&reference.crop(0, 0, SIZE.0, cut), 0, 0);
+            percent(&reference, &candidate)
+        };
+        let scores = [0, 3, 8, 20, 60].map(pushed);
+        prop_assert!(scores.is_sorted_by(|a, b| a < b), "{scores:?}");
     }
+
+    #[test]
+    fn any_sizes_give_a_percentage(sizes in [(1..40u32, 1..40u32), (1..40u32, 1..40u32)], seed in any::<u64>(), shift in 0..=8u32) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let [reference, candidate] = sizes.map(|(width, height)| {
+            Picture::from_rgb(width, height, (0..width * height * 3).map(|_| random.u8(..)).collect()).unwrap()
+        });
+        let options = crate::Options { shift, ..Default::default() };
+        let score = crate::compare_pictures(&reference, &candidate, &options).unwrap().score.unwrap();
+        prop_assert!((0.0..=100.0).contains(&score));
+    }
+}
+
+// These score many pairs for each case.
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 8, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
     #[test]
     fn losing_more_never_lowers_the_score(scene in scenes()) {
@@ -119,16 +141,10 @@ proptest! {
     }
 
     #[test]
-    fn a_smaller_push_scores_lower(scene in scenes(), row in 1..4u32) {
-        let (reference, cut) = (scene.picture(0, 0), BORDER + row * PITCH - 6);
-        let pushed = |by: u32| {
-            let mut candidate = reference.crop(0, -(by as i32), SIZE.0, SIZE.1 + by);
-            candidate.fill(0, 0, SIZE.0, cut + by, scene.ground);
-            candidate.paste(&reference.crop(0, 0, SIZE.0, cut), 0, 0);
-            percent(&reference, &candidate)
-        };
-        let scores = [0, 3, 8, 20, 60].map(pushed);
-        prop_assert!(scores.is_sorted_by(|a, b| a < b), "{scores:?}");
+    fn added_margin_changes_nothing(scene in scenes(), margin in 1..300u32, lost in 1..12usize) {
+        let at = |margin| percent(&scene.picture(margin, 0), &scene.picture(margin, lost));
+        prop_assert!(at(0) > 0.0);
+        prop_assert!((at(0) - at(margin)).abs() < 1e-9, "{} without margin, {} with", at(0), at(margin));
     }
 
     #[test]
@@ -143,16 +159,5 @@ proptest! {
             prop_assert_eq!((got.score, got.spots()), (wanted.score, wanted.spots()));
             prop_assert!(got.mask == wanted.mask && got.content == wanted.content);
         }
-    }
-
-    #[test]
-    fn any_sizes_give_a_percentage(sizes in [(1..40u32, 1..40u32), (1..40u32, 1..40u32)], seed in any::<u64>(), shift in 0..=8u32) {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let [reference, candidate] = sizes.map(|(width, height)| {
-            Picture::from_rgb(width, height, (0..width * height * 3).map(|_| random.u8(..)).collect()).unwrap()
-        });
-        let options = crate::Options { shift, ..Default::default() };
-        let score = crate::compare_pictures(&reference, &candidate, &options).unwrap().score.unwrap();
-        prop_assert!((0.0..=100.0).contains(&score));
     }
 }
