@@ -86,5 +86,6 @@ pub(super) fn summed(views: Vec<View>, problems: Vec<Problem>) -> Comparison {
 /// There is none when a view has none.
 fn mean_distance(views: &[View]) -> Option<f64> {
     let sum: f64 = views.iter().map(|view| view.distance).sum::<Option<f64>>()?;
-    (!views.is_empty()).then(|| measure::rounded(sum / views.len() as f64))
+    // The views' distances are rounded up already. The sum's floating-point error must not round them up again.
+    (!views.is_empty()).then(|| measure::rounded(sum / views.len() as f64 * (1.0 - 1e-12)))
 }

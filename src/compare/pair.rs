@@ -134,7 +134,7 @@ impl<'a> Pair<'a> {
                 .position(|view| (view.page, view.width, &view.diff) == (own.page, own.width, &own.diff))
                 .unwrap_or_default();
         }
-        let shared = kept.iter().flat_map(|kept| kept.reference.inputs.iter().flatten().cloned()).collect();
+        let shared = kept.iter().flat_map(|kept| kept.reference.inputs.files.clone()).collect();
         let editable = self.options.fix_within.clone().map(|folder| EditableFiles { folder, shared });
         let repair = trials::search(&kept, self.sides[1].as_ref(), self.options.trials, editable.as_ref());
         repair.attach_to(views);

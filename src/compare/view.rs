@@ -159,7 +159,8 @@ impl Done {
             }
             Some(Drawn::Shot(mut shot)) => {
                 self.problems.append(&mut shot.problems);
-                self.inputs = self.inputs.take().zip(shot.inputs.take()).map(|(inputs, more)| [inputs, more].concat());
+                self.inputs =
+                    self.inputs.take().zip(shot.inputs.complete()).map(|(inputs, more)| [&inputs, more].concat());
                 Some(Some(shot))
             }
         }

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::layout::{Layout, STYLES};
-use super::renderer::{Drawn, OpenedSource, Part, Renderer, Request, Shot};
+use super::renderer::{Drawn, Inputs, OpenedSource, Part, Renderer, Request, Shot};
 use crate::error::Result;
 use crate::files;
 use crate::picture::Picture;
@@ -75,14 +75,14 @@ impl Cached {
             ignored: entry.ignored.clone(),
             scroll_width: entry.scroll_width,
             overhang: entry.overhang,
-            inputs: Some(entry.inputs.iter().map(|(path, _)| path.clone()).collect()),
+            inputs: Inputs::only(entry.inputs.iter().map(|(path, _)| path.clone())),
         };
         Some((entry, shot))
     }
 
     /// Keeps a shot, unless it is spoiled or one of its files changed while it was drawn.
     fn store(&self, stem: &Path, shot: &Shot) -> Option<Entry> {
-        let inputs: Vec<_> = shot.inputs.as_ref()?.iter().map(|path| (path.clone(), self.digest(path))).collect();
+        let inputs: Vec<_> = shot.inputs.complete()?.iter().map(|path| (path.clone(), self.digest(path))).collect();
         let has_changed =
             |path: &Path| fs::metadata(path).and_then(|about| about.modified()).is_ok_and(|time| time >= self.opened);
         if shot.problems.iter().any(Problem::spoils) || inputs.iter().any(|(path, _)| has_changed(path)) {

@@ -138,13 +138,32 @@ pub(crate) struct Shot {
     pub scroll_width: Option<u32>,
     /// How many CSS pixels of the picture lie left of the viewport, as they do when a right-to-left page scrolls.
     pub overhang: u32,
-    /// Every local file that the view asked for, found or not. Absent when it drew on anything else, such as another
-    /// host, so that the same files do not promise the same picture.
-    pub inputs: Option<Vec<PathBuf>>,
+    pub inputs: Inputs,
+}
+
+/// What a view was drawn from.
+#[derive(Clone, Default)]
+pub(crate) struct Inputs {
+    /// Every local file that it asked for, found or not.
+    pub files: Vec<PathBuf>,
+    /// Whether it drew on nothing else, such as another host, so that the same files promise the same picture.
+    pub is_complete: bool,
+}
+
+impl Inputs {
+    pub(crate) fn only(files: impl IntoIterator<Item = PathBuf>) -> Self {
+        Self { files: files.into_iter().collect(), is_complete: true }
+    }
+
+    /// The files, if they are all that the view was drawn from.
+    pub(crate) fn complete(&self) -> Option<&[PathBuf]> {
+        self.is_complete.then_some(&self.files)
+    }
 }
 
 impl From<Picture> for Shot {
     fn from(picture: Picture) -> Self {
-        Self { picture, problems: Vec::new(), ignored: Vec::new(), scroll_width: None, overhang: 0, inputs: None }
+        let inputs = Inputs::default();
+        Self { picture, problems: Vec::new(), ignored: Vec::new(), scroll_width: None, overhang: 0, inputs }
     }
 }

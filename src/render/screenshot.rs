@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::options::SCALES;
-use super::renderer::{Drawn, Extent, OpenedSource, Part, Renderer, Request, Shot};
+use super::renderer::{Drawn, Extent, Inputs, OpenedSource, Part, Renderer, Request, Shot};
 use super::settings::SourceSettings;
 use super::viewport_note::ViewportNote;
 use crate::error::Result;
@@ -60,7 +60,7 @@ impl OpenedSource for Screenshot {
 
 impl Renderer for &Screenshot {
     fn draw(&mut self, request: &Request) -> Result<Drawn> {
-        let inputs = Some(vec![self.path.clone()]);
+        let inputs = Inputs::only([self.path.clone()]);
         #[cfg(feature = "browser")]
         if let Some(setting) = &self.avif {
             return Ok(match super::avif::draw(&self.path, self.sizes[0], setting)? {

@@ -7,7 +7,7 @@ use super::propose::wrongness;
 use super::source::{Edit, Origin, Styles};
 use super::view::OpenView;
 use crate::error::Result;
-use crate::explain::{self, Effect, Evidence, causes, effect, is_inherited, shown_value};
+use crate::explain::{self, Effect, causes, effect, is_inherited, shown_value};
 use crate::result::{Finding, FindingKind, Gain, Property, Rect, Verdict, View};
 
 /// The most longhands by which one changed declaration is listed. Past it, the declaration is listed as written.
@@ -84,14 +84,11 @@ pub(super) fn describe(
             .first()
             .and_then(|edit| subject(view, edit))
             .map(|subject| view.now.layout.elements[subject].bounds.rect());
-        let Assessment { reference, candidate, scored, settings, layout, passes, .. } = &*after[at];
-        let evidence = Evidence { reference, candidate, scored, settings: *settings, layouts: [None, Some(layout)] };
-        let left = if *passes { Vec::new() } else { explain::findings(&evidence, &mut |_, _| None) };
         Outcome {
             index: view.index,
             place: rect.map(|rect| [rect, view.now.scored.in_reference(rect)]),
             has_helped: gain_in(at) > 0.0,
-            left,
+            left: after[at].findings(),
         }
     };
     let mean = |views: &[Arc<Assessment>]| {
@@ -205,6 +202,13 @@ impl Advice {
                 ..Finding::default()
             })
         })?;
+        // The size that was tried is surer than the one that was measured.
+        let base = match &*first.name {
+            "font-size" if base.expected.is_some() => {
+                Finding { expected: Some(first.expected.clone()), actual: Some(first.actual.clone()), ..base }
+            }
+            _ => base,
+        };
         Some(Finding { share, properties: self.properties.clone(), gain: Some(self.gain.clone()), ..base })
     }
 }

@@ -40,7 +40,7 @@ pub(super) struct Agenda(Vec<(f32, Idea)>);
 impl Agenda {
     pub(super) fn new(view: &OpenView, styles: &Styles, is_editable: &[bool]) -> Self {
         let (layout, mut ideas) = (&view.now.layout, Vec::new());
-        for axis in [Axis::Across, Axis::Down, Axis::Both] {
+        for axis in [Axis::Across, Axis::Down, Axis::Both].into_iter().filter(|_| view.targets.has_errors()) {
             for (rank, (block, suspect)) in suspects(view, styles, is_editable, axis).enumerate() {
                 let falling = |(first, halved): (f32, f32), at: usize| first / (1.0 + at as f32 / halved);
                 let written = propose::written_knobs(styles, block).into_iter().filter(|knob| !knob.is_paint());
@@ -58,6 +58,10 @@ impl Agenda {
         ideas.sort_by(|a, b| b.0.total_cmp(&a.0));
         ideas.reverse();
         Self(ideas)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub(super) fn pop(&mut self) -> Option<(f32, Idea)> {

@@ -1,10 +1,15 @@
 //! A view as measured, before or after an edit.
 
 use crate::distance::Distance;
+use crate::explain::{self, Evidence};
 use crate::picture::Picture;
 use crate::render::Shot;
 use crate::render::layout::Layout;
+use crate::result::{Finding, Rect};
 use crate::score::{Scored, Settings};
+
+/// Content is still missing while this part of its weight differs.
+const STILL_MISSING: f64 = 0.8;
 
 pub(crate) struct Assessment {
     pub reference: Picture,
@@ -18,6 +23,26 @@ pub(crate) struct Assessment {
     pub settings: Settings,
     /// How much farther the candidate scrolls sideways than the reference, in CSS pixels.
     pub extra_scroll: i32,
+}
+
+impl Assessment {
+    /// What differs, as the pixels tell it.
+    pub(super) fn findings(&self) -> Vec<Finding> {
+        let Self { reference, candidate, scored, settings, layout, passes, .. } = self;
+        let evidence = Evidence { reference, candidate, scored, settings: *settings, layouts: [None, Some(layout)] };
+        if *passes { Vec::new() } else { explain::findings(&evidence, &mut |_, _| None) }
+    }
+
+    /// Whether this view, beside how it stood `before`, only has empty room where the reference has content that it lacks.
+    pub(super) fn has_made_room(&self, before: &Self) -> bool {
+        let is_in_missing_rows =
+            |view: &Self, area: Rect| !view.scored.has_partner_row(area.y + area.height as i32 / 2);
+        let seams = before.scored.seams.iter().filter(|seam| !seam.is_sideways && seam.lost > 0.0 && seam.added == 0.0);
+        seams.map(|seam| seam.lost_content).any(|area| {
+            !is_in_missing_rows(self, area)
+                && self.scored.mask.sum(area) as f64 >= STILL_MISSING * self.scored.content.sum(area) as f64
+        })
+    }
 }
 
 /// Measures a capture of the candidate, with its layout, just as the comparison measured its view.

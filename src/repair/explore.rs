@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::agenda::{Agenda, Idea};
 use super::budget::Budget;
-use super::propose::Proposal;
+use super::propose::{Knob, Proposal};
 use super::source::{self, Edit, Origin, Styles};
 use super::targets::Axis;
 use super::tune::{self, Tried};
@@ -20,9 +20,9 @@ const DECISIVE_SHARE: f32 = 0.3;
 const DECISIVE_GAIN: f32 = 3.0;
 const MOST_HARM: f32 = 0.08;
 
-/// A decisive edit that gains this part of the cost ends the search at once. After any other it goes on until it has used
+/// A plain, decisive edit that gains this part of the cost ends the search at once. After any other it goes on until it has used
 /// a part of its budget, in case the edit only stands in for a better one.
-const COMPLETE_SHARE: f32 = 0.85;
+const COMPLETE_SHARE: f32 = 0.95;
 const PATIENCE: f32 = 0.3;
 
 /// The part of its gain in one view that an edit may lose in another. A value that suits one width alone loses more.
@@ -35,7 +35,7 @@ const SWEEP: (f32, f32) = (0.5, 0.15);
 const ADDITION: f32 = 0.93;
 const NEW_RULE: f32 = 0.85;
 
-/// The same for a value that people seldom write: a fraction of a pixel, or a negative length.
+/// The same for a value that people seldom write: a fine fraction, or a negative length.
 const ODD_VALUE: f32 = 0.88;
 
 /// The same for a value that the reference has, and for a size that is more often the outcome of another property.
@@ -58,6 +58,8 @@ pub(super) struct Lead {
     pub is_decisive: bool,
     /// Whether its value is one that the reference has.
     pub is_known: bool,
+    /// Whether it is a keyword, or a usual number in a declaration that is there.
+    is_plain: bool,
     /// Its gain in all views, once that is known.
     pub total: Option<f32>,
 }
@@ -67,8 +69,6 @@ pub(super) struct Explorer<'s, 'v> {
     pub others: Vec<&'s mut OpenView<'v>>,
     pub styles: &'s Styles,
     pub budget: &'s mut Budget,
-    /// For each block, whether it may be edited.
-    pub is_editable: &'s [bool],
     /// Edits that a capture has shown not to help.
     pub rejected: &'s HashSet<Edit>,
     pub leads: Vec<Lead>,
@@ -95,14 +95,13 @@ impl Explorer<'_, '_> {
         Ok(())
     }
 
-    /// Tries other numbers and new declarations, the likeliest first, until one is decisive or the budget is spent.
-    pub(super) fn try_blocks(&mut self) -> Result<()> {
-        if !self.view.targets.has_errors() {
-            return Ok(());
-        }
-        let mut agenda = Agenda::new(self.view, self.styles, self.is_editable);
+    /// Tries the ideas on an agenda until one is decisive or the budget is spent.
+    pub(super) fn try_agenda(&mut self, agenda: &mut Agenda) -> Result<()> {
+        self.leads.retain(|lead| !self.rejected.contains(&lead.edit));
         let impatient_from = self.budget.left - (PATIENCE * (self.budget.left - self.budget.reserved) as f32) as u32;
-        while let Some((priority, idea)) = agenda.pop().filter(|_| !self.is_done(self.budget.left <= impatient_from)) {
+        while !self.is_done(self.budget.left <= impatient_from)
+            && let Some((priority, idea)) = agenda.pop()
+        {
             let may_rewrap = idea.axis() != Axis::Down && self.view.targets.has_rewrapped();
             match idea {
                 Idea::Keyword(edit) => {
@@ -111,7 +110,7 @@ impl Explorer<'_, '_> {
                 }
                 Idea::Tune(knob) => {
                     let (best, has_effect) = tune::secant(self.view, self.styles, &knob, self.budget)?;
-                    best.into_iter().try_for_each(|tried| self.note(tried, 1.0))?;
+                    best.into_iter().try_for_each(|(value, tried)| self.note_value(&knob, value, tried))?;
                     if has_effect && may_rewrap {
                         agenda.push(priority * if knob.rewraps() { SWEEP.0 } else { SWEEP.1 }, Idea::Sweep(knob));
                     }
@@ -122,7 +121,7 @@ impl Explorer<'_, '_> {
                         |value| Ok(Some(tune::try_edit(self.view, self.styles, knob.edit(value), self.budget)?.cost));
                     if let Some((value, _)) = tune::sweep(&knob, resting, cost)? {
                         let tried = tune::try_edit(self.view, self.styles, knob.edit(value), self.budget)?;
-                        self.note(tried, 1.0)?;
+                        self.note_value(&knob, value, tried)?;
                     }
                 }
             }
@@ -164,8 +163,20 @@ impl Explorer<'_, '_> {
     /// Whether to stop: the budget is spent, or a decisive lead leaves so little that no other could be much better.
     /// Once `is_impatient`, any decisive lead will do.
     fn is_done(&self, is_impatient: bool) -> bool {
-        let is_enough = |lead: &Lead| is_impatient || lead.gain >= COMPLETE_SHARE * self.view.targets.cost;
+        let is_enough =
+            |lead: &Lead| is_impatient || lead.is_plain && lead.gain >= COMPLETE_SHARE * self.view.targets.cost;
         self.budget.is_spent() || self.leads.iter().any(|lead| lead.is_decisive && is_enough(lead))
+    }
+
+    /// Notes a knob's best value, and beside an odd one the nearest that people write.
+    fn note_value(&mut self, knob: &Knob, value: f32, tried: Tried) -> Result<()> {
+        let usual = source::nearest_usual(value, &knob.unit);
+        let is_worth_it = self.view.targets.cost - tried.cost >= LEAST_GAIN && knob.edit(usual) != tried.edit;
+        if is_worth_it && knob.allows(usual) && knob.edit(usual) != knob.edit(knob.value) {
+            let rounded = tune::try_edit(self.view, self.styles, knob.edit(usual), self.budget)?;
+            self.note(rounded, 1.0)?;
+        }
+        self.note(tried, 1.0)
     }
 
     /// Keeps an edit that gains anything as a lead.
@@ -180,19 +191,18 @@ impl Explorer<'_, '_> {
             _ if self.styles.is_in_place(&edit) => 1.0,
             _ => ADDITION,
         };
-        let is_odd = |number: &source::Number| number.value < 0.0 || number.unit == "px" && number.value.fract() != 0.0;
         let odd_numbers = |edit: Option<&Edit>| {
-            source::numbers(&self.styles.css(block, edit)).iter().filter(|number| is_odd(number)).count()
+            source::numbers(&self.styles.css(block, edit)).iter().filter(|number| number.is_odd()).count()
         };
         let kind = if odd_numbers(Some(&edit)) > odd_numbers(None) { kind * ODD_VALUE } else { kind };
         let is_large = gain >= (DECISIVE_SHARE * targets.cost).min(DECISIVE_GAIN.max(0.1 * targets.cost));
         let is_decisive = is_large && targets.harm(&errors) <= MOST_HARM * gain && targets.is_exact(&errors);
-        let is_known = preference * kind > 1.0;
+        let (is_known, is_plain) = (preference * kind > 1.0, preference * kind > ADDITION);
         let preference = preference * kind * (self.view.styled[block].len().max(1) as f32).powf(BREADTH);
         // A decisive lead ends the search, so it must hold at the other widths too.
         let total = if is_decisive { self.total_gain(&edit, gain)? } else { None };
         if !is_decisive || total.is_some() {
-            self.leads.push(Lead { edit, gain, preference, is_decisive, is_known, total });
+            self.leads.push(Lead { edit, gain, preference, is_decisive, is_known, is_plain, total });
         }
         Ok(())
     }

@@ -5,13 +5,14 @@
 //! (`targets`), without a capture. The best few are captured and measured, and only one that lowers the distance is kept.
 //!
 //! Each part imports only from those before it: `budget`, `assessment`, `source`, `tab`, `anchoring`, `targets`, `propose`, `view`,
-//! `tune`, `agenda`, `explore`, `repaint`, `advice`, `search`.
+//! `tune`, `agenda`, `explore`, `repaint`, `advice`, `edited`, `search`.
 
 mod advice;
 mod agenda;
 mod anchoring;
 mod assessment;
 mod budget;
+mod edited;
 mod explore;
 mod propose;
 mod repaint;

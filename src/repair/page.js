@@ -44,12 +44,14 @@ export function makeTrials(view) {
     return matches;
   }
 
-  /** The page's size, and then each probe's box from the corner of what is captured. */
+  /** The page's size with the part of the viewport that it leaves unfilled, and then each probe's box from the corner of what is captured. */
   function measure() {
     const scroller = document.scrollingElement ?? document.documentElement;
     const subject = view.subject ? select(view.subject)[view.part]?.getBoundingClientRect() : null;
     const [left, top] = subject ? [subject.x, subject.y] : [-scrollX, -scrollY];
-    const boxes = [0, 0, subject?.width ?? scroller.scrollWidth, subject?.height ?? scroller.scrollHeight];
+    const isShort = !subject && scroller.scrollHeight <= innerHeight;
+    const unfilled = isShort ? Math.min(0, document.documentElement.getBoundingClientRect().bottom - innerHeight) : 0;
+    const boxes = [0, unfilled, subject?.width ?? scroller.scrollWidth, subject?.height ?? scroller.scrollHeight];
     for (const probe of probes) {
       const box = probe();
       boxes.push(box.x - left, box.y - top, box.width, box.height);

@@ -133,7 +133,8 @@ impl Painter<'_, '_> {
             let step = if knob.allows(knob.value - knob.step()) && knob.value > 0.0 {
                 -knob.step().min(knob.value / 2.0)
             } else {
-                knob.step().min(1.0 + knob.value)
+                // A pixel shows in a shadow, and not in a corner.
+                if knob.names[0].ends_with("radius") { knob.step() } else { knob.step().min(1.0 + knob.value) }
             };
             let change = self
                 .paint_trial(&knob.edit(knob.value + step), area)?

@@ -112,11 +112,12 @@ impl Targets {
         }
         let (page, before) =
             (boxes.first().copied().unwrap_or_default(), self.resting.first().copied().unwrap_or_default());
+        // A page that is too short must first fill its viewport. Its `y` is how much of that is left, as a negative number.
         errors.extend([
             0.0,
             0.0,
             self.excess.0 + page.width - before.width,
-            self.excess.1 + page.height - before.height,
+            self.excess.1 + page.height - before.height + if self.excess.1 < -1.0 { page.y } else { 0.0 },
             0.0,
             0.0,
         ]);
@@ -163,7 +164,11 @@ impl Targets {
 
     /// Whether some items lie on other lines than their partners do.
     pub(super) fn has_rewrapped(&self) -> bool {
-        self.errors.chunks(ERRORS).any(|errors| errors[0].abs() > LINE_BREAK.0 && errors[1].abs() > LINE_BREAK.1)
+        Self::shows_rewrap(&self.errors)
+    }
+
+    pub(super) fn shows_rewrap(errors: &[f32]) -> bool {
+        errors.chunks(ERRORS).any(|errors| errors[0].abs() > LINE_BREAK.0 && errors[1].abs() > LINE_BREAK.1)
     }
 
     /// For each element of the layout, how likely it is to cause the errors along an axis: much for one that holds few items and many

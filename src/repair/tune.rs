@@ -10,6 +10,9 @@ use crate::error::Result;
 /// The most trials of a secant search, after the first.
 const MOST_SECANTS: usize = 3;
 
+/// The part of its first step that a secant search takes the other way, if that step broke a line.
+const BACK_STEP: f32 = 0.25;
+
 /// The most values at which the errors are extrapolated.
 const MOST_ESTIMATES: usize = 24;
 
@@ -43,21 +46,26 @@ pub(super) fn try_edit(view: &mut OpenView, styles: &Styles, edit: Edit, budget:
 }
 
 /// A secant search: from two trials, extrapolates every error in a straight line, and tries the value at which they cost
-/// least. Most knobs are given up after the first trial. Also says whether the knob moves anything at all.
+/// least. Most knobs are given up after the first trial. Gives the best value, and whether the knob moves anything at all.
 pub(super) fn secant(
     view: &mut OpenView,
     styles: &Styles,
     knob: &Knob,
     budget: &mut Budget,
-) -> Result<(Option<Tried>, bool)> {
+) -> Result<(Option<(f32, Tried)>, bool)> {
     // A limit that is raised past what its element needs does nothing.
-    let step = if knob.names[0].starts_with("max-") || knob.unit == "%" && knob.value >= 90.0 {
+    let mut step = if knob.names[0].starts_with("max-") || knob.unit == "%" && knob.value >= 90.0 {
         -knob.step()
     } else {
         knob.step()
     };
-    let first = try_edit(view, styles, knob.edit(knob.value + step), budget)?;
+    let mut first = try_edit(view, styles, knob.edit(knob.value + step), budget)?;
     let has_effect = first.errors != view.targets.errors;
+    // No straight line leads through a new line break. A smaller step the other way may make none.
+    let back = -step * BACK_STEP;
+    if Targets::shows_rewrap(&first.errors) && !view.targets.has_rewrapped() && knob.allows(knob.value + back) {
+        (step, first) = (back, try_edit(view, styles, knob.edit(knob.value + back), budget)?);
+    }
     let (mut base, mut last) = ((knob.value, view.targets.errors.clone()), (knob.value + step, first.errors));
     let (mut best, mut tried): (Option<Tried>, _) = (None, vec![knob.value]);
     for _ in 0..MOST_SECANTS {
@@ -75,7 +83,7 @@ pub(super) fn secant(
             last = point;
         }
     }
-    Ok((best, has_effect))
+    Ok((best.map(|best| (base.0, best)), has_effect))
 }
 
 /// The roundest of the best values on the line through two trials, and the cost that it promises.

@@ -68,7 +68,10 @@ impl<'a> OpenView<'a> {
             .reference_layout
             .iter()
             .flat_map(|reference| explain::style_differences(reference, &now.layout, &now.scored));
-        let (mut differences, seen) = (Vec::from_iter(known), propose::pixel_differences(now));
+        let (mut differences, mut seen) = (Vec::from_iter(known), propose::pixel_differences(now));
+        if self.reference_layout.is_none() {
+            seen.extend(propose::measured_differences(now));
+        }
         let key = |difference: &StyleDifference| (difference.element, difference.name);
         let (is_known, is_seen): (HashSet<_>, HashSet<_>) =
             (differences.iter().map(key).collect(), seen.iter().map(key).collect());
@@ -84,7 +87,12 @@ impl<'a> OpenView<'a> {
                 _ => suspicion[difference.element] + wrong,
             }
         };
-        propose::from_differences(styles, &now.layout, &self.styled, &differences, weight)
+        let mut proposals = propose::from_differences(styles, &now.layout, &self.styled, &differences, weight);
+        // A measured size that no declaration sets is the outcome of another property.
+        proposals.retain(|Proposal { edit, name, .. }| {
+            self.reference_layout.is_some() || !matches!(*name, "width" | "height") || styles.is_in_place(edit)
+        });
+        proposals
     }
 
     /// The targets' errors with an edit.

@@ -91,3 +91,57 @@ impl Noise {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Grain::{Even, Rough, Snapped};
+    use super::*;
+
+    #[test]
+    fn noise_rises_with_what_had_to_be_forgiven_unless_most_text_is_equal() {
+        for (forgiven, grains, same_text, expected) in [
+            (3, &[Even][..], 0, Noise::Clean),
+            (4, &[Even], 0, Noise::Smooth),
+            (4, &[Snapped], 0, Noise::Grainy),
+            (11, &[Snapped, Rough], 0, Noise::Grainy),
+            (12, &[Snapped, Rough], 0, Noise::Rough),
+            (2, &[Rough, Rough], 7, Noise::Rough),
+            (2, &[Rough, Rough], 8, Noise::Clean),
+            (5, &[Rough, Rough], 14, Noise::Rough),
+            (5, &[Rough, Rough], 15, Noise::Clean),
+        ] {
+            assert!(Noise::of(forgiven, grains, || same_text) == expected, "{forgiven} forgiven, {same_text} equal");
+        }
+    }
+
+    #[test]
+    fn the_noisier_the_pair_the_more_it_takes_to_make_a_spot() {
+        for (noise, shapes, sure_pixels) in [
+            (Noise::Clean, [true, true, true], 12),
+            (Noise::Smooth, [true, true, true], 12),
+            (Noise::Grainy, [false, true, true], 12),
+            (Noise::Rough, [false, false, true], 24),
+        ] {
+            assert_eq!(SHAPES.map(|degree| noise.worth(degree) >= SPOT), shapes);
+            assert_eq!(SPOT.div_ceil(noise.worth(of_excess(u8::MAX))), sure_pixels);
+            assert_eq!([RECOLORED, RESHAPED].map(|found| SPOT.div_ceil(noise.worth(found))), [48, 1]);
+        }
+        let faintest = |noise: Noise| SPOT.div_ceil(noise.worth(of_excess(1)));
+        assert_eq!([Noise::Clean, Noise::Smooth].map(faintest), [192, 3072], "only a clean pair shows a faint line");
+    }
+
+    #[test]
+    fn noise_explains_only_a_faint_patch_in_a_pair_that_has_others() {
+        let pixel = u64::from(SURE_PIXEL);
+        for (noise, all, shapes, is_alone, expected) in [
+            (Noise::Clean, pixel / 4, 0, false, true),
+            (Noise::Clean, pixel / 4, 0, true, false),
+            (Noise::Clean, pixel / 2, 0, false, false),
+            (Noise::Clean, pixel, pixel, false, false),
+            (Noise::Rough, 4 * pixel, 4 * pixel, false, true),
+            (Noise::Rough, 5 * pixel, 5 * pixel, false, false),
+        ] {
+            assert_eq!(noise.explains(all, shapes, is_alone), expected, "{all} in all, {shapes} of shapes");
+        }
+    }
+}

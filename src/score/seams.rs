@@ -117,3 +117,57 @@ fn one_sided(content: &Plane, area: Rect, own: &Picture, other: &Picture) -> (Re
     }
     (alone.extent(alone.rect(), 0).moved(area.x, area.y), alone.sum(alone.rect()) as f64 / f64::from(FULL))
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::picture::Picture;
+    use crate::score::{Scored, Settings, score};
+
+    /// A white page with a line of strokes at each of `tops`. Each line has its own pattern.
+    fn page(width: u32, height: u32, tops: &[i32]) -> Picture {
+        let mut page = Picture::filled(width, height, [255; 3]);
+        for (line, &top) in (0..).zip(tops).filter(|(_, top)| **top >= 0) {
+            for left in (10..width as i32 - 10).step_by(5 + 2 * line) {
+                page.fill(left, top + left % 4, 2, 10, [0; 3]);
+            }
+        }
+        page
+    }
+
+    fn scored(candidate: &Picture) -> Scored {
+        score(&page(200, 200, &[20, 70, 120]), candidate, Settings::new(1))
+    }
+
+    #[test]
+    fn a_seam_tells_what_was_lost_or_added_and_in_which_direction() {
+        // Each seam: whether it has lost content, has added content, and is sideways.
+        for (what, candidate, expected) in [
+            ("a row more", page(200, 201, &[20, 70, 120]), &[][..]),
+            ("two rows more", page(200, 202, &[20, 70, 120]), &[(false, false, false)]),
+            ("a line lost", page(200, 150, &[20, -1, 70]), &[(true, false, false)]),
+            ("a line added", page(200, 250, &[20, 70, 170, 120]), &[(false, true, false)]),
+            ("a gap that the foot makes up for", page(200, 200, &[20, 90, 140]), &[(false, false, false)]),
+            ("cut off at the right", page(200, 200, &[20, 70, 120]).crop(0, 0, 150, 200), &[(true, false, true)]),
+        ] {
+            let seams = scored(&candidate).seams;
+            let found: Vec<_> =
+                seams.iter().map(|seam| (seam.lost > 0.0, seam.added > 0.0, seam.is_sideways)).collect();
+            assert_eq!(found, expected, "{what}");
+        }
+    }
+
+    #[test]
+    fn space_between_things_costs_more_than_space_at_the_end() {
+        let [between, at_end] =
+            [[20, 70, 160], [20, 70, 120]].map(|tops| scored(&page(200, 240, &tops)).seams[0].cost());
+        assert!(at_end > 0.0 && between > 2.0 * at_end, "{between} between, {at_end} at the end");
+    }
+
+    #[test]
+    fn places_are_carried_across_a_seam() {
+        let scored = scored(&page(200, 150, &[20, -1, 70]));
+        let line = crate::Rect { x: 10, y: 72, width: 50, height: 10 };
+        assert_eq!((scored.offset_at(25), scored.offset_at(125), scored.in_reference(line).y), (0, -50, 122));
+        assert_eq!([25, 75, 125].map(|y| scored.has_partner_row(y)), [true, false, true]);
+    }
+}

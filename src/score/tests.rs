@@ -53,6 +53,22 @@ fn percent(reference: &Picture, candidate: &Picture) -> f64 {
     score(reference, candidate, Settings::new(1)).score
 }
 
+#[test]
+fn a_failure_is_subtle_only_if_the_strict_tests_found_all_of_it() {
+    let page = |ink: u8, blot: u8| {
+        let mut picture = Picture::filled(SIZE.0, SIZE.1, [255; 3]);
+        for (left, top) in (10..200).step_by(5).flat_map(|left| [(left, 20), (left, 50), (left, 80)]) {
+            picture.fill(left, top + left % 3, 1, 9, [if top == 20 { ink } else { 0 }; 3]);
+        }
+        picture.fill(100, 150, 20, 20, [blot; 3]);
+        picture
+    };
+    for (ink, blot, expected) in [(0, 255, (false, false)), (40, 255, (true, true)), (40, 0, (true, false))] {
+        let scored = score(&page(0, 255), &page(ink, blot), Settings::new(1));
+        assert_eq!((!scored.spots().is_empty(), scored.has_only_subtle_spots()), expected, "ink {ink}, blot {blot}");
+    }
+}
+
 /// Every set of vector instructions that this processor has.
 fn levels() -> Vec<Level> {
     let best = Level::new();

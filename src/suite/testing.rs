@@ -46,8 +46,13 @@ impl SuiteFolder {
     }
 
     pub(super) fn lock(&self) {
+        self.lock_with(&[]);
+    }
+
+    /// Locks the suite with `assets` as the files that its references load.
+    pub(super) fn lock_with(&self, assets: &[&str]) {
         let suite = self.open();
-        let files = locked_files::current_with(&suite, []);
+        let files = locked_files::current_with(&suite, assets.iter().map(|name| self.path(name)));
         Lock::new(Environment::default(), files, Default::default()).write(&suite.paths).unwrap();
     }
 

@@ -10,7 +10,7 @@ use super::session::{Page, Viewport, Visit};
 use crate::error::Result;
 use crate::render::chromium::{BrowserError, BrowserResult};
 use crate::render::layout::{Element, Layout};
-use crate::render::renderer::{Drawn, Extent, Part, Renderer, Request, Shot};
+use crate::render::renderer::{Drawn, Extent, Inputs, Part, Renderer, Request, Shot};
 use crate::result::{Declaration, Problem, ProblemKind, Rect};
 
 pub(super) struct PageRenderer {
@@ -90,8 +90,10 @@ impl PageRenderer {
             ignored: capture.ignored,
             scroll_width,
             overhang: scroll_width.map_or(0, |_| capture.area.x.unsigned_abs()),
-            inputs: (!traffic.used_network)
-                .then(|| traffic.files.iter().cloned().chain(self.page.site.manifest()).collect()),
+            inputs: Inputs {
+                files: traffic.files.iter().cloned().chain(self.page.site.manifest()).collect(),
+                is_complete: !traffic.used_network,
+            },
         }))
     }
 }

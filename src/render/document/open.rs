@@ -5,7 +5,7 @@ use std::path::Path;
 use super::{office, pdf};
 use crate::error::Result;
 use crate::files;
-use crate::render::renderer::OpenedSource;
+use crate::render::renderer::{Inputs, OpenedSource};
 use crate::render::settings::SourceSettings;
 use crate::render::source::{Kind, Source};
 
@@ -15,6 +15,6 @@ pub(in crate::render) fn open(source: &Source, kind: Kind, setting: &SourceSetti
         return office::open(path, setting);
     }
     let mut document = pdf::Document::load(files::read(path)?, source, setting)?;
-    document.inputs = Some(vec![path.into()]);
+    document.inputs = Inputs::only([path.into()]);
     Ok(Box::new(document))
 }

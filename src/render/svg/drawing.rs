@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::picture::{Picture, check_size};
 use crate::render::layout::{Element, Layout};
-use crate::render::renderer::{Drawn, Extent, OpenedSource, Part, Renderer, Request, Shot};
+use crate::render::renderer::{Drawn, Extent, Inputs, OpenedSource, Part, Renderer, Request, Shot};
 use crate::render::root::Root;
 use crate::render::settings::SourceSettings;
 use crate::render::source::Source;
@@ -79,7 +79,7 @@ impl Drawing {
         Ok(match guarded(&self.setting, paint) {
             Ok(rgba) => Drawn::Shot(Shot {
                 problems: self.report.problems.clone(),
-                inputs: Some(self.report.files.iter().cloned().collect()),
+                inputs: Inputs::only(self.report.files.iter().cloned()),
                 ..Picture::from_rgba(width, height, &rgba.unwrap_or_default())?.into()
             }),
             Err((kind, cause)) => {

@@ -153,7 +153,7 @@ fn a_frozen_page_gives_the_same_pixels_at_widths_that_were_not_recorded() {
         let mut renderer = opened.renderer().unwrap();
         [400, 700]
             .map(|width| draw(&mut *renderer, width, 1.0))
-            .map(|shot| (shot.picture, shot.problems, shot.inputs.is_some()))
+            .map(|shot| (shot.picture, shot.problems, shot.inputs.is_complete))
     };
     let live = views(&source);
     let frozen = render_context.freeze(&source, &options, &[400], into.path()).unwrap();

@@ -47,6 +47,9 @@ const KEYWORDS: &[(&str, Needs)] = &[
     ("font: inherit", Needs::Tag(&["button", "input", "select", "textarea"])),
     ("text-align: justify", Needs::Text), ("text-transform: capitalize", Needs::Text), ("display: grid", Needs::Box),
     ("display: table", Needs::Box), ("position: fixed", Needs::Box), ("float: none", Needs::Box),
+    ("margin-right: auto", Needs::Box), ("margin-top: auto", Needs::Item), ("align-self: center", Needs::Item),
+    ("justify-content: space-around", Needs::Container), ("align-items: flex-end", Needs::Container),
+    ("order: 1", Needs::Item), ("order: -1", Needs::Item), ("vertical-align: bottom", Needs::Inline),
 ];
 
 /// Declarations that mostly change how things are painted.
@@ -72,6 +75,7 @@ const LENGTHS: &[(&[&str], Needs)] = &[
     (&["padding"], Needs::Nothing), (&["max-width"], Needs::Box), (&["width"], Needs::Box), (&["height"], Needs::Box),
     (&["column-gap"], Needs::Container), (&["row-gap"], Needs::Container), (&["letter-spacing"], Needs::Text),
     (&["top"], Needs::Positioned), (&["left"], Needs::Positioned), (&["right"], Needs::Positioned),
+    (&["min-height"], Needs::Box), (&["text-indent"], Needs::Text),
 ];
 
 const GENERIC_FAMILIES: [&str; 3] = ["sans-serif", "serif", "monospace"];
@@ -117,6 +121,7 @@ pub(in crate::repair) fn added_knobs(styles: &Styles, layout: &Layout, block: us
                 vec![(computed.map_or(1.15, |height| height / size), ""), (computed.unwrap_or(1.15 * size), "px")]
             }
             "max-width" => vec![(width, "px")],
+            "min-height" => vec![(element.bounds.height, "px")],
             "width" if room > 0.0 => vec![(100.0 * width / room, "%"), (width, "px")],
             _ => vec![(computed.unwrap_or(0.0), "px")],
         }

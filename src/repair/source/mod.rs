@@ -9,4 +9,4 @@ pub(super) use edit::Edit;
 pub(super) use parse::rules;
 pub(crate) use styles::FileChange;
 pub(super) use styles::{File, Origin, Styles};
-pub(super) use value::{Number, colors, format_number, numbers, with_color};
+pub(super) use value::{Number, colors, format_number, nearest_usual, numbers, with_color};

@@ -20,6 +20,13 @@ pub(in crate::repair) struct Number {
     pub unit: String,
 }
 
+impl Number {
+    /// Whether it is negative, or finer than people commonly write.
+    pub(in crate::repair) fn is_odd(&self) -> bool {
+        self.value < 0.0 || (self.value - nearest_usual(self.value, &self.unit)).abs() > 1e-3
+    }
+}
+
 pub(in crate::repair) fn numbers(value: &str) -> Vec<Number> {
     let mut found = Vec::new();
     walk(&mut Parser::new(value), &mut |token, range| {
@@ -55,13 +62,32 @@ pub(in crate::repair) fn colors(value: &str) -> Vec<(Range<usize>, Rgb)> {
     found
 }
 
-/// `value` with the colour in `range` replaced by one in hexadecimal, which becomes `rgb()` where the old one was that.
+/// `value` with the colour in `range` replaced by one in hexadecimal, written as the old one was: with `rgb()`, or in
+/// three digits if it has such a form.
 pub(in crate::repair) fn with_color(value: &str, range: Range<usize>, color: &str) -> String {
     let written = match colors(color)[..] {
         [(_, [red, green, blue])] if value[range.clone()].starts_with("rgb(") => format!("rgb({red}, {green}, {blue})"),
+        [(_, rgb)]
+            if range.len() == 4
+                && value[range.clone()].starts_with('#')
+                && rgb.iter().all(|channel| channel % 0x11 == 0) =>
+        {
+            format!("#{:x}{:x}{:x}", rgb[0] / 0x11, rgb[1] / 0x11, rgb[2] / 0x11)
+        }
         _ => color.to_owned(),
     };
     format!("{}{written}{}", &value[..range.start], &value[range.end..])
+}
+
+/// The nearest number that people commonly write in this unit.
+pub(in crate::repair) fn nearest_usual(value: f32, unit: &str) -> f32 {
+    let grids: &[f32] = match unit {
+        "px" | "pt" | "deg" | "ch" => &[1.0],
+        "%" | "vw" | "vh" => &[1.0, 2.5, 100.0 / 12.0],
+        _ => &[0.05, 0.0625],
+    };
+    let rounded = grids.iter().map(|grid| (value / grid).round() * grid);
+    rounded.min_by(|a, b| (a - value).abs().total_cmp(&(b - value).abs())).unwrap_or(value)
 }
 
 /// To four decimals at most.
@@ -97,6 +123,13 @@ mod tests {
     }
 
     #[test]
+    fn negative_and_fitted_numbers_are_odd() {
+        let odd = |value| numbers(value).iter().map(Number::is_odd).collect::<Vec<_>>();
+        assert_eq!(odd("12px 1.35 0.875rem 33.3333% 62.5%"), [false; 5]);
+        assert_eq!(odd("-4px 6.5px 0.91fr 41.3%"), [true; 4]);
+    }
+
+    #[test]
     fn a_colour_is_replaced_in_its_own_notation() {
         for (value, wanted) in [
             ("1px solid #0a0", "1px solid #102030"),
@@ -106,5 +139,6 @@ mod tests {
             let [(range, _)] = &colors(value)[..] else { panic!("{value}") };
             assert_eq!(with_color(value, range.clone(), "#102030"), wanted);
         }
+        assert_eq!(with_color("#0a0", 0..4, "#226644"), "#264");
     }
 }

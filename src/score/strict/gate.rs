@@ -29,7 +29,8 @@ struct Detail {
 
 /// Adds what the strict tests find in the unequal `tiles` to `evidence`, if the pair allows it.
 pub(in crate::score) fn add_evidence(overlay: &Overlay, tiles: &[Rect], shift: usize, evidence: &mut Plane) {
-    let worth: [u32; 256] = std::array::from_fn(|found| Noise::Smooth.worth(found as u8));
+    // The pair's noise is not known yet, so a tile is decided only if it has a spot under the most noise.
+    let worth: [u32; 256] = std::array::from_fn(|found| Noise::Rough.worth(found as u8));
     let is_undecided = |tile: &&Rect| {
         let row_worth = |(.., row): (_, _, &[u8])| row.iter().map(|&found| worth[usize::from(found)]).sum::<u32>();
         let mut sum = 0;

@@ -192,4 +192,32 @@ mod tests {
             assert_eq!(now.verdict(), expected, "{what}");
         }
     }
+
+    #[test]
+    fn ceilings_of_an_earlier_metric_may_drift_and_say_what_to_run() {
+        let (recorded, environment) = (CaseCeilings::of(&spotted(4.0, 0)), Environment::default());
+        let mut ceilings = Ceilings::default();
+        (ceilings.environment, ceilings.cases) = (environment.digest(), [("home".into(), recorded.clone())].into());
+        for (metric, is_outdated) in [(None, true), (Some(METRIC), false)] {
+            ceilings.metric = metric;
+            let failure = |score| {
+                regression(&spotted(score, 0), &recorded, Tolerance::of(&ceilings, &environment), NewWidths::Fail)
+            };
+            assert_eq!(failure(4.2).is_none(), is_outdated);
+            assert_eq!(failure(9.0).unwrap().contains("fidelis baseline --force"), is_outdated);
+        }
+    }
+
+    #[test]
+    fn a_ceiling_without_a_case_fails_and_so_does_a_case_without_a_ceiling() {
+        let mut ceilings = Ceilings::default();
+        ceilings.cases = ["gone", "home"].map(|name| (name.into(), CaseCeilings::of(&spotted(4.0, 0)))).into();
+        let orphans = orphans(&ceilings, |name| name == "home");
+        let found: Vec<_> = orphans.iter().map(|case| (&*case.name, case.verdict(), case.gates[0].verdict)).collect();
+        assert_eq!(found, [("gone", Verdict::Fail, Verdict::Fail)]);
+
+        let mut new = spotted(0.0, 0);
+        apply(&mut new, None, SAME);
+        assert_eq!(new.verdict(), Verdict::Fail);
+    }
 }

@@ -120,4 +120,11 @@ mod tests {
             assert_eq!(judge(&table, &finished).verdict, Verdict::of(passes), "{stdout:?}, exit code {code}");
         }
     }
+
+    #[test]
+    fn a_failure_keeps_the_last_lines_of_both_streams() {
+        let stdout = (1..=30).map(|line| line.to_string()).collect::<Vec<_>>().join("\n\n");
+        let finished = Finished { ending: Ending::Exit(1), stdout, stderr: "broken\n".into() };
+        assert_eq!(output_tail(&finished), "21\n22\n23\n24\n25\n26\n27\n28\n29\n30\nbroken");
+    }
 }

@@ -107,3 +107,35 @@ fn a_builder_may_write_its_candidate_and_may_not_read_the_answer() {
         assert_eq!(allowed, [may_read, may_write], "{file}");
     }
 }
+
+#[test]
+fn a_broken_lock_names_a_few_files_and_none_that_is_held_back() {
+    let folder = SuiteFolder::locked(SETTINGS, &FILES);
+    folder.write("holdout/own/old.svg", "changed");
+    (10..30).for_each(|number| folder.write(&format!("tests/{number}.sh"), ""));
+    let error = SuiteChecksums::take(&folder.open()).unwrap_err().to_string();
+    assert!(
+        error.contains("holdout/ changed, tests/10.sh is new") && error.contains("16.sh is new, and 13 more"),
+        "{error}"
+    );
+}
+
+#[test]
+fn the_lock_covers_the_settings_and_what_a_reference_loads() {
+    for (file, content) in [("fidelis.toml", &*format!("threshold = 50\n{SETTINGS}")), ("logo.png", "changed")] {
+        let folder = SuiteFolder::locked(SETTINGS, &FILES);
+        folder.write("logo.png", "logo");
+        folder.lock_with(&["logo.png"]);
+        assert!(matches_lock(&folder));
+        folder.write(file, content);
+        assert!(!matches_lock(&folder), "{file}");
+    }
+}
+
+#[test]
+fn a_loop_notices_settings_that_no_longer_open() {
+    let folder = SuiteFolder::locked(SETTINGS, &FILES);
+    let checksums = SuiteChecksums::take(&folder.open()).unwrap();
+    folder.write("fidelis.toml", "[[case");
+    assert!(checksums.changes()[0].starts_with("the suite no longer opens"));
+}

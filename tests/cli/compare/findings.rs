@@ -36,6 +36,12 @@ fn compare(scratch: &Scratch, reference: &str) -> Value {
     scratch.run(&format!("compare {reference} b.html --widths 480 --height 300 --json")).exits(1).json()
 }
 
+/// The selector, name and expected value of each property of a cause.
+fn edits(cause: &Value) -> Vec<Value> {
+    let properties = cause["finding"]["properties"].as_array().into_iter().flatten();
+    properties.map(|edit| json!([edit["selector"], edit["name"], edit["expected"]])).collect()
+}
+
 const SAME: (&str, &str) = ("Sorts", "Sorts");
 
 /// The first finding has the fields of `wanted`, and a message that holds its `says`.
@@ -124,8 +130,8 @@ fn what_a_parent_pushes_aside_is_traced_to_the_parent_from_screenshots() {
     ] {
         let body = "<main><div>Quinces keep.</div><div>Pears do not.</div></main>";
         let scratch = pair(page(body, right), page(body, wrong));
-        let fix = compare(&scratch, "shots")["causes"][0]["finding"]["properties"][0].take();
-        assert_eq!(json!([fix["selector"], fix["name"], fix["expected"]]), json!(["main", name, expected]));
+        let cause = compare(&scratch, "shots")["causes"][0].take();
+        assert!(edits(&cause).contains(&json!(["main", name, expected])), "{cause:#}");
     }
 }
 
@@ -146,15 +152,13 @@ fn a_heading_that_moves_beside_a_picture_is_not_taken_for_lost_rows() {
 }
 
 /// Against screenshots, some cause gives the property that takes `wrong` back to `right`.
-fn is_guessed(body: &str, right: &str, wrong: &str, wanted: [&str; 3]) {
+fn is_found(body: &str, right: &str, wrong: &str, wanted: [&str; 3]) {
     let scratch = restyled(&format!("<p>Quinces keep until March.</p>{body}<p>We close at dusk.</p>"), right, wrong);
     let causes = compare(&scratch, "shots")["causes"].take();
-    let fixes = causes.as_array().unwrap().iter().map(|cause| &cause["finding"]["properties"][0]);
-    let fixes: Vec<Value> = fixes.map(|fix| json!([fix["selector"], fix["name"], fix["expected"]])).collect();
-    assert!(fixes.contains(&json!(wanted)), "{causes:#}");
+    assert!(causes.as_array().unwrap().iter().any(|cause| edits(cause).contains(&json!(wanted))), "{causes:#}");
 }
 
-table! { is_guessed;
+table! { is_found;
     leading_of_one_line: "<h2>Sorts</h2>", "h2{margin:8px 12px 20px;font:24px/32px sans-serif}", "h2{line-height:40px}",
         ["h2", "line-height", "32px"];
     padding_of_a_field: "<input value='Boskoop and Jonagold'>", "input{box-sizing:border-box;width:300px;padding:8px 12px}",
@@ -181,7 +185,7 @@ table! { is_guessed;
         "nav{display:flex;justify-content:end;gap:32px}", "nav{gap:15px}", ["nav", "column-gap", "32px"];
     size_of_links_that_overlap: "<nav><a>Routes</a><a>On board</a><a>Fares</a></nav>",
         "nav{display:flex;justify-content:end;gap:28px;font:16px/24px sans-serif}", "nav{font-size:10px}",
-        ["nav > a:nth-of-type(2)", "font-size", "16px"];
+        ["nav", "font-size", "16px"];
     leading_two_pixels_off: "<h2>Take the slow train</h2>", "h2{margin:8px 12px 20px;font:32px/40px sans-serif}",
         "h2{line-height:42px}", ["h2", "line-height", "40px"];
     leading_of_centred_lines: "<main><div><h2>How to find<br>a dark sky</h2></div><i></i></main>",
@@ -209,11 +213,12 @@ table! { is_guessed;
 }
 
 #[test]
-fn no_space_is_guessed_for_a_column_that_another_pushed() {
+fn a_column_that_another_pushed_is_traced_to_that_one() {
     let body = "<table><tr><td>Quinces<td><b>Boskoop and Jonagold</b></table>";
     let scratch = restyled(body, "td{padding:8px}td:first-child{width:100px}", "td:first-child{width:106px}");
     let finding = compare(&scratch, "shots")["causes"][0]["finding"].take();
-    assert_eq!((&finding["dx"], &finding["properties"][0]), (&json!(6), &Value::Null), "{finding:#}");
+    let edit = &finding["properties"][0]["replacement"];
+    assert_eq!((&finding["dx"], edit), (&json!(6), &json!("width: 100px")), "{finding:#}");
 }
 
 /// The names of the properties that the causes give, when the reference is a page.

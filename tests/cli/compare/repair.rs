@@ -162,7 +162,7 @@ table! { is_repaired;
         "ul{font-size:12px;margin:1em}li{font-size:22px}", "ul{font-size:22px;margin:1em}", 1;
     a_lost_border: "<main>Quinces keep</main><p>We close at dusk.</p>", "main{margin:12px;border:2px solid #888}", "main{margin:12px}", 1;
     an_element_without_a_rule: "<h2>Sorts</h2><p>We close at dusk.</p>", "h2{margin:40px 12px}", "", 1;
-    mistakes_that_undo_each_other: "<h2>Sorts</h2><main>Quinces keep until March.</main><h3>We close at dusk.</h3>",
+    mistakes_that_undo_each_other: &format!("<h2>Sorts</h2><main>Quinces keep.</main><h3>Hours</h3>{}", "<p>We close at dusk, and ask you to shut the gate.</p>".repeat(4)),
         "h2{margin:0 0 24px}h3{margin:28px 0}", "h2{margin:0 0 39px}h3{margin:13px 0 28px}", 1;
 }
 

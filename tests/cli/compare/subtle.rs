@@ -35,6 +35,7 @@ fn is_named(right: &str, wrong: &str, replacement: &str) {
 table! { is_named;
     darker_text: "p{color:#3c3c3c}", "p{color:#101010}", "color: #3c3c3c";
     squared_corners: "button{border-radius:7px}", "button{border-radius:0}", "border-radius: 7px";
+    small_corners: "button{border-radius:5px}", "", "border-radius: 5px";
     rounder_corners: "button{border-radius:5px}", "button{border-radius:9px}", "border-radius: 5px";
     pale_corners: "div{background:#f1f2f4;border-radius:10px}", "div{background:#f1f2f4}", "border-radius: 10px";
     dashed_border: "div{border:1px solid #ccd}", "div{border:1px dashed #ccd}", "border-style: solid";

@@ -21,5 +21,5 @@ fn the_faithful_converter_passes_and_what_the_lossy_one_loses_is_ranked_worst() 
         ranks.iter().map(route).collect::<Vec<_>>(),
         expected.map(|(name, verdict)| format!("{name} {verdict:?}"))
     );
-    assert!(ranks.iter().map(|rank| rank["score"].as_f64().unwrap()).is_sorted_by(|a, b| a >= b), "{ranks:?}");
+    assert!(ranks.iter().map(|rank| rank["distance"].as_f64().unwrap()).is_sorted_by(|a, b| a >= b), "{ranks:?}");
 }

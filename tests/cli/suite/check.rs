@@ -18,7 +18,12 @@ fn it_says_what_changed_by_cause() {
     suite.write("rebuild.html", orchard(".bar{background:#a22} h1{color:#a0a} .unused{color:red}"));
     suite.run("check").exits(1).says("the render did not change at all");
     suite.write("rebuild.html", orchard("h1{color:#a0a} .lead{color:#0a0}"));
-    suite.run("check").exits(1).says("the mean score fell").says("1 fixed, 1 unchanged, 1 new").says("(new) p.lead");
+    suite
+        .run("check")
+        .exits(1)
+        .says("better, the distance fell")
+        .says("1 fixed, 1 unchanged, 1 new")
+        .says("(new) p.lead");
     suite.write("rebuild.html", orchard("")).run("check").exits(0).says("2 fixed, 0 unchanged, 0 new");
 
     let runs = suite.run("history --json").exits(0).json()["runs"].clone();
@@ -121,7 +126,11 @@ fn a_suite_has_one_mean() {
 
     fs::remove_dir_all(suite.path("made/a")).unwrap();
     suite.write("made/b/page-1.svg", drawing(0));
-    suite.run("check").exits(1).says("over the 1 case measured both times: mean change -").says("mean score 50.00%");
+    suite
+        .run("check")
+        .exits(1)
+        .says("over the 1 case measured both times: the distance changed by -")
+        .says("mean score 50.00%");
 }
 
 #[test]

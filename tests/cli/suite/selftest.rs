@@ -20,17 +20,18 @@ fn outcomes(run: &Value) -> Value {
 #[test]
 fn every_fixture_is_made_from_a_page_and_from_its_screenshot() {
     let scratch = Scratch::new();
-    let body = "<p>Six rows of late apples.</p><p><img src=photo.svg></p><div class=dot></div>";
-    scratch
-        .write("page.html", page(body, ".dot{margin:24px;width:16px;height:16px;background:#c21}"))
-        .write("photo.svg", PHOTO);
+    let body =
+        "<p>Sixteen rows of late winter apples.</p><p><img src=photo.svg></p><div class=dot></div><main></main><hr>";
+    let css = ".dot{margin:24px;width:16px;height:16px;background:#c21}main{margin:24px;height:40px;background:#135}\
+               hr{margin:24px;border:0;border-top:1px solid #888}";
+    scratch.write("page.html", page(body, css)).write("photo.svg", PHOTO);
     scratch.run("render page.html --widths 400 --height 400 --out shots").exits(0);
     for (suite, reference) in [("live", "page.html --widths 400"), ("still", "shots/400.png")] {
         let run = scratch.run(&format!("-C {suite} init {reference} new.html --json")).exits(0).json();
         let expected = json!({
             "rendered-twice": "pass", "shifted-1px": "pass", "shifted-half-pixel": "pass",
             "moved-title": "fail", "missing-picture": "fail", "wrong-font": "fail", "lost-small-element": "fail",
-            "tinted": "fail", "blank": "fail",
+            "tinted": "fail", "blank": "fail", "lighter-text": "fail", "rounded-corner": "fail", "dashed-line": "fail",
         });
         assert_eq!(outcomes(&run["selftest"]), expected, "{suite}");
     }

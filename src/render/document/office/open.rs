@@ -10,7 +10,7 @@ use crate::render::document::pdf::{Document, normalized};
 use crate::render::document::stand_in::{self, Export, StandIn};
 use crate::render::exports;
 use crate::render::fonts::{self, Fonts};
-use crate::render::renderer::OpenedSource;
+use crate::render::renderer::{Inputs, OpenedSource};
 use crate::render::settings::SourceSettings;
 use crate::render::source::{Kind, Source};
 use crate::result::{Problem, ProblemKind, Side};
@@ -45,7 +45,7 @@ pub(in crate::render::document) fn open(path: &Path, setting: &SourceSettings) -
     }));
     document.problems = problems;
     document.hidden = contents.hidden;
-    document.inputs = Some(exports::places(path).filter(|place| !place.is_dir()).chain([path.into()]).collect());
+    document.inputs = Inputs::only(exports::places(path).filter(|place| !place.is_dir()).chain([path.into()]));
     Ok(Box::new(document))
 }
 

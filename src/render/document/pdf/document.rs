@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
@@ -15,7 +14,7 @@ use hayro::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
 use super::flaw::Flaw;
 use super::{draw, faces};
 use crate::error::{Error, Result};
-use crate::render::renderer::{Drawn, Extent, OpenedSource, Part, Renderer, Request, Shot};
+use crate::render::renderer::{Drawn, Extent, Inputs, OpenedSource, Part, Renderer, Request, Shot};
 use crate::render::settings::SourceSettings;
 use crate::result::{Problem, ProblemKind, Severity};
 
@@ -35,7 +34,7 @@ pub(crate) struct Document {
     /// The pages that are hidden slides.
     pub hidden: Vec<u32>,
     /// The local files that determine the render. `None` if it also depends on something else.
-    pub inputs: Option<Vec<PathBuf>>,
+    pub inputs: Inputs,
 }
 
 impl Document {
@@ -47,7 +46,14 @@ impl Document {
             Err((_, cause)) => return Err(Error::render(name, cause)),
         };
         let (name, setting) = (name.to_string(), setting.clone());
-        Ok(Self { pdf: Arc::new(pdf), name, setting, problems: Vec::new(), hidden: Vec::new(), inputs: None })
+        Ok(Self {
+            pdf: Arc::new(pdf),
+            name,
+            setting,
+            problems: Vec::new(),
+            hidden: Vec::new(),
+            inputs: Inputs::default(),
+        })
     }
 
     pub(crate) fn page_count(&self) -> usize {
