@@ -41,9 +41,12 @@ impl Framing<'_> {
                 shot.picture.truncate((height as f32 * scale).round() as u32);
             }
         }
-        // A candidate that is not a page may show only the viewport, as a screenshot from another tool does.
-        let viewport_only =
-            options.first_screen || extents[1] != Some(Extent::Fluid) && candidate.scroll_width.is_none();
+        // A candidate that is not a page does not say whether it scrolls. It shows the full width, or else the viewport.
+        let is_unmarked = extents[1] != Some(Extent::Fluid) && candidate.scroll_width.is_none();
+        if is_unmarked && css(candidate.picture.width(), scales[1]) == css(reference.picture.width(), scales[0]) {
+            (candidate.scroll_width, candidate.overhang) = (reference.scroll_width, reference.overhang);
+        }
+        let viewport_only = options.first_screen || is_unmarked && candidate.scroll_width.is_none();
         sideways::align([reference, candidate], *scales, job.width, viewport_only)
     }
 

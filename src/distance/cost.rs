@@ -26,9 +26,9 @@ const COLOR: Term = Term { most: 0.12, halfway: 50.0 };
 const LOOK: Term = Term { most: 0.05, halfway: 0.2 };
 
 /// The least cost of an item that has a different item in its place. Pixels alone often fail to show that two
-/// words are the same, whereas two texts that differ are known to be other words.
+/// words are the same. Two texts that differ are known to be other words, and a page of filler must not beat a few right ones.
 const SUBSTITUTE: f32 = 0.55;
-const OTHER_WORD: f32 = 0.8;
+const OTHER_WORD: f32 = 0.95;
 
 /// The distance of a substitute, in pixels, at which its cost is halfway to that of a missing item.
 const SUBSTITUTE_HALFWAY: f32 = 150.0;

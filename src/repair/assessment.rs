@@ -35,13 +35,27 @@ impl Assessment {
 
     /// Whether this view, beside how it stood `before`, only has empty room where the reference has content that it lacks.
     pub(super) fn has_made_room(&self, before: &Self) -> bool {
-        let is_in_missing_rows =
-            |view: &Self, area: Rect| !view.scored.has_partner_row(area.y + area.height as i32 / 2);
-        let seams = before.scored.seams.iter().filter(|seam| !seam.is_sideways && seam.lost > 0.0 && seam.added == 0.0);
-        seams.map(|seam| seam.lost_content).any(|area| {
-            !is_in_missing_rows(self, area)
-                && self.scored.mask.sum(area) as f64 >= STILL_MISSING * self.scored.content.sum(area) as f64
+        let growth = self.candidate.height() as i32 - before.candidate.height() as i32;
+        let mut seams =
+            before.scored.seams.iter().filter(|seam| !seam.is_sideways && seam.lost > 0.0 && seam.added == 0.0);
+        seams.any(|seam| {
+            let area = seam.lost_content;
+            let is_in_its_place = self.scored.has_partner_row(area.y + area.height as i32 / 2)
+                && self.scored.mask.sum(area) as f64 >= STILL_MISSING * self.scored.content.sum(area) as f64;
+            let [now, then] = [self, before].map(|view| view.scored.offset_at(seam.rect.bottom()));
+            let is_as_tall = |room: i32| room.abs_diff(seam.rect.height as i32) < seam.rect.height / 2;
+            let is_elsewhere = (is_as_tall(growth) || is_as_tall(now - then))
+                && self.unpaired_weight(area) > STILL_MISSING * before.unpaired_weight(area);
+            is_in_its_place || is_elsewhere
         })
+    }
+
+    /// The weight of the reference's items in an area that have no partner.
+    fn unpaired_weight(&self, area: Rect) -> f64 {
+        let is_unpaired = |index: &usize| self.items.pairs.binary_search_by_key(index, |pair| pair.0).is_err();
+        let items = self.items.reference.iter().enumerate();
+        let wanted = items.filter(|(index, item)| item.rect.overlaps(area) && is_unpaired(index));
+        wanted.map(|(_, item)| f64::from(item.weight)).sum()
     }
 }
 

@@ -81,10 +81,32 @@ impl Explorer<'_, '_> {
             if self.view.targets.has_errors() && !self.budget.is_spent() {
                 let is_outcome = matches!(*name, "width" | "height") && !self.styles.is_in_place(edit);
                 let tried = tune::try_edit(self.view, self.styles, edit.clone(), self.budget)?;
+                if self.view.reference_layout.is_some() && self.styles.is_in_place(edit) {
+                    self.note_if_cancelled(&tried);
+                }
                 self.note(tried, if is_outcome { OUTCOME } else { KNOWN_VALUE })?;
             }
         }
         Ok(())
+    }
+
+    /// Keeps a value of the reference as the last of the leads if it mends some spacing exactly and still gains nothing:
+    /// another mistake has made up for this one, so all that follows now leaves its place.
+    fn note_if_cancelled(&mut self, Tried { edit, errors, cost }: &Tried) {
+        let (targets, spacing) = (&self.view.targets, self.view.targets.spacing_only(errors));
+        let gain = targets.cost - targets.cost_of(&spacing);
+        let is_exact = gain >= LEAST_GAIN && targets.harm(&spacing) <= MOST_HARM * gain && targets.is_exact(&spacing);
+        if is_exact && targets.cost - cost < LEAST_GAIN {
+            self.leads.push(Lead {
+                edit: edit.clone(),
+                gain: 0.0,
+                preference: KNOWN_VALUE,
+                is_decisive: true,
+                is_known: true,
+                is_plain: false,
+                total: Some(0.0),
+            });
+        }
     }
 
     pub(super) fn try_again(&mut self, edits: &[Edit]) -> Result<()> {
@@ -95,11 +117,12 @@ impl Explorer<'_, '_> {
         Ok(())
     }
 
-    /// Tries the ideas on an agenda until one is decisive or the budget is spent.
-    pub(super) fn try_agenda(&mut self, agenda: &mut Agenda) -> Result<()> {
+    /// Tries the ideas on an agenda until one is decisive or the budget is spent. With `wants_rivals`, a lead that leaves
+    /// nothing to gain ends the search no sooner than any other.
+    pub(super) fn try_agenda(&mut self, agenda: &mut Agenda, wants_rivals: bool) -> Result<()> {
         self.leads.retain(|lead| !self.rejected.contains(&lead.edit));
         let impatient_from = self.budget.left - (PATIENCE * (self.budget.left - self.budget.reserved) as f32) as u32;
-        while !self.is_done(self.budget.left <= impatient_from)
+        while !self.is_done(self.budget.left <= impatient_from, wants_rivals)
             && let Some((priority, idea)) = agenda.pop()
         {
             let may_rewrap = idea.axis() != Axis::Down && self.view.targets.has_rewrapped();
@@ -160,12 +183,17 @@ impl Explorer<'_, '_> {
         Ok(Some(total))
     }
 
-    /// Whether to stop: the budget is spent, or a decisive lead leaves so little that no other could be much better.
-    /// Once `is_impatient`, any decisive lead will do.
-    fn is_done(&self, is_impatient: bool) -> bool {
-        let is_enough =
-            |lead: &Lead| is_impatient || lead.is_plain && lead.gain >= COMPLETE_SHARE * self.view.targets.cost;
-        self.budget.is_spent() || self.leads.iter().any(|lead| lead.is_decisive && is_enough(lead))
+    /// A decisive lead that leaves so little that, as far as boxes tell, no other could be much better.
+    pub(super) fn complete_lead(&self) -> Option<&Lead> {
+        let least = COMPLETE_SHARE * self.view.targets.cost;
+        self.leads.iter().find(|lead| lead.is_decisive && lead.is_plain && lead.gain >= least)
+    }
+
+    /// Whether to stop. Once `is_impatient`, any decisive lead will do.
+    fn is_done(&self, is_impatient: bool, wants_rivals: bool) -> bool {
+        self.budget.is_spent()
+            || is_impatient && self.leads.iter().any(|lead| lead.is_decisive)
+            || !wants_rivals && self.complete_lead().is_some()
     }
 
     /// Notes a knob's best value, and beside an odd one the nearest that people write.

@@ -136,12 +136,12 @@ impl Painter<'_, '_> {
                 // A pixel shows in a shadow, and not in a corner.
                 if knob.names[0].ends_with("radius") { knob.step() } else { knob.step().min(1.0 + knob.value) }
             };
-            let change = self
-                .paint_trial(&knob.edit(knob.value + step), area)?
-                .map_or(0.0, |difference| (difference - resting).abs());
-            telling.extend((change > resting / 50.0).then_some(knob));
+            let change =
+                self.paint_trial(&knob.edit(knob.value + step), area)?.map_or(0.0, |difference| difference - resting);
+            telling.extend((change.abs() > resting / 50.0).then_some((change, knob)));
         }
-        for knob in telling {
+        telling.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for (_, knob) in telling {
             let found = tune::sweep(&knob, resting, |value| self.paint_trial(&knob.edit(value), area))?;
             if let Some((value, difference)) =
                 found.filter(|found| found.1 < best.0 && !self.rejected.contains(&knob.edit(found.0)))

@@ -1,9 +1,11 @@
 //! The search: finds the best edit, keeps it if captures show that it helps, and looks again.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::advice::{self, Advice};
 use super::agenda::Agenda;
+use super::assessment::Assessment;
 use super::budget::{Budget, PAGE_CAPTURE};
 use super::edited::{EditedPage, OpenTab};
 use super::explore::{Explorer, Lead};
@@ -20,6 +22,9 @@ const MOST_FAILURES: usize = 3;
 
 /// The part of the best lead's gain from which the next one is its rival.
 const RIVAL_SHARE: f32 = 0.6;
+
+/// A capture bears an edit out if it leaves at most this part of the view's distance. No rival is looked for then.
+const CONVINCING_REMAINDER: f64 = 0.3;
 
 /// The least preference of an edit that is kept provisionally: it must be one that a person would write.
 const LEAST_PROVISIONAL_PREFERENCE: f32 = 0.88;
@@ -76,6 +81,8 @@ struct Search<'a> {
     spare: Vec<Edit>,
     /// By view, until the page changes.
     open_searches: HashMap<usize, OpenSearch>,
+    /// The captures of this round, by view and edit.
+    captures: HashMap<(usize, Edit), Arc<Assessment>>,
 }
 
 /// Searches in some views of a page. At least one of them fails.
@@ -103,6 +110,7 @@ impl<'a> Search<'a> {
             rejected: HashSet::new(),
             spare: Vec::new(),
             open_searches: HashMap::new(),
+            captures: HashMap::new(),
         })
     }
 
@@ -134,6 +142,7 @@ impl<'a> Search<'a> {
         failing.sort_by_key(|&at| {
             (self.page.views[at].targets.has_rewrapped(), std::cmp::Reverse(self.page.views[at].now.reference.width()))
         });
+        self.captures.clear();
         let spare = std::mem::take(&mut self.spare);
         for &at in &failing {
             if !self.open_searches.contains_key(&at) && self.try_proposals(at, &spare, at == failing[0])? {
@@ -180,8 +189,16 @@ impl<'a> Search<'a> {
         let share = ((self.budget.left as f32 * ROUND_SHARE).ceil() as u32).min(most);
         self.budget.reserved = self.budget.left - share;
         let mut explorer = self.explorer(at, leads);
-        explorer.try_agenda(&mut agenda)?;
-        let leads = explorer.leads;
+        explorer.try_agenda(&mut agenda, false)?;
+        let (complete, mut leads) = (explorer.complete_lead().map(|lead| lead.edit.clone()), explorer.leads);
+        // Where the boxes are right and the pixels are not, the edit may only stand in for another.
+        if let Some(edit) = complete
+            && !self.is_convincing(at, &edit)?
+        {
+            let mut explorer = self.explorer(at, leads);
+            explorer.try_agenda(&mut agenda, true)?;
+            leads = explorer.leads;
+        }
         self.budget.reserved = 0;
         if self.keep_best(at, &leads)? {
             return Ok(true);
@@ -220,12 +237,10 @@ impl<'a> Search<'a> {
         let decisive = ranked.iter().filter(|(_, lead)| lead.is_decisive);
         self.spare = decisive.take(2 * CONFIRMED_LEADS).map(|(_, lead)| lead.edit.clone()).collect();
         ranked.truncate(MOST_FAILURES);
-        // Boxes cannot choose between near rivals of which none is exact. A capture of each can.
-        if ranked.len() > 1 && !ranked[0].1.is_decisive && ranked[1].0 > RIVAL_SHARE * ranked[0].0 {
+        if self.needs_captures(at, &ranked)? {
             for (merit, lead) in &mut ranked {
-                self.budget.spend(PAGE_CAPTURE);
-                let after = self.page.views[at].assess_with(&self.page.styles, &lead.edit)?.distance;
-                *merit = (self.page.views[at].now.distance - after) as f32 * lead.preference;
+                let gain = self.page.views[at].now.distance - self.capture(at, &lead.edit)?.distance;
+                *merit = gain.max(0.0) as f32 * lead.preference;
             }
             ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         }
@@ -241,6 +256,29 @@ impl<'a> Search<'a> {
         Ok(false)
     }
 
+    /// Whether the first two leads are rivals between which boxes cannot choose: the first is not exact, or both are.
+    fn needs_captures(&mut self, at: usize, ranked: &[(f32, Lead)]) -> Result<bool> {
+        let [(merit, first), (second_merit, second), ..] = ranked else { return Ok(false) };
+        let is_known = first.is_known && self.page.views[at].reference_layout.is_some();
+        Ok(*second_merit > RIVAL_SHARE * merit
+            && (!first.is_decisive || second.is_decisive && !is_known && !self.is_convincing(at, &first.edit)?))
+    }
+
+    /// How a view would stand with an edit.
+    fn capture(&mut self, at: usize, edit: &Edit) -> Result<Arc<Assessment>> {
+        if let Some(known) = self.captures.get(&(at, edit.clone())) {
+            return Ok(known.clone());
+        }
+        self.budget.spend(PAGE_CAPTURE);
+        let after = self.page.views[at].assess_with(&self.page.styles, edit)?;
+        self.captures.insert((at, edit.clone()), after.clone());
+        Ok(after)
+    }
+
+    fn is_convincing(&mut self, at: usize, edit: &Edit) -> Result<bool> {
+        Ok(self.capture(at, edit)?.distance <= CONVINCING_REMAINDER * self.page.views[at].now.distance)
+    }
+
     fn keep_if_any(&mut self, at: usize, edit: Option<Edit>) -> Result<bool> {
         edit.map_or(Ok(false), |edit| self.keep(at, &edit, false))
     }
@@ -248,8 +286,7 @@ impl<'a> Search<'a> {
     /// Captures an edit, first in the view that it came from, and keeps it if the page is closer. With `may_be_provisional` it is
     /// kept provisionally otherwise.
     fn keep(&mut self, at: usize, edit: &Edit, may_be_provisional: bool) -> Result<bool> {
-        self.budget.spend(PAGE_CAPTURE);
-        let own = self.page.views[at].assess_with(&self.page.styles, edit)?;
+        let own = self.capture(at, edit)?;
         // Advice to leave a gap would be undone as soon as what is missing has been added.
         let is_misleading = !self.is_for_writing && own.has_made_room(&self.page.views[at].now);
         let may_help = may_be_provisional || own.distance < self.page.views[at].now.distance;

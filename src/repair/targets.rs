@@ -32,6 +32,9 @@ const EXACT_REMAINDER: f32 = 0.2;
 /// From these offsets against its neighbour, across and down in pixels, an item has gone to another line.
 const LINE_BREAK: (f32, f32) = (40.0, 8.0);
 
+/// The most elements between two items, or after the last, that are each suspected of a wrong gap there.
+const MOST_BETWEEN: usize = 24;
+
 /// The direction of an error. The errors of an item alternate between the first two.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Axis {
@@ -157,6 +160,12 @@ impl Targets {
         after <= EXACT_REMAINDER * before
     }
 
+    /// `errors` for the items' spacing and sizes, with their places and the page's size taken to stay as they are.
+    pub(super) fn spacing_only(&self, errors: &[f32]) -> Vec<f32> {
+        let is_spacing = |index: usize| index % ERRORS < 4 && index < ERRORS * self.targets.len();
+        (0..errors.len()).map(|index| if is_spacing(index) { errors[index] } else { self.errors[index] }).collect()
+    }
+
     /// Whether anything is out of place by more than rounding.
     pub(super) fn has_errors(&self) -> bool {
         self.errors.iter().any(|error| error.abs() > 1.0 + ROUNDING)
@@ -195,14 +204,13 @@ impl Targets {
                 let shared = lineage(last).find(|&up| up <= first).unwrap_or_default();
                 let crossed = lineage(first).chain(lineage(last)).filter(|&up| up >= shared);
                 crossed.for_each(|up| between[up] += weight);
-                let is_empty_between = |&at: &usize| layout.elements[at].lines.is_empty() && last - first <= 24;
-                (first + 1..last).filter(is_empty_between).for_each(|at| between[at] += weight / 2.0);
+                (first + 1..last).filter(|_| last - first <= MOST_BETWEEN).for_each(|at| between[at] += weight / 2.0);
             }
         }
         // What makes the page too tall or too wide with nothing out of place is at its end.
         let page = cost(self.targets.len());
         let last = self.targets.last().map_or(0, |target| target.element);
-        let ends = lineage(last).chain(last..count.min(last + 24)).filter(|_| count > 0);
+        let ends = lineage(last).chain(last..count.min(last + MOST_BETWEEN)).filter(|_| count > 0);
         ends.for_each(|at| between[at] += page / (1.0 + errors_above));
         // What makes it too wide sticks out of its parent.
         let sticks_out = |element: &Element| {

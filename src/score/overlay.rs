@@ -1,6 +1,6 @@
 //! Two pictures laid over each other, row by row, without copying either.
 
-use super::color::{distance, opponent};
+use super::color::{UNSEEN, distance, opponent};
 use super::plane::Plane;
 use super::simd::vectorised;
 use crate::picture::{Picture, Rgb};
@@ -21,6 +21,8 @@ pub(crate) struct Overlay<'a> {
     pub candidate: Vec<&'a [Rgb]>,
     /// The columns on the left and right in which the candidate is taken to equal the reference.
     rim: usize,
+    /// The candidate's rows with its own rim.
+    whole_candidate: Vec<&'a [Rgb]>,
 }
 
 /// One of the two pictures of a pair.
@@ -44,8 +46,8 @@ impl<'a> Overlay<'a> {
         let (width, height) = (reference.width().min(candidate.width()) as usize, reference.height() as usize);
         let own = |y| &reference.row(y)[..width];
         let laid = |y| partner(y).map_or(own(y), |row| &candidate.row(row)[..width]);
-        let mut pair =
-            Self { reference: (0..height).map(own).collect(), candidate: (0..height).map(laid).collect(), rim: 0 };
+        let (reference, candidate): (Vec<_>, Vec<_>) = (0..height).map(|y| (own(y), laid(y))).unzip();
+        let mut pair = Self { reference, whole_candidate: candidate.clone(), candidate, rim: 0 };
         if shift > 0 && width.min(height) >= shift * LEAST_SIZE_FOR_RIM {
             let (right, bottom) = (width - 1, height - 1);
             let left_and_right = [(0, shift), (right, right - shift)]
@@ -69,20 +71,28 @@ impl<'a> Overlay<'a> {
         places.filter(|&[edge, inner]| differs(edge) && !differs(inner)).count() > most
     }
 
-    /// Whether an area near the edge is the same to the pixel after a shift of at most `shift`. The tolerant tests can
-    /// miss that there, since they also read the rim, which was not shifted.
+    /// Whether an area near the edge is the same after a shift of at most `shift`, by whole or half pixels. The other
+    /// tests can miss that there, since they do not see what was shifted into the rim.
     pub(super) fn is_shifted_at_edge(&self, area: Rect, shift: i32) -> bool {
-        let (inner, around) = (self.rect().grown(-shift, -shift), area.grown(FILTER_REACH, FILTER_REACH));
-        if inner.contains(around) || !inner.overlaps(area) {
+        let (whole, around) = (self.rect(), area.grown(FILTER_REACH, FILTER_REACH));
+        if whole.grown(-shift, -shift).contains(around) {
             return false;
         }
-        let is_same = |(dx, dy): (i32, i32)| {
-            let known = around.intersection(inner).intersection(inner.moved(-dx, -dy));
-            let row = |half, x: i32, y: i32| &self.row(half, y)[x as usize..][..known.width as usize];
-            let is_same_row = |y| row(Half::Reference, known.x, y) == row(Half::Candidate, known.x + dx, y + dy);
-            known.overlaps(area) && (known.y..known.bottom()).all(is_same_row)
+        let is_same = |(across, down): (i32, i32)| {
+            let taps = [(0, 0), (across & 1, 0), (0, down & 1), (across & 1, down & 1)];
+            let taps = taps.map(|(right, below)| ((across >> 1) + right, (down >> 1) + below));
+            let inside = |known: Rect, &(dx, dy): &(i32, i32)| known.intersection(whole.moved(-dx, -dy));
+            let known = taps.iter().fold(around.intersection(whole), inside);
+            let is_same_at = |x: i32, y: i32| {
+                let sources = taps.map(|(dx, dy)| self.reference[(y + dy) as usize][(x + dx) as usize]);
+                let mean = |at: usize| (sources.iter().map(|color| u16::from(color[at])).sum::<u16>() / 4) as u8;
+                distance(std::array::from_fn(mean), self.whole_candidate[y as usize][x as usize]) <= UNSEEN
+            };
+            known.overlaps(area)
+                && (known.y..known.bottom()).all(|y| (known.x..known.right()).all(|x| is_same_at(x, y)))
         };
-        (-shift..=shift).flat_map(|dy| (-shift..=shift).map(move |dx| (dx, dy))).any(is_same)
+        let half_steps = || -2 * shift..=2 * shift;
+        shift > 0 && half_steps().flat_map(|down| half_steps().map(move |across| (across, down))).any(is_same)
     }
 
     pub(crate) fn rect(&self) -> Rect {

@@ -69,6 +69,32 @@ fn a_failure_is_subtle_only_if_the_strict_tests_found_all_of_it() {
     }
 }
 
+#[test]
+fn a_cut_corner_of_a_wide_box_is_not_taken_for_a_shift() {
+    let page = |cut: i32| {
+        let mut picture = Picture::filled(SIZE.0, SIZE.1 + 80, [255; 3]);
+        picture.paste(&Scene { ground: [255; 3], seed: 1 }.picture(0, 0), 0, 0);
+        picture.fill(30, 220, 200, 40, [216, 142, 118]);
+        for (row, length) in (220..).zip([4, 2, 1, 1, 1]) {
+            picture.fill(30, row, (length * cut) as u32, 1, [255; 3]);
+        }
+        picture
+    };
+    assert_eq!(score(&page(0), &page(1), Settings::new(1)).spots().len(), 1);
+}
+
+#[test]
+fn a_line_may_be_shifted_into_the_last_row_but_not_lost() {
+    let page = |last_rows: [u8; 2]| {
+        let mut picture = Scene { ground: [255; 3], seed: 1 }.picture(0, 0);
+        (SIZE.1 as i32 - 2..).zip(last_rows).for_each(|(y, grey)| picture.fill(0, y, SIZE.0, 1, [grey; 3]));
+        picture
+    };
+    for (last_rows, passes) in [([255, 150], true), ([202, 195], true), ([255, 240], false)] {
+        assert_eq!(percent(&page([150, 240]), &page(last_rows)) == 0.0, passes, "{last_rows:?}");
+    }
+}
+
 /// Every set of vector instructions that this processor has.
 fn levels() -> Vec<Level> {
     let best = Level::new();

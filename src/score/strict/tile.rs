@@ -110,6 +110,10 @@ impl<'a> Tile<'a> {
             let pairs = self.reference[0].data[start..][..width].iter().zip(candidate);
             vectorised!(pairs.map(|(a, b)| u32::from(a.abs_diff(*b))).sum::<u32>())
         };
-        (0..self.rect.height as usize).map(|y| row(self.index(0, y))).sum()
+        // In a few rows alone, a rounded corner looks like a shift of its side. The rows around them show that it is none.
+        let height = self.rect.height as usize;
+        let context = if height < 2 * REACH { REACH } else { 0 };
+        let first = self.index(0, 0) - context * self.stride();
+        (0..height + 2 * context).map(|y| row(first + y * self.stride())).sum()
     }
 }

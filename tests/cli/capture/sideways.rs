@@ -47,3 +47,14 @@ fn a_screenshot_of_the_viewport_alone_keeps_its_meaning() {
     scratch.run("compare a.html shots --rule exact").exits(0);
     scratch.run("compare shots a.html").exits(1).says("scrolls sideways to 1100px");
 }
+
+#[test]
+fn a_screenshot_of_the_full_width_from_another_tool_is_compared_whole() {
+    let page = row("ltr", 1100, "Total 120");
+    let scratch = pair(&page, &page.replace("Total 120", "Total 999"));
+    for (name, code) in [("a", 0), ("b", 1)] {
+        scratch.run(&format!("render {name}.html --widths 400 --out {name}")).exits(0);
+        image::open(scratch.path(&format!("{name}/400.png"))).unwrap().save(scratch.path("plain.png")).unwrap();
+        scratch.run("compare a/400.png plain.png").exits(code).omits("1100x");
+    }
+}

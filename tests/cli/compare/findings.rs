@@ -164,7 +164,7 @@ table! { is_found;
     padding_of_a_field: "<input value='Boskoop and Jonagold'>", "input{box-sizing:border-box;width:300px;padding:8px 12px}",
         "input{padding-left:20px}", ["input", "padding-left", "12px"];
     gap_of_shared_columns: "<main><div>Quinces</div><div>Pears</div></main>",
-        "main{display:grid;grid-template-columns:1fr 1fr;gap:16px}", "main{gap:36px}", ["main", "column-gap", "16px"];
+        "main{display:grid;grid-template-columns:1fr 1fr;gap:16px}div{background:#fd8}", "main{gap:36px}", ["main", "column-gap", "16px"];
     much_smaller_type: "<h2>Fernway is an imaginary railway.</h2>", "h2{font:14px/20px sans-serif}", "h2{font-size:9px}",
         ["h2", "font-size", "14px"];
     large_type_a_pixel_off: "<h2>Fall asleep to it</h2>", "h2{font:700 60px/68px sans-serif;margin:0}", "h2{font-size:59px}",

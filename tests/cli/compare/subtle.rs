@@ -36,7 +36,7 @@ table! { is_named;
     darker_text: "p{color:#3c3c3c}", "p{color:#101010}", "color: #3c3c3c";
     squared_corners: "button{border-radius:7px}", "button{border-radius:0}", "border-radius: 7px";
     small_corners: "button{border-radius:5px}", "", "border-radius: 5px";
-    rounder_corners: "button{border-radius:5px}", "button{border-radius:9px}", "border-radius: 5px";
+    rounder_corners: "button{border-radius:5px}", "button{border-radius:12px}", "border-radius: 5px";
     pale_corners: "div{background:#f1f2f4;border-radius:10px}", "div{background:#f1f2f4}", "border-radius: 10px";
     dashed_border: "div{border:1px solid #ccd}", "div{border:1px dashed #ccd}", "border-style: solid";
     doubled_ring: "div{box-shadow:0 0 0 1px #ccd}", "div{box-shadow:0 0 0 2px #ccd}", "box-shadow: 0 0 0 1px #ccd";

@@ -81,7 +81,7 @@ async function findingsAndFilters() {
 }
 
 export async function comparison() {
-  expect("header", texts("header .title"), /^fail.*%b\.html against a\.html$/);
+  expect("header", texts("header .title"), /^fail.*%distance [\d.]+b\.html against a\.html$/);
   expect(
     "chart",
     all(".chart circle")
