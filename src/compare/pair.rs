@@ -87,11 +87,11 @@ impl<'a> Pair<'a> {
         pair_problems::accept(&mut problems, self.options);
         let is_spoiled = problems.iter().any(|problem| problem.side == Side::Reference && problem.spoils());
         let compared = if is_spoiled { Compared::default() } else { self.views(artifact_writer, progress)? };
-        let Compared { mut views, problems: more, mut inputs, .. } = compared;
+        let Compared { views, problems: more, mut inputs, .. } = compared;
         problems.extend(more);
-        let (mut trials_left, options) = (self.options.trials, self.options);
+        let (trials_left, options) = (self.options.trials, self.options);
         #[cfg(feature = "browser")]
-        let mut changes = Vec::new();
+        let (mut views, mut trials_left, mut changes) = (views, trials_left, Vec::new());
         #[cfg(feature = "browser")]
         if !compared.kept.is_empty() && views.iter().all(|view| view.verdict != Verdict::Error) {
             let mut repair = self.try_edits(compared.kept, &mut views, artifact_writer);

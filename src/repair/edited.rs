@@ -113,12 +113,23 @@ impl<'a> EditedPage<'a> {
         self.show(&blocks, &standing)
     }
 
+    /// Puts the steps in the order of their gains. What a step gains depends on those before it, so one that was last
+    /// may turn out to gain little in front. The steps are then sorted once more.
+    pub(super) fn reorder(&mut self, is_for_writing: bool) -> Result<()> {
+        self.replay_by_gain(is_for_writing)?;
+        let starts_small = (1..self.steps.len()).any(|step| self.gain(step) > 2.0 * self.gain(0));
+        if starts_small && !is_for_writing { self.replay_by_gain(false) } else { Ok(()) }
+    }
+
+    fn gain(&self, step: usize) -> f64 {
+        mean(self.standing(step)) - mean(self.standing(step + 1))
+    }
+
     /// Makes the steps again, the largest gain first. An early step that later ones have made needless gains nothing
     /// then, and is dropped. The first order stays if the new one ends farther off.
-    pub(super) fn reorder(&mut self, is_for_writing: bool) -> Result<()> {
-        let gain = |step: usize| mean(self.standing(step)) - mean(self.standing(step + 1));
+    fn replay_by_gain(&mut self, is_for_writing: bool) -> Result<()> {
         let mut order: Vec<usize> = (0..self.steps.len()).collect();
-        order.sort_by(|&a, &b| gain(b).total_cmp(&gain(a)));
+        order.sort_by(|&a, &b| self.gain(b).total_cmp(&self.gain(a)));
         let properties = |step: &Step| {
             step.edits
                 .iter()
