@@ -1,6 +1,6 @@
 //! Finds the words of a layout in the picture.
 
-use crate::render::layout::{Element, Layout, Line};
+use crate::render::layout::{Element, Layout, Line, color};
 use crate::result::Rect;
 use crate::score::Plane;
 
@@ -26,7 +26,8 @@ pub(super) fn take(layout: &Layout, sharp: &mut Plane) -> Vec<(Rect, Box<str>)> 
 }
 
 fn has_visible_text(element: &Element) -> bool {
-    !element.lines.is_empty() && element.style("visibility") != "hidden" && !element.style("color").ends_with(", 0)")
+    let is_transparent = color(element.style("color")).is_some_and(|(_, alpha)| alpha == 0);
+    !element.lines.is_empty() && element.style("visibility") != "hidden" && !is_transparent
 }
 
 /// A layout has only the box of a whole line. Each space is put at the widest gap near where the letters' usual widths

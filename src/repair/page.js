@@ -136,7 +136,7 @@ export function makeTrials(view) {
       const isIdle = (/** @type {CSSRule} */ rule) =>
         rule instanceof CSSStyleRule && !bound.has(rule.style) && select(rule.selectorText).length === 0;
       const strip = (/** @type {CSSStyleSheet | CSSGroupingRule} */ holder) => {
-        for (const [index, rule] of [...holder.cssRules].entries().toArray().reverse()) {
+        for (const [index, rule] of [...[...holder.cssRules].entries()].reverse()) {
           if (isIdle(rule)) holder.deleteRule(index);
           else if (rule instanceof CSSMediaRule) strip(rule);
         }

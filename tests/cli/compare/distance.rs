@@ -44,3 +44,14 @@ fn text_that_cannot_be_seen_earns_nothing() {
         assert!(found.iter().all(|distance| (distance - found[0]).abs() < 0.01), "{found:?}");
     }
 }
+
+#[test]
+fn other_words_cost_nearly_as_much_as_none_in_any_colour() {
+    for color in ["#000", "#c00", "#123"] {
+        let text = |words: &str| page(&format!("<p>{}", words.repeat(12)), &format!("p{{color:{color}}}"));
+        let scratch = Scratch::new();
+        scratch.write("a.html", text("Quinces keep until March ")).write("b.html", text("Medlars need hard frosts "));
+        let result = scratch.run("compare a.html b.html --widths 500 --height 300 --trials 0 --json").exits(1).json();
+        assert!(result["distance"].as_f64() > Some(80.0), "{color}: {}", result["distance"]);
+    }
+}
