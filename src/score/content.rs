@@ -141,3 +141,28 @@ fn stand_out(row: &[Rgb], backgrounds: &[Run], out: &mut [u8]) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_box_is_background_only_if_it_is_large_and_holds_something_or_is_huge() {
+        for (side, has_label, is_content) in
+            [(100, true, true), (300, false, true), (300, true, false), (520, false, false)]
+        {
+            let mut picture = Picture::filled(600, 600, [255; 3]);
+            picture.fill(20, 20, side, side, [40; 3]);
+            picture.fill(60, 60, 20, if has_label { 20 } else { 0 }, [200; 3]);
+            assert_eq!(content(&picture).get(30, 30) > 0, is_content, "side {side}, label {has_label}");
+        }
+    }
+
+    #[test]
+    fn between_two_backgrounds_a_pixel_is_weighed_against_the_more_alike() {
+        let mut picture = Picture::filled(100, 100, [255; 3]);
+        picture.fill(50, 0, 50, 100, [0; 3]);
+        picture.fill(48, 40, 2, 10, [245; 3]);
+        assert_eq!(content(&picture).get(48, 45), weight(10));
+    }
+}

@@ -15,3 +15,12 @@ pub(super) fn misplaced(distance: f64) -> f64 {
     let (least, most) = MISPLACED_SHARE;
     least + (most - least) * distance / (distance + HALFWAY_DISTANCE)
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn misplaced_content_costs_more_with_distance_and_less_than_lost_content() {
+        let costs = [2.0, 20.0, 200.0, 20_000.0].map(super::misplaced);
+        assert!(costs.is_sorted_by(|a, b| a < b) && costs[0] > 0.0 && costs[3] < 1.0, "{costs:?}");
+    }
+}

@@ -164,6 +164,19 @@ mod tests {
     }
 
     #[test]
+    fn a_seam_costs_what_it_adds() {
+        let [bare, filled] = [-1, 220].map(|top| scored(&page(200, 250, &[20, 70, 120, top])).cost());
+        assert!(filled > 3.0 * bare, "{filled} with a line, {bare} without");
+    }
+
+    #[test]
+    fn what_the_other_side_has_in_the_same_place_is_not_lost() {
+        let (own, area) = (page(200, 200, &[20]), crate::Rect { x: 0, y: 0, width: 200, height: 60 });
+        let lost = |other: &Picture| super::one_sided(&super::content(&own), area, &own, other).1;
+        assert!(lost(&own) == 0.0 && lost(&page(200, 200, &[])) > 0.0);
+    }
+
+    #[test]
     fn places_are_carried_across_a_seam() {
         let scored = scored(&page(200, 150, &[20, -1, 70]));
         let line = crate::Rect { x: 10, y: 72, width: 50, height: 10 };

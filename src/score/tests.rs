@@ -84,6 +84,16 @@ fn a_cut_corner_of_a_wide_box_is_not_taken_for_a_shift() {
 }
 
 #[test]
+fn a_faint_tint_is_a_spot_only_over_a_large_area() {
+    for (side, is_spot) in [(60, false), (160, true)] {
+        let mut tinted = Picture::filled(SIZE.0, SIZE.1, [255; 3]);
+        tinted.fill(20, 20, side, side, [249; 3]);
+        let scored = score(&Picture::filled(SIZE.0, SIZE.1, [255; 3]), &tinted, Settings::new(1));
+        assert_eq!(!scored.spots().is_empty(), is_spot, "side {side}");
+    }
+}
+
+#[test]
 fn a_line_may_be_shifted_into_the_last_row_but_not_lost() {
     let page = |last_rows: [u8; 2]| {
         let mut picture = Scene { ground: [255; 3], seed: 1 }.picture(0, 0);

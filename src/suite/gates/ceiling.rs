@@ -182,6 +182,7 @@ mod tests {
         let unscored = |verdict| case(vec![View { score: None, verdict, ..view(390, 0.0) }]);
         for (what, mut now, expected) in [
             ("the same views", known(), Verdict::Pass),
+            ("a width more", case(vec![view(390, 100.0), view(900, 1.0)]), Verdict::Fail),
             ("as many violations", with_violations(known(), 2), Verdict::Pass),
             ("more violations", with_violations(known(), 3), Verdict::Fail),
             ("a page that could not be surveyed", with_violations(known(), 0), Verdict::Fail),

@@ -139,3 +139,40 @@ fn a_loop_notices_settings_that_no_longer_open() {
     folder.write("fidelis.toml", "[[case");
     assert!(checksums.changes()[0].starts_with("the suite no longer opens"));
 }
+
+#[test]
+fn a_folder_that_holds_a_candidate_stays_writable() {
+    let settings = "[[case]]\nreference = 'corpus/old.svg'\ncandidate = 'corpus/new.svg'";
+    let folder = SuiteFolder::locked(settings, &["corpus/old.svg"]);
+    let protected = AccessPolicy::of(&folder.open()).protected;
+    assert!(protected.contains(&folder.path("corpus/old.svg")) && !protected.contains(&folder.path("corpus")));
+}
+
+#[test]
+fn the_lock_does_not_name_a_held_back_file_that_a_reference_loads() {
+    let folder = SuiteFolder::locked(SETTINGS, &FILES);
+    let files = locked_files::current_with(&folder.open(), [folder.path("holdout/own/old.svg")]);
+    assert!(files.contains_key("holdout/") && files.keys().all(|name| !name.contains("old.svg")), "{files:?}");
+}
+
+#[test]
+fn a_screenshot_is_secret_once_it_is_split_off_and_a_fixture_once_widths_are_held_back() {
+    let settings =
+        "[holdout]\nshare = 0.5\n[[case]]\nreference = 'shots/*.png'\nconverter = ['cp', '{input}', '{output}.png']";
+    let folder =
+        SuiteFolder::locked(settings, &["shots/a.png", "shots/b.png", "shots/c.png", "shots/d.png", "shots/e.png"]);
+    let suite = folder.open();
+    let secret = AccessPolicy::of(&suite).secret;
+    assert!(suite.cases.iter().any(|spec| spec.is_holdout) && suite.visible_cases().count() > 0);
+    for spec in &suite.cases {
+        assert_eq!(secret.contains(&suite.paths.absolute_source(&spec.reference).unwrap()), spec.is_holdout);
+    }
+
+    let settings = "[[case]]\nname = 'home'\nreference = 'old.png'\ncandidate = 'new.html'\n\
+        [[fixture]]\ncandidate = 'good.html'\nexpect = 'pass'";
+    let folder = SuiteFolder::locked(settings, &["old.png", "good.html"]);
+    let is_secret = || AccessPolicy::of(&folder.open()).secret.contains(&folder.path("good.html"));
+    assert!(!is_secret());
+    folder.write("holdout/widths.toml", "version = 1\n[named]\nhome = [611]");
+    assert!(is_secret());
+}
