@@ -36,7 +36,7 @@ runs:
       run: '"$GITHUB_ACTION_PATH/action/install"'
       env:
         INPUT_OFFICE: ${{ inputs.office }}
-    # Saved before the check: actions/cache saves only after a job that succeeds, so every failing job would build again.
+    # Saved before the check: actions/cache saves only after a job that succeeds, so failing jobs would build again.
     - uses: actions/cache/save@v5
       if: ${{ steps.cache.outputs.cache-hit != 'true' }}
       with:
