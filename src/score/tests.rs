@@ -94,6 +94,15 @@ fn a_faint_tint_is_a_spot_only_over_a_large_area() {
 }
 
 #[test]
+fn the_costliest_patch_comes_first() {
+    let mut blotted = Picture::filled(SIZE.0, SIZE.1, [255; 3]);
+    blotted.fill(20, 20, 10, 10, [0; 3]);
+    blotted.fill(120, 20, 30, 10, [0; 3]);
+    let scored = score(&Picture::filled(SIZE.0, SIZE.1, [255; 3]), &blotted, Settings::new(1));
+    assert_eq!(scored.patches.iter().map(|patch| patch.rect.x).collect::<Vec<_>>(), [120, 20]);
+}
+
+#[test]
 fn a_line_may_be_shifted_into_the_last_row_but_not_lost() {
     let page = |last_rows: [u8; 2]| {
         let mut picture = Scene { ground: [255; 3], seed: 1 }.picture(0, 0);
