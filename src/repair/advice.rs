@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::assessment::Assessment;
+use super::assessment::{Assessment, mean_distance};
 use super::propose::wrongness;
 use super::source::{Edit, Origin, Styles};
 use super::view::OpenView;
@@ -91,9 +91,7 @@ pub(super) fn describe(
             left: after[at].findings(),
         }
     };
-    let mean = |views: &[Arc<Assessment>]| {
-        (views.iter().map(|view| view.distance).sum::<f64>() / views.len() as f64 * 1e4).ceil() / 1e4
-    };
+    let mean = |views: &[Arc<Assessment>]| (mean_distance(views) * 1e4).ceil() / 1e4;
     let gain = Gain {
         before: mean(before),
         after: mean(after),

@@ -1,5 +1,7 @@
 //! A view as measured, before or after an edit.
 
+use std::sync::Arc;
+
 use crate::distance::Distance;
 use crate::explain::{self, Evidence};
 use crate::picture::Picture;
@@ -57,6 +59,10 @@ impl Assessment {
         let wanted = items.filter(|(index, item)| item.rect.overlaps(area) && is_unpaired(index));
         wanted.map(|(_, item)| f64::from(item.weight)).sum()
     }
+}
+
+pub(super) fn mean_distance(views: &[Arc<Assessment>]) -> f64 {
+    views.iter().map(|view| view.distance).sum::<f64>() / views.len().max(1) as f64
 }
 
 /// Measures a capture of the candidate, with its layout, just as the comparison measured its view.

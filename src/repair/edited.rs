@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::advice::{self, Advice};
-use super::assessment::Assessment;
+use super::assessment::{Assessment, mean_distance};
 use super::source::{Edit, FileChange, Styles};
 use super::tab::{Editable, Tab};
 use super::view::{OpenView, TrialView};
@@ -122,7 +122,7 @@ impl<'a> EditedPage<'a> {
     }
 
     fn gain(&self, step: usize) -> f64 {
-        mean(self.standing(step)) - mean(self.standing(step + 1))
+        mean_distance(self.standing(step)) - mean_distance(self.standing(step + 1))
     }
 
     /// Makes the steps again, the largest gain first. An early step that later ones have made needless gains nothing
@@ -207,15 +207,11 @@ impl<'a> EditedPage<'a> {
     }
 }
 
-fn mean(views: &[Arc<Assessment>]) -> f64 {
-    views.iter().map(|view| view.distance).sum::<f64>() / views.len().max(1) as f64
-}
-
 /// Whether the views are closer to the reference on average, by enough, and none that passed now fails.
 fn is_closer(after: &[Arc<Assessment>], before: &[Arc<Assessment>]) -> bool {
     let passing = |views: &[Arc<Assessment>]| views.iter().filter(|view| view.passes).count();
     let least = if passing(after) > passing(before) { 0.0 } else { LEAST_GAIN };
-    mean(after) < (1.0 - least) * mean(before)
+    mean_distance(after) < (1.0 - least) * mean_distance(before)
         && after.iter().zip(before).all(|(after, before)| after.passes || !before.passes)
 }
 

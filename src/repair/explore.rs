@@ -77,9 +77,9 @@ pub(super) struct Explorer<'s, 'v> {
 impl Explorer<'_, '_> {
     /// Tries those of the reference's own values that may move something.
     pub(super) fn try_proposals(&mut self, proposals: &[Proposal]) -> Result<()> {
-        for Proposal { edit, name, .. } in proposals.iter().filter(|proposal| effect(proposal.name) != Effect::Paint) {
+        for proposal in proposals.iter().filter(|proposal| effect(proposal.name) != Effect::Paint) {
             if self.view.targets.has_errors() && !self.budget.is_spent() {
-                let is_outcome = matches!(*name, "width" | "height") && !self.styles.is_in_place(edit);
+                let (edit, is_outcome) = (&proposal.edit, proposal.is_outcome(self.styles));
                 let tried = tune::try_edit(self.view, self.styles, edit.clone(), self.budget)?;
                 if self.view.reference_layout.is_some() && self.styles.is_in_place(edit) {
                     self.note_if_cancelled(&tried);
@@ -95,8 +95,7 @@ impl Explorer<'_, '_> {
     fn note_if_cancelled(&mut self, Tried { edit, errors, cost }: &Tried) {
         let (targets, spacing) = (&self.view.targets, self.view.targets.spacing_only(errors));
         let gain = targets.cost - targets.cost_of(&spacing);
-        let is_exact = gain >= LEAST_GAIN && targets.harm(&spacing) <= MOST_HARM * gain && targets.is_exact(&spacing);
-        if is_exact && targets.cost - cost < LEAST_GAIN {
+        if gain >= LEAST_GAIN && self.mends_exactly(&spacing, gain) && targets.cost - cost < LEAST_GAIN {
             self.leads.push(Lead {
                 edit: edit.clone(),
                 gain: 0.0,
@@ -207,6 +206,11 @@ impl Explorer<'_, '_> {
         self.note(tried, 1.0)
     }
 
+    /// Whether an edit that gains `gain` leaves next to nothing of the errors that it lowers, and does next to no harm.
+    fn mends_exactly(&self, errors: &[f32], gain: f32) -> bool {
+        self.view.targets.harm(errors) <= MOST_HARM * gain && self.view.targets.is_exact(errors)
+    }
+
     /// Keeps an edit that gains anything as a lead.
     fn note(&mut self, Tried { edit, errors, cost }: Tried, preference: f32) -> Result<()> {
         let (targets, gain) = (&self.view.targets, self.view.targets.cost - cost);
@@ -224,7 +228,7 @@ impl Explorer<'_, '_> {
         };
         let kind = if odd_numbers(Some(&edit)) > odd_numbers(None) { kind * ODD_VALUE } else { kind };
         let is_large = gain >= (DECISIVE_SHARE * targets.cost).min(DECISIVE_GAIN.max(0.1 * targets.cost));
-        let is_decisive = is_large && targets.harm(&errors) <= MOST_HARM * gain && targets.is_exact(&errors);
+        let is_decisive = is_large && self.mends_exactly(&errors, gain);
         let (is_known, is_plain) = (preference * kind > 1.0, preference * kind > ADDITION);
         let preference = preference * kind * (self.view.styled[block].len().max(1) as f32).powf(BREADTH);
         // A decisive lead ends the search, so it must hold at the other widths too.

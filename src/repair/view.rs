@@ -88,10 +88,7 @@ impl<'a> OpenView<'a> {
             }
         };
         let mut proposals = propose::from_differences(styles, &now.layout, &self.styled, &differences, weight);
-        // A measured size that no declaration sets is the outcome of another property.
-        proposals.retain(|Proposal { edit, name, .. }| {
-            self.reference_layout.is_some() || !matches!(*name, "width" | "height") || styles.is_in_place(edit)
-        });
+        proposals.retain(|proposal| self.reference_layout.is_some() || !proposal.is_outcome(styles));
         proposals
     }
 

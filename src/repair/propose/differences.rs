@@ -20,6 +20,13 @@ pub(in crate::repair) struct Proposal {
     pub difference: usize,
 }
 
+impl Proposal {
+    /// Whether it is a size that no declaration sets, and so more likely the outcome of another property.
+    pub(in crate::repair) fn is_outcome(&self, styles: &Styles) -> bool {
+        matches!(self.name, "width" | "height") && !styles.is_in_place(&self.edit)
+    }
+}
+
 /// `styled` has each block's elements, and `weight` says how much a difference matters.
 pub(in crate::repair) fn from_differences(
     styles: &Styles,

@@ -33,7 +33,6 @@ pub(crate) struct Document {
     pub problems: Vec<Problem>,
     /// The pages that are hidden slides.
     pub hidden: Vec<u32>,
-    /// The local files that determine the render. `None` if it also depends on something else.
     pub inputs: Inputs,
 }
 
