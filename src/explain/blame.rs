@@ -42,7 +42,7 @@ pub(super) struct Pages<'a> {
 impl Pages<'_> {
     /// Adds to what the pixels show what the two layouts say, where they say anything.
     pub(super) fn blame(&self, pending: &mut PendingFinding, lookup: &mut Lookup) {
-        if let Some((index, partner)) = pending.element.and_then(|index| Some((index, self.matches.of[index]?))) {
+        if let Some((index, partner)) = self.pair_of(pending) {
             pending.slack = self.page.rect(index).height.abs_diff(self.original.rect(partner).height) + 2;
         }
         if self.words_differ(pending) {
@@ -67,11 +67,14 @@ impl Pages<'_> {
         }
     }
 
+    /// A finding's element, and its partner in the reference.
+    fn pair_of(&self, pending: &PendingFinding) -> Option<(usize, usize)> {
+        pending.element.and_then(|index| Some((index, self.matches.of[index]?)))
+    }
+
     /// Describes the finding as a change of words, if it is one.
     fn words_differ(&self, pending: &mut PendingFinding) -> bool {
-        let Some((index, partner)) = pending.element.and_then(|index| Some((index, self.matches.of[index]?))) else {
-            return false;
-        };
+        let Some((index, partner)) = self.pair_of(pending) else { return false };
         let (reference, candidate) = (&self.original.elements[partner], &self.page.elements[index]);
         let (expected, actual) = (page::words(reference), page::words(candidate));
         let is_cased = reference.style("text-transform") != candidate.style("text-transform");
@@ -92,40 +95,21 @@ impl Pages<'_> {
     /// There is none when it cannot. This only orders the descriptions: no edit is offered as verified on its word.
     fn unlikelihood(&self, pending: &PendingFinding, fault: &StyleDifference) -> Option<f64> {
         let (page, effect) = (self.page, effect(fault.name));
+        // In other markup, wrappers and spacing differ all the time. Only an element's own paint and type are telling.
+        let is_telling = self.matches.is_same_markup
+            || pending.element == Some(fault.element) && matches!(effect, Effect::Paint | Effect::Type);
         // The browser reports the far sides of a positioned box as the mirror of its near ones.
-        let partner = self.matches.of[fault.element].filter(|_| !matches!(fault.name, "right" | "bottom"))?;
+        let partner =
+            self.matches.of[fault.element].filter(|_| is_telling && !matches!(fault.name, "right" | "bottom"))?;
         let own = page.rect(fault.element).union(page.whole[fault.element]);
         let reach = own.union(self.original.rect(partner).moved(0, pending.rect.y - pending.home.y));
-        let change = pixels(&fault.actual)
-            .zip(pixels(&fault.expected))
-            .map_or(0.0, |(actual, expected)| (actual - expected).abs());
-        let measures = [pending.offset.0, pending.offset.1, pending.growth.0, pending.growth.1];
-        let fits = measures.iter().any(|measure| {
-            *measure != 0 && [0.5, 1.0, 2.0].iter().any(|times| (measure.abs() as f32 - change * times).abs() <= 1.0)
-        });
-        let is_space = !matches!(effect, Effect::Paint | Effect::Type)
-            && fault.name != "line-height"
-            && fault.name != "text-align";
-        if is_space && !fits && !self.matches.is_same_markup {
-            return None;
-        }
         // A size is more often the outcome of another property than the cause.
-        let doubt = f64::from(!fits) * 0.6
-            + if fault.is_outcome() { 2.5 } else { 0.0 }
-            + (1.0 + reach.area() as f64).ln() / 100.0;
+        let doubt = if fault.is_outcome() { 2.5 } else { 0.0 } + (1.0 + reach.area() as f64).ln() / 100.0;
 
         if let Some(gap) = &pending.gap {
             let margin = |name| pixels(page.elements[fault.element].style(name)).unwrap_or(0.0).max(0.0) as i32 + 12;
-            let near = |from: i32, to: i32| from <= gap.end && to >= gap.start;
-            let is_there = match fault.name {
-                "margin-top" | "padding-top" | "border-top-width" => {
-                    near(own.y - margin("margin-top"), own.y + margin("padding-top"))
-                }
-                "margin-bottom" | "padding-bottom" | "border-bottom-width" => {
-                    near(own.bottom() - margin("padding-bottom"), own.bottom() + margin("margin-bottom"))
-                }
-                _ => near(own.y - 12, own.bottom() + 12),
-            };
+            let is_there =
+                own.y - margin("margin-top") <= gap.end && own.bottom() + margin("margin-bottom") >= gap.start;
             let way = match effect {
                 Effect::Paint => return None,
                 Effect::Down => 0.0,
@@ -138,24 +122,13 @@ impl Pages<'_> {
         let subject =
             pending.element.filter(|&subject| !page.elements[subject].is_root() || pending.kind == FindingKind::Color);
         let is_there = reach.grown(8, 8).overlaps(pending.rect);
-        // The space beneath one thing holds the next in place.
-        let beneath = pixels(&fault.actual).filter(|_| fault.name == "margin-bottom" && fits && pending.offset.1 != 0);
-        let is_above = beneath
-            .is_some_and(|space| own.grown(0, space as i32 + 12).overlaps(pending.rect) && own.y < pending.rect.y);
         let kinship = match subject {
             Some(subject) if subject == fault.element => 0.0,
             Some(subject) if page.holds(fault.element, subject) => 1.0,
-            _ if is_there || is_above => 1.2,
+            _ if is_there => 1.2,
             _ if effect != Effect::Paint && Rect { x: 0, width: u32::MAX / 4, ..reach }.overlaps(pending.rect) => 2.0,
             _ => return None,
         };
-        // In other markup a wrapper's style differs all the time, and explains nothing that is lost or added inside it.
-        let is_thing = matches!(pending.kind, FindingKind::Missing | FindingKind::Extra)
-            && pending.rect.width.min(pending.rect.height) > 8;
-        let hides = matches!(fault.name, "visibility" | "opacity" | "background-image" | "display");
-        if is_thing && !hides && !self.matches.is_same_markup && page::overlap(own, pending.rect) < 0.3 {
-            return None;
-        }
         let way = match (effect, pending.kind) {
             (Effect::Paint, FindingKind::Moved) => return None,
             (Effect::Paint, FindingKind::Color)
@@ -199,10 +172,6 @@ impl Pages<'_> {
                 if matches!(pending.kind, FindingKind::Missing | FindingKind::Extra | FindingKind::Color)
                     && fix.name != "border-radius"
                     && (fix.name, pending.kind) != ("box-shadow", FindingKind::Color) => {}
-            Effect::Paint => {
-                (pending.kind, pending.values, pending.remark, pending.growth) =
-                    (FindingKind::Changed, values, has, (0, 0))
-            }
             Effect::Type => {
                 let width = |page: &Page, index: usize| {
                     page.elements[index].lines.iter().map(|line| line.bounds.width).sum::<f32>()
@@ -212,8 +181,8 @@ impl Pages<'_> {
                 (pending.kind, pending.values, pending.remark, pending.growth) =
                     (FindingKind::Font, values, remark, (0, 0));
             }
-            _ if self.breaks_differ(pending) => return,
-            _ if growth != (0, 0) => {
+            effect if effect != Effect::Paint && self.breaks_differ(pending) => return,
+            effect if effect != Effect::Paint && growth != (0, 0) => {
                 (pending.kind, pending.growth, pending.remark, pending.rect, pending.home) =
                     (FindingKind::Resized, growth, None, is, was);
                 pending.values = Some((format!("{}x{}", was.width, was.height), format!("{}x{}", is.width, is.height)));
@@ -228,9 +197,7 @@ impl Pages<'_> {
 
     /// Describes the finding as a line that breaks after another word, if it is one.
     fn breaks_differ(&self, pending: &mut PendingFinding) -> bool {
-        let Some((index, partner)) = pending.element.and_then(|index| Some((index, self.matches.of[index]?))) else {
-            return false;
-        };
+        let Some((index, partner)) = self.pair_of(pending) else { return false };
         let (reference, candidate) = (&self.original.elements[partner], &self.page.elements[index]);
         let mut lines = reference.lines.iter().zip(&candidate.lines);
         let Some(line) = lines.position(|(a, b)| a.text.trim() != b.text.trim()) else { return false };

@@ -106,7 +106,8 @@ impl Matches {
             let shows_in_text = || {
                 let differs = |inner: usize| {
                     let partner = self.of[inner].map(|partner| &original.elements[partner]);
-                    partner.is_none_or(|partner| changes_text(name, partner, &page.elements[inner]))
+                    page.elements[inner].style(name) == actual
+                        && partner.is_some_and(|partner| changes_text(name, partner, &page.elements[inner]))
                 };
                 let has_text =
                     |inner: &usize| !page.elements[*inner].lines.is_empty() || page.elements[*inner].is_field();
@@ -134,8 +135,9 @@ fn changes_text(name: &str, reference: &Element, candidate: &Element) -> bool {
         element.lines.iter().map(|line| line.bounds.width).sum::<f32>()
             / pixels(element.style("font-size")).unwrap_or(1.0)
     };
-    reference.style(name) != candidate.style(name)
-        && (name != "font-family" || candidate.is_field() || (width(reference) - width(candidate)).abs() > 0.01)
+    let is_other_face =
+        page::words(reference) == page::words(candidate) && (width(reference) - width(candidate)).abs() > 0.01;
+    reference.style(name) != candidate.style(name) && (name != "font-family" || candidate.is_field() || is_other_face)
 }
 
 /// Computed columns as one would write them: equal ones share the width, whatever it is.

@@ -101,10 +101,15 @@ impl PageRenderer {
 impl Renderer for PageRenderer {
     fn draw(&mut self, request: &Request) -> Result<Drawn> {
         self.matched = None;
-        // The system or another page may have killed the tab or the browser, so the view is tried once more in a new tab.
-        let drawn = match self.attempt(request) {
-            Err(BrowserError::Closed | BrowserError::Crashed) => self.attempt(request),
-            drawn => drawn,
+        // The system or another page may have killed the tab or the browser, so the view is tried again in a new tab.
+        // Each is forgiven once: a browser that is going down often loses its tabs first.
+        let (mut has_crashed, mut has_closed) = (false, false);
+        let drawn = loop {
+            match self.attempt(request) {
+                Err(BrowserError::Crashed) if !has_crashed => has_crashed = true,
+                Err(BrowserError::Closed) if !has_closed => has_closed = true,
+                drawn => break drawn,
+            }
         };
         drawn.or_else(|error| self.page.problem_for(error).map(Drawn::Lost))
     }

@@ -56,19 +56,29 @@ fn an_endless_script_costs_its_view_alone() {
     assert!(ran.code != Some(0) && ran.json()["views"][1]["verdict"] == "pass", "{ran:?}");
 }
 
+/// Kills the processes of the tabs in one call, so that no tab is opened in between. Those that draw the full browser's
+/// own interface are spared.
 fn kill_renderers(scratch: &Scratch) {
-    for (process, _) in browsers(scratch).into_iter().filter(|(_, line)| line.contains("--type=renderer")) {
-        let _ = kill_process(process, Signal::KILL);
-    }
+    let is_tab = |line: &str| line.contains("--type=renderer") && !line.contains("--top-chrome-webui");
+    let tabs = browsers(scratch).into_iter().filter(|(_, line)| is_tab(line));
+    let ids = tabs.map(|(process, _)| process.as_raw_nonzero().to_string());
+    Ran::of(scratch.program("sh").args(["-c", "kill -s KILL \"$@\"", "sh"]).args(ids));
 }
 
 #[test]
 fn a_tab_that_crashes_twice_is_reported_as_that() {
     let scratch = pair("NOTE", "");
-    let (child, web) = stuck(&scratch, "400");
-    kill_renderers(&scratch);
-    wait_until("the view is tried again", || web.requests().len() == 2);
-    kill_renderers(&scratch);
+    let (mut child, web) = stuck(&scratch, "400");
+    let mut killed = 0;
+    while child.try_wait().unwrap().is_none() {
+        if web.requests().len() > killed {
+            killed += 1;
+            kill_renderers(&scratch);
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    // A third attempt follows if a kill took the whole browser along.
+    assert!((2..=3).contains(&killed), "{killed} attempts");
     let ran = Ran::from(child.wait_with_output().unwrap());
     assert!(ran.code != Some(0) && problems(&ran).concat().contains("crash spoils"), "{ran:?}");
     wait_until("browser and profile are gone", || is_clean(&scratch));
@@ -80,6 +90,20 @@ fn a_killed_tab_is_replaced_and_no_view_is_lost() {
     let (child, _web) = stuck(&scratch, "380,400,420,440");
     scratch.write("is-stuck.txt", "");
     kill_renderers(&scratch);
+    assert_eq!(problems(&Ran::from(child.wait_with_output().unwrap()).exits(0)), [""; 0]);
+}
+
+#[test]
+fn a_browser_that_dies_after_its_tab_costs_no_view() {
+    let scratch = pair("NOTE", "");
+    let (child, web) = stuck(&scratch, "400");
+    kill_renderers(&scratch);
+    wait_until("the view is tried again", || web.requests().len() == 2);
+    scratch.write("is-stuck.txt", "");
+    let is_browser = |line: &str| !line.contains("--type=") && !line.contains("fidelis-browser ");
+    for (process, _) in browsers(&scratch).into_iter().filter(|(_, line)| is_browser(line)) {
+        let _ = kill_process(process, Signal::KILL);
+    }
     assert_eq!(problems(&Ran::from(child.wait_with_output().unwrap()).exits(0)), [""; 0]);
 }
 
