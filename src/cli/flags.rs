@@ -114,6 +114,18 @@ pub(super) struct RenderFlags {
     /// A cookie for the page's own origin (repeatable)
     #[arg(long = "cookie", value_name = "NAME=VALUE", value_parser = |text: &str| pair(text, '='))]
     cookies: Vec<(String, String)>,
+    /// Do this before capturing: click, hover, focus, fill, press, select, scroll or wait, as in 'click #menu' (repeatable)
+    #[arg(long = "step", value_name = "STEP")]
+    steps: Vec<String>,
+    /// Be a phone, with touch and the viewport tag, and not a desktop with a mouse
+    #[arg(long)]
+    mobile: bool,
+    /// Load pages with the cookies and local storage in this file, as Playwright saves it
+    #[arg(long, value_name = "FILE")]
+    storage_state: Option<PathBuf>,
+    /// Accept any TLS certificate, such as a self-signed one
+    #[arg(long)]
+    insecure: bool,
     /// Block every other host, and take Figma and Slides from the cache
     #[arg(long)]
     offline: bool,
@@ -147,6 +159,10 @@ impl RenderFlags {
             dark: self.dark,
             headers: self.headers,
             cookies: self.cookies,
+            steps: self.steps,
+            mobile: self.mobile,
+            storage_state: self.storage_state,
+            insecure: self.insecure,
             offline: self.offline,
             timeout: self.timeout,
             pages: self.pages.unwrap_or_default(),
@@ -161,7 +177,7 @@ fn percent(text: &str) -> Result<f64, String> {
     text.trim_end_matches('%').parse().map_err(|_| "write a percentage, such as 2 or 0.5".into())
 }
 
-fn pair(text: &str, separator: char) -> Result<(String, String), String> {
+pub(super) fn pair(text: &str, separator: char) -> Result<(String, String), String> {
     match text.split_once(separator) {
         Some((name, value)) if !name.trim().is_empty() => Ok((name.trim().into(), value.trim().into())),
         _ => Err(format!("write NAME{separator}VALUE")),

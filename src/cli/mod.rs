@@ -24,6 +24,7 @@ Examples:
   fidelis compare original.html rebuild.html    One verdict, and what to fix
   fidelis fix original.html rebuild.html        The CSS edits that help, as a patch
   fidelis init original.html rebuild.html       Make this folder a suite
+  fidelis record http://localhost:5173/         Or make one that guards a page's present look
   fidelis check                                 Check the suite
   fidelis loop --workspace site --agent codex   Let a model work until the check passes
 

@@ -104,9 +104,21 @@ impl Options {
             "a timeout of 0 leaves no time to draw; give some seconds".to_owned()
         } else if let Some(folder) = render.fonts.iter().chain(&render.root).find(|folder| !folder.is_dir()) {
             format!("{} is not a folder; check the path", folder.display())
+        } else if let Some(fault) = faulty_step(&render.steps) {
+            fault
         } else {
             return Ok(());
         };
         Err(Error::Usage(fault))
     }
+}
+
+#[cfg(feature = "browser")]
+fn faulty_step(steps: &[String]) -> Option<String> {
+    steps.iter().find_map(|line| line.parse::<crate::render::step::Step>().err())
+}
+
+#[cfg(not(feature = "browser"))]
+fn faulty_step(steps: &[String]) -> Option<String> {
+    (!steps.is_empty()).then(|| "steps need a build of fidelis with the cargo feature `browser`".into())
 }

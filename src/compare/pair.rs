@@ -102,6 +102,12 @@ impl<'a> Pair<'a> {
                     format!("trying edits ended early, so some advice may be missing: {cause}"),
                 )
             }));
+            problems.extend(repair.generated.iter().map(|name| {
+                let message = format!(
+                    "{name} is generated, so `fix` leaves it alone; `compare` names the edits to make in its source"
+                );
+                Problem::warning(Side::Candidate, ProblemKind::Stylesheet, message)
+            }));
             (changes, trials_left) = (std::mem::take(&mut repair.changes), repair.trials_left);
         }
         inputs.iter_mut().for_each(|inputs| (inputs.sort(), inputs.dedup()).1);
@@ -136,7 +142,7 @@ impl<'a> Pair<'a> {
         }
         let shared = kept.iter().flat_map(|kept| kept.reference.inputs.files.clone()).collect();
         let editable = self.options.fix_within.clone().map(|folder| EditableFiles { folder, shared });
-        let repair = trials::search(&kept, self.sides[1].as_ref(), self.options.trials, editable.as_ref());
+        let repair = trials::search(&kept, self.opened(), self.options.trials, editable.as_ref());
         repair.attach_to(views);
         for (mut kept, job) in kept.into_iter().zip(jobs).filter(|_| repair.has_advice()) {
             kept.measured.view = views[kept.index].clone();

@@ -55,9 +55,9 @@ pub(super) fn accept(problems: &mut [Problem], options: &Options) {
     for problem in problems {
         let is_listed = problem.id.as_ref().is_some_and(|id| options.accepted_problems.contains(id));
         let is_accepted = match problem.side {
-            Side::Reference => options.accept_problems || is_listed,
+            Side::Reference => (options.accept_problems || is_listed) && problem.kind != ProblemKind::Step,
             // A candidate may lack the same file as the reference. It may not move or hide for that reason.
-            _ => is_listed && !matches!(problem.kind, ProblemKind::Unsettled | ProblemKind::Selector),
+            _ => is_listed && !problem.is_disqualifying(),
         };
         if is_accepted {
             problem.severity = Severity::Warning;
@@ -68,9 +68,7 @@ pub(super) fn accept(problems: &mut [Problem], options: &Options) {
 /// Says how to go on in spite of the problems that spoil the reference, with the setting that accepts only those.
 pub(super) fn how_to_accept(problems: &[Problem]) -> String {
     let spoiling = problems.iter().filter(|problem| problem.side == Side::Reference && problem.spoils());
-    // A view that timed out or crashed has no picture to accept.
-    let acceptable = spoiling
-        .filter(|problem| !matches!(problem.kind, ProblemKind::Timeout | ProblemKind::Crash | ProblemKind::Selector));
+    let acceptable = spoiling.filter(|problem| problem.is_acceptable());
     let ids: BTreeSet<&str> = acceptable.filter_map(|problem| problem.id.as_deref()).collect();
     let quoted: Vec<String> = ids.into_iter().map(|id| serde_json::Value::from(id).to_string()).collect();
     match quoted.is_empty() {

@@ -56,21 +56,29 @@ impl<'a> Keeper<'a> {
     }
 }
 
-/// Searches for edits to `candidate`. With `editable`, they are for writing, to the files that it allows.
+/// Searches for edits to the candidate, which is the second side. With `editable`, they are for writing, to the files that it allows.
 pub(super) fn search(
     kept: &[Kept],
-    candidate: &dyn OpenedSource,
+    sides: [&dyn OpenedSource; 2],
     trials: u32,
     editable: Option<&EditableFiles>,
 ) -> Repair {
-    let open = |index: usize| {
-        let request = kept.iter().find(|kept| kept.index == index).and_then(|kept| kept.framing.job.requests[1]);
-        request
-            .and_then(|request| candidate.live(&request))
-            .unwrap_or_else(|| Err(Error::render("the candidate", "it is no web page")))
-    };
+    let [open_reference, open] = [0, 1].map(|side| {
+        move |index: usize| {
+            let request = kept.iter().find(|kept| kept.index == index).and_then(|kept| kept.framing.job.requests[side]);
+            request
+                .and_then(|request| sides[side].live(&request))
+                .unwrap_or_else(|| Err(Error::render("the source", "it is no web page")))
+        }
+    });
     let allows = |path: &Path| editable.is_none_or(|files| files.allow(path));
-    let plan = Plan { trials, editable: &allows, is_for_writing: editable.is_some(), open: &open };
+    let plan = Plan {
+        trials,
+        editable: &allows,
+        is_for_writing: editable.is_some(),
+        open: &open,
+        open_reference: &open_reference,
+    };
     repair::search(kept.iter().map(trial_view).collect(), &plan)
 }
 

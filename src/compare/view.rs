@@ -89,10 +89,7 @@ impl Pairing<'_, '_> {
         if is_paired && measured.view.verdict == Verdict::Fail {
             done.problems.extend(pair_problems::sizes(&measured.view, extents, scales, self.options));
         }
-        let is_unfit = |problem: &Problem| {
-            problem.spoils() && matches!(problem.kind, ProblemKind::Unsettled | ProblemKind::Selector)
-        };
-        if done.problems.iter().any(is_unfit) {
+        if done.problems.iter().any(|problem| problem.spoils() && problem.is_disqualifying()) {
             measured.view.verdict = Verdict::Fail;
         }
         if measured.view.ignored >= 100.0 {

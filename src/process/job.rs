@@ -6,6 +6,8 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -35,6 +37,8 @@ pub(crate) struct Job {
     environment: Vec<(OsString, OsString)>,
     input: Vec<u8>,
     time_limit: Option<Duration>,
+    /// Set from another thread to end the job.
+    stop: Option<Arc<AtomicBool>>,
     #[cfg(feature = "cli")]
     confinement: Option<Confinement>,
 }
@@ -56,6 +60,36 @@ pub(crate) enum Ending {
     TimedOut(Duration),
     /// It was stopped because the user interrupted fidelis.
     Interrupted,
+}
+
+/// A [`Job`] that runs beside fidelis. Dropping this stops it.
+#[cfg(feature = "cli")]
+pub(crate) struct Background {
+    stop: Arc<AtomicBool>,
+    thread: Option<thread::JoinHandle<Result<Finished>>>,
+}
+
+#[cfg(feature = "cli")]
+impl Background {
+    pub(crate) fn has_ended(&self) -> bool {
+        self.thread.as_ref().is_none_or(thread::JoinHandle::is_finished)
+    }
+
+    pub(crate) fn stop(mut self) -> Result<Finished> {
+        self.join().unwrap_or_else(|| Err(Error::Unavailable("a command in the background was lost".into())))
+    }
+
+    fn join(&mut self) -> Option<Result<Finished>> {
+        self.stop.store(true, Ordering::Relaxed);
+        self.thread.take()?.join().ok()
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Drop for Background {
+    fn drop(&mut self) {
+        self.join();
+    }
 }
 
 enum Event {
@@ -116,6 +150,14 @@ impl Job {
         self.watch(|_| ())
     }
 
+    /// Runs the job on a thread of its own, until it ends or the result is dropped.
+    #[cfg(feature = "cli")]
+    pub(crate) fn in_background(self) -> Background {
+        let stop = Arc::new(AtomicBool::new(false));
+        let job = Self { stop: Some(stop.clone()), ..self };
+        Background { stop, thread: Some(thread::spawn(move || job.run())) }
+    }
+
     /// Like [`run`](Self::run), and shows `watcher` every line of standard output as it comes.
     pub(crate) fn watch(&self, mut watcher: impl FnMut(&[u8])) -> Result<Finished> {
         let started = Instant::now();
@@ -155,7 +197,8 @@ impl Job {
 
     fn reason_to_stop(&self, started: Instant) -> Option<Ending> {
         let overrun = self.time_limit.filter(|limit| started.elapsed() >= *limit);
-        overrun.map(Ending::TimedOut).or(interrupt::requested().then_some(Ending::Interrupted))
+        let is_stopped = interrupt::requested() || self.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed));
+        overrun.map(Ending::TimedOut).or(is_stopped.then_some(Ending::Interrupted))
     }
 
     fn start(&self, group: &Group, _scratch: &mut Option<tempfile::TempDir>) -> io::Result<Child> {

@@ -14,6 +14,8 @@ mod tests;
 
 #[cfg(feature = "cli")]
 pub(crate) use isolation::{Confinement, Mechanism};
+#[cfg(feature = "cli")]
+pub(crate) use job::Background;
 pub(crate) use job::{Ending, Finished, Job};
 #[cfg(feature = "cli")]
 pub(crate) use shell::quote;

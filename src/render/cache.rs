@@ -11,7 +11,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::layout::{Layout, STYLES};
-use super::renderer::{Drawn, Inputs, OpenedSource, Part, Renderer, Request, Shot};
+use super::renderer::{Drawn, Inputs, LivePage, OpenedSource, Part, Renderer, Request, Shot};
 use crate::error::Result;
 use crate::files;
 use crate::picture::Picture;
@@ -152,6 +152,10 @@ impl OpenedSource for Cached {
 
     fn needs_browser(&self) -> bool {
         self.source.needs_browser()
+    }
+
+    fn live(&self, request: &Request) -> Option<Result<Box<dyn LivePage>>> {
+        self.source.live(request)
     }
 
     fn renderer(&self) -> Result<Box<dyn Renderer + '_>> {

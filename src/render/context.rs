@@ -103,7 +103,19 @@ impl RenderContext {
         super::browser::audit(source, &self.setting(Side::Candidate, options), widths)
     }
 
-    /// Records a live page at each of `widths`, with the files that it may need at other widths, `into` a folder.
+    /// Records a page at the options' widths, both as documents and as screenshots.
+    #[cfg(feature = "browser")]
+    pub(crate) fn draft(&self, source: &Source, options: &RenderOptions) -> Result<super::browser::Draft> {
+        super::browser::draft(source, &self.setting(Side::Reference, options))
+    }
+
+    /// The HTTP status and the body at a URL. The browser asks, so the options' cookies and headers apply.
+    #[cfg(feature = "browser")]
+    pub(crate) fn download(&self, url: &Source, options: &RenderOptions) -> Result<(u16, Vec<u8>)> {
+        super::browser::download(url, &self.setting(Side::Candidate, options))
+    }
+
+    /// Freezes a live page at each of `widths`, with the files that it may need at other widths, `into` a folder.
     #[cfg(feature = "browser")]
     pub(crate) fn freeze(
         &self,

@@ -39,6 +39,8 @@ pub(crate) struct Element {
     pub tag: String,
     /// Short, and matching this element alone: `a#book`, `p.lead`, `#plans > div:nth-of-type(2) > h3`.
     pub selector: String,
+    /// The value of its `class` attribute.
+    pub classes: String,
     /// The border box after transforms.
     pub bounds: Bounds,
     /// The element's own text, not its children's, a piece for each line that it was laid out on.

@@ -26,6 +26,10 @@ mod screenshot;
 mod settings;
 mod sniff;
 mod source;
+#[cfg(feature = "browser")]
+pub(crate) mod source_map;
+#[cfg(feature = "browser")]
+pub(crate) mod step;
 #[cfg(feature = "svg")]
 pub(crate) mod svg;
 #[cfg(feature = "svg")]
@@ -44,4 +48,4 @@ pub(crate) use renderer::{Drawn, Extent, LivePage, OpenedSource, Part, Renderer,
 pub(crate) use screenshot::in_memory;
 pub(crate) use settings::SourceSettings;
 pub use source::Source;
-pub(crate) use source::{FROZEN_MANIFEST, Kind};
+pub(crate) use source::{FROZEN_MANIFEST, Kind, RECORDING_SUFFIX};

@@ -43,6 +43,14 @@ pub struct RenderOptions {
     pub headers: Vec<(String, String)>,
     /// Cookies for a page's own origin, as name and value.
     pub cookies: Vec<(String, String)>,
+    /// What a visitor does before a page is captured, in order, such as `click #menu` or `fill #name "Pears"`.
+    pub steps: Vec<String>,
+    /// Whether pages are drawn as on a phone: with touch, and by their viewport tag. Otherwise they have a mouse.
+    pub mobile: bool,
+    /// A file of cookies and local storage in Playwright's format, with which pages are loaded.
+    pub storage_state: Option<PathBuf>,
+    /// Whether to accept any TLS certificate, such as a self-signed one.
+    pub insecure: bool,
     /// Whether to block every host but the page's own, and take remote documents from the cache.
     pub offline: bool,
     /// The time allowed for one view.
@@ -73,6 +81,10 @@ impl Default for RenderOptions {
             dark: false,
             headers: Vec::new(),
             cookies: Vec::new(),
+            steps: Vec::new(),
+            mobile: false,
+            storage_state: None,
+            insecure: false,
             offline: false,
             timeout: Duration::from_secs(30),
             pages: Vec::new(),

@@ -55,6 +55,9 @@ pub(crate) trait LivePage: Send {
 
     /// What the page has loaded from a URL, or without one the page's own document.
     fn resource(&mut self, url: Option<&str>) -> Option<Resource>;
+
+    #[cfg(feature = "browser")]
+    fn source_map(&mut self, origin: &super::source_map::SheetOrigin) -> Option<super::source_map::SourceMap>;
 }
 
 /// A file of a web page.

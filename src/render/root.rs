@@ -139,7 +139,7 @@ pub(crate) fn links(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// A path from a URL, without its percent escapes.
-pub(super) fn unescape(link: &str) -> String {
+pub(crate) fn unescape(link: &str) -> String {
     percent_encoding::percent_decode_str(link).decode_utf8_lossy().into_owned()
 }
 

@@ -13,6 +13,9 @@ use crate::{files, picture};
 /// The file that makes a folder a frozen page.
 pub(crate) const FROZEN_MANIFEST: &str = "frozen.json";
 
+/// How the name of a recording ends.
+pub(crate) const RECORDING_SUFFIX: &str = ".recording.json";
+
 /// How much of a file is read to detect its kind. It leaves room for a licence comment before the first tag.
 pub(super) const HEAD_BYTES: u64 = 16 << 10;
 
@@ -22,6 +25,8 @@ pub(super) const HEAD_BYTES: u64 = 16 << 10;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Source {
     pub(crate) location: Location,
+    /// The query with which a local page is loaded, such as the one that picks a story of a built Storybook.
+    pub(crate) query: Option<String>,
     /// A script run in this page alone once it has loaded, before it is left to settle. The self-test makes its
     /// fixtures with it.
     pub(crate) script: Option<String>,
@@ -42,7 +47,7 @@ pub(crate) enum Kind {
     Image,
     /// Screenshots named by width, or the pages of a document, a file each.
     Folder,
-    /// An HTML file, a site's folder, a frozen page or a URL.
+    /// An HTML file, a site's folder, a frozen page, a recording or a URL.
     Page,
     Svg,
     Pdf,
@@ -61,6 +66,11 @@ impl Source {
         }
     }
 
+    /// Whether this names a recording, which need not exist yet.
+    pub(crate) fn is_recording(&self) -> bool {
+        self.path().is_some_and(|path| path.as_os_str().as_encoded_bytes().ends_with(RECORDING_SUFFIX.as_bytes()))
+    }
+
     pub(crate) fn kind(&self) -> Result<Kind> {
         match &self.location {
             Location::Url(url) => kind_of_url(url).map_err(|cause| Error::input(self, cause)),
@@ -68,6 +78,7 @@ impl Source {
                 let is_page = [FROZEN_MANIFEST, "index.html"].iter().any(|name| path.join(name).is_file());
                 Ok(if is_page { Kind::Page } else { Kind::Folder })
             }
+            Location::Path(path) if self.is_recording() => files::open(path).map(|_| Kind::Page),
             Location::Path(path) => {
                 let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
                 kind_of_file(&files::head(path, HEAD_BYTES)?, &extension).map_err(|cause| Error::input(self, cause))
@@ -176,7 +187,7 @@ impl From<PathBuf> for Source {
             Some(url) if url.scheme() == "file" => Location::Path(url.to_file_path().unwrap_or(path)),
             _ => Location::Path(path),
         };
-        Self { location, script: None, edited: BTreeMap::new() }
+        Self { location, query: None, script: None, edited: BTreeMap::new() }
     }
 }
 
@@ -196,7 +207,10 @@ impl<T: AsRef<Path> + ?Sized> From<&T> for Source {
 impl fmt::Display for Source {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match &self.location {
-            Location::Path(path) => path.display().fmt(out),
+            Location::Path(path) => match &self.query {
+                Some(query) => write!(out, "{}?{query}", path.display()),
+                None => path.display().fmt(out),
+            },
             Location::Url(url) => {
                 let mut shown = url.clone();
                 // These fail only for a URL that cannot hold credentials.

@@ -1,14 +1,16 @@
 //! Tells what a step of the search changed, and joins the findings that it made vanish into one.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::assessment::{Assessment, mean_distance};
+use super::component;
 use super::propose::wrongness;
-use super::source::{Edit, Origin, Styles};
+use super::source::{ClassSwap, Edit, Origin, Styles};
 use super::view::OpenView;
 use crate::error::Result;
 use crate::explain::{self, Effect, causes, effect, is_inherited, shown_value};
-use crate::result::{Finding, FindingKind, Gain, Property, Rect, Verdict, View};
+use crate::result::{CLASS, Declaration, Finding, FindingKind, Gain, Property, Rect, Verdict, View};
 
 /// The most longhands by which one changed declaration is listed. Past it, the declaration is listed as written.
 const MOST_LONGHANDS: usize = 2;
@@ -52,7 +54,9 @@ pub(super) fn describe(
         let block = &styles.blocks[edit.block];
         let selector =
             element.filter(|_| block.origin != Origin::NewRule).map_or(&block.selector, |element| &element.selector);
-        for (name, value) in &edit.values {
+        let swap = if let Origin::Classes(swap) = block.origin { styles.swaps.get(swap) } else { None };
+        properties.extend(swap.map(|swap| class_property(swap, selector, &styles.markup_places)));
+        for (name, value) in edit.values.iter().filter(|_| swap.is_none()) {
             let single = Edit::new(edit.block, name, value);
             let mut changed =
                 view.tab.longhands(&styles.css(edit.block, None), &styles.css(edit.block, Some(&single)))?;
@@ -103,6 +107,21 @@ pub(super) fn describe(
         quote: quote.filter(|quote| !quote.is_empty()),
         views: views.iter().enumerate().map(outcome).collect(),
     })
+}
+
+/// A swap of classes as a property, with the line of markup to edit if one of `places` has it.
+fn class_property(swap: &ClassSwap, selector: &str, places: &[PathBuf]) -> Property {
+    let (actual, expected) = (swap.had.join(" "), swap.wanted.join(" "));
+    let place = places.iter().find_map(|place| component::find(place, swap));
+    let rule = place.map(|(file, line)| Declaration {
+        selector: selector.into(),
+        text: actual.clone(),
+        file,
+        line,
+        media: None,
+    });
+    let (name, selector, replacement) = (CLASS.into(), selector.into(), Some(expected.clone()));
+    Property { name, selector, expected, actual, rule, replacement, verified: true }
 }
 
 /// The element that an edit is named by: of those that its block styles, the first that is about as wrong as any.
@@ -168,6 +187,7 @@ impl Advice {
         };
         // The pixels tell best how something moved or went missing, and the edit how it is painted or set.
         let is_told_by_pixels = |seen: &&Finding| match effect(&first.name) {
+            _ if first.name == CLASS => true,
             Effect::Paint => {
                 seen.kind == kind && is_own(seen) && kind == FindingKind::Color
                     || matches!(&*first.name, "visibility" | "opacity")

@@ -3,9 +3,11 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use serde_json::{Value, json};
+
 use super::advice::{self, Advice};
 use super::assessment::{Assessment, mean_distance};
-use super::source::{Edit, FileChange, Styles};
+use super::source::{self, Edit, File, FileChange, Origin, Styles};
 use super::tab::{Editable, Tab};
 use super::view::{OpenView, TrialView};
 use crate::error::Result;
@@ -36,10 +38,19 @@ pub(super) struct EditedPage<'a> {
 }
 
 impl<'a> EditedPage<'a> {
-    pub(super) fn open(views: Vec<TrialView<'a>>, editable: Editable, open: OpenTab) -> Result<Self> {
+    /// With `open_reference`, the styles also get a block for each swap of classes that the reference suggests.
+    pub(super) fn open(
+        views: Vec<TrialView<'a>>,
+        editable: Editable,
+        open: OpenTab,
+        open_reference: Option<OpenTab>,
+    ) -> Result<Self> {
         let mut tabs = in_parallel(views.iter().map(|view| view.index), |index| Tab::new(open(index)?))?;
-        let (styles, places) = tabs.first_mut().map(|tab| tab.read_styles(editable)).transpose()?.unwrap_or_default();
+        let (mut styles, mut places) =
+            tabs.first_mut().map(|tab| tab.read_styles(editable)).transpose()?.unwrap_or_default();
+        let lent = open_reference.map(|open| add_swaps(&views, &mut styles, &mut places, open)).transpose()?.flatten();
         let views = in_parallel(views.into_iter().zip(tabs), |(view, mut tab)| {
+            lent.iter().try_for_each(|lent| tab.borrow_rules(lent))?;
             tab.bind(&places)?;
             OpenView::new(view, tab)
         })?;
@@ -197,14 +208,42 @@ impl<'a> EditedPage<'a> {
         Ok(all)
     }
 
-    /// Makes the styles and each view's elements those of the start. The tabs stay as they are: no trial follows.
+    /// Makes the styles and each view's elements those of the start. The tabs keep their CSS: no trial follows.
     fn rewind(&mut self) -> Result<()> {
-        self.styles.edits.clear();
+        let edits = std::mem::take(&mut self.styles.edits);
+        let swapped = edits.iter().filter(|edit| matches!(self.styles.blocks[edit.block].origin, Origin::Classes(_)));
         for (view, start) in self.views.iter_mut().zip(&self.start).filter(|_| !self.steps.is_empty()) {
+            // The elements are found by selectors, which name their classes.
+            swapped.clone().try_for_each(|edit| view.tab.apply(edit.block, ""))?;
             (view.styled, view.now) = (view.tab.index(&start.layout)?, start.clone());
         }
         Ok(())
     }
+}
+
+/// Adds the swaps of the widest view that fails. Gives the reference's rules for their classes, if the page is built
+/// with utility classes.
+fn add_swaps(
+    views: &[TrialView],
+    styles: &mut Styles,
+    places: &mut Vec<Value>,
+    open_reference: OpenTab,
+) -> Result<Option<Value>> {
+    let layouts = |view: &TrialView| {
+        let (start, reference) = (view.start.as_ref().filter(|start| !start.passes)?, view.reference_layout.as_ref()?);
+        Some((view.index, source::class_swaps(reference, &start.layout)))
+    };
+    let Some((index, swaps)) = views.iter().rev().find_map(layouts).filter(|_| !styles.files.is_empty()) else {
+        return Ok(None);
+    };
+    for (number, swap) in swaps.iter().enumerate() {
+        styles.add_block(Origin::Classes(number), 0, String::new(), None, 0..0);
+        places.push(json!({ "swap": swap }));
+    }
+    styles.swaps = swaps;
+    let classes: Vec<&String> = styles.swaps.iter().flat_map(|swap| swap.wanted.iter().chain(&swap.kept)).collect();
+    let lends = !classes.is_empty() && styles.files.iter().any(File::has_utilities);
+    lends.then(|| Tab::new(open_reference(index)?)?.lend_rules(&classes)).transpose()
 }
 
 /// Whether the views are closer to the reference on average, by enough, and none that passed now fails.

@@ -4,7 +4,7 @@
 //! declarations in effect, and common keywords. Most are rejected from the boxes that the browser then lays out
 //! (`targets`), without a capture. The best few are captured and measured, and only one that lowers the distance is kept.
 //!
-//! Each part imports only from those before it: `budget`, `assessment`, `source`, `tab`, `anchoring`, `targets`, `propose`, `view`,
+//! Each part imports only from those before it: `budget`, `assessment`, `source`, `component`, `tab`, `anchoring`, `targets`, `propose`, `view`,
 //! `tune`, `agenda`, `explore`, `repaint`, `advice`, `edited`, `search`.
 
 mod advice;
@@ -12,6 +12,7 @@ mod agenda;
 mod anchoring;
 mod assessment;
 mod budget;
+mod component;
 mod edited;
 mod explore;
 mod propose;

@@ -1,10 +1,14 @@
 // Tries edits to a page's CSS, and reports where that puts things. It is evaluated in a tab that gives no verdict.
 
+import { lendRules, makeSwaps, namesClass } from "./classes.js";
+/** @import { ClassSwap } from "./classes.js" */
+
 /**
  * @typedef {{sheet: number, rule: number, css: string}} RulePlace
  * @typedef {{attribute: number, css: string}} AttributePlace
  * @typedef {{sheet: number, selector: string}} NewRulePlace
- * @typedef {{style: CSSStyleDeclaration, owner: Element | null, selector: string}} Block
+ * @typedef {RulePlace | AttributePlace | NewRulePlace | {swap: ClassSwap}} Place
+ * @typedef {{style: {cssText: string}, owners: Element[] | null, selector: string}} Block
  * @typedef {{element: number, word: [number, number] | null}} ProbeRequest
  */
 
@@ -23,6 +27,9 @@ export function makeTrials(view) {
   const blank = document.createElement("i").style;
   /** @type {Map<string, Element[]>} */
   const found = new Map();
+  const swaps = makeSwaps(rules.flat(), () => found.clear());
+  /** @type {string[]} The classes that swaps would add, whose rules must stay. */
+  let wantedClasses = [];
   /** @type {(Block | null)[]} */
   let blocks = [];
   /** @type {{element: Element | undefined, pseudo: string}[]} The layout's elements. */
@@ -81,11 +88,15 @@ export function makeTrials(view) {
     return blank.cssText === style.cssText;
   }
 
-  /** @param {RulePlace | AttributePlace | NewRulePlace} place @returns {Block | null} */
+  /** @param {Place} place @returns {Block | null} */
   function bindOne(place) {
+    if ("swap" in place) {
+      const owners = place.swap.selectors.flatMap((selector) => select(selector).slice(0, 1));
+      return { style: swaps.bind(place.swap, owners), owners, selector: "" };
+    }
     if ("attribute" in place) {
       const owner = styled[place.attribute];
-      return owner && isSourceOf(place.css, owner.style) ? { style: owner.style, owner, selector: "" } : null;
+      return owner && isSourceOf(place.css, owner.style) ? { style: owner.style, owners: [owner], selector: "" } : null;
     }
     const sheet = sheets[place.sheet];
     if (!sheet) return null;
@@ -93,12 +104,16 @@ export function makeTrials(view) {
       "rule" in place ? rules[place.sheet][place.rule] : sheet.cssRules[sheet.insertRule(`${place.selector} {}`, sheet.cssRules.length)]
     );
     if (!rule || ("css" in place && !isSourceOf(place.css, rule.style))) return null;
-    return { style: rule.style, owner: null, selector: appliesHere(rule) ? rule.selectorText : ":not(*)" };
+    return { style: rule.style, owners: null, selector: appliesHere(rule) ? rule.selectorText : ":not(*)" };
   }
 
   return {
     sources: () => ({
-      sheets: sheets.map((sheet) => ({ href: sheet.href, text: sheet.href ? "" : (sheet.ownerNode?.textContent ?? "") })),
+      sheets: sheets.map(({ href, ownerNode }) => ({
+        href,
+        text: href ? "" : (ownerNode?.textContent ?? ""),
+        viteFile: ownerNode instanceof Element ? ownerNode.getAttribute("data-vite-dev-id") : null,
+      })),
       attributes: styled.map((element) => element.getAttribute("style")),
     }),
 
@@ -124,8 +139,12 @@ export function makeTrials(view) {
       return [...new Set(bare.map((element) => (element.classList[0] ? `.${CSS.escape(element.classList[0])}` : CSS.escape(element.localName))))];
     },
 
-    /** @param {(RulePlace | AttributePlace | NewRulePlace)[]} places */
+    lendRules: (/** @type {string[]} */ names) => lendRules(sheets, rules.flat(), names),
+    borrowRules: swaps.borrow,
+
+    /** @param {Place[]} places */
     bind(places) {
+      wantedClasses = places.flatMap((place) => ("swap" in place ? place.swap.wanted : []));
       blocks = places.map(bindOne);
       places.forEach((place, block) => kept.set(block, "css" in place ? place.css : ""));
     },
@@ -134,7 +153,7 @@ export function makeTrials(view) {
     prune() {
       const bound = new Set(blocks.map((block) => block?.style));
       const isIdle = (/** @type {CSSRule} */ rule) =>
-        rule instanceof CSSStyleRule && !bound.has(rule.style) && select(rule.selectorText).length === 0;
+        rule instanceof CSSStyleRule && !bound.has(rule.style) && select(rule.selectorText).length === 0 && !wantedClasses.some((name) => namesClass(rule, name));
       const strip = (/** @type {CSSStyleSheet | CSSGroupingRule} */ holder) => {
         for (const [index, rule] of [...[...holder.cssRules].entries()].reverse()) {
           if (isIdle(rule)) holder.deleteRule(index);
@@ -160,7 +179,7 @@ export function makeTrials(view) {
           if (pseudo) return block.selector.includes(pseudo.slice(1));
           return !/:(before|after)\b/.test(block.selector) || element?.matches(block.selector);
         };
-        return (block.owner ? [block.owner] : select(block.selector)).flatMap((element) => indices.get(element) ?? []).filter(isStyled);
+        return (block.owners ?? select(block.selector)).flatMap((element) => indices.get(element) ?? []).filter(isStyled);
       });
     },
 

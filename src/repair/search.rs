@@ -10,11 +10,11 @@ use super::budget::{Budget, PAGE_CAPTURE};
 use super::edited::{EditedPage, OpenTab};
 use super::explore::{Explorer, Lead};
 use super::repaint::Painter;
-use super::source::{Edit, FileChange};
+use super::source::{Edit, FileChange, Origin};
 use super::tab::Editable;
 use super::view::TrialView;
 use crate::error::{Error, Result};
-use crate::result::View;
+use crate::result::{CLASS, View};
 
 /// How many leads of a round are tried at the other widths, and how many of those are captured.
 const CONFIRMED_LEADS: usize = 5;
@@ -41,6 +41,8 @@ pub(crate) struct Plan<'a> {
     /// Whether the edits are to be written, so that a block which is in no editable file is left alone.
     pub is_for_writing: bool,
     pub open: OpenTab<'a>,
+    /// It is called only for a reference that has a layout.
+    pub open_reference: OpenTab<'a>,
 }
 
 /// What a search found.
@@ -49,6 +51,8 @@ pub(crate) struct Repair {
     advice: Vec<Advice>,
     pub changes: Vec<FileChange>,
     pub trials_left: u32,
+    /// The names of the page's files that a build made, and that were therefore not edited.
+    pub generated: Vec<String>,
     /// Why the search ended early, if the browser failed. What it had found until then holds.
     pub failure: Option<Error>,
 }
@@ -95,15 +99,27 @@ pub(crate) fn search(views: Vec<TrialView>, plan: &Plan) -> Repair {
     let changes = search.page.changes();
     let advice = if plan.is_for_writing { Ok(Vec::new()) } else { search.page.advice() };
     let advice = advice.map_err(|cause| failure = failure.take().or(Some(cause))).unwrap_or_default();
-    Repair { advice, changes, trials_left: search.budget.left, failure }
+    let files = search.page.styles.files.iter().filter(|file| plan.is_for_writing && file.is_generated);
+    let generated = files.map(|file| file.name.clone()).collect();
+    Repair { advice, changes, trials_left: search.budget.left, generated, failure }
 }
 
 impl<'a> Search<'a> {
     fn open(views: Vec<TrialView<'a>>, plan: &Plan) -> Result<Self> {
-        let page = EditedPage::open(views, plan.editable, plan.open)?;
-        let has_file = page.styles.blocks.iter().map(|block| page.styles.files[block.file].path.is_some());
+        // Only CSS is written, so classes are swapped for advice alone.
+        let page = EditedPage::open(
+            views,
+            plan.editable,
+            plan.open,
+            Some(plan.open_reference).filter(|_| !plan.is_for_writing),
+        )?;
+        let styles = &page.styles;
+        let is_editable = |block: usize| {
+            styles.is_open_to_edits(block)
+                && (!plan.is_for_writing || styles.files[styles.blocks[block].file].path.is_some())
+        };
         Ok(Self {
-            is_editable: has_file.map(|has_file| has_file || !plan.is_for_writing).collect(),
+            is_editable: (0..styles.blocks.len()).map(is_editable).collect(),
             is_for_writing: plan.is_for_writing,
             budget: Budget { left: plan.trials, reserved: 0 },
             page,
@@ -115,6 +131,7 @@ impl<'a> Search<'a> {
     }
 
     fn run(&mut self) -> Result<()> {
+        self.try_class_swaps()?;
         while self.budget.left > 0 && !self.page.views.iter().all(|view| view.now.passes) {
             let (rejected, left) = (self.rejected.len(), self.budget.left);
             if self.round()? {
@@ -132,6 +149,32 @@ impl<'a> Search<'a> {
         }
         self.page.drop_provisional()?;
         self.page.reorder(self.is_for_writing)
+    }
+
+    /// Gives elements the classes that they have in the reference. A swap that does not help yet may after the others.
+    fn try_class_swaps(&mut self) -> Result<()> {
+        let swap_of = |(block, origin)| match origin {
+            Origin::Classes(_) => Some(Edit::new(block, CLASS, "swapped")),
+            _ => None,
+        };
+        let mut waiting: Vec<Edit> =
+            self.page.styles.blocks.iter().map(|block| block.origin).enumerate().filter_map(swap_of).collect();
+        let mut untried = waiting.len();
+        while untried > 0 && self.budget.left > 0 {
+            let edit = waiting.remove(0);
+            let views = &self.page.views;
+            let failing =
+                (0..views.len()).filter(|&at| !views[at].now.passes && !views[at].styled[edit.block].is_empty());
+            let worst = failing.max_by(|&a, &b| views[a].now.distance.total_cmp(&views[b].now.distance));
+            self.captures.clear();
+            if worst.map_or(Ok(false), |at| self.keep(at, &edit, false))? {
+                untried = waiting.len();
+            } else {
+                waiting.push(edit);
+                untried -= 1;
+            }
+        }
+        Ok(())
     }
 
     /// Looks for one edit, by the cheap means in every failing view before the costly ones. Says whether it kept one.

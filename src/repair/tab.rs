@@ -1,17 +1,19 @@
 //! A tab in which edits are tried: the calls into `page.js`, and the reading of the page's styles from their files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::component;
 use super::source::{self, File, Origin, Styles};
 use crate::error::{Error, Result};
 use crate::render::LivePage;
 use crate::render::layout::{Bounds, Layout};
+use crate::render::source_map::{self, SheetOrigin};
 
-const SCRIPT: &str = include_str!("page.js");
+const SCRIPT: &str = concat!(include_str!("classes.js"), include_str!("page.js"));
 
 /// The most rules that are made up for elements which have none.
 const MOST_NEW_RULES: usize = 24;
@@ -38,15 +40,19 @@ struct Sources {
 
 /// A sheet has an address, or is the text of a `<style>` element.
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Sheet {
     href: Option<String>,
     text: String,
+    vite_file: Option<PathBuf>,
 }
 
 impl Tab {
     pub(super) fn new(mut page: Box<dyn LivePage>) -> Result<Self> {
         let (subject, part) = page.subject();
-        let (code, view) = (SCRIPT.replace("export ", ""), json!({ "subject": subject, "part": part }));
+        let lines = SCRIPT.lines().filter(|line| !line.starts_with("import "));
+        let code: String = lines.flat_map(|line| [line.trim_start_matches("export "), "\n"]).collect();
+        let view = json!({ "subject": subject, "part": part });
         page.evaluate(&format!(
             "void (globalThis.__fidelisTrials = (() => {{'use strict';{code}\nreturn makeTrials}})()({view}))"
         ))?;
@@ -74,7 +80,10 @@ impl Tab {
             searched = found.as_ref().filter(|_| sheet.href.is_none()).map_or(searched, |(_, range)| range.end);
             // A sheet that a script made is in no file.
             let (file, range) = found.unwrap_or_else(|| {
-                styles.files.push(File { name: "a script's <style>".into(), path: None, text: sheet.text.clone() });
+                let (map_url, vite_file) = (source_map::map_url(&sheet.text).map(Into::into), sheet.vite_file.clone());
+                let source_map = self.page.source_map(&SheetOrigin { url: None, map_url, vite_file });
+                let (name, text) = ("a script's <style>".into(), sheet.text.clone());
+                styles.files.push(File { name, path: None, text, is_generated: true, source_map });
                 (styles.files.len() - 1, 0..sheet.text.len())
             });
             let css = styles.files[file].text[range.clone()].trim_start_matches('\u{feff}').to_owned();
@@ -108,19 +117,45 @@ impl Tab {
                 styles.add_block(Origin::NewRule, file, selector, None, end..end);
             }
         }
+        let own = self.page.resource(None).and_then(|page| page.path);
+        let vite_file = sheets
+            .iter()
+            .filter_map(|sheet| sheet.vite_file.clone())
+            .find(|file| !file.iter().any(|part| part == "node_modules"));
+        let project =
+            vite_file.or(own.clone()).or(std::env::current_dir().ok()).and_then(|path| component::project_of(&path));
+        styles.markup_places = own
+            .filter(|_| page.is_some_and(|file| !styles.files[file].is_generated))
+            .into_iter()
+            .chain(project)
+            .collect();
         Ok((styles, places))
     }
 
-    /// The index of the file at an address, or of the page's own. A file that is not UTF-8 is never written back.
+    /// In the reference: its rules for these classes, for [`Tab::borrow_rules`].
+    pub(super) fn lend_rules(&mut self, classes: &[&String]) -> Result<Value> {
+        self.call("lendRules", json!([classes]))
+    }
+
+    pub(super) fn borrow_rules(&mut self, lent: &Value) -> Result<()> {
+        self.call("borrowRules", json!([lent]))
+    }
+
+    /// The index of the file at an address, or of the page's own. One that is generated or not UTF-8 is never written.
     fn add_file(&mut self, styles: &mut Styles, href: Option<&str>, editable: Editable) -> Option<usize> {
         let resource = self.page.resource(href)?;
         styles.files.iter().position(|file| file.name == resource.name).or_else(|| {
-            let path = resource.path.filter(|path| str::from_utf8(&resource.bytes).is_ok() && editable(path));
-            styles.files.push(File {
-                name: resource.name,
-                path,
-                text: String::from_utf8_lossy(&resource.bytes).into(),
-            });
+            let text = String::from_utf8_lossy(&resource.bytes).into_owned();
+            let is_generated = source::is_generated(&resource.name, resource.path.as_deref(), &text);
+            let origin = SheetOrigin {
+                url: href.map(Into::into),
+                map_url: source_map::map_url(&text).map(Into::into),
+                vite_file: None,
+            };
+            let source_map = href.and_then(|_| self.page.source_map(&origin));
+            let path =
+                resource.path.filter(|path| !is_generated && str::from_utf8(&resource.bytes).is_ok() && editable(path));
+            styles.files.push(File { name: resource.name, path, text, is_generated, source_map });
             Some(styles.files.len() - 1)
         })
     }

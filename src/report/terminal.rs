@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::text::{count, percent, plain};
-use crate::result::{Cause, Comparison, Finding, Problem, Property, Rule, Verdict, View};
+use crate::result::{CLASS, Cause, Comparison, Finding, Problem, Property, Rule, Verdict, View};
 
 /// Up to this many views get a row each. More are joined into runs with the same verdict.
 const MOST_ROWS: usize = 8;
@@ -65,6 +65,7 @@ pub(crate) fn edits(finding: &Finding) -> Vec<String> {
         });
         let Property { selector, name, actual, expected, .. } = property;
         match (&property.replacement, place) {
+            _ if name == CLASS => class_edit(property),
             (Some(new), Some((place, old))) if old.is_empty() => format!("{place}: add `{new}`"),
             (Some(new), Some((place, old))) => format!("{place}: change `{old}` to `{new}`"),
             (Some(new), None) => format!("add the rule `{selector} {{ {new} }}`"),
@@ -83,6 +84,15 @@ pub(crate) fn edits(finding: &Finding) -> Vec<String> {
         None => lines.truncate(MOST_GUESSES),
     }
     lines
+}
+
+fn class_edit(Property { selector, actual, expected, rule, .. }: &Property) -> String {
+    let place = rule.as_ref().map_or(selector.clone(), |rule| format!("{}:{}", rule.file, rule.line));
+    match (actual.is_empty(), expected.is_empty()) {
+        (true, _) => format!("{place}: add the class {expected}"),
+        (_, true) => format!("{place}: remove the class {actual}"),
+        _ => format!("{place}: class {actual} should be {expected}"),
+    }
 }
 
 /// A distance to the precision that a reader needs. Only a true 0 is `0`.

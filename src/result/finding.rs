@@ -84,12 +84,16 @@ pub enum FindingKind {
     Changed,
 }
 
+/// The name of the [`Property`] that stands for an element's classes.
+pub(crate) const CLASS: &str = "class";
+
 /// A CSS property whose value is at fault.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Property {
-    /// Its name, such as `margin-top`.
+    /// Its name, such as `margin-top`. With the name `class`, the element has the classes in `actual` in place of those
+    /// in `expected`, and `rule` is the line of markup that gives them, if that was found.
     pub name: String,
     /// The candidate's element that has it: the finding's own, or a neighbour or parent that pushes it.
     pub selector: String,
@@ -130,7 +134,7 @@ pub struct Declaration {
     pub selector: String,
     /// The declaration as written, such as `margin: 16px 0`. It is empty when the rule lacks the property.
     pub text: String,
-    /// The stylesheet or page: a path from the working folder, or a URL.
+    /// The stylesheet or page, or the source that its source map names: a path from the working folder, or a URL.
     pub file: String,
     /// The line in that file, from 1.
     pub line: u32,

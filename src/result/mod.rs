@@ -14,6 +14,7 @@ pub(crate) mod run;
 pub(crate) mod scoreboard;
 
 pub use comparison::{Comparison, Rule, Verdict, View};
+pub(crate) use finding::CLASS;
 pub use finding::{Cause, Declaration, Finding, FindingKind, Gain, Property};
 pub use problem::{Problem, ProblemKind, Severity, Side};
 pub use rect::{Rect, Size};

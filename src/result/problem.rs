@@ -73,6 +73,8 @@ pub enum ProblemKind {
     Environment,
     /// The page that was drawn is at another address than the one asked for.
     Redirect,
+    /// A step could not be taken, such as a click on an element that is not there.
+    Step,
 }
 
 /// How much a [`Problem`] matters.
@@ -117,6 +119,16 @@ impl Problem {
     pub(crate) fn families_not_installed(&self) -> Option<Vec<&str>> {
         let (families, _verb) = self.message.strip_suffix(NOT_INSTALLED)?.rsplit_once(' ')?;
         Some(families.split(", ").collect())
+    }
+
+    /// Whether a candidate that this spoils fails whatever its pixels show.
+    pub(crate) fn is_disqualifying(&self) -> bool {
+        matches!(self.kind, ProblemKind::Unsettled | ProblemKind::Selector | ProblemKind::Step)
+    }
+
+    /// Whether a reference can be measured in spite of this. After the other kinds there is no right picture.
+    pub(crate) fn is_acceptable(&self) -> bool {
+        !matches!(self.kind, ProblemKind::Timeout | ProblemKind::Crash | ProblemKind::Selector | ProblemKind::Step)
     }
 
     pub(crate) fn spoils(&self) -> bool {

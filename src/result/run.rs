@@ -92,9 +92,22 @@ pub(crate) struct Case {
     /// What changed since the case was last checked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub change: Option<Change>,
+    /// Set for a case that was not measured because it lacks a recording or its page. It fails until it is approved.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub status: Option<CaseStatus>,
     /// What the self-test expected, and got. The case passes when the two agree.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fixture: Option<Fixture>,
+}
+
+/// Why a recorded case has only one side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum CaseStatus {
+    /// It has no recording yet.
+    New,
+    /// Its Storybook or sitemap no longer lists it.
+    Removed,
 }
 
 /// A rule that a candidate must meet, and whether it did.
@@ -320,6 +333,7 @@ impl Case {
             failing: Vec::new(),
             unverified: Vec::new(),
             change: None,
+            status: None,
             fixture: None,
         }
     }

@@ -11,7 +11,8 @@
 //! | `model` | [`Suite`]: all of the above, loaded |
 //! | `protection` | What the lock covers, and what a builder may read or write |
 //! | `gates` | The rules that a candidate must meet, a module each |
-//! | `run` | Measuring cases: converters, widths, gates and the result cache |
+//! | `run` | Measuring cases: servers, converters, widths, gates and the result cache |
+//! | `recordings` | Recording cases, finding new and removed ones, and what `approve` would accept |
 //! | `selftest` | Fixtures whose verdict is known |
 //! | `commands` | What `fidelis check`, `init` and the other suite commands do, a module each |
 
@@ -22,6 +23,7 @@ mod layout;
 mod model;
 mod parallel;
 mod protection;
+mod recordings;
 mod run;
 mod selftest;
 mod store;
@@ -29,7 +31,7 @@ mod store;
 mod testing;
 mod toml_file;
 
-pub(crate) use commands::check::{case_sources, check};
+pub(crate) use commands::check::{case_sources, check, start_servers};
 pub(crate) use commands::holdout::{HoldoutOptions, holdout};
 pub(crate) use commands::selftest::{SelftestOptions, selftest};
 pub(crate) use commands::task::task_text;
@@ -37,5 +39,6 @@ pub(crate) use config::Settings;
 pub(crate) use layout::{DISPUTE_FILE, OUT};
 pub(crate) use model::Suite;
 pub(crate) use protection::{AccessPolicy, SuiteChecksums};
+pub(crate) use recordings::{Recorded, RecordingForm};
 pub(crate) use run::CheckOptions;
 pub(crate) use store::history;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::config::{CaseSpec, CaseTable, FixtureTable, Settings, SettingsFile, expand_cases, suggestion};
-use super::layout::{HOLDOUT, MATERIALS, OUT, SETTINGS_FILE, SuitePaths, normalize};
+use super::config::{CaseSpec, CaseTable, Catalog, FixtureTable, Settings, SettingsFile, expand_cases, suggestion};
+use super::layout::{HOLDOUT, MATERIALS, OUT, RECORDINGS, SETTINGS_FILE, SuitePaths, normalize};
 use super::store::{HeldWidths, Lock};
 use crate::compare::Options;
 use crate::error::{Error, Result};
@@ -36,11 +36,15 @@ impl Suite {
     pub(crate) fn open(folder: &Path) -> Result<Self> {
         if !folder.join(SETTINGS_FILE).exists() {
             let cause = "no such file, so this folder is not a suite; \
-                make one with `fidelis init REFERENCE CANDIDATE`, or name one with -C FOLDER";
+                make one with `fidelis init REFERENCE CANDIDATE` or `fidelis record SOURCE`, or name one with -C FOLDER";
             return Err(Error::input(normalize(&folder.join(SETTINGS_FILE)).display(), cause));
         }
         let paths = SuitePaths::new(folder)?;
-        let settings_file = SettingsFile::read(paths.shown(SETTINGS_FILE))?;
+        Self::with_settings(SettingsFile::read(paths.shown(SETTINGS_FILE))?, paths)
+    }
+
+    /// The suite that some settings make, which need not have been written yet.
+    pub(super) fn with_settings(settings_file: SettingsFile, paths: SuitePaths) -> Result<Self> {
         let settings = settings_file.parse()?;
         let mut cases = expand_cases(&settings, &paths, &settings_file)?;
         let lock = Lock::read(&paths).map_err(|error| error.to_string());
@@ -105,10 +109,28 @@ impl Suite {
         }
         let is_selected = |spec: &&CaseSpec| predicates.is_empty() || predicates.iter().any(|picks| picks(spec));
         let selected: Vec<_> = self.visible_cases().filter(is_selected).collect();
-        if selected.is_empty() {
+        if selected.is_empty() && self.catalogs().next().is_none() {
             return Err(Error::Usage("every case is held back, so there is nothing to check; add a case".into()));
         }
         Ok(selected)
+    }
+
+    /// Each Storybook and sitemap, with the index of its `[[case]]` table.
+    pub(super) fn catalogs(&self) -> impl Iterator<Item = (usize, Catalog)> {
+        let tables = self.settings.cases.iter().enumerate();
+        tables.filter_map(|(index, table)| Some((index, Catalog::of(table, &self.paths)?)))
+    }
+
+    /// The options of the `[[case]]` table with this index, without its widths.
+    pub(super) fn table_options(&self, index: usize) -> Options {
+        let mut options = self.settings.options_of(index, &self.paths);
+        options.render.browser.clone_from(&self.browser);
+        options
+    }
+
+    /// The folder of recordings, if any case has one.
+    pub(super) fn recordings_folder(&self) -> Option<PathBuf> {
+        self.cases.iter().any(CaseSpec::is_recorded).then(|| self.root.join(RECORDINGS))
     }
 
     /// The `[[case]]` table that a case comes from.
@@ -121,6 +143,7 @@ impl Suite {
         let mut options = spec.options.clone();
         options.render.browser.clone_from(&self.browser);
         let hidden = &mut options.render.hidden;
+        hidden.extend(spec.is_recorded().then(|| self.root.join(RECORDINGS)));
         if spec.is_in_holdout_folder {
             hidden.extend(HeldWidths::secret_paths(&self.root));
         } else {

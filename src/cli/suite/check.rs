@@ -10,7 +10,7 @@ use crate::render::RenderContext;
 use crate::report::text::plain_lines;
 use crate::result::Verdict;
 use crate::result::run::Shard;
-use crate::suite::commands::check::can_resume;
+use crate::suite::commands::check::{can_approve, can_resume};
 use crate::suite::commands::watch;
 use crate::suite::{self, CheckOptions};
 
@@ -87,6 +87,7 @@ fn check(args: &Args, render_context: &RenderContext, global: &GlobalArgs) -> Re
         fresh: args.fresh,
         trials: args.trials,
         record: true,
+        keep_drafts: true,
     };
     if !args.resume && can_resume(&suite, &options) {
         common::say(
@@ -94,5 +95,8 @@ fn check(args: &Args, render_context: &RenderContext, global: &GlobalArgs) -> Re
         );
     }
     let run = suite::check(&suite, render_context, &options, &common::progress("measured"))?;
+    if can_approve(&suite, &run) {
+        common::say("If these changes are meant, the suite's owner accepts them with `fidelis approve`.");
+    }
     args.output.deliver(&run, &suite.out(), global)
 }

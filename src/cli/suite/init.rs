@@ -2,16 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use super::flags::CaseFlags;
 use crate::cli::common::{self, GlobalArgs};
-use crate::cli::flags::{RenderFlags, Widths};
-use crate::compare::Options;
+use crate::cli::flags::Widths;
 use crate::compare::lists::parse_widths;
 use crate::error::Result;
 use crate::process::quote;
 use crate::render::{RenderContext, Source};
 use crate::report::text::{count, plain};
 use crate::report::{self, terminal};
-use crate::result::{Rect, Verdict};
+use crate::result::Verdict;
 use crate::suite::commands::init::{self, InitReport, InitRequest};
 
 const EXAMPLES: &str = "\
@@ -41,30 +41,12 @@ pub(in crate::cli) struct Args {
     /// The widths to hold back [default: five drawn at random, or one screenshot in five]
     #[arg(long, value_name = "LIST", value_parser = parse_widths)]
     hold: Option<Widths>,
-    /// The highest score that passes: percent of visible content that differs
-    #[arg(long, value_name = "PERCENT", default_value_t = Options::default().threshold)]
-    threshold: f64,
-    /// An area that does not count (repeatable)
-    #[arg(long, value_name = "X,Y,W,H")]
-    ignore: Vec<Rect>,
-    /// Elements that do not count (repeatable)
-    #[arg(long = "ignore-selector", value_name = "SELECTOR")]
-    ignore_selectors: Vec<String>,
-    /// Compare only as much as the screenshot shows, or of two pages only the viewport
-    #[arg(long)]
-    first_screen: bool,
-    /// Accept the problems that the reference has now, such as dead pictures; a later one still spoils its view
-    #[arg(long)]
-    accept_problems: bool,
     #[command(flatten)]
-    render: RenderFlags,
+    case: CaseFlags,
 }
 
 pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
-    let Args { threshold, first_screen, accept_problems, .. } = args;
-    let mut options =
-        Options { render: args.render.into_options()?, threshold, first_screen, accept_problems, ..Options::default() };
-    (options.render.ignore, options.render.ignore_selectors) = (args.ignore, args.ignore_selectors);
+    let options = args.case.into_options()?;
     let folder = global.suite_folder();
     let (reference, candidate) = sides(args.reference.into(), args.candidate.into(), folder);
     let (name, hold, add) = (args.name, args.hold.unwrap_or_default(), args.add);

@@ -1,5 +1,6 @@
 //! The suite commands.
 
+mod approve;
 mod baseline;
 mod check;
 mod flags;
@@ -9,6 +10,8 @@ mod init;
 mod lock;
 mod merge;
 mod output;
+mod record;
+mod recorded;
 mod selftest;
 
 use super::common::GlobalArgs;
@@ -18,8 +21,10 @@ use crate::result::Verdict;
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     Init(Box<init::Args>),
+    Record(Box<record::Args>),
     Selftest(selftest::Args),
     Check(check::Args),
+    Approve(approve::Args),
     Holdout(holdout::Args),
     Baseline(baseline::Args),
     Lock(lock::Args),
@@ -30,6 +35,8 @@ pub(super) enum Command {
 pub(super) fn run(command: Command, global: &GlobalArgs) -> Result<Verdict> {
     match command {
         Command::Init(args) => init::run(*args, global),
+        Command::Record(args) => record::run(*args, global),
+        Command::Approve(args) => approve::run(&args, global),
         Command::Selftest(args) => selftest::run(args, global),
         Command::Check(args) => check::run(&args, global),
         Command::Holdout(args) => holdout::run(&args, global),

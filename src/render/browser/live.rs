@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::inspect::{capture, snapshot};
+use super::inspect::{capture, sheet_origin, snapshot};
 use super::renderer::PageRenderer;
 use super::session::{Goal, Visit};
 use crate::error::{Error, Result};
@@ -10,6 +10,7 @@ use crate::picture::Picture;
 use crate::render::chromium::{BrowserResult, text};
 use crate::render::layout::Layout;
 use crate::render::renderer::{Drawn, LivePage, Request, Resource, Shot};
+use crate::render::source_map::{SheetOrigin, SourceMap};
 use crate::result::Rect;
 
 pub(super) struct LiveTab {
@@ -73,6 +74,11 @@ impl LivePage for LiveTab {
     fn layout(&mut self) -> Result<Layout> {
         let area = capture::capture_area(&self.visit, self.part).unwrap_or_default();
         self.ask(|tab| Ok(snapshot::take(&mut tab.visit, area, &[])?.layout))
+    }
+
+    fn source_map(&mut self, origin: &SheetOrigin) -> Option<SourceMap> {
+        self.visit.reset_deadline();
+        sheet_origin::source_map(&mut self.visit, origin)
     }
 
     fn resource(&mut self, url: Option<&str>) -> Option<Resource> {

@@ -1,5 +1,5 @@
 //! Web pages, drawn by Chromium. Each part imports only from those before it: `css`, `net`, `session`, `inspect`,
-//! `deck`, `renderer`, `live`, and then `open` and `freeze`.
+//! `deck`, `renderer`, `live`, `record`, and then `open` and `freeze`.
 
 pub(super) mod css;
 mod deck;
@@ -8,6 +8,7 @@ pub(super) mod inspect;
 pub(super) mod live;
 pub(super) mod net;
 mod open;
+mod record;
 mod renderer;
 mod session;
 
@@ -16,5 +17,8 @@ pub(crate) use inspect::inventory::{Graphic, GraphicKind, Resource, Survey};
 #[cfg(all(test, feature = "cli"))]
 pub(crate) use inspect::inventory::{StyleAttribute, Stylesheet};
 pub(super) use inspect::page_audit::audit;
-pub(crate) use net::Usage;
-pub(super) use open::{drawing, open};
+pub(crate) use net::recording::{ASSETS, Recording, is_asset};
+pub(crate) use net::{Usage, from_working_folder};
+pub(super) use open::{download, drawing, open};
+pub(crate) use record::Draft;
+pub(super) use record::draft;

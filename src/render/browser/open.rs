@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::deck;
 use super::live::LiveTab;
+use super::net::recording::Recording;
+use super::record::Screenshots;
 use super::renderer::PageRenderer;
-use super::session::Page;
-use crate::error::Result;
+use super::session::{Page, Visit};
+use crate::error::{Error, Result};
 use crate::render::renderer::{Extent, LivePage, OpenedSource, Part, Renderer, Request};
 use crate::render::root::Root;
 use crate::render::settings::SourceSettings;
@@ -19,6 +21,9 @@ struct OpenedPage {
 
 pub(crate) fn open(source: &Source, setting: &SourceSettings) -> Result<Box<dyn OpenedSource>> {
     let page = Page::new(source, setting)?;
+    if page.site.recording().is_some_and(Recording::is_pixels) {
+        return Ok(Box::new(Screenshots(page)));
+    }
     let parts = match setting.options.slides {
         Some(_) => deck::slides(&page)?,
         None => vec![Part { page: None, extent: Extent::Fluid }],
@@ -39,6 +44,13 @@ impl OpenedSource for OpenedPage {
         let tab = LiveTab::open(PageRenderer::new(self.page.clone(), self.parts.clone()), request);
         Some(tab.map(|tab| Box::new(tab) as _))
     }
+}
+
+/// The HTTP status and the body at a URL, as a page with these options would get them.
+pub(crate) fn download(url: &Source, setting: &SourceSettings) -> Result<(u16, Vec<u8>)> {
+    let page = Page::new(url, setting)?;
+    let response = Visit::download(&page).map_err(|error| page.error(error))?;
+    response.map(|response| (response.status, response.body)).ok_or_else(|| Error::input(url, "it gave no answer"))
 }
 
 /// A renderer that draws `svg`, the text of the root's page, so that it fills each request's width and height.

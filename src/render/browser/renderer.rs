@@ -21,11 +21,12 @@ pub(super) struct PageRenderer {
     area: Rect,
     /// The rules that match the element last asked about, by its handle.
     matched: Option<(i64, Value)>,
+    source_maps: cascade::SourceMaps,
 }
 
 impl PageRenderer {
     pub(super) fn new(page: Arc<Page>, parts: Vec<Part>) -> Self {
-        Self { page, parts, visit: None, area: Rect::default(), matched: None }
+        Self { page, parts, visit: None, area: Rect::default(), matched: None, source_maps: cascade::SourceMaps::new() }
     }
 
     pub(super) fn viewport(&self, request: &Request) -> Viewport {
@@ -57,7 +58,7 @@ impl PageRenderer {
                 message,
             ))))
         };
-        if !visit.status.is_awaited_there {
+        if !visit.status.is_awaited_there && visit.failed_step.is_none() {
             return unmatched(visit, "--wait-for", self.page.wait_for());
         }
         let is_deck = self.page.setting.options.slides.is_some() && !self.page.is_drawing;
@@ -91,8 +92,8 @@ impl PageRenderer {
             scroll_width,
             overhang: scroll_width.map_or(0, |_| capture.area.x.unsigned_abs()),
             inputs: Inputs {
-                files: traffic.files.iter().cloned().chain(self.page.site.manifest()).collect(),
-                is_complete: !traffic.used_network,
+                files: traffic.files.iter().cloned().chain(self.page.standing_inputs()).collect(),
+                is_complete: !traffic.used_network && self.page.steps.iter().all(|step| step.variable().is_none()),
             },
         }))
     }
@@ -101,6 +102,7 @@ impl PageRenderer {
 impl Renderer for PageRenderer {
     fn draw(&mut self, request: &Request) -> Result<Drawn> {
         self.matched = None;
+        self.source_maps.clear();
         // The system or another page may have killed the tab or the browser, so the view is tried again in a new tab.
         // Each is forgiven once: a browser that is going down often loses its tabs first.
         let (mut has_crashed, mut has_closed) = (false, false);
@@ -126,6 +128,6 @@ impl Renderer for PageRenderer {
             visit.reset_deadline();
             self.matched = Some((element.handle, cascade::matched_styles(visit, element).ok()?));
         }
-        cascade::declaration(visit, &self.matched.as_ref()?.1, property)
+        cascade::declaration(visit, &mut self.source_maps, &self.matched.as_ref()?.1, property)
     }
 }

@@ -3,17 +3,34 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
+use super::class_swap::ClassSwap;
 use super::edit::Edit;
+use super::generated::is_generated_class;
 use super::parse::{self, Written};
+use crate::render::source_map::SourceMap;
 use crate::result::Declaration;
 
+/// The most declarations in the rule of a utility class, besides Tailwind's own variables.
+const MOST_IN_UTILITY: usize = 2;
+
 /// A stylesheet or a page.
+#[derive(Default)]
 pub(in crate::repair) struct File {
     /// As the user knows it.
     pub name: String,
     /// Set if edits may be written to it.
     pub path: Option<PathBuf>,
     pub text: String,
+    /// Whether a build or a script made it.
+    pub is_generated: bool,
+    pub source_map: Option<SourceMap>,
+}
+
+impl File {
+    /// Whether Tailwind made it.
+    pub(in crate::repair) fn has_utilities(&self) -> bool {
+        self.is_generated && (self.text.contains("--tw-") || self.text.contains("tailwindcss"))
+    }
 }
 
 /// A file before and after some edits.
@@ -30,6 +47,8 @@ pub(in crate::repair) enum Origin {
     Attribute,
     /// A rule that does not exist yet, for elements that have none. Its body is the empty place where it would go.
     NewRule,
+    /// The swap of classes with this index. It is made while the block has any declaration.
+    Classes(usize),
 }
 
 /// The declarations of a rule or of a `style` attribute.
@@ -49,6 +68,9 @@ pub(in crate::repair) struct Styles {
     pub files: Vec<File>,
     pub blocks: Vec<Block>,
     pub edits: Vec<Edit>,
+    pub swaps: Vec<ClassSwap>,
+    /// The files and folders in which the markup was probably written, the likeliest first.
+    pub markup_places: Vec<PathBuf>,
 }
 
 /// A declaration as it stands after the edits.
@@ -70,6 +92,16 @@ impl Styles {
     ) {
         let written = parse::declarations(&self.files[file].text, body.clone());
         self.blocks.push(Block { origin, file, selector, media, body, written });
+    }
+
+    /// Whether edits to a block's declarations may be proposed. Nobody edits the rule of a utility class: they give the
+    /// element another class.
+    pub(in crate::repair) fn is_open_to_edits(&self, index: usize) -> bool {
+        let Block { origin, file, selector, written, .. } = &self.blocks[index];
+        let class = selector.trim_start_matches(":where(").strip_prefix('.').filter(|class| !is_generated_class(class));
+        let is_utility = class.is_some_and(|class| !class.contains([' ', ',']) || class.contains('>'))
+            && written.iter().filter(|written| !written.name.starts_with("--tw-")).count() <= MOST_IN_UTILITY;
+        !(matches!(origin, Origin::Classes(_)) || is_utility && self.files[*file].has_utilities())
     }
 
     /// A block's declarations after the edits so far, and after `more`.
@@ -111,12 +143,19 @@ impl Styles {
         let all = self.declarations(edit.block, Some(edit));
         let current = all.iter().rfind(|current| current.name == name);
         let written = current.and_then(|current| current.written);
+        let before = &text[..written.map_or(block.body.start, |written| written.whole.start)];
+        let (line, column) = (
+            before.matches('\n').count() as u32,
+            before.rsplit('\n').next().unwrap_or_default().encode_utf16().count(),
+        );
+        let own = &self.files[block.file];
+        let authored = own.source_map.as_ref().and_then(|map| map.locate(line, column as u32));
+        let (file, line) = authored.unwrap_or((own.name.clone(), line + 1));
         let place = Declaration {
             selector: block.selector.clone(),
             text: written.map(|written| one_line(&text[written.whole.clone()])).unwrap_or_default(),
-            file: self.files[block.file].name.clone(),
-            line: 1 + text[..written.map_or(block.body.start, |written| written.whole.start)].matches('\n').count()
-                as u32,
+            file,
+            line,
             media: block.media.clone(),
         };
         (
@@ -198,7 +237,12 @@ mod tests {
 
     fn edited(css: &str, declarations: &str) -> String {
         let mut styles = Styles::default();
-        styles.files.push(File { name: "a.css".into(), path: Some("a.css".into()), text: css.into() });
+        styles.files.push(File {
+            name: "a.css".into(),
+            path: Some("a.css".into()),
+            text: css.into(),
+            ..File::default()
+        });
         let rule = parse::rules(css).remove(0);
         styles.add_block(Origin::Rule, 0, css[rule.selector].into(), None, rule.body);
         styles.edits.push(Edit::parse(0, declarations));

@@ -3,7 +3,7 @@
 use super::phrases::{failed, passing, spans, word};
 use crate::report::text::{count, percent, plain};
 use crate::report::{scoreboard, terminal};
-use crate::result::run::{Case, Change, Gate, GateKind, Run};
+use crate::result::run::{Case, CaseStatus, Change, Gate, GateKind, Run};
 use crate::result::scoreboard::MIN_VISIBLE_CHANGE;
 use crate::result::{Cause, Problem, Verdict};
 
@@ -11,6 +11,9 @@ use crate::result::{Cause, Problem, Verdict};
 const ONLY_CASE: Limits = Limits { problems: 3, rows: 5, causes: 5, notes: 4 };
 const WORST_CASE: Limits = Limits { problems: 2, rows: 3, causes: 3, notes: 3 };
 const UNLIMITED: Limits = Limits { problems: usize::MAX, rows: usize::MAX, causes: usize::MAX, notes: usize::MAX };
+
+/// How many new or removed cases are named.
+const MOST_NAMES: usize = 6;
 
 /// How many lines of each kind are shown for a case.
 #[derive(Clone, Copy)]
@@ -39,6 +42,7 @@ pub(super) fn details(run: &Run, all: bool) -> Vec<String> {
     let mut lines: Vec<String> = run.scoreboard.iter().map(scoreboard::terminal).collect();
     lines = lines.iter().flat_map(|text| text.lines().map(Into::into)).collect();
     lines.extend(changes(run));
+    lines.extend(one_sided(run, all));
     let shown: Vec<&Case> = if all { not_passing(run).collect() } else { worst(run).into_iter().collect() };
     for case in shown {
         lines.push(format!("Case {}:", plain(&case.name)));
@@ -53,7 +57,22 @@ pub(super) fn in_full(case: &Case) -> Vec<String> {
 }
 
 fn not_passing(run: &Run) -> impl DoubleEndedIterator<Item = &Case> {
-    run.cases.iter().filter(|case| case.verdict() != Verdict::Pass)
+    run.cases.iter().filter(|case| case.verdict() != Verdict::Pass && case.status.is_none())
+}
+
+/// A line that names the new cases, and one for the removed.
+fn one_sided(run: &Run, all: bool) -> impl Iterator<Item = String> {
+    [(CaseStatus::New, "New, with no recording yet"), (CaseStatus::Removed, "Removed, but still recorded")]
+        .into_iter()
+        .filter_map(move |(status, heading)| {
+            let cases = run.cases.iter().filter(|case| case.status == Some(status));
+            let mut names: Vec<String> = cases.map(|case| plain(&case.name)).collect();
+            if !all && names.len() > MOST_NAMES {
+                let more = format!("and {} more", names.len() - MOST_NAMES);
+                names.splice(MOST_NAMES.., [more]);
+            }
+            (!names.is_empty()).then(|| format!("{heading}: {}", names.join(", ")))
+        })
 }
 
 fn worst(run: &Run) -> Option<&Case> {
@@ -193,7 +212,11 @@ fn next_step(run: &Run) -> Option<String> {
         GateKind::Ceiling => "fix what the gate ceiling reports".into(),
         _ => format!("make the gate {} pass", plain(&gate.name)),
     };
-    let Some(case) = worst(run) else { return failed(&run.gates).next().map(of_gate) };
+    let Some(case) = worst(run) else {
+        let is_one_sided = run.cases.iter().any(|case| case.status.is_some());
+        let approval = is_one_sided.then(|| "have the suite's owner approve what is new or removed".into());
+        return failed(&run.gates).next().map(of_gate).or(approval);
+    };
     let gate = failed(&case.gates).next().filter(|_| case.verdict() == Verdict::Fail)?;
     if is_worse(run) && !run.baseline {
         return Some("undo your last change, which made it worse".into());

@@ -1,5 +1,7 @@
 //! `fidelis check`: every case and every gate, one verdict.
 
+use std::collections::BTreeSet;
+
 use super::verified;
 use crate::compare::{Options, Progress};
 use crate::error::{Error, Result};
@@ -11,8 +13,10 @@ use crate::suite::config::CaseSpec;
 use crate::suite::gates::ceiling::{self, Tolerance};
 use crate::suite::gates::command;
 use crate::suite::model::Suite;
+use crate::suite::protection::locked_files;
+use crate::suite::recordings::{CaseChanges, Pending};
 use crate::suite::run::cache::CachedCase;
-use crate::suite::run::{CheckOptions, journal, measure_all, stop_if_interrupted};
+use crate::suite::run::{CheckOptions, Servers, Session, journal, measure_all, stop_if_interrupted};
 use crate::suite::store::ceilings::{CaseCeilings, Ceilings};
 use crate::suite::store::{StateDir, checksums, history};
 
@@ -24,7 +28,9 @@ pub(crate) fn check(
     progress: Progress,
 ) -> Result<Run> {
     let ceilings = Ceilings::read(&suite.paths)?;
-    let session = verified::session(suite, render_context, options)?;
+    let mut session = verified::session(suite, render_context, options)?;
+    let (changes, unlisted) = case_changes(&session)?;
+    session.cases.retain(|spec| !changes.has(spec));
     let tolerance = Tolerance::of(&ceilings, &session.environment);
     let apply_ceilings = |case: &mut Case| {
         let recorded = ceilings.cases.get(&case.name);
@@ -35,10 +41,11 @@ pub(crate) fn check(
     };
     let mut cases = measure_all(&session, progress, apply_ceilings)?;
     let skipped = session.cases.len() - cases.len();
+    Pending::update(&session, &cases, &changes)?;
     let has_stopped = options.fail_fast && cases.iter().any(|case| case.verdict() != Verdict::Pass);
     let wants_orphans = options.baseline && options.cases.is_empty();
     let orphans = if wants_orphans { ceiling::orphans(&ceilings, |name| suite.is_visible(name)) } else { Vec::new() };
-    let total = suite.select(&options.cases)?.len() + orphans.len();
+    let total = suite.select(&options.cases)?.len() + orphans.len() + unlisted;
     let mut gates = Vec::new();
     // Command gates run last, so that one that measures time has the machine to itself.
     if !has_stopped {
@@ -50,6 +57,7 @@ pub(crate) fn check(
         gates.extend(suite.settings.gates.iter().filter(|_| !has_stopped).map(|gate| command::run(suite, gate, &[])));
     }
     stop_if_interrupted()?;
+    cases.extend(changes.cases());
     cases.sort_by(|a, b| a.name.cmp(&b.name));
     let mut run = Run { baseline: options.baseline, skipped, ..Run::new(RunKind::Check, cases, gates) };
     run.problems.extend(session.environment_warning(&run));
@@ -63,6 +71,38 @@ pub(crate) fn check(
         history::record(&suite.paths, &run, &history_note(options))?;
     }
     Ok(run.with_scoreboard())
+}
+
+/// The new and removed cases of this shard, and how many stories and pages are new in all shards together.
+fn case_changes(session: &Session) -> Result<(CaseChanges, usize)> {
+    let Session { suite, render_context, options, .. } = session;
+    let tables: BTreeSet<usize> = suite.select(&options.cases)?.iter().map(|spec| spec.table_index).collect();
+    let predicates: Vec<_> = options.cases.iter().map(|selector| CaseSpec::selected_by(selector)).collect();
+    let mut unlisted = 0;
+    let is_wanted = |spec: &CaseSpec| {
+        let is_selected = predicates.is_empty() || predicates.iter().any(|picks| picks(spec));
+        unlisted += usize::from(is_selected);
+        is_selected && options.shard.is_none_or(|shard| shard.index == 1)
+    };
+    let is_asked = |index| predicates.is_empty() || tables.contains(&index);
+    Ok((CaseChanges::find(suite, render_context, &session.cases, is_asked, is_wanted)?, unlisted))
+}
+
+/// Starts the servers of a suite that matches its lock.
+pub(crate) fn start_servers(suite: &Suite, render_context: &RenderContext) -> Result<Servers> {
+    if !suite.settings.servers.is_empty() {
+        locked_files::verify(suite, &locked_files::current(suite))?;
+    }
+    Servers::of(suite, render_context)
+}
+
+/// Whether a run has a case that `approve` could accept.
+pub(crate) fn can_approve(suite: &Suite, run: &Run) -> bool {
+    let has_changed = |case: &Case| {
+        suite.case(&case.name).is_some_and(CaseSpec::is_recorded)
+            && case.comparison.views.iter().any(|view| view.verdict == Verdict::Fail)
+    };
+    run.cases.iter().any(|case| case.status.is_some() || has_changed(case))
 }
 
 /// A warning if a case fails only by the strict tests, and the last check was made by a release that lacked them.

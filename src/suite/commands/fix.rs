@@ -34,7 +34,8 @@ pub(crate) fn fix(
     options: &CheckOptions,
     progress: Progress,
 ) -> Result<FixedSuite> {
-    let selected = verified::session(suite, render_context, options)?.cases;
+    let session = verified::session(suite, render_context, options)?;
+    let selected = &session.cases;
     let page = |spec| Some(Page { spec, candidate: local_page(spec)?, comparison: None });
     let mut pages: Vec<Page> = suite.visible_cases().filter_map(page).collect();
     let chosen: Vec<usize> =

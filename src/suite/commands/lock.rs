@@ -1,6 +1,6 @@
 //! `fidelis lock`: the owner accepts the suite as it is now.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -61,13 +61,26 @@ pub(crate) fn lock(suite: &mut Suite, render_context: &RenderContext, jobs: Opti
     Ok(report)
 }
 
+/// Locks the suite in `folder` as it is on disk now.
+pub(super) fn relock(
+    folder: &Path,
+    browser: Option<String>,
+    render_context: &RenderContext,
+    jobs: Option<usize>,
+) -> Result<()> {
+    let mut suite = Suite::open(folder)?;
+    suite.browser = browser;
+    lock(&mut suite, render_context, jobs).map(drop)
+}
+
 /// The files that a case's reference and fixtures load, found by drawing them.
 fn assets(suite: &Suite, render_context: &RenderContext, spec: &CaseSpec) -> Result<Vec<PathBuf>> {
     let mut options = Options { explain: false, accept_problems: true, ..suite.compare_options(spec) };
     options.render.widths = spec.extreme_widths();
     let fixtures = suite.fixtures(spec).map(|fixture| suite.paths.source(&fixture.candidate));
     let mut assets = Vec::new();
-    for source in fixtures.chain([spec.reference.clone()]) {
+    // A recording names its assets by their checksums.
+    for source in fixtures.chain([spec.reference.clone()]).filter(|source| !source.is_recording()) {
         // A frozen page is a folder that holds all that it loads.
         let is_unfrozen = source.path().is_some_and(|path| !path.join(FROZEN_MANIFEST).exists());
         let kind = match source.kind() {

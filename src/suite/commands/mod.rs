@@ -1,5 +1,6 @@
 //! What each suite command does, a module each. Their arguments and output are in `cli::suite`.
 
+pub(crate) mod approve;
 pub(crate) mod baseline;
 pub(crate) mod check;
 pub(crate) mod fix;
@@ -7,7 +8,9 @@ pub(crate) mod holdout;
 pub(crate) mod init;
 pub(crate) mod lock;
 pub(crate) mod merge;
+pub(crate) mod record;
 pub(crate) mod selftest;
+mod table_text;
 pub(crate) mod task;
 mod template;
 mod verified;

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::render::RenderContext;
 use crate::result::run::{Run, RunKind};
 use crate::suite::model::Suite;
-use crate::suite::run::{CheckOptions, Session};
+use crate::suite::run::{CheckOptions, Servers, Session};
 use crate::suite::selftest::{run_fixtures, sample_cases};
 
 /// Which references the self-test uses.
@@ -27,5 +27,8 @@ pub(crate) fn selftest(
     let selection = CheckOptions { cases: options.cases.clone(), jobs: options.jobs, ..CheckOptions::default() };
     let session = Session::new(suite, render_context, &selection)?;
     let specs = if options.cases.is_empty() { sample_cases(&session) } else { session.cases.clone() };
+    let needs_servers =
+        specs.iter().any(|spec| spec.reference.path().is_none() || suite.fixtures(spec).next().is_some());
+    let _servers = needs_servers.then(|| Servers::of(suite, render_context)).transpose()?;
     Ok(Run::new(RunKind::Selftest, run_fixtures(&session, &specs, progress)?, Vec::new()))
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::catalog::Entry;
 use super::css_rules::CssRules;
 use super::widths;
 use crate::compare::Options;
@@ -14,12 +15,15 @@ const FIXED_LAYOUT_EXTENSIONS: &[&str] =
     &["png", "jpg", "jpeg", "webp", "gif", "bmp", "tif", "tiff", "svg", "svgz", "pdf", "pptx", "odp", "docx"];
 
 /// A reference, its candidate or converter, and how they are compared.
+#[derive(Clone)]
 pub(crate) struct CaseSpec {
     pub name: String,
     /// The index of the `[[case]]` table that this case comes from.
     pub table_index: usize,
     /// Whether a glob found the reference.
     pub is_glob_match: bool,
+    /// The story or page that the case shows, if its table has a Storybook or a sitemap.
+    pub entry: Option<Entry>,
     pub reference: Source,
     /// Absent when a converter makes the candidate.
     pub candidate: Option<Source>,
@@ -51,6 +55,16 @@ impl CaseSpec {
             }
             _ => extension(&self.reference),
         }
+    }
+
+    /// Whether the reference is a recording of the candidate, which `approve` replaces.
+    pub(crate) fn is_recorded(&self) -> bool {
+        self.reference.is_recording() && self.candidate.is_some()
+    }
+
+    /// Whether that recording is yet to be made.
+    pub(crate) fn lacks_recording(&self) -> bool {
+        self.is_recorded() && self.reference.path().is_some_and(|path| !path.exists())
     }
 
     /// The narrowest and the widest fixed width. Empty if the sources bring their own widths.
@@ -85,9 +99,10 @@ pub(crate) fn may_be_page(candidate: &Source) -> bool {
     !FIXED_LAYOUT_EXTENSIONS.contains(&&*extension(candidate))
 }
 
-/// Whether both sides are web pages.
+/// Whether both sides are web pages that can be drawn at any width. A recording has only its own.
 pub(crate) fn is_live(reference: &Source, candidate: &Source, options: &Options) -> bool {
-    options.render.slides.is_none() && may_be_page(candidate) && matches!(reference.kind(), Ok(Kind::Page))
+    let is_page = !reference.is_recording() && matches!(reference.kind(), Ok(Kind::Page));
+    options.render.slides.is_none() && may_be_page(candidate) && is_page
 }
 
 fn extension(source: &Source) -> String {

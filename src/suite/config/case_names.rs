@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::render::Source;
+use crate::render::{RECORDING_SUFFIX, Source};
 
 /// Refuses a name that could not be a folder within `fidelis-out/`.
 pub(crate) fn validate_name(name: &str) -> Result<(), String> {
@@ -16,7 +16,8 @@ pub(crate) fn validate_name(name: &str) -> Result<(), String> {
 /// word of its path.
 pub(crate) fn default_name(reference: &Source) -> String {
     let text = reference.to_string();
-    let address = text.split(['?', '#']).next().filter(|_| reference.path().is_none()).unwrap_or(&text);
+    let text = text.strip_suffix(RECORDING_SUFFIX).unwrap_or(&text);
+    let address = text.split(['?', '#']).next().filter(|_| reference.path().is_none()).unwrap_or(text);
     let stems = address.rsplit('/').map(|part| Path::new(part).file_stem().unwrap_or_default().to_string_lossy());
     let mut words = stems.map(|stem| stem.replace(|c: char| !c.is_alphanumeric() && c != '_', "-"));
     let word = words.find(|word| word.contains(char::is_alphabetic) && word != "index");

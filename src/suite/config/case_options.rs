@@ -59,6 +59,14 @@ pub(crate) struct CaseOptions {
     pub headers: Option<BTreeMap<String, String>>,
     /// Cookies for a page's own origin, by name.
     pub cookies: Option<BTreeMap<String, String>>,
+    /// What a visitor does before a page is captured, such as `["click #menu"]`.
+    pub steps: Option<Vec<String>>,
+    /// Whether pages are drawn as on a phone: with touch, and by their viewport tag.
+    pub mobile: Option<bool>,
+    /// A file of cookies and local storage in Playwright's format.
+    pub storage_state: Option<PathBuf>,
+    /// Whether to accept any TLS certificate, such as a self-signed one.
+    pub insecure: Option<bool>,
     /// Whether to block every other host, and take remote documents from the cache.
     pub offline: Option<bool>,
     /// Seconds allowed for one view; 30 by default.
@@ -102,6 +110,10 @@ impl CaseOptions {
         set(&mut render.dark, given.dark);
         set(&mut render.headers, given.headers.map(Vec::from_iter));
         set(&mut render.cookies, given.cookies.map(Vec::from_iter));
+        set(&mut render.steps, given.steps);
+        set(&mut render.mobile, given.mobile);
+        set(&mut render.storage_state, given.storage_state.map(|path| paths.shown(path)));
+        set(&mut render.insecure, given.insecure);
         set(&mut render.offline, given.offline);
         set(&mut render.timeout, given.timeout.map(|seconds| seconds.0));
         set(&mut render.pages, given.pages.map(|pages| pages.0));

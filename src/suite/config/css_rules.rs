@@ -65,6 +65,10 @@ impl CssRules {
     /// The table with its defaults commented out, for a new `fidelis.toml`.
     pub(crate) const TEMPLATE: &str = include_str!("css_rules.toml");
 
+    pub(super) fn disabled() -> Self {
+        Self { enabled: false, ..Self::default() }
+    }
+
     pub(crate) fn extra_breakpoints(&self) -> Option<u32> {
         self.extra_breakpoints.or(DEFAULT_EXTRA_BREAKPOINTS)
     }

@@ -6,14 +6,17 @@ use std::time::Duration;
 
 use super::case::{CaseSpec, is_live};
 use super::case_names::{default_name, validate_name};
+use super::catalog::{Catalog, Entry, Listing};
+use super::css_rules::CssRules;
 use super::file::SettingsFile;
 use super::settings::{CaseTable, Settings};
+use super::states::with_states;
 use super::suggest::suggestion;
-use super::widths::DEFAULT_PAGE_WIDTHS;
+use super::widths::{DEFAULT_PAGE_WIDTHS, RECORDED_WIDTHS};
 use super::{converter_command, holdout_split};
-use crate::compare::{Options, lists};
-use crate::error::Result;
-use crate::render::Source;
+use crate::compare::lists;
+use crate::error::{Error, Result};
+use crate::render::{RECORDING_SUFFIX, Source};
 use crate::suite::layout::{HOLDOUT, SuitePaths, glob};
 
 /// One held-back width for each fifth of the range, from phones to desktops.
@@ -50,7 +53,21 @@ pub(crate) fn expand_cases(settings: &Settings, paths: &SuitePaths, file: &Setti
     let mut specs = BTreeMap::<String, CaseSpec>::new();
     for index in listed.into_iter().chain(globs) {
         let locate = |error: KeyError| file.error_at_key(("case", index), error.key, error.message);
-        for spec in expand_table(settings, index, paths).map_err(locate)? {
+        let table = &settings.cases[index];
+        let mut expanded = Vec::new();
+        if Catalog::of(table, paths).is_none() {
+            expanded = expand_table(settings, index, paths).map_err(locate)?;
+        } else if [&table.storybook, &table.sitemap, &table.candidate].into_iter().flatten().count() > 1
+            || table.converter.is_some()
+        {
+            let message = "give only one of `storybook`, `sitemap`, `candidate` and `converter`";
+            return Err(locate(KeyError::new("candidate", message)));
+        } else {
+            for (name, link) in Listing::read(table, paths)?.cases {
+                expanded.extend(expand_entry(settings, index, paths, Entry { name, link }).map_err(locate)?);
+            }
+        }
+        for spec in expanded {
             match specs.get(&spec.name) {
                 None => drop(specs.insert(spec.name.clone(), spec)),
                 Some(first) if first.reference == spec.reference && spec.is_glob_match && !first.is_glob_match => {}
@@ -79,6 +96,38 @@ fn validate_fixtures(settings: &Settings, specs: &[CaseSpec], file: &SettingsFil
     Ok(())
 }
 
+/// The cases of a story or page of the `[[case]]` table with this index, whether it has been recorded or not.
+pub(crate) fn entry_cases(
+    settings: &Settings,
+    index: usize,
+    paths: &SuitePaths,
+    entry: Entry,
+) -> Result<Vec<CaseSpec>> {
+    expand_entry(settings, index, paths, entry).map_err(|error| Error::Usage(error.message))
+}
+
+fn expand_entry(
+    settings: &Settings,
+    index: usize,
+    paths: &SuitePaths,
+    entry: Entry,
+) -> Result<Vec<CaseSpec>, KeyError> {
+    let table = &settings.cases[index];
+    let excluded = excluded(table)?.iter().any(|excluded| excluded.is_match(&entry.name));
+    let Some(catalog) = Catalog::of(table, paths).filter(|_| !excluded) else { return Ok(Vec::new()) };
+    let prefix = table.name.clone().unwrap_or_else(|| default_name(&Source::from(&table.reference)));
+    let found =
+        glob::Match { path: format!("{}/{}{RECORDING_SUFFIX}", table.reference, entry.name), name: entry.name.clone() };
+    let mut spec = case_spec(settings, index, paths, &found, format!("{prefix}/{}", entry.name), false)?;
+    spec.options.render.root = spec.options.render.root.or(catalog.folder().filter(|folder| folder.is_dir()));
+    let spec = CaseSpec { candidate: Some(catalog.source_at(&entry.link)), entry: Some(entry), ..spec };
+    with_states(spec, &table.states).map_err(|message| KeyError::new("state", message))
+}
+
+fn excluded(table: &CaseTable) -> Result<Vec<globset::GlobMatcher>, KeyError> {
+    table.exclude.iter().map(|text| glob::matcher(text).map_err(|message| KeyError::new("exclude", message))).collect()
+}
+
 fn expand_table(settings: &Settings, index: usize, paths: &SuitePaths) -> Result<Vec<CaseSpec>, KeyError> {
     let table = &settings.cases[index];
     let at = |key: &'static str| move |message: String| KeyError::new(key, message);
@@ -91,13 +140,13 @@ fn expand_table(settings: &Settings, index: usize, paths: &SuitePaths) -> Result
     if !glob::is_glob(&table.reference, &paths.root) {
         let found = glob::Match { path: table.reference.clone(), name: default_name(&Source::from(&table.reference)) };
         let name = table.name.clone().unwrap_or(found.name.clone());
-        return Ok(vec![case_spec(settings, index, paths, &found, name, false)?]);
+        return with_states(case_spec(settings, index, paths, &found, name, false)?, &table.states)
+            .map_err(at("state"));
     }
     if table.candidate.as_ref().is_some_and(|path| !path.contains("{name}") && !path.contains("{stem}")) {
         return Err(KeyError::new("candidate", "each match needs a candidate of its own; put {name} in the path"));
     }
-    let excluded: Vec<_> =
-        table.exclude.iter().map(|text| glob::matcher(text)).collect::<Result<_, _>>().map_err(at("exclude"))?;
+    let excluded = excluded(table)?;
     let mut matches = glob::find(&table.reference, &paths.root).map_err(at("reference"))?;
     matches.retain(|found| !excluded.iter().any(|excluded| excluded.is_match(&found.path)));
     if matches.is_empty() {
@@ -107,9 +156,10 @@ fn expand_table(settings: &Settings, index: usize, paths: &SuitePaths) -> Result
     let spec = |found: &glob::Match| {
         let name = table.name.as_ref().map_or(found.name.clone(), |prefix| format!("{prefix}/{}", found.name));
         let is_held_by_split = holdout_split::is_held_back(settings.holdout.seed, &found.name, settings.holdout.share);
-        case_spec(settings, index, paths, found, name, is_held_by_split)
+        with_states(case_spec(settings, index, paths, found, name, is_held_by_split)?, &table.states)
+            .map_err(at("state"))
     };
-    matches.iter().map(spec).collect()
+    Ok(matches.iter().map(spec).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
 }
 
 fn case_spec(
@@ -133,12 +183,14 @@ fn case_spec(
             "the candidate is the reference itself; name the file that is to be built",
         ));
     }
-    let mut options = Options::default();
-    options.render.password = std::env::var("FIDELIS_PASSWORD").ok();
-    defaults.apply(&mut options, paths);
-    own.apply(&mut options, paths);
+    let mut options = settings.options_of(index, paths);
     let is_live = candidate.as_ref().is_some_and(|candidate| is_live(&reference, candidate, &options));
-    options.render.widths = fixed_widths(table, settings, is_live);
+    options.render.widths = fixed_widths(table, settings, is_live, reference.is_recording());
+    // A recorded page is its owner's own application, which nobody has fitted to the check.
+    let default_rules = match reference.is_recording() {
+        true => Some(CssRules::disabled()),
+        false => defaults.css.clone(),
+    };
     options.validate().map_err(|error| KeyError::new(key_named_in(&error.to_string()), error.to_string()))?;
     let is_in_holdout_folder =
         paths.absolute_source(&reference).is_some_and(|path| path.starts_with(paths.root.join(HOLDOUT)));
@@ -148,10 +200,11 @@ fn case_spec(
         name: if is_in_holdout_folder { format!("{HOLDOUT}/{name}") } else { name },
         table_index: index,
         is_glob_match: found.path != table.reference,
+        entry: None,
         reference,
         candidate,
         options,
-        css_rules: own.css.as_ref().or(defaults.css.as_ref()).cloned().unwrap_or_default(),
+        css_rules: own.css.clone().or(default_rules).unwrap_or_default(),
         tags: table.tags.clone(),
         is_live,
         is_probed: is_live && own.probe.or(defaults.probe).unwrap_or(true),
@@ -164,18 +217,25 @@ fn case_spec(
 }
 
 /// Top-level widths apply only to web pages: other sources bring their own.
-fn fixed_widths(table: &CaseTable, settings: &Settings, is_live: bool) -> Vec<u32> {
+fn fixed_widths(table: &CaseTable, settings: &Settings, is_live: bool, is_recording: bool) -> Vec<u32> {
     match (&table.options.widths, &settings.defaults.widths) {
         (Some(widths), _) => widths.0.clone(),
-        (None, Some(widths)) if is_live => widths.0.clone(),
+        (None, Some(widths)) if is_live || is_recording => widths.0.clone(),
+        (None, None) if is_recording => RECORDED_WIDTHS.into(),
         (None, None) if is_live => lists::parse_widths(DEFAULT_PAGE_WIDTHS).unwrap_or_default(),
         _ => Vec::new(),
     }
 }
 
-/// The key of the settings that an error of [`Options::validate`] is about.
+/// The key of the settings that an error of `Options::validate` is about.
 fn key_named_in(message: &str) -> &'static str {
-    let keys =
-        [("threshold", "threshold"), ("shift", "shift"), ("width", "widths"), ("height", "height"), ("scale", "scale")];
+    let keys = [
+        ("step", "steps"),
+        ("threshold", "threshold"),
+        ("shift", "shift"),
+        ("width", "widths"),
+        ("height", "height"),
+        ("scale", "scale"),
+    ];
     keys.iter().find(|(word, _)| message.contains(word)).map_or("fonts", |(_, key)| key)
 }

@@ -35,6 +35,10 @@ pub(crate) struct SettingsFile {
 impl SettingsFile {
     pub(crate) fn read(path: PathBuf) -> Result<Self> {
         let text = files::read_text(&path)?;
+        Self::new(path, text)
+    }
+
+    pub(crate) fn new(path: PathBuf, text: String) -> Result<Self> {
         if text.len() > MAX_SETTINGS_BYTES {
             let cause = format!("past the limit of {} MiB; name many cases with one glob", MAX_SETTINGS_BYTES >> 20);
             return Err(Error::input(path.display(), cause));

@@ -6,6 +6,8 @@ use serde::Deserialize;
 use super::builtin_fixtures::BuiltinFixture;
 use super::case_options::CaseOptions;
 use super::values::{Command, Pattern, Seconds};
+use crate::compare::Options;
+use crate::suite::layout::SuitePaths;
 
 /// A suite's settings. Paths are relative to the suite's folder.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -22,6 +24,9 @@ pub(crate) struct Settings {
     /// The cases. A table with a glob stands for many.
     #[serde(rename = "case")]
     pub cases: Vec<CaseTable>,
+    /// Servers that run while cases are drawn.
+    #[serde(rename = "server")]
+    pub servers: Vec<ServerTable>,
     /// Commands that must succeed, run once for the whole suite.
     #[serde(rename = "gate")]
     pub gates: Vec<GateTable>,
@@ -36,18 +41,33 @@ pub(crate) struct Settings {
     _loop: Option<toml::Table>,
 }
 
+impl Settings {
+    /// The options of the `[[case]]` table with this index, without its widths.
+    pub(in crate::suite) fn options_of(&self, index: usize, paths: &SuitePaths) -> Options {
+        let mut options = Options::default();
+        options.render.password = std::env::var("FIDELIS_PASSWORD").ok();
+        self.defaults.apply(&mut options, paths);
+        self.cases[index].options.apply(&mut options, paths);
+        options
+    }
+}
+
 /// One case or, if the reference is a glob, one case for each match.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 pub(crate) struct CaseTable {
     /// By default the reference's file name. With a glob, a prefix for the name of each match.
     pub name: Option<String>,
-    /// The right answer: a path, a glob or a URL. A case whose reference lies in `holdout/` is held back.
+    /// The right answer: a path, a glob or a URL. With `storybook` or `sitemap`, the folder of the recordings. A case whose reference lies in `holdout/` is held back.
     pub reference: String,
-    /// Globs of paths that the reference's glob leaves out.
+    /// Globs of paths that the reference's glob leaves out, or of the names of stories and pages to leave out.
     #[serde(default)]
     pub exclude: Vec<String>,
     /// The attempt: a path or a URL. `{name}` is what the glob matched, and `{stem}` is the same without its extension.
     pub candidate: Option<String>,
+    /// In place of a candidate, the folder of a built Storybook or the URL of a running one. Each story is a case.
+    pub storybook: Option<String>,
+    /// In place of a candidate, the path or URL of a sitemap. Each page is a case.
+    pub sitemap: Option<String>,
     /// In place of a candidate, the program and arguments that read `{input}` and write the candidate to `{output}`.
     pub converter: Option<Vec<String>>,
     /// Globs of all the files that the converter consists of. While these and the reference stay the same, the converter is not run again.
@@ -64,8 +84,35 @@ pub(crate) struct CaseTable {
     /// Commands that must succeed for this case. They get its name in `FIDELIS_CASE` and its candidate in `FIDELIS_CANDIDATE`.
     #[serde(default, rename = "gate")]
     pub gates: Vec<GateTable>,
+    /// Further cases that show the same page after more steps.
+    #[serde(default, rename = "state")]
+    pub states: Vec<StateTable>,
     #[serde(flatten)]
     pub options: CaseOptions,
+}
+
+/// A state of a page. Its case is named `CASE@STATE`.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(crate) struct StateTable {
+    pub name: String,
+    /// What a visitor does after the case's own steps, such as `["click #menu"]`.
+    pub steps: Vec<String>,
+}
+
+/// A server that is started before any case is drawn, and stopped afterwards.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(crate) struct ServerTable {
+    /// A line for the shell, or a program and its arguments.
+    pub command: Command,
+    /// An address that answers once the server is ready.
+    pub url: String,
+    /// The folder in which the command runs; the suite's by default.
+    pub folder: Option<String>,
+    /// Seconds that the server may take to answer; 120 by default.
+    pub timeout: Option<Seconds>,
+    /// Whether a server that already listens at the address is used. By default that is an error, as it may serve other code.
+    #[serde(default)]
+    pub reuse: bool,
 }
 
 /// A command that must exit with 0, and may have to print a number within limits.

@@ -6,7 +6,7 @@ mod paths;
 mod walk;
 
 pub(super) use names::{
-    BASELINES, CORPUS, HOLDOUT, LOCK_FILE, MATERIALS, SCREENSHOTS, SETTINGS_FILE, STATE, TASK_FILE,
+    BASELINES, CORPUS, HOLDOUT, LOCK_FILE, MATERIALS, RECORDINGS, SCREENSHOTS, SETTINGS_FILE, STATE, TASK_FILE,
 };
 pub(crate) use names::{DISPUTE_FILE, OUT};
 pub(super) use paths::{SuitePaths, normalize, relative};

@@ -11,6 +11,8 @@ pub(crate) const DISPUTE_FILE: &str = "DISPUTE.md";
 
 /// The references.
 pub(crate) const CORPUS: &str = "corpus";
+/// The references that `record` and `approve` write.
+pub(crate) const RECORDINGS: &str = "recordings";
 /// The references and widths that the check does not show.
 pub(crate) const HOLDOUT: &str = "holdout";
 /// The recorded ceilings.

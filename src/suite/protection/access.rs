@@ -44,7 +44,8 @@ impl AccessPolicy {
         };
         let own = [SETTINGS_FILE, LOCK_FILE, TASK_FILE, BASELINES, MATERIALS, CORPUS].map(|name| root.join(name));
         let references = cases.iter().flat_map(CaseSpec::reference_paths);
-        let mut protected = restrictable(locked_paths(suite).chain(own).chain(references).collect());
+        let mut protected =
+            restrictable(locked_paths(suite).chain(own).chain(references).chain(suite.recordings_folder()).collect());
         protected.dedup_by(|path, folder| path.starts_with(folder));
         let origins = cases.iter().filter_map(|spec| suite.origin(spec));
         let sources = cases.iter().map(|spec| spec.reference.clone()).chain(origins);
@@ -61,6 +62,7 @@ impl AccessPolicy {
 
 fn secret_paths(suite: &Suite) -> Vec<PathBuf> {
     let mut secret = vec![suite.root.join(HOLDOUT), suite.root.join(STATE), signing::key_path()];
+    secret.extend(suite.recordings_folder());
     for spec in &suite.cases {
         // A converter must read its input, and screenshots and documents are what a builder works from.
         let is_secret = !spec.is_visible || spec.candidate.is_some() && spec.has_markup_reference();

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::suite::config::CaseSpec;
+use crate::suite::config::{CaseSpec, Listing};
 use crate::suite::layout::{HOLDOUT, LOCK_FILE, SETTINGS_FILE, files_below, glob};
 use crate::suite::model::Suite;
 use crate::suite::store::checksums::{self, Checksums};
@@ -45,7 +45,9 @@ pub(crate) fn current_with(suite: &Suite, assets: impl IntoIterator<Item = PathB
     };
     let fixtures = settings.fixtures.iter().map(|fixture| root.join(&fixture.candidate));
     let fonts: BTreeSet<PathBuf> = cases.iter().flat_map(|spec| spec.options.render.fonts.clone()).collect();
-    let named = references(false).chain(fixtures).chain(fonts).chain(glob::files(&settings.protect, root));
+    let listings = suite.catalogs().map(|(index, _)| Listing::path(&settings.cases[index], paths));
+    let named =
+        references(false).chain(fixtures).chain(fonts).chain(listings).chain(glob::files(&settings.protect, root));
     let editable = editable_paths(suite);
     let files_of = |named: &mut dyn Iterator<Item = PathBuf>| -> BTreeSet<PathBuf> {
         let files = named.flat_map(|path| files_below(&paths.absolute(&path)));

@@ -12,10 +12,12 @@ pub(super) mod journal;
 pub(super) mod measure;
 mod options;
 mod probes;
+mod servers;
 mod session;
 mod surveys;
 mod views;
 
 pub(super) use batch::measure_all;
 pub(crate) use options::CheckOptions;
+pub(crate) use servers::Servers;
 pub(super) use session::{Session, stop_if_interrupted};

@@ -27,6 +27,8 @@ pub(crate) struct CheckOptions {
     pub trials: Option<u32>,
     /// Whether the run goes into the history.
     pub record: bool,
+    /// Whether the pages of recorded cases that fail are kept, so that `approve` can accept them.
+    pub keep_drafts: bool,
 }
 
 /// How one case is measured.

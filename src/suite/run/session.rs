@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{LazyLock, OnceLock};
 
 use super::options::CheckOptions;
+use super::servers::Servers;
 use crate::error::{Error, Result};
 use crate::process::interrupt;
 use crate::render::RenderContext;
@@ -36,6 +37,8 @@ pub(crate) struct Session<'a> {
     pub cases: Vec<&'a CaseSpec>,
     /// Identifies the executable, the machine and the settings, on which every cached result depends.
     pub cache_key: String,
+    /// They run until the session ends.
+    pub servers: Servers,
     /// For each `[[case]]` table, a checksum of its `converter_files`.
     converter_checksums: Vec<OnceLock<Option<String>>>,
 }
@@ -51,8 +54,19 @@ impl<'a> Session<'a> {
         }
         let cache_key = format!("{} {} {:?}", *BUILD_ID, environment.digest(), files.get(SETTINGS_FILE));
         let converter_checksums = vec![OnceLock::new(); suite.settings.cases.len()];
-        let state = StateDir::open(&suite.paths)?;
-        Ok(Self { suite, state, environment, render_context, options, files, cases, cache_key, converter_checksums })
+        let (state, servers) = (StateDir::open(&suite.paths)?, Servers::default());
+        Ok(Self {
+            suite,
+            state,
+            environment,
+            render_context,
+            options,
+            files,
+            cases,
+            cache_key,
+            servers,
+            converter_checksums,
+        })
     }
 
     /// A warning, if the browser or the fonts are not those of the lock.

@@ -35,7 +35,8 @@ impl Surveys {
     ) -> Result<Self> {
         let sample = [widths.first(), widths.get(widths.len() / 2), widths.last()];
         let widths = Vec::from_iter(BTreeSet::from(sample.map(|width| width.copied().unwrap_or(FALLBACK_WIDTH))));
-        let reference = Some(&spec.reference).filter(|source| matches!(source.kind(), Ok(Kind::Page)));
+        let reference =
+            Some(&spec.reference).filter(|source| !source.is_recording() && matches!(source.kind(), Ok(Kind::Page)));
         let sides = Vec::from_iter([candidate].into_iter().chain(reference));
         let survey = |side: &&Source| session.render_context.survey(side, options, &widths);
         let mut taken = parallel::map(&sides, Some(sides.len()), survey)?.into_iter();

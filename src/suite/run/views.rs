@@ -57,7 +57,12 @@ pub(super) fn measure(
     if is_probed && !wanted.fail_fast && wanted.out.is_some() {
         case.failing = comparer.failing(views);
     }
-    if is_page && !spec.is_live && !wanted.holdout && !wanted.fail_fast && views.iter().all(|view| view.page.is_none())
+    let has_screenshots = !spec.is_live && !spec.reference.is_recording();
+    if is_page
+        && has_screenshots
+        && !wanted.holdout
+        && !wanted.fail_fast
+        && views.iter().all(|view| view.page.is_none())
     {
         case.unverified = probes::unverified(views);
     }

@@ -107,8 +107,10 @@ impl<'a> Bench<'a> {
         let (reference, is_page) = (&spec.reference, spec.reference.kind()? == Kind::Page);
         options.render.widths = spec.extreme_widths().pop().or(is_page.then_some(FALLBACK_WIDTH)).into_iter().collect();
         options.cache = Some(cache.into());
-        let picture = opaque(compare::draw(render_context, reference, &options)?.0);
-        Ok(Self { render_context, reference, is_page, options, picture })
+        let (picture, layout) = compare::draw(render_context, reference, &options)?;
+        // A recording of pixels has no elements to change.
+        let is_page = is_page && (layout.is_some() || !reference.is_recording());
+        Ok(Self { render_context, reference, is_page, options, picture: opaque(picture) })
     }
 
     fn twice(&self, spec: &CaseSpec) -> Result<Trial> {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::builtin;
 use super::grading::{Trial, graded};
-use crate::compare::Progress;
+use crate::compare::{Options, Progress};
 use crate::error::{Error, Result};
 use crate::result::Verdict;
 use crate::result::run::{Case, Fixture};
@@ -54,12 +54,20 @@ pub(crate) fn require_pass(session: &Session) -> Result<()> {
 pub(crate) fn sample_cases<'a>(session: &Session<'a>) -> Vec<&'a CaseSpec> {
     let tables: BTreeSet<usize> = session.cases.iter().map(|spec| spec.table_index).collect();
     let mut taken = BTreeMap::<_, usize>::new();
+    let mut tried_settings = BTreeSet::new();
     let mut is_among_first = |spec: &CaseSpec| {
+        // Each recording was drawn again when it was made, so one stands for all that are judged alike.
+        if spec.is_recorded() {
+            let Options { threshold, shift, rule, first_screen, render, .. } = &spec.options;
+            let settings =
+                (threshold, shift, rule, first_screen, &render.ignore, &render.ignore_selectors, &render.css);
+            return tried_settings.insert(format!("{settings:?}"));
+        }
         let format = spec.reference.path().and_then(|path| path.extension()).map(|end| end.to_ascii_lowercase());
         *taken.entry((spec.table_index, format)).and_modify(|taken| *taken += 1).or_insert(1) <= SAMPLE_SIZE
     };
     let suite = session.suite;
-    let specs = suite.visible_cases().filter(|spec| tables.contains(&spec.table_index));
+    let specs = suite.visible_cases().filter(|spec| tables.contains(&spec.table_index) && !spec.lacks_recording());
     specs.filter(|spec| is_among_first(spec) || suite.fixtures(spec).next().is_some()).collect()
 }
 

@@ -16,7 +16,7 @@ use crate::render::{RenderContext, Source};
 use crate::report::text::{percent, plain};
 use crate::result::{Rect, Verdict, View};
 use crate::suite::commands::fix::{self, FixedSuite};
-use crate::suite::{AccessPolicy, CheckOptions, Suite, case_sources};
+use crate::suite::{AccessPolicy, CheckOptions, Suite, case_sources, start_servers};
 use crate::{files, report};
 
 /// How much of a view is shown when there is neither a region nor a finding to look at, in CSS pixels.
@@ -152,7 +152,9 @@ impl Tools {
         let region = region.map(|region| region.parse::<Rect>()).transpose().map_err(Error::Usage)?;
 
         let shown = self.shown_view(&case, width, page)?;
-        let (reference, candidate, mut options) = case_sources(&Suite::open(self.root())?, case.as_deref())?;
+        let suite = Suite::open(self.root())?;
+        let (reference, candidate, mut options) = case_sources(&suite, case.as_deref())?;
+        let _servers = start_servers(&suite, &self.render_context)?;
         options.render.widths = vec![shown.width];
         options.render.pages = shown.page.iter().map(|page| *page..=*page).collect();
         let top = Rect { x: 0, y: 0, width: shown.width, height: TOP_OF_VIEW };

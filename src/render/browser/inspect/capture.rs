@@ -88,6 +88,8 @@ pub(crate) fn capture_area(visit: &Visit, part: usize) -> Option<Rect> {
         None => Some(scrollable_area(visit.viewport, &visit.status)),
     }
     .filter(|area| !area.is_empty())
+    // The element may be one that the step was to open.
+    .or(visit.failed_step.as_ref().map(|_| scrollable_area(visit.viewport, &visit.status)))
 }
 
 /// All that a person can scroll to, measured from the viewport's corner. A page that is written from the right scrolls
@@ -139,7 +141,7 @@ fn add_far_frames(visit: &mut Visit, picture: &mut Picture, area: Rect) -> Brows
         let device = |length: i32| (length as f32 * scale).round() as i32;
         picture.paste(&screenshot(visit, shown)?, device(shown.x - area.x), device(shown.y - area.y));
     }
-    if frames.is_empty() { Ok(()) } else { visit.tab.call_script("peek", json!([0])) }
+    if frames.is_empty() { Ok(()) } else { visit.tab.call_script("peek", json!([])) }
 }
 
 pub(crate) fn screenshot(visit: &mut Visit, area: Rect) -> BrowserResult<Picture> {

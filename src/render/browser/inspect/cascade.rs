@@ -1,10 +1,14 @@
 //! Finds the declaration that gives an element a property, and where it was written.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 
+use super::sheet_origin;
 use crate::render::browser::session::Visit;
 use crate::render::chromium::{BrowserResult, text};
 use crate::render::layout::Element;
+use crate::render::source_map::SourceMap;
 use crate::result::Declaration;
 
 /// Properties that an element takes from its parent unless it has its own, by the start of their names.
@@ -35,14 +39,31 @@ pub(crate) fn matched_styles(visit: &mut Visit, element: &Element) -> BrowserRes
     visit.tab.call("CSS.getMatchedStylesForNode", json!({ "nodeId": nodes["nodeIds"][0] }))
 }
 
+/// The source maps of a document's sheets, as far as they have been looked for, by the id of the sheet.
+pub(crate) type SourceMaps = HashMap<String, Option<SourceMap>>;
+
 /// The winner for a property among an element's [`matched_styles`].
-pub(crate) fn declaration(visit: &Visit, matched: &Value, property: &str) -> Option<Declaration> {
+pub(crate) fn declaration(
+    visit: &mut Visit,
+    maps: &mut SourceMaps,
+    matched: &Value,
+    property: &str,
+) -> Option<Declaration> {
     let Candidate { property, style, rule } = winner(matched, property)?;
     let written = property["text"].as_str().map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
     let written = written.unwrap_or_else(|| format!("{}: {}", text(&property["name"]), text(&property["value"])));
-    let line_within = property["range"]["startLine"].as_u64().unwrap_or_default() as u32;
+    let [line_within, column] =
+        ["startLine", "startColumn"].map(|name| property["range"][name].as_u64().unwrap_or_default() as u32);
     let sheet = visit.tab.page.sheets.iter().find(|sheet| sheet["styleSheetId"] == style["styleSheetId"]);
-    let (file, first_line) = match sheet.filter(|_| rule.is_some()) {
+    let sheet = sheet.filter(|_| rule.is_some()).cloned();
+    let authored = sheet.as_ref().and_then(|sheet| {
+        let map = maps.entry(text(&sheet["styleSheetId"]).into()).or_insert_with(|| {
+            let origin = sheet_origin::of_header(visit, sheet);
+            sheet_origin::source_map(visit, &origin)
+        });
+        map.as_ref()?.locate(line_within, column)
+    });
+    let (file, first_line) = match &sheet {
         Some(sheet) if sheet["isConstructed"] == true => ("a script or --css".into(), 1),
         Some(sheet) => place_of_sheet(visit, sheet),
         None => {
@@ -50,13 +71,14 @@ pub(crate) fn declaration(visit: &Visit, matched: &Value, property: &str) -> Opt
             (visit.page.site.name(&visit.tab.page.url), line_of_attribute(&markup, text(&style["cssText"])))
         }
     };
+    let (file, line) = authored.unwrap_or((file, first_line + line_within));
     let queries: Vec<&str> =
         rule.iter().flat_map(|rule| list(&rule["media"])).map(|media| text(&media["text"])).rev().collect();
     Some(Declaration {
         selector: rule.map_or("style attribute", |rule| text(&rule["selectorList"]["text"])).into(),
         text: written.trim_end_matches([';', ' ']).into(),
         file,
-        line: first_line + line_within,
+        line,
         media: Some(queries.join(" and ")).filter(|media| !media.is_empty()),
     })
 }

@@ -6,5 +6,6 @@ pub(crate) mod inventory;
 pub(crate) mod page_audit;
 pub(crate) mod problems;
 mod selector;
+pub(crate) mod sheet_origin;
 pub(crate) mod snapshot;
 mod visible;

@@ -1,5 +1,6 @@
 //! Turns a page's failed requests, fonts and pictures into problems.
 
+use crate::render::browser::net::recording::{NOT_RECORDED, RECORD_AGAIN};
 use crate::render::browser::net::{TrackedRequest, Usage, is_same_page, route_in_fragment, without_query};
 use crate::render::browser::session::{FailedFont, Visit};
 use crate::render::fonts;
@@ -22,19 +23,27 @@ pub(crate) fn page_problems(visit: &Visit) -> Vec<Problem> {
     let mut problems: Vec<Problem> = issues.failed_fonts.iter().map(|font| font_problem(visit, font)).collect();
     problems.extend(issues.broken_pictures.iter().map(|url| picture_problem(visit, url)));
     problems.extend(visit.tab.traffic.requests.iter().filter_map(|request| request_problem(visit, request)));
+    // What a page lacked when it was recorded was accepted then.
+    let is_unrecorded = |request: &TrackedRequest| request.failure.as_deref() == Some(NOT_RECORDED);
+    if visit.page.site.recording().is_some() && !visit.tab.traffic.requests.iter().any(is_unrecorded) {
+        problems.clear();
+    }
     problems.extend(issues.lacking_fonts.iter().map(|family| fonts::lacking(side, family)));
     problems.extend(issues.lacks_characters.then(|| fonts::lacking_characters(side)));
     problems.extend(warnings(visit).into_iter().map(|(kind, message)| Problem::warning(side, kind, message)));
     problems.sort_by(|a, b| (a.severity, a.kind, &a.message).cmp(&(b.severity, b.kind, &b.message)));
     problems.dedup();
-    problems.splice(0..0, redirect_problem(visit));
+    let failed_step = visit.failed_step.as_ref().map(|failure| Problem::spoiling(side, ProblemKind::Step, failure));
+    problems.splice(0..0, redirect_problem(visit).into_iter().chain(failed_step));
     problems
 }
 
 /// Two addresses that both lead to a login form would otherwise compare as identical.
 fn redirect_problem(visit: &Visit) -> Option<Problem> {
     let (site, side, shown) = (&visit.page.site, visit.page.setting.side, &visit.status.url);
-    if is_same_page(site.url.as_str(), shown) {
+    // Steps may lead away from the page, or sign in and lead back to it.
+    let has_landed = !visit.page.steps.is_empty() && is_same_page(site.url.as_str(), &visit.landing_url);
+    if has_landed || is_same_page(site.url.as_str(), shown) {
         return None;
     }
     let target = site.id(without_query(shown)) + route_in_fragment(shown);
@@ -44,7 +53,7 @@ fn redirect_problem(visit: &Visit) -> Option<Problem> {
     Some(match is_intended {
         true => Problem::warning(side, ProblemKind::Redirect, message),
         false => {
-            let advice = "give that address if it is the page that you mean, or sign in with --cookie or --header";
+            let advice = "give that address if it is the page that you mean, or sign in with --storage-state, --cookie or --header";
             Problem::spoiling(side, ProblemKind::Redirect, format!("{message}; {advice}")).about(&target)
         }
     })
@@ -106,6 +115,17 @@ fn warnings(visit: &Visit) -> Vec<(ProblemKind, String)> {
     if status.is_endless {
         let message = "the page grows whenever it is scrolled to its end, so only its start is compared";
         warnings.push((ProblemKind::Unsettled, message.into()));
+    }
+    if status.lacks_viewport_tag {
+        let message = "the page has no viewport tag, so a phone shows it zoomed out; \
+            add <meta name=\"viewport\" content=\"width=device-width\">";
+        warnings.push((ProblemKind::Size, message.into()));
+    }
+    if let Some(recording) = visit.page.site.recording().filter(|recording| !recording.has_width(visit.viewport.width))
+    {
+        let message =
+            format!("{}, so other widths are drawn from the nearest; {RECORD_AGAIN}", recording.describe_widths());
+        warnings.push((ProblemKind::Size, message));
     }
     for selector in &status.unmatched_ignores {
         warnings.push((ProblemKind::Selector, format!("--ignore-selector {selector} matches nothing")));

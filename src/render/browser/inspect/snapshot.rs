@@ -153,6 +153,7 @@ impl Reader<'_> {
                 parent,
                 tag: node.tag.to_lowercase(),
                 selector: selectors[at].clone(),
+                classes: node.attribute("class").into(),
                 bounds: self.bounds(bounds),
                 lines: Vec::new(),
                 styles: boxes

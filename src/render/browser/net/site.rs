@@ -1,4 +1,4 @@
-//! Decides who answers each request of a page: local files, a recording, or real hosts.
+//! Decides who answers each request of a page: local files, a stored copy, or real hosts.
 
 use std::path::{Path, PathBuf};
 
@@ -10,8 +10,9 @@ use url::{Position, Url};
 use super::archive::Archive;
 use super::http::{HttpRequest, Route};
 use super::mhtml::Mhtml;
+use super::recording::Recording;
 use super::server::Server;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::files;
 use crate::render::options::RenderOptions;
 use crate::render::source::{FROZEN_MANIFEST, HEAD_BYTES, Location, Source, is_mhtml};
@@ -29,6 +30,7 @@ enum Backend {
     Local(Server),
     Frozen(Archive),
     Mhtml(Mhtml),
+    Recorded(Recording, PathBuf),
     Live,
 }
 
@@ -37,28 +39,27 @@ impl Site {
         let local = |page: &std::path::Path| {
             let mut server = Server::page(page, options)?;
             server.edited.clone_from(&source.edited);
-            Self::local(server, options)
+            let mut site = Self::local(server, options)?;
+            site.url.set_query(source.query.as_deref());
+            Ok(site)
         };
+        let stored = |url, backend| Self { url, backend, headers: Vec::new(), is_offline: true };
         match &source.location {
             Location::Url(url) => Ok(Self::live(url, options)),
             Location::Path(folder) if folder.join(FROZEN_MANIFEST).is_file() => {
                 let archive = Archive::open(folder)?;
-                Ok(Self {
-                    url: archive.url().clone(),
-                    backend: Backend::Frozen(archive),
-                    headers: Vec::new(),
-                    is_offline: true,
-                })
+                Ok(stored(archive.url().clone(), Backend::Frozen(archive)))
             }
             Location::Path(folder) if folder.is_dir() => local(&folder.join("index.html")),
+            Location::Path(file) if source.is_recording() => {
+                let (recording, real) = (Recording::open(file)?, file.canonicalize().map_err(Error::read(file))?);
+                let url = Url::parse(&recording.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+                let url = url.ok_or_else(|| Error::input(file.display(), "damaged (its url is no web address)"))?;
+                Ok(stored(url, Backend::Recorded(recording, real)))
+            }
             Location::Path(file) if is_mhtml(&files::head(file, HEAD_BYTES)?) => {
                 let saved = Mhtml::open(file)?;
-                Ok(Self {
-                    url: saved.url.clone(),
-                    backend: Backend::Mhtml(saved),
-                    headers: Vec::new(),
-                    is_offline: true,
-                })
+                Ok(stored(saved.url.clone(), Backend::Mhtml(saved)))
             }
             Location::Path(page) => local(page),
         }
@@ -107,6 +108,7 @@ impl Site {
         match (&self.backend, self.is_own(request.url)) {
             (Backend::Frozen(archive), _) => archive.answer(request),
             (Backend::Mhtml(saved), _) => saved.answer(request),
+            (Backend::Recorded(recording, _), _) => (recording.answer(request), None),
             (Backend::Local(server), true) => server.answer(request),
             (Backend::Live, true) => (Route::Pass(self.headers.clone()), None),
             (_, false) if self.is_offline => (Route::Refuse("is blocked by --offline".into()), None),
@@ -122,10 +124,15 @@ impl Site {
         }
     }
 
-    /// The manifest of a frozen page. Every view depends on it, whichever files the view requests.
+    pub(crate) fn recording(&self) -> Option<&Recording> {
+        if let Backend::Recorded(recording, _) = &self.backend { Some(recording) } else { None }
+    }
+
+    /// The manifest of a frozen page, or the file of a recording.
     pub(crate) fn manifest(&self) -> Option<PathBuf> {
         match &self.backend {
             Backend::Frozen(archive) => Some(archive.manifest()),
+            Backend::Recorded(_, file) => Some(file.clone()),
             _ => None,
         }
     }
@@ -156,7 +163,7 @@ impl Site {
         matches!(self.backend, Backend::Local(_))
     }
 
-    /// Whether the page is a recording: a frozen page or an MHTML file.
+    /// Whether the page is a frozen page or an MHTML file.
     pub(crate) fn is_frozen(&self) -> bool {
         matches!(self.backend, Backend::Frozen(_) | Backend::Mhtml(_))
     }
@@ -175,7 +182,7 @@ impl Site {
     }
 }
 
-fn from_working_folder(file: &Path) -> String {
+pub(crate) fn from_working_folder(file: &Path) -> String {
     let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
     file.strip_prefix(here).unwrap_or(file).display().to_string()
 }

@@ -1,10 +1,13 @@
 //! Loads a page into a tab and brings it to rest.
 
+mod input;
 mod page;
 mod script;
 mod status;
+mod storage_state;
 mod tab;
 mod visit;
+mod visitor;
 mod workers;
 
 pub(crate) use page::{Page, Viewport};

@@ -1,14 +1,17 @@
 //! A page before it is loaded: where it lives and how it is to be drawn.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::storage_state::StorageState;
 use crate::error::{Error, Result};
 use crate::render::browser::net::{Server, Site};
 use crate::render::chromium::BrowserError;
 use crate::render::root::Root;
 use crate::render::settings::SourceSettings;
 use crate::render::source::Source;
+use crate::render::step::Step;
 use crate::result::{Problem, ProblemKind};
 
 /// What makes an SVG document fill the viewport.
@@ -35,6 +38,9 @@ pub(crate) struct Page {
     pub site: Arc<Site>,
     pub setting: SourceSettings,
     pub script: Option<String>,
+    /// The steps to take. A recording has none: it shows the page after them.
+    pub steps: Vec<Step>,
+    pub storage_state: StorageState,
     /// Whether it is an SVG document, which is as large as the viewport and keeps its transparency.
     pub is_drawing: bool,
 }
@@ -43,14 +49,28 @@ impl Page {
     pub(crate) fn new(source: &Source, setting: &SourceSettings) -> Result<Arc<Self>> {
         let site = Arc::new(Site::of(source, &setting.options)?);
         let (name, script) = (source.to_string(), source.script.clone());
-        Ok(Arc::new(Self { name, site, setting: setting.clone(), script, is_drawing: false }))
+        let live = Some(&setting.options).filter(|_| site.recording().is_none());
+        let steps = live.iter().flat_map(|options| &options.steps).map(|line| line.parse().map_err(Error::Usage));
+        let steps = steps.collect::<Result<_>>()?;
+        let storage_state = live.and_then(|options| options.storage_state.as_deref()).map(StorageState::read);
+        let storage_state = storage_state.transpose()?.unwrap_or_default();
+        Ok(Arc::new(Self { name, site, setting: setting.clone(), script, steps, storage_state, is_drawing: false }))
     }
 
     /// An SVG document that is served in place of the root's page.
     pub(crate) fn drawing(name: String, root: Root, svg: String, setting: &SourceSettings) -> Result<Arc<Self>> {
         let server = Server::new(root, "image/svg+xml;charset=utf-8", svg.into());
         let site = Arc::new(Site::local(server, &setting.options)?);
-        Ok(Arc::new(Self { name, site, setting: setting.clone(), script: None, is_drawing: true }))
+        let (steps, storage_state) = Default::default();
+        Ok(Arc::new(Self {
+            name,
+            site,
+            setting: setting.clone(),
+            script: None,
+            steps,
+            storage_state,
+            is_drawing: true,
+        }))
     }
 
     /// The selector of what is captured, unless that is the whole page.
@@ -60,7 +80,17 @@ impl Page {
     }
 
     pub(crate) fn wait_for(&self) -> Option<&str> {
-        self.setting.options.wait_for.as_deref().filter(|_| !self.is_drawing)
+        self.setting.options.wait_for.as_deref().filter(|_| !self.is_drawing && self.site.recording().is_none())
+    }
+
+    pub(crate) fn is_mobile(&self) -> bool {
+        self.setting.options.mobile && !self.is_drawing
+    }
+
+    /// The files that every view depends on, whichever files the view requests.
+    pub(crate) fn standing_inputs(&self) -> impl Iterator<Item = PathBuf> {
+        let storage_state = self.setting.options.storage_state.as_ref().filter(|_| self.site.recording().is_none());
+        self.site.manifest().into_iter().chain(storage_state.and_then(|path| path.canonicalize().ok()))
     }
 
     /// The time allowed for one view.

@@ -3,7 +3,10 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::json;
+
+use super::page::{Page, Viewport};
+use crate::picture::{MAX_PIXELS, MAX_SIDE};
 
 /// The modules that frames and workers share.
 const SHARED: &str =
@@ -14,6 +17,9 @@ const FRAME_MODULES: &str = concat!(
     include_str!("scripts/watch.js"),
     include_str!("scripts/pin.js"),
     include_str!("scripts/reveal.js"),
+    include_str!("scripts/steps.js"),
+    include_str!("scripts/serialize.js"),
+    include_str!("scripts/rebuild.js"),
     include_str!("scripts/settle.js"),
     include_str!("scripts/ignored.js"),
     include_str!("scripts/issues.js"),
@@ -31,9 +37,17 @@ fn bundle(modules: &str, entry: &str) -> String {
     format!("(() => {{'use strict';{code}return {entry}}})()")
 }
 
-/// The source that sets up a frame with `config`. `page_script` runs once the page has loaded.
-pub(super) fn for_frames(config: &Value, page_script: &str) -> String {
-    format!("{}({{...{config}, script() {{{page_script}\n}}}})", *FRAME_SCRIPT)
+/// The source that sets up each frame of a page; see `Config` in `scripts/main.js`. The timers whose keys are in `held`
+/// never fire.
+pub(super) fn for_frames(page: &Page, viewport: Viewport, held: &[String]) -> String {
+    let tallest = (MAX_PIXELS / u64::from(viewport.width.max(1))).min(MAX_SIDE.into());
+    let config = json!({
+        "css": page.css(), "held": held, "ignore": page.setting.options.ignore_selectors, "subject": page.subject(),
+        "waitFor": page.wait_for(), "maxHeight": tallest, "timeout": milliseconds(page.timeout()),
+        "workTimeout": milliseconds(page.work_timeout()), "steps": page.steps, "isMobile": page.is_mobile(),
+        "storage": page.storage_state.origins,
+    });
+    format!("{}({{...{config}, script() {{{}\n}}}})", *FRAME_SCRIPT, page.script.as_deref().unwrap_or_default())
 }
 
 /// The source that sets up a worker, which waits up to `work_timeout` for each piece of work.
@@ -42,6 +56,6 @@ pub(super) fn for_workers(work_timeout: Duration) -> String {
 }
 
 /// A time as a script's timer takes it. A longer one would overflow, and fire at once.
-pub(super) fn milliseconds(time: Duration) -> i32 {
+fn milliseconds(time: Duration) -> i32 {
     time.as_millis().try_into().unwrap_or(i32::MAX)
 }

@@ -12,6 +12,8 @@ pub(crate) struct PageStatus {
     /// How far the page reaches to the left of its viewport.
     pub overhang: f64,
     pub scroll_width: Option<u32>,
+    /// Whether a phone lays the page out wider than its screen, because no viewport tag says otherwise.
+    pub lacks_viewport_tag: bool,
     /// The matches of the selector for the element or the slides.
     pub subjects: Vec<Bounds>,
     /// What the elements that match an ignored selector draw.

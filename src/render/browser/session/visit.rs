@@ -8,17 +8,20 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::input::{self, Prepared};
 use super::page::{Page, Viewport};
-use super::script;
 use super::status::PageStatus;
 use super::tab::Tab;
+use super::{script, visitor};
 use crate::error::Error;
-use crate::picture::{MAX_PIXELS, MAX_SIDE};
-use crate::render::browser::net::{Traffic, Usage};
+use crate::render::browser::net::{HttpResponse, Traffic, Usage};
 use crate::render::chromium::{BrowserError, BrowserResult, text};
 
 /// The most loads for one view. A second and a third may be needed to stop a carousel and to have fonts cached.
 const MAX_RELOADS: usize = 3;
+
+/// The viewport's width for a file that is only downloaded.
+const DOWNLOAD_WIDTH: u32 = 400;
 
 /// How much work [`Visit::settle`] does.
 #[derive(Clone, Copy, Serialize)]
@@ -28,6 +31,12 @@ pub(crate) enum Goal {
     Load,
     /// Only wait for a settled page to come to rest again after a change.
     Rest,
+    /// Wait for the element of the step with this index.
+    Find(usize),
+    /// Let the page answer a step.
+    React,
+    /// What [`Goal::Load`] leaves until after the steps.
+    Finish,
 }
 
 /// A page in a tab.
@@ -38,6 +47,14 @@ pub(crate) struct Visit {
     pub status: PageStatus,
     /// The tab's count of navigations when the page was last read.
     pub read_at: u32,
+    /// The address that the page had before its steps.
+    pub landing_url: String,
+    /// Which step could not be taken, and why.
+    pub failed_step: Option<String>,
+    /// Whether a step typed a password that it spells out.
+    pub has_literal_password: bool,
+    /// Whether a recording has focus, scroll positions or a hovered element, which are set once it is laid out.
+    has_state_to_restore: bool,
     loads: u32,
     /// Whether the last load went on to another document.
     has_redirected: bool,
@@ -56,28 +73,17 @@ impl Visit {
         let browser = page.setting.browsers.get(options)?;
         let traffic = Traffic::new(page.site.clone(), records);
         let tab = Tab::open(browser, page.site.offline_proxy(), traffic, script::for_workers(page.work_timeout()))?;
-        let scheme = json!({ "name": "prefers-color-scheme", "value": if options.dark { "dark" } else { "light" } });
-        let motion = json!({ "name": "prefers-reduced-motion", "value": "no-preference" });
-        tab.post("Emulation.setEmulatedMedia", json!({ "features": [scheme, motion] }));
-        tab.post("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
-        tab.post("Emulation.setTimezoneOverride", json!({ "timezoneId": "UTC" }));
-        tab.post("Emulation.setLocaleOverride", json!({ "locale": "en-US" }));
-        if !tab.browser().is_launched() {
-            tab.post("Emulation.setScrollbarsHidden", json!({ "hidden": true }));
-            tab.post("Page.setDownloadBehavior", json!({ "behavior": "deny" }));
-        }
-        if page.is_drawing {
-            tab.post(
-                "Emulation.setDefaultBackgroundColorOverride",
-                json!({ "color": { "r": 0, "g": 0, "b": 0, "a": 0 } }),
-            );
-        }
+        visitor::emulate(&tab, page);
         Ok(Self {
             page: page.clone(),
             tab,
             viewport,
             status: PageStatus::default(),
             read_at: 0,
+            landing_url: String::new(),
+            failed_step: None,
+            has_literal_password: false,
+            has_state_to_restore: false,
             loads: 0,
             has_redirected: false,
             installed: None,
@@ -99,9 +105,20 @@ impl Visit {
         Ok(visit)
     }
 
+    /// The response at a page's address, which is not waited on to settle.
+    pub(crate) fn download(page: &Arc<Page>) -> BrowserResult<Option<HttpResponse>> {
+        let mut visit = Self::open(page, page.viewport(DOWNLOAD_WIDTH), true)?;
+        visit.reset_deadline();
+        visit.navigate()?;
+        visit.await_network()?;
+        let url = visit.tab.page.url.clone();
+        Ok(visit.tab.traffic.recording.take().and_then(|mut responses| responses.remove(&url)))
+    }
+
     /// Whether the next view would be the same in this tab as in a new one.
     fn is_reusable(&self, viewport: Viewport) -> bool {
-        let can_be_cleared = !self.status.has_stored && !self.has_redirected;
+        let can_be_cleared =
+            !self.status.has_stored && !self.has_redirected && self.page.steps.is_empty() && !self.has_state_to_restore;
         viewport.scale == self.viewport.scale && can_be_cleared && !self.tab.browser().connection.is_closed()
     }
 
@@ -123,8 +140,9 @@ impl Visit {
         }
         let keeps_height = viewport.height == self.viewport.height || self.page.is_drawing;
         self.viewport = viewport;
-        if self.status.is_resizable && keeps_height && self.tab.page.navigations == self.read_at {
-            self.resize()?;
+        let is_resizable = self.status.is_resizable && self.page.site.recording().is_none();
+        if is_resizable && keeps_height && self.tab.page.navigations == self.read_at {
+            visitor::resize(&mut self.tab, &self.page, viewport)?;
             return self.settle(Goal::Load);
         }
         let mut held = Vec::new();
@@ -135,12 +153,41 @@ impl Visit {
             let has_media = self.tab.traffic.requests.iter().any(|got| is_media(got.usage()) && got.failure.is_none());
             let was_cold =
                 self.loads == 1 && self.status.measured_early && has_media && !self.status.has_sized_pictures;
-            if (self.status.cycles.is_empty() && !was_cold) || self.status.has_stored || !self.status.is_awaited_there {
+            let has_waited_in_vain = !self.status.is_awaited_there && self.page.steps.is_empty();
+            if (self.status.cycles.is_empty() && !was_cold) || self.status.has_stored || has_waited_in_vain {
                 break;
             }
             held.append(&mut self.status.cycles);
         }
-        Ok(())
+        self.landing_url.clone_from(&self.status.url);
+        if self.has_state_to_restore { self.restore() } else { self.take_steps() }
+    }
+
+    /// Takes the steps up to the first that fails. Each has the time of a view, and as much again for its element.
+    fn take_steps(&mut self) -> BrowserResult<()> {
+        let page = self.page.clone();
+        for (index, step) in page.steps.iter().enumerate() {
+            self.tab.deadline = Instant::now() + 2 * page.timeout();
+            self.settle(Goal::Find(index))?;
+            let text = step.text().map_err(Error::Usage)?;
+            let prepared: Prepared = self.tab.call_script("prepare", json!([step, text]))?;
+            if let Some(failure) = &prepared.failure {
+                self.failed_step = Some(format!("step {}, `{}`, failed: {failure}", index + 1, step.label()));
+                return Ok(());
+            }
+            self.has_literal_password |= prepared.is_password && step.variable().is_none() && !text.is_empty();
+            input::send(&mut self.tab, step, &text, &prepared, page.is_mobile())?;
+            self.settle(Goal::React)?;
+        }
+        if page.steps.is_empty() { Ok(()) } else { self.settle(Goal::Finish) }
+    }
+
+    /// Gives a recording its focus and scroll positions, and puts the mouse where it was.
+    fn restore(&mut self) -> BrowserResult<()> {
+        if let Some(point) = self.tab.call_script("restore", json!([]))? {
+            input::move_mouse(&mut self.tab, point)?;
+        }
+        self.settle(Goal::Rest)
     }
 
     /// Enables the DOM and CSS domains until the next view. They slow a load down, so they are off by default.
@@ -160,15 +207,6 @@ impl Visit {
         self.settle(Goal::Rest)
     }
 
-    fn resize(&mut self) -> BrowserResult<()> {
-        let Viewport { width, height, scale } = self.viewport;
-        let metrics = json!({
-            "width": width, "height": height, "screenWidth": width, "screenHeight": height,
-            "deviceScaleFactor": scale, "mobile": false, "dontSetVisibleSize": self.tab.browser().is_launched(),
-        });
-        self.tab.call("Emulation.setDeviceMetricsOverride", metrics).map(drop)
-    }
-
     /// Loads the page as a first-time visitor gets it. The timers whose keys are in `held` never fire.
     fn load(&mut self, held: &[String]) -> BrowserResult<()> {
         let page = self.page.clone();
@@ -176,19 +214,22 @@ impl Visit {
             self.clear()?;
         }
         self.install(held)?;
-        self.resize()?;
-        for (name, value) in &page.setting.options.cookies {
-            let cookie = json!({
-                "name": name, "value": value, "url": page.site.url.as_str(), "path": "/",
-                "sourcePort": page.site.url.port_or_known_default(),
-            });
-            self.tab.call("Network.setCookie", cookie).map_err(|error| match error {
-                BrowserError::Refused(_) => {
-                    Error::Usage(format!("the cookie {name} is not valid; write NAME=VALUE")).into()
-                }
-                error => error,
-            })?;
+        let before = self.navigate()?;
+        if let Some(recording) = page.site.recording() {
+            self.await_network()?;
+            self.has_state_to_restore =
+                self.tab.call_script("rebuild", json!([recording.document(self.viewport.width)]))?;
         }
+        self.settle(Goal::Load)?;
+        self.has_redirected |= self.tab.page.navigations > before + 1;
+        Ok(())
+    }
+
+    /// Goes to the page's address. Returns the tab's count of navigations from before.
+    fn navigate(&mut self) -> BrowserResult<u32> {
+        let page = self.page.clone();
+        visitor::resize(&mut self.tab, &page, self.viewport)?;
+        visitor::set_cookies(&mut self.tab, &page)?;
         let before = self.tab.page.navigations;
         let reply = self.tab.call("Page.navigate", json!({ "url": page.site.url.as_str() }))?;
         self.loads += 1;
@@ -197,6 +238,11 @@ impl Visit {
             "ERR_ABORTED" => {
                 return Err(
                     Error::render(&page.name, "it is a download, not a page; save it, and name the file").into()
+                );
+            }
+            cause if cause.starts_with("ERR_CERT_") => {
+                return Err(
+                    Error::render(&page.name, format!("{cause}; pass --insecure if you trust this server")).into()
                 );
             }
             cause => {
@@ -208,9 +254,7 @@ impl Visit {
         while self.tab.page.navigations == before {
             self.tab.serve(self.tab.deadline)?;
         }
-        self.settle(Goal::Load)?;
-        self.has_redirected |= self.tab.page.navigations > before + 1;
-        Ok(())
+        Ok(before)
     }
 
     /// Removes what the last load left behind.
@@ -242,14 +286,7 @@ impl Visit {
             Some((id, _)) => self.tab.post("Page.removeScriptToEvaluateOnNewDocument", json!({ "identifier": id })),
             None => {}
         }
-        let (page, options) = (&self.page, &self.page.setting.options);
-        let tallest = (MAX_PIXELS / u64::from(self.viewport.width.max(1))).min(MAX_SIDE.into());
-        let config = json!({
-            "css": page.css(), "held": held, "ignore": options.ignore_selectors, "subject": page.subject(),
-            "waitFor": page.wait_for(), "maxHeight": tallest, "timeout": script::milliseconds(page.timeout()),
-            "workTimeout": script::milliseconds(page.work_timeout()),
-        });
-        let source = script::for_frames(&config, page.script.as_deref().unwrap_or_default());
+        let source = script::for_frames(&self.page, self.viewport, held);
         let mut reply = self.tab.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source }))?;
         self.installed = Some((reply["identifier"].take(), held.to_vec()));
         Ok(())
@@ -267,7 +304,8 @@ impl Visit {
                 return outcome.or_else(|error| self.explain(error));
             }
             outcome.or_else(|error| if matches!(error, BrowserError::Refused(_)) { Ok(()) } else { Err(error) })?;
-            goal = Goal::Load;
+            // The new document is loaded first, and then gets what was asked of the old one.
+            goal = if matches!(goal, Goal::Find(_) | Goal::Finish) { goal } else { Goal::Load };
         }
     }
 

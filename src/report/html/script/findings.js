@@ -40,6 +40,10 @@ function value(text) {
 
 /** @param {Property} property */
 function propertyLine({ name, selector, actual, expected, rule, replacement, verified }) {
+  if (name === "class") {
+    const place = html("small", {}, rule ? `${rule.file}:${rule.line}` : selector);
+    return html("span.property", {}, html("b", {}, name), " ", value(actual || "none"), " should be ", value(expected || "none"), place);
+  }
   const source = rule && `${rule.file}:${rule.line}  ${rule.selector} { ${rule.text} }`;
   const origin = html(
     "small",

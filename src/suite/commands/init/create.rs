@@ -52,6 +52,10 @@ pub(crate) struct InitReport {
 pub(crate) fn init(request: &InitRequest, render_context: &RenderContext, progress: Progress) -> Result<InitReport> {
     request.options.validate()?;
     request.reference.kind()?;
+    if request.reference.is_recording() {
+        let cause = "a recording cannot be frozen; name it as a `reference` in fidelis.toml, or use `fidelis record`";
+        return Err(Error::input(&request.reference, cause));
+    }
     let before = existing(request)?;
     fs::create_dir_all(&request.folder).map_err(Error::write(&request.folder))?;
     let paths = SuitePaths::new(&request.folder)?;

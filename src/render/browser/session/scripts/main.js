@@ -5,10 +5,14 @@ import { ignoredAreas } from "./ignored.js";
 import { makeIssueFinder } from "./issues.js";
 import { makePin, cssRules } from "./pin.js";
 import { keepRealTime } from "./real.js";
+import { makeRebuild } from "./rebuild.js";
 import { makeReveal, isShown, pageScroller } from "./reveal.js";
+import { makeSerialize } from "./serialize.js";
 import { makeSettle } from "./settle.js";
+import { fillStorage, makeSteps, wordsInSelector } from "./steps.js";
 import { makeWatch } from "./watch.js";
 import { trackWork } from "./work.js";
+/** @import { Step } from "./steps.js" */
 
 /**
  * @typedef {object} Config
@@ -20,6 +24,9 @@ import { trackWork } from "./work.js";
  * @property {number} timeout Real milliseconds to wait for `waitFor`.
  * @property {number} workTimeout Real milliseconds to wait for one piece of work, such as reading a blob.
  * @property {number} maxHeight CSS pixels beyond which a page cannot be captured.
+ * @property {Step[]} steps
+ * @property {boolean} isMobile
+ * @property {Parameters<typeof fillStorage>[0]} storage
  * @property {(() => void)=} script
  */
 
@@ -36,9 +43,13 @@ export function install(config) {
   const work = trackWork(real, config.workTimeout);
   const pin = makePin(watch, config.css);
   const reveal = makeReveal(watch);
-  const settle = makeSettle(config, real, clock, watch, work, pin, reveal);
+  const steps = makeSteps(watch, config.isMobile);
+  const settle = makeSettle(config, real, clock, watch, work, pin, reveal, steps);
+  fillStorage(config.storage);
   const findIssues = makeIssueFinder(real, watch, decodeBitmap);
   let changesWhenRead = 0;
+  /** The scroll position from before the first `peek`. @type {number | undefined} */
+  let restingTop;
 
   /** A box in the coordinates of the whole page. */
   function boxOf(/** @type {Element} */ element) {
@@ -79,10 +90,13 @@ export function install(config) {
     const hasSizedPictures = watch.all("[srcset]").length > 0;
     const dependsOnLoad = watch.all("iframe,frame,object,embed,video,[autofocus]").length > 0 || [...document.fonts].some((face) => face.status === "error");
     const hasQuickTimers = settle.hasQuickTimers();
+    // A phone zooms out until it shows the page's whole width.
+    const isZoomedOut = config.isMobile && innerWidth > screen.width;
     return {
       height: hasRoot ? Math.max(pageScroller().scrollHeight, innerHeight) : innerHeight,
       overhang: hasRoot ? overhang() : 0,
-      scrollWidth: hasRoot && scrollsSideways() ? pageScroller().scrollWidth : null,
+      scrollWidth: hasRoot && (isZoomedOut || scrollsSideways()) ? pageScroller().scrollWidth : null,
+      lacksViewportTag: isZoomedOut && !document.querySelector("meta[name=viewport i]"),
       subjects: config.subject ? watch.all(config.subject).map(boxOf) : [],
       ignored: findIgnored(),
       unmatchedIgnores: config.ignore.filter((selector) => !watch.all(selector).length),
@@ -97,20 +111,23 @@ export function install(config) {
       mayMove: hasOutsideSource || watch.all("video,embed,object").length > 0,
       hasSizedPictures,
       hasStored: watch.hasStored,
-      isResizable: !(hasSizedPictures || dependsOnLoad || hasQuickTimers || reveal.hasAltered || hasOutsideSource),
+      isResizable: !(hasSizedPictures || dependsOnLoad || hasQuickTimers || reveal.hasAltered || hasOutsideSource || config.isMobile),
     };
   }
 
   const calls = {
     step: settle.step,
     probe: settle.probe,
+    prepare: steps.prepare,
+    serialize: makeSerialize(watch, reveal, steps),
+    ...makeRebuild(watch),
     ignoredAreas: () => watch.untracked(findIgnored),
 
     /** The first of the options' selectors that is not one. */
     badSelector: () =>
-      [config.subject, config.waitFor, ...config.ignore].find((selector) => {
+      [config.subject, config.waitFor, ...config.ignore, ...config.steps.map(({ selector }) => selector)].find((selector) => {
         try {
-          return selector !== null && !document.querySelectorAll(selector);
+          return selector && wordsInSelector(selector) === undefined && !document.querySelectorAll(selector);
         } catch {
           return true;
         }
@@ -132,9 +149,13 @@ export function install(config) {
     /** Whether anything has changed or begun to move since the page was read. */
     hasChanged: () => !pin() || watch.changes !== changesWhenRead,
 
-    /** Scrolls without telling the page, and waits until its frames know whether they are in view. */
-    async peek(/** @type {number} */ top) {
-      watch.untracked(() => pageScroller().scrollTo({ top, behavior: "instant" }));
+    /** Scrolls without telling the page, and waits until its frames know whether they are in view. Without `top`, scrolls back. */
+    async peek(/** @type {number | undefined} */ top) {
+      watch.untracked(() => {
+        restingTop ??= pageScroller().scrollTop;
+        pageScroller().scrollTo({ top: top ?? restingTop, behavior: "instant" });
+        if (top === undefined) restingTop = undefined;
+      });
       await real.frame();
       await real.frame();
     },

@@ -21,6 +21,7 @@ export function makeReveal(watch) {
 
   /** @type {(element: Element, styles: Record<string, string>) => void} */
   function force(element, styles) {
+    if (!reveal.ownStyles.has(element)) reveal.ownStyles.set(element, element.getAttribute("style"));
     for (const [name, value] of Object.entries(styles)) Reflect.get(element, "style")?.setProperty(name, value, "important");
     reveal.hasAltered = true;
   }
@@ -83,6 +84,8 @@ export function makeReveal(watch) {
   const reveal = {
     /** Whether we changed the page in a way that suits this width alone. */
     hasAltered: false,
+    /** The `style` attributes of the elements that we changed, as the page wrote them. @type {Map<Element, string | null>} */
+    ownStyles: new Map(),
 
     /** Finds declared shadow trees, and has content drawn that the browser would skip. Returns the main scrollers. */
     uncover: () =>

@@ -6,6 +6,7 @@ import { pageScroller } from "./reveal.js";
 /** @import { makeClock } from "./clock.js" */
 /** @import { makePin } from "./pin.js" */
 /** @import { makeReveal } from "./reveal.js" */
+/** @import { makeSteps } from "./steps.js" */
 /** @import { makeWatch } from "./watch.js" */
 /** @import { trackWork } from "./work.js" */
 /** @import { Config } from "./main.js" */
@@ -18,8 +19,9 @@ import { pageScroller } from "./reveal.js";
  * @param {ReturnType<typeof trackWork>} work
  * @param {ReturnType<typeof makePin>} pin
  * @param {ReturnType<typeof makeReveal>} reveal
+ * @param {ReturnType<typeof makeSteps>} steps
  */
-export function makeSettle(config, real, clock, watch, work, pin, reveal) {
+export function makeSettle(config, real, clock, watch, work, pin, reveal, steps) {
   // Milliseconds on the page's clock. The page has settled when nothing has changed for QUIET, which outlasts usual
   // splash screens and delayed banners. After LONGEST we stop waiting for that.
   const QUIET = 5000;
@@ -36,11 +38,16 @@ export function makeSettle(config, real, clock, watch, work, pin, reveal) {
   const POLL = 5;
   // How much of the page's time is skipped at most in search of the `--wait-for` selector, before real time takes over.
   const WAIT_FOR_SKIP = 60000;
+  // Real milliseconds to wait for a step's element in a page that has nothing left to do, and for a tap's click.
+  const STEP_PATIENCE = 1000;
 
   let startedAt = 0;
   /** The count of changes when the last frame began. */
   let framed = -1;
   let hasBegun = false;
+  let hasRunScript = false;
+  /** The address at which the page was last scrolled through. */
+  let touredAt = "";
   /** Rises with each request and each answer of a worker. The caller waits for the network and workers between steps. */
   const handOvers = () => watch.requests + work.answers;
   let handOversAwaited = 0;
@@ -87,14 +94,21 @@ export function makeSettle(config, real, clock, watch, work, pin, reveal) {
     }
   }
 
-  /** Waits for a selector to match: first by skipping to the page's slower timers, then in real time. */
-  async function* waitFor(/** @type {string} */ selector) {
-    const [giveUp, lastSkipped] = [real.now() + config.timeout, clock.now() + WAIT_FOR_SKIP];
-    const isMissing = () => !watch.all(selector).length && real.now() < giveUp;
+  /**
+   * Waits for something: first by skipping to the page's slower timers, then for `patience` in real time.
+   * @param {() => unknown} isThere
+   */
+  async function* waitFor(isThere, patience = config.timeout) {
+    let giveUp = real.now() + config.timeout;
+    const lastSkipped = clock.now() + WAIT_FOR_SKIP;
+    const isMissing = () => !isThere() && real.now() < giveUp;
     if (!isMissing()) return;
     for (; isMissing(); yield) {
       const due = clock.next(lastSkipped, Infinity);
-      if (due === undefined) await real.pause(PAUSE);
+      if (due === undefined) {
+        giveUp = Math.min(giveUp, real.now() + patience);
+        await real.pause(PAUSE);
+      }
       const until = due === undefined ? clock.now() + PAUSE : due + SLICE;
       if (await runUntil(until, Infinity)) clock.skipTo(until);
       else await real.pause(POLL);
@@ -157,27 +171,82 @@ export function makeSettle(config, real, clock, watch, work, pin, reveal) {
     if (target && target.href !== location.href && Number(seconds) * 1000 <= QUIET) location.replace(target);
   }
 
-  /** All that it takes to get from a loaded or resized page to one that can be captured. */
-  async function* afterLoad() {
-    if (!hasBegun) {
-      hasBegun = true;
-      settle.measuredEarly = watch.measured;
-      followRefresh();
-      config.script?.();
-      await real.idle();
-    }
-    yield* rest();
-    if (config.waitFor) yield* waitFor(config.waitFor);
-    if (watch.changedAt + QUIET > startedAt + LONGEST) settle.cycles = clock.cycles();
-    if (!document.documentElement) return;
+  async function runScript() {
+    if (hasRunScript) return;
+    hasRunScript = true;
+    config.script?.();
+    await real.idle();
+  }
+
+  async function* awaitSelector() {
+    const selector = config.waitFor;
+    if (selector) yield* waitFor(() => watch.all(selector).length);
+  }
+
+  /** Brings out what only scrolling shows. Returns the main scrollers. */
+  async function* explore() {
+    touredAt = location.href;
     for (const scroller of [pageScroller()]) if (watch.untracked(() => scroller.scrollTop)) jump(scroller, 0);
     const scrollers = reveal.uncover();
     const { changes } = watch;
     yield* tour(scrollers);
-    reveal.unroll(watch.changes === changes && !reveal.hasAltered ? scrollers : reveal.uncover());
+    return watch.changes === changes && !reveal.hasAltered ? scrollers : reveal.uncover();
+  }
+
+  async function* unroll(/** @type {Element[]} */ scrollers) {
+    reveal.unroll(scrollers);
     await real.idle();
     yield* rest();
   }
+
+  /** All that it takes to get from a loaded or resized page to one that can be captured, or to its first step. */
+  async function* afterLoad() {
+    const hasSteps = config.steps.length > 0;
+    if (!hasBegun) {
+      hasBegun = true;
+      settle.measuredEarly = watch.measured;
+      followRefresh();
+      if (!hasSteps) await runScript();
+    }
+    yield* rest();
+    if (!hasSteps) yield* awaitSelector();
+    if (watch.changedAt + QUIET > startedAt + LONGEST) settle.cycles = clock.cycles();
+    if (!document.documentElement) return;
+    const scrollers = yield* explore();
+    if (!hasSteps) yield* unroll(scrollers);
+  }
+
+  /** Waits for the element or the time of a step. */
+  async function* beforeStep(/** @type {number} */ index) {
+    const { action, selector, pause } = config.steps[index];
+    if (!hasBegun) yield* afterLoad();
+    const until = clock.now() + pause;
+    for (; pause && !(await runUntil(until, Infinity)); yield) await real.pause(POLL);
+    clock.skipTo(until);
+    const patience = action === "wait" ? config.timeout : work.hasMessageSource ? config.workTimeout : STEP_PATIENCE;
+    if (selector) yield* waitFor(() => steps.find(selector), patience);
+  }
+
+  async function* afterStep() {
+    if (!hasBegun) return yield* afterLoad();
+    for (const until = real.now() + STEP_PATIENCE; steps.awaitsClick && real.now() < until; yield) await real.pause(POLL);
+    restart();
+    yield* rest();
+  }
+
+  /** The page stays scrolled as the steps left it, unless they led to another route. */
+  async function* afterSteps() {
+    if (!hasBegun) yield* afterLoad();
+    yield* awaitSelector();
+    await runScript();
+    const route = (/** @type {string} */ url) => url.replace(/\?[^#]*|#(?!!?\/).*/g, "");
+    yield* unroll(route(touredAt) === route(location.href) ? reveal.uncover() : yield* explore());
+  }
+
+  /** @typedef {"load" | "rest" | "react" | "finish" | {find: number}} Goal */
+  /** @type {(goal: Goal) => AsyncGenerator<void>} */
+  const pursue = (goal) =>
+    typeof goal === "object" ? beforeStep(goal.find) : { load: afterLoad, rest, react: afterStep, finish: afterSteps }[goal]();
 
   async function* inFrame() {
     yield* rest();
@@ -196,14 +265,14 @@ export function makeSettle(config, real, clock, watch, work, pin, reveal) {
 
     /**
      * Takes one step, and says whether the page is at rest.
-     * @param {"load" | "rest"} goal
+     * @param {Goal} goal
      * @param {boolean} hasNews Whether the size changed or something arrived since the last step.
      */
     async step(goal, hasNews) {
       watch.isMuted = false;
       handOversAwaited = handOvers();
       if (hasNews) framed = -1;
-      running ??= window !== top ? inFrame() : goal === "load" ? afterLoad() : rest();
+      running ??= window !== top ? inFrame() : pursue(goal);
       const { done } = await running.next();
       if (done) running = undefined;
       return done;

@@ -1,0 +1,31 @@
+//! `fidelis approve`.
+
+use super::flags::RunFlags;
+use super::recorded;
+use crate::cli::common::GlobalArgs;
+use crate::error::Result;
+use crate::render::RenderContext;
+use crate::result::Verdict;
+use crate::suite::commands::approve::approve;
+
+const EXAMPLES: &str = "\
+Examples:
+  fidelis approve                           Every change that the last check saw
+  fidelis approve home 'stories/button-*'   Only these cases";
+
+/// As the suite's owner, make what the last check saw the new recording, and lock it
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Args {
+    /// Names, globs or tags of the cases to approve [default: all that changed, are new or were removed]
+    #[arg(value_name = "CASE")]
+    cases: Vec<String>,
+    #[command(flatten)]
+    run: RunFlags,
+}
+
+pub(super) fn run(args: &Args, global: &GlobalArgs) -> Result<Verdict> {
+    recorded::refuse_in_loop(global)?;
+    let cases = approve(&args.run.open(global)?, &RenderContext::default(), &args.cases, args.run.jobs())?;
+    recorded::deliver(&cases, "Approved", global)
+}

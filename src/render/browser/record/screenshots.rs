@@ -1,0 +1,53 @@
+//! Draws a recording that holds screenshots in place of documents.
+
+use std::sync::Arc;
+
+use crate::error::{Error, Result};
+use crate::picture::Picture;
+use crate::render::browser::net::recording::{Content, RECORD_AGAIN};
+use crate::render::browser::session::Page;
+use crate::render::renderer::{Drawn, Extent, Inputs, OpenedSource, Part, Renderer, Request, Shot};
+use crate::result::{Problem, ProblemKind};
+
+#[derive(Clone)]
+pub(in crate::render::browser) struct Screenshots(pub Arc<Page>);
+
+impl OpenedSource for Screenshots {
+    fn parts(&self) -> Vec<Part> {
+        vec![Part { page: None, extent: Extent::Fluid }]
+    }
+
+    fn problems(&self) -> Vec<Problem> {
+        let message = "the page is recorded as pixels, so it holds only with the browser and fonts that recorded it";
+        vec![Problem::warning(self.0.setting.side, ProblemKind::Renderer, message)]
+    }
+
+    fn renderer(&self) -> Result<Box<dyn Renderer + '_>> {
+        Ok(Box::new(self.clone()))
+    }
+}
+
+impl Renderer for Screenshots {
+    fn draw(&mut self, request: &Request) -> Result<Drawn> {
+        let Self(page) = self;
+        let stored = page.site.recording().and_then(|recording| {
+            match &recording.views.iter().find(|view| view.width == request.width)?.content {
+                Content::Screenshot(shot) if shot.scale == request.scale => Some((shot, recording.asset(&shot.asset))),
+                _ => None,
+            }
+        });
+        let Some((shot, png)) = stored else {
+            let recorded = page.site.recording().map(|recording| recording.describe_widths()).unwrap_or_default();
+            let cause =
+                format!("it has no screenshot at {}px and this pixel ratio: {recorded}; {RECORD_AGAIN}", request.width);
+            return Err(Error::input(&page.name, cause));
+        };
+        Ok(Drawn::Shot(Shot {
+            ignored: shot.ignored.clone(),
+            scroll_width: shot.scroll_width,
+            overhang: shot.overhang,
+            inputs: Inputs::only(page.standing_inputs()),
+            ..Picture::decode(png, &page.name)?.into()
+        }))
+    }
+}

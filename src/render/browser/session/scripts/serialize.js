@@ -1,0 +1,204 @@
+// Writes down a document as it is now, for `rebuild.js` to make again without the page's scripts.
+
+import { membersOf, spyOnNew } from "./spy.js";
+/** @import { makeReveal } from "./reveal.js" */
+/** @import { makeSteps } from "./steps.js" */
+/** @import { makeWatch } from "./watch.js" */
+
+/**
+ * A node: its depth, its name, and its text or its attributes. Names that start with a dot are state, not attributes.
+ * The name is `#document`, `#shadow`, `#text`, an HTML tag, or `svg` or `math` and then a tag.
+ * @typedef {[number, string, any]} RecordedNode
+ */
+
+export const NAMESPACES = { svg: "http://www.w3.org/2000/svg", math: "http://www.w3.org/1998/Math/MathML" };
+
+/**
+ * @param {ReturnType<typeof makeWatch>} watch
+ * @param {ReturnType<typeof makeReveal>} reveal
+ * @param {ReturnType<typeof makeSteps>} steps
+ */
+export function makeSerialize(watch, reveal, steps) {
+  // Elements that draw nothing. In the body an empty one stays, since selectors count siblings.
+  const INERT = "script,noscript,template,title,audio:not([controls]),meta:not([name=viewport i],[name=color-scheme i]),link:not([rel~=stylesheet i])";
+  const UNSEEN_ATTRIBUTES = /^(on.*|nonce|integrity|crossorigin|autofocus|autoplay|srcdoc|sandbox|csp|ping|action|formaction)$/;
+  const FONT_DESCRIPTORS = "style weight stretch unicodeRange featureSettings ascentOverride descentOverride lineGapOverride sizeAdjust";
+  const SOURCE_MAP = /\/\*# sourceMappingURL=[^*]*\*\//g;
+
+  /** What the fonts that scripts made were made from. @type {WeakMap<FontFace, string | BufferSource>} */
+  const fontSources = new WeakMap();
+  spyOnNew("FontFace", (create, args) => {
+    const face = create(args);
+    fontSources.set(face, args[1]);
+    return face;
+  });
+
+  /** @type {(blob: Blob) => Promise<string>} */
+  const dataUrl = (blob) =>
+    new Promise((done) => {
+      const reader = Object.assign(new FileReader(), { onloadend: () => done(String(reader.result)) });
+      reader.readAsDataURL(blob);
+    });
+
+  const rulesOf = (/** @type {CSSStyleSheet} */ sheet) => [...sheet.cssRules].map((rule) => rule.cssText);
+
+  /** A `<style>` element's own text, unless a script has changed its rules. */
+  function styleText(/** @type {HTMLStyleElement} */ element) {
+    const [text, written] = [element.textContent ?? "", new CSSStyleSheet()];
+    written.replaceSync(text);
+    const live = element.sheet ? rulesOf(element.sheet) : [];
+    const isUnchanged = !element.sheet || live.filter((rule) => !rule.startsWith("@import")).join() === rulesOf(written).join();
+    return isUnchanged ? text.replace(SOURCE_MAP, "") : live.join("\n");
+  }
+
+  function adoptedSheets(/** @type {Document | ShadowRoot} */ root) {
+    const texts = root.adoptedStyleSheets.filter((sheet) => !sheet.disabled).map((sheet) => rulesOf(sheet).join("\n"));
+    return texts.filter((text) => !text.startsWith("fidelis-added"));
+  }
+
+  async function fonts() {
+    const made = [...document.fonts].filter((face) => fontSources.has(face) && face.status === "loaded").map(async (face) => {
+      const source = fontSources.get(face) ?? "";
+      const descriptors = Object.fromEntries(FONT_DESCRIPTORS.split(" ").map((name) => [name, Reflect.get(face, name)]));
+      return [face.family.replace(/^"(.*)"$/, "$1"), typeof source === "string" ? source : `url(${await dataUrl(new Blob([source]))})`, descriptors];
+    });
+    return Promise.all(made);
+  }
+
+  /** What a canvas or a picture shows, if a script may read it. */
+  function pixelsOf(/** @type {HTMLCanvasElement | HTMLImageElement} */ element) {
+    try {
+      if (element instanceof HTMLCanvasElement) return element.getContext("2d") ? element.toDataURL() : undefined;
+      const copy = Object.assign(document.createElement("canvas"), { width: element.naturalWidth, height: element.naturalHeight });
+      copy.getContext("2d")?.drawImage(element, 0, 0);
+      return copy.toDataURL();
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** An element's content box in the page, which the renderer cuts out of its capture. */
+  function cutOut(/** @type {Element} */ element) {
+    const [box, style] = [element.getBoundingClientRect(), getComputedStyle(element)];
+    const [left, top, right, bottom] = [style.paddingLeft, style.paddingTop, style.paddingRight, style.paddingBottom].map(parseFloat);
+    const [x, y] = [box.x + scrollX + element.clientLeft + left, box.y + scrollY + element.clientTop + top];
+    return { ".cut": { x, y, width: element.clientWidth - left - right, height: element.clientHeight - top - bottom } };
+  }
+
+  /** The state of a form control. A password keeps only its length. */
+  function formState(/** @type {Element} */ element) {
+    if (element instanceof HTMLOptionElement) return { ".selected": element.selected || undefined };
+    if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return {};
+    const { type, value, selectionStart, selectionEnd } = element;
+    if (/^(checkbox|radio)$/.test(type)) return { ".checked": element.matches(":checked"), ".indeterminate": Reflect.get(element, "indeterminate") || undefined };
+    if (/^(button|submit|reset|image|file)$/.test(type)) return {};
+    const shown = type === "hidden" || !element.checkVisibility() ? "" : type === "password" ? value.replace(/./gsu, "*") : value;
+    const isSelected = element.matches(":focus") && selectionStart !== null;
+    return { value: element.hasAttribute("value") ? shown : undefined, ".value": shown || undefined, ".selection": isSelected ? [selectionStart, selectionEnd] : undefined };
+  }
+
+  /** What the visitor's steps and the page's scripts have done to an element, apart from its attributes. */
+  function interactionState(/** @type {Element} */ element, /** @type {Element | undefined} */ hovered) {
+    const box = element === hovered || element === steps.anchor ? element.getBoundingClientRect() : undefined;
+    const isScrolled = element.scrollTop || element.scrollLeft;
+    return {
+      ".modal": element.matches("dialog:modal") || undefined,
+      ".popover": element.matches(":popover-open") || undefined,
+      ".target": element.matches(":target") || undefined,
+      ".focus": element.matches(":focus") && !element.shadowRoot?.activeElement ? { focusVisible: element.matches(":focus-visible") } : undefined,
+      ".scroll": isScrolled ? [element.scrollLeft, element.scrollTop] : undefined,
+      ".anchor": box?.height && element === steps.anchor && scrollY ? box.top : undefined,
+      ".hover": box && element === hovered && steps.mouse ? [(steps.mouse.x - box.x) / box.width, (steps.mouse.y - box.y) / box.height] : undefined,
+    };
+  }
+
+  /** What an element shows that is not its children. */
+  async function replacedContent(/** @type {Element} */ element) {
+    if (element instanceof HTMLStyleElement || element instanceof HTMLLinkElement) return { ".disabled": element.sheet?.disabled || undefined };
+    if (element instanceof HTMLImageElement && element.currentSrc.startsWith("blob:")) return { src: pixelsOf(element), srcset: undefined };
+    if (element instanceof HTMLCanvasElement) return { ".picture": pixelsOf(element) ?? cutOut(element) };
+    if (!element.matches("iframe,video")) return {};
+    const bare = { src: undefined, poster: undefined, controls: undefined };
+    if (!element.checkVisibility()) return bare;
+    const inner = element instanceof HTMLIFrameElement && element.contentDocument && Reflect.get(element.contentWindow ?? {}, "__fidelis");
+    if (inner) return { ...bare, ".frame": (await inner.serialize()).nodes };
+    const { width, height } = getComputedStyle(element);
+    return { ...bare, ".picture": cutOut(element), ".size": element.matches("video") ? [width, height] : undefined };
+  }
+
+  function attributesOf(/** @type {Element} */ element) {
+    const own = [...element.attributes].filter(({ name }) => !UNSEEN_ATTRIBUTES.test(name));
+    /** @type {Record<string, string | undefined>} */
+    const attributes = Object.fromEntries(own.map(({ name, value }) => [name, value]));
+    if (reveal.ownStyles.has(element)) attributes.style = reveal.ownStyles.get(element) ?? undefined;
+    if (element.matches("a,area")) attributes.href &&= attributes.href.replace(/\?[^#]*|#.*=.*/g, "");
+    return attributes;
+  }
+
+  async function serializeNodes() {
+    // What a script's animation has done stays in no attribute.
+    for (const animation of [...watch.roots].flatMap((root) => root.getAnimations())) {
+      try {
+        if (Object.getPrototypeOf(animation) === membersOf("Animation")) animation.commitStyles();
+      } catch {
+        // Its element is not drawn, or is a pseudo-element.
+      }
+    }
+    const shadows = new Map([...watch.roots].flatMap((root) => (root instanceof ShadowRoot ? [[root.host, root]] : [])));
+    const hovered = watch.all(":hover").at(-1);
+    const defined = [...new Set(watch.all(":defined").map((element) => element.localName))].filter((name) => customElements.get(name));
+    const base = window === top ? undefined : document.baseURI.replace(/[?#].*/, "");
+    /** @type {RecordedNode[]} */
+    const nodes = [[0, "#document", { ".base": base, ".sheets": adoptedSheets(document), ".fonts": await fonts(), ".defined": defined }]];
+    /** @type {[Node, number][]} */
+    const waiting = [[document.documentElement, 1]];
+    for (let next; (next = waiting.pop()); ) {
+      const [node, depth] = next;
+      /** @type {Node[]} */
+      let children = [...node.childNodes];
+      if (node instanceof Text) {
+        if (node.parentNode !== document.head) nodes.push([depth, "#text", node.data]);
+      } else if (node instanceof ShadowRoot) {
+        nodes.push([depth, "#shadow", { ".sheets": adoptedSheets(node) }]);
+      } else if (node instanceof HTMLElement && node.matches(INERT)) {
+        if (node.parentNode !== document.head) nodes.push([depth, node.localName, {}]);
+        children = [];
+      } else if (node instanceof Element) {
+        const prefix = Object.entries(NAMESPACES).find(([, namespace]) => namespace === node.namespaceURI)?.[0];
+        const state = { ...formState(node), ...interactionState(node, hovered), ...(await replacedContent(node)) };
+        nodes.push([depth, prefix ? `${prefix} ${node.localName}` : node.localName, { ...attributesOf(node), ...state }]);
+        if (node instanceof HTMLStyleElement) nodes.push([depth + 1, "#text", styleText(node)]);
+        if (node instanceof HTMLStyleElement || node.matches("script,textarea,iframe,video,audio,canvas")) children = [];
+        const shadow = shadows.get(node);
+        if (shadow) children.unshift(shadow);
+      }
+      for (const child of children.reverse()) waiting.push([child, depth + 1]);
+    }
+    return nodes;
+  }
+
+  /** Puts the content of each blob in place of its address, which lasts only as long as the page. */
+  async function withoutBlobs(/** @type {RecordedNode[]} */ nodes) {
+    let json = JSON.stringify(nodes);
+    for (const url of new Set(json.match(/blob:https?:\/\/[^/"]+\/[\da-f-]{36}/g))) {
+      const content = await fetch(url).then(async (response) => dataUrl(await response.blob()), () => url);
+      json = json.replaceAll(url, () => content);
+    }
+    return /** @type {RecordedNode[]} */ (JSON.parse(json));
+  }
+
+  function storedValues() {
+    try {
+      return [localStorage, sessionStorage].flatMap((storage) => Object.values(storage));
+    } catch {
+      return [];
+    }
+  }
+
+  return async () => ({
+    url: location.origin + location.pathname,
+    doctype: document.doctype ? new XMLSerializer().serializeToString(document.doctype) : document.compatMode === "BackCompat" ? "" : "<!doctype html>",
+    nodes: await withoutBlobs(await serializeNodes()),
+    secrets: [...storedValues(), ...watch.all("input[type=password i],input[type=hidden i]").map((field) => field.value)],
+  });
+}

@@ -1,0 +1,16 @@
+//! Cases whose reference is a recording of their candidate.
+//!
+//! `index` reads a Storybook's or a sitemap's list of pages, and `changes` compares that with what is recorded. `draft`
+//! records one case, `pending` remembers the drafts of the last check, and `save` makes drafts the references.
+
+mod changes;
+mod draft;
+pub(super) mod index;
+mod pending;
+mod save;
+
+pub(super) use changes::CaseChanges;
+pub(super) use draft::SavedDraft;
+pub(super) use pending::{Pending, Seen};
+pub(crate) use save::{Recorded, RecordingForm};
+pub(super) use save::{Update, save_all};

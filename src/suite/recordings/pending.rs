@@ -1,0 +1,120 @@
+//! What the last check saw of each recorded case that did not pass, kept for `approve`.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::changes::CaseChanges;
+use super::draft::SavedDraft;
+use crate::error::Result;
+use crate::files;
+use crate::result::Verdict;
+use crate::result::run::Case;
+use crate::suite::config::{CaseSpec, Entry};
+use crate::suite::layout::SETTINGS_FILE;
+use crate::suite::parallel;
+use crate::suite::run::Session;
+use crate::suite::store::StateDir;
+use crate::suite::store::checksums::Checksums;
+
+const NAMESPACE: &str = "drafts";
+const NAME: &str = "pending";
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Pending {
+    /// The checksum of the settings. What was seen under other settings cannot be approved.
+    settings: Option<String>,
+    pub cases: BTreeMap<String, PendingCase>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct PendingCase {
+    /// With these, a story or page that is not yet among the suite's cases is found again.
+    pub table_index: usize,
+    pub entry: Option<Entry>,
+    /// A digest of the candidate's pictures, if the case was measured. While it stays the same, so does the draft.
+    fingerprint: Option<String>,
+    pub seen: Seen,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) enum Seen {
+    Page(SavedDraft),
+    Removed,
+    /// Why the page could not be recorded.
+    Unrecordable(String),
+}
+
+impl Pending {
+    /// What is pending under the settings in `files`. No other process changes it until the lock file is dropped.
+    pub(crate) fn lock(state: &StateDir, files: &Checksums) -> Result<(Self, File)> {
+        let (guard, settings) = (state.exclusive(NAMESPACE)?, files.get(SETTINGS_FILE).cloned());
+        let mut pending: Self = state.load(NAMESPACE, NAME).unwrap_or_default();
+        if pending.settings != settings {
+            Vec::from_iter(pending.cases.keys().cloned()).iter().for_each(|name| pending.forget(state, name));
+        }
+        Ok((Self { settings, ..pending }, guard))
+    }
+
+    pub(crate) fn save(&self, state: &StateDir) -> Result<()> {
+        state.save(NAMESPACE, NAME, self)
+    }
+
+    /// The folder of a case's draft.
+    pub(crate) fn folder(state: &StateDir, name: &str) -> PathBuf {
+        state.folder.join(NAMESPACE).join(format!("case-{}", files::digest(name)))
+    }
+
+    pub(crate) fn forget(&mut self, state: &StateDir, name: &str) {
+        if self.cases.remove(name).is_some() {
+            // A folder that stays only takes up room.
+            let _ = fs::remove_dir_all(Self::folder(state, name));
+        }
+    }
+
+    /// Brings the drafts up to date with a check. One that keeps no drafts only drops those that it has outdated.
+    pub(crate) fn update(session: &Session, measured: &[Case], changes: &CaseChanges) -> Result<()> {
+        let Session { suite, state, render_context, options, .. } = session;
+        if suite.recordings_folder().is_none() && changes.new.is_empty() || !state.is_persistent() {
+            return Ok(());
+        }
+        let (mut pending, _guard) = Self::lock(state, &session.files)?;
+        let mut due: Vec<(&CaseSpec, Option<String>)> = changes.new.iter().map(|spec| (spec, None)).collect();
+        for (case, spec) in measured.iter().filter_map(|case| Some((case, suite.case(&case.name)?))) {
+            let views = &case.comparison.views;
+            let fingerprint =
+                views.iter().map(|view| view.fingerprint.clone()).collect::<Option<String>>().map(files::digest);
+            let is_kept = |known: &PendingCase| fingerprint.is_some() && known.fingerprint == fingerprint;
+            if !spec.is_recorded() || views.iter().all(|view| view.verdict == Verdict::Pass) {
+                pending.forget(state, &spec.name);
+            } else if !pending.cases.get(&spec.name).is_some_and(is_kept) {
+                due.push((spec, fingerprint));
+            }
+        }
+        // A story that was new in an earlier check may be gone again.
+        let unlisted = pending.cases.keys().filter(|name| options.cases.is_empty() && suite.case(name).is_none());
+        let outdated: Vec<String> = unlisted.chain(due.iter().map(|(spec, _)| &spec.name)).cloned().collect();
+        outdated
+            .iter()
+            .chain(changes.removed.iter().map(|spec| &spec.name))
+            .for_each(|name| pending.forget(state, name));
+        if options.keep_drafts {
+            let case = |spec: &CaseSpec, fingerprint, seen| {
+                (
+                    spec.name.clone(),
+                    PendingCase { table_index: spec.table_index, entry: spec.entry.clone(), fingerprint, seen },
+                )
+            };
+            pending.cases.extend(changes.removed.iter().map(|spec| case(spec, None, Seen::Removed)));
+            pending.cases.extend(parallel::map(&due, options.jobs, |(spec, fingerprint)| {
+                Ok(match SavedDraft::make(suite, render_context, spec, &Self::folder(state, &spec.name)) {
+                    Ok(draft) => case(spec, fingerprint.clone(), Seen::Page(draft)),
+                    Err(error) => case(spec, None, Seen::Unrecordable(error.to_string())),
+                })
+            })?);
+        }
+        pending.save(state)
+    }
+}
