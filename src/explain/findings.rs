@@ -142,7 +142,8 @@ fn finish(scene: &Scene, pending: &PendingFinding, share: f64, tells_height: boo
         selector: selector(fix.element).unwrap_or_default(),
         expected: fix.expected.clone(),
         actual: fix.actual.clone(),
-        rule: fix.rule.clone(),
+        // Nobody edits a package, to which the source maps of utility classes lead.
+        rule: fix.rule.clone().filter(|rule| !rule.file.contains("node_modules/")),
         ..Property::default()
     };
     Finding {

@@ -175,9 +175,12 @@ impl Job {
                 }
                 Ok(Event::Stderr(line)) => stderr.push(&line),
                 Ok(Event::Ended(status)) => {
-                    ending.get_or_insert(status.map_err(|cause| self.failure(cause))?.into());
-                    group.signal(Signal::KILL);
-                    deadline = Some(Instant::now() + GRACE);
+                    // Once asked to stop, all members get their time to clean up: `npm run` ends before what it runs.
+                    if ending.is_none() {
+                        ending = Some(status.map_err(|cause| self.failure(cause))?.into());
+                        group.signal(Signal::KILL);
+                        deadline = Some(Instant::now() + GRACE);
+                    }
                 }
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break,
@@ -306,6 +309,18 @@ mod tests {
         let limit = Duration::from_millis(100);
         let finished = Job::shell("trap '' TERM; sleep 600").time_limit(limit).run().unwrap();
         assert_eq!(finished.ending, Ending::TimedOut(limit));
+    }
+
+    #[cfg(feature = "cli")]
+    #[test]
+    fn what_a_stopped_job_has_started_gets_time_to_clean_up() {
+        let scratch = tempfile::tempdir().unwrap();
+        let inner = "trap 'sleep 0.2; echo clean; exit' TERM; touch ready; while :; do sleep 0.05; done";
+        let job = Job::shell("sh -c \"$INNER\" & wait").env("INNER", inner).folder(scratch.path()).in_background();
+        while !scratch.path().join("ready").exists() {
+            thread::sleep(TICK);
+        }
+        assert_eq!(job.stop().unwrap().stdout, "clean\n");
     }
 
     #[test]

@@ -111,7 +111,7 @@ impl Element {
         let borders = ["border-top-width", "border-right-width", "border-bottom-width", "border-left-width"];
         self.is_picture()
             || self.is_field()
-            || color(self.style("background-color")).is_some_and(|(_, alpha)| alpha > 0)
+            || is_painted(self.style("background-color"))
             || is_set("background-image")
             || is_set("box-shadow")
             || borders.iter().any(|name| pixels(self.style(name)) > Some(0.0))
@@ -138,6 +138,11 @@ impl Bounds {
         let snap = |edge: f32| edge.round() as i32;
         Rect::between(snap(self.x), snap(self.y), snap(self.x + self.width), snap(self.y + self.height))
     }
+}
+
+/// Whether a computed colour is not transparent. One that was written as `oklch()` or the like keeps that notation.
+fn is_painted(value: &str) -> bool {
+    color(value).map_or(value.ends_with(')') && !value.ends_with("/ 0)"), |(_, alpha)| alpha > 0)
 }
 
 /// The number in a computed length such as `12.5px`.

@@ -21,6 +21,11 @@ pub fn page(body: &str, css: &str) -> String {
     )
 }
 
+/// A port of the loopback address on which nothing listens.
+pub fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
 /// A test for each row, which calls `check` with the row's values.
 macro_rules! table {
     ($check:ident; $($name:ident: $($value:expr),+;)+) => {

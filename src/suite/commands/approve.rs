@@ -58,7 +58,7 @@ pub(crate) fn approve(
     recorded
         .iter()
         .filter(|case| case.form != RecordingForm::Failed)
-        .for_each(|case| pending.forget(&state, &case.name));
+        .for_each(|case| pending.settle(&state, &case.name));
     pending.save(&state)?;
     Ok(recorded)
 }

@@ -16,6 +16,7 @@ use crate::suite::config::{CaseSpec, Entry};
 use crate::suite::layout::SETTINGS_FILE;
 use crate::suite::parallel;
 use crate::suite::run::Session;
+use crate::suite::run::cache::CachedCase;
 use crate::suite::store::StateDir;
 use crate::suite::store::checksums::Checksums;
 
@@ -67,7 +68,13 @@ impl Pending {
         state.folder.join(NAMESPACE).join(format!("case-{}", files::digest(name)))
     }
 
-    pub(crate) fn forget(&mut self, state: &StateDir, name: &str) {
+    /// Drops all that was seen of a case before it got a new recording.
+    pub(crate) fn settle(&mut self, state: &StateDir, name: &str) {
+        self.forget(state, name);
+        CachedCase::forget(state, name);
+    }
+
+    fn forget(&mut self, state: &StateDir, name: &str) {
         if self.cases.remove(name).is_some() {
             // A folder that stays only takes up room.
             let _ = fs::remove_dir_all(Self::folder(state, name));

@@ -55,6 +55,11 @@ impl CachedCase {
         state.load(NAMESPACE, name)
     }
 
+    /// For a case with a new reference, whose next result cannot be called better or worse than its last.
+    pub(crate) fn forget(state: &StateDir, name: &str) {
+        state.remove(NAMESPACE, name);
+    }
+
     /// A sort key that is highest for the case most likely to fail again.
     pub(super) fn severity(&self) -> (Verdict, u64) {
         (self.case.verdict(), self.case.comparison.score.unwrap_or_default().to_bits())

@@ -21,7 +21,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// How many lines of a failed server's output are shown.
-const OUTPUT_LINES: usize = 8;
+const OUTPUT_LINES: usize = 16;
 
 /// Running servers. They are stopped when this is dropped, and when fidelis ends in any way.
 #[derive(Default)]

@@ -60,6 +60,11 @@ impl StateDir {
         files::write(&self.path(namespace, name), format!("{}\n{body}", signature(namespace, name, &body)))
     }
 
+    pub(crate) fn remove(&self, namespace: &str, name: &str) {
+        // There may be no such value.
+        let _ = fs::remove_file(self.path(namespace, name));
+    }
+
     fn path(&self, namespace: &str, name: &str) -> PathBuf {
         self.folder.join(namespace).join(files::digest(name))
     }

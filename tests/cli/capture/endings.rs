@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Pid, Signal, getpgrp, kill_process};
 
 use super::web::Web;
 use super::{compare, html, pair, problems};
@@ -24,7 +24,9 @@ fn browsers(scratch: &Scratch) -> Vec<(Pid, String)> {
     let number = |line: &str, column| line.split_whitespace().nth(column).unwrap().parse::<i32>().unwrap();
     // Only the first process of a browser names its profile. The others are in its group.
     let named = listing.lines().filter(|line| line.contains(scratch.path("tmp").to_str().unwrap()));
-    let groups: Vec<i32> = named.map(|line| number(line, 1)).collect();
+    // A process that has not yet left the group of the tests must not draw that group in.
+    let own = getpgrp().as_raw_nonzero().get();
+    let groups: Vec<i32> = named.map(|line| number(line, 1)).filter(|group| *group != own).collect();
     let ours = listing.lines().filter(|line| groups.contains(&number(line, 1)));
     ours.map(|line| (Pid::from_raw(number(line, 0)).unwrap(), line.into())).collect()
 }
@@ -100,7 +102,9 @@ fn a_browser_that_dies_after_its_tab_costs_no_view() {
     kill_renderers(&scratch);
     wait_until("the view is tried again", || web.requests().len() == 2);
     scratch.write("is-stuck.txt", "");
-    let is_browser = |line: &str| !line.contains("--type=") && !line.contains("fidelis-browser ");
+    let profile = format!("--user-data-dir={}", scratch.path("tmp").display());
+    let is_browser =
+        |line: &str| line.contains(&profile) && !line.contains("--type=") && !line.contains("fidelis-browser ");
     for (process, _) in browsers(&scratch).into_iter().filter(|(_, line)| is_browser(line)) {
         let _ = kill_process(process, Signal::KILL);
     }

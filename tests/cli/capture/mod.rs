@@ -1,6 +1,7 @@
 //! Pages and drawings are captured steadily, honestly and within their root.
 
 mod accepted;
+mod access;
 mod addresses;
 #[cfg(feature = "attach")]
 mod attach;
@@ -14,9 +15,11 @@ mod ignored;
 mod options;
 mod problems;
 mod real_work;
+mod recorded;
 mod samples;
 mod sideways;
 mod steady;
+mod steps;
 mod web;
 
 use crate::support::{Ran, Scratch, page, table};

@@ -9,6 +9,7 @@ mod library;
 mod limits;
 mod output;
 mod repair;
+mod sources;
 mod subtle;
 mod verdicts;
 

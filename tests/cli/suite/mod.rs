@@ -1,6 +1,7 @@
 //! Suites, through the real binary. Drawings stand in for pages wherever no browser is needed, as they are far quicker.
 
 mod baseline;
+mod catalogs;
 mod check;
 mod corpus;
 mod fix;
@@ -9,9 +10,11 @@ mod gates;
 mod holdout;
 mod init;
 mod lock;
+mod record;
 mod repository;
 mod safety;
 mod selftest;
+mod servers;
 mod settings;
 mod stories;
 

@@ -81,10 +81,9 @@ pub(crate) fn record(
         files::write(&paths.shown(TASK_FILE), task::default_text(&suite)?)?;
     }
     relock(&request.folder, browser.clone(), render_context, request.jobs)?;
-    // What an earlier check saw is older than these recordings.
     let state = StateDir::open(&paths)?;
     let (mut pending, _guard) = Pending::lock(&state, &locked_files::current(&suite))?;
-    saved.iter().for_each(|spec| pending.forget(&state, &spec.name));
+    saved.iter().for_each(|spec| pending.settle(&state, &spec.name));
     pending.save(&state)?;
     Ok(recorded)
 }

@@ -90,7 +90,9 @@ impl NewTable {
         } else if text.ends_with(STORYBOOK_INDEX) || may_list_stories && lists_stories() {
             (Some(storybook.clone()), "stories".into())
         } else {
-            (None, if is_front_page { "home".into() } else { default_name(source) })
+            let stem = source.path().and_then(Path::file_stem).and_then(|stem| stem.to_str());
+            let number = stem.filter(|stem| stem.chars().all(|c| c.is_ascii_digit())).map(String::from);
+            (None, if is_front_page { "home".into() } else { number.unwrap_or_else(|| default_name(source)) })
         };
         Self {
             name: request.name.clone().unwrap_or(name),

@@ -1,0 +1,1 @@
+<urlset><url><loc>https://orchard.invalid/</loc></url></urlset>
