@@ -1,9 +1,10 @@
 //! fidelis beside odiff, blazediff, pixelmatch and Playwright, on the corpus. It installs those from npm under `target/`.
 //!
-//! `cargo bench --bench peers [-- pairs|check|accuracy]`
+//! `cargo bench --bench peers [-- pairs|check|stories|accuracy]`
 
 mod accuracy;
 mod speed;
+mod stories;
 #[path = "../support/mod.rs"]
 mod support;
 mod tools;
@@ -18,6 +19,9 @@ fn main() -> Result<()> {
     }
     if is_wanted("check") {
         speed::check(&tools, scratch.path())?;
+    }
+    if is_wanted("stories") {
+        stories::check(&tools, scratch.path())?;
     }
     if is_wanted("accuracy") {
         accuracy::table(&tools, scratch.path())?;

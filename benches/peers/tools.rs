@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::support::{self, Result, command, project};
 
 const PACKAGES: &str = "odiff-bin@4.5.0 @blazediff/bin@3.5.0 pixelmatch@8.0.0 playwright-core@1.66.1";
+pub const PLAYWRIGHT_TEST: &str = "@playwright/test@1.66.1";
 
 #[derive(Clone, Copy, Debug)]
 pub enum Differ {
@@ -20,7 +21,7 @@ pub enum Differ {
 pub struct Tools {
     folder: PathBuf,
     /// The browser that fidelis uses, so that Playwright gets the same.
-    browser: String,
+    pub browser: String,
 }
 
 impl Tools {

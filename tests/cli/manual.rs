@@ -29,6 +29,7 @@ fn runs(page: &str) {
 table! { runs;
     readme: "README.md";
     agent_loop: "docs/agent-loop.md";
+    apps: "docs/apps.md";
     ci: "docs/ci.md";
     css_gate: "docs/css-gate.md";
     distance: "docs/distance.md";

@@ -1,0 +1,79 @@
+//! fidelis guarding `examples/app`, as the manual does. `tests/apps/run` installs its packages and runs this.
+
+#![allow(clippy::unwrap_used)]
+
+#[allow(dead_code, unused_imports, unused_macros, reason = "these tests use a part of it")]
+#[path = "../cli/support.rs"]
+mod support;
+
+use std::net::TcpStream;
+
+use support::{Ran, Scratch};
+
+/// A copy of the application with its packages.
+fn app() -> Scratch {
+    let modules = std::env::var("FIDELIS_APP_MODULES").expect("run these tests with tests/apps/run");
+    let scratch = Scratch::new();
+    Ran::of(scratch.copy("examples/app", ".").program("cp").args(["-a", &modules, "node_modules"])).exits(0);
+    scratch
+}
+
+fn npm_run(scratch: &Scratch, script: &str) {
+    Ran::of(scratch.program("npm").args(["run", script])).exits(0);
+}
+
+#[test]
+fn a_vite_app_is_recorded_checked_and_approved() {
+    let scratch = app();
+    npm_run(&scratch, "types");
+    let states = "--state 'menu=click #account' --state 'search=fill [name=search] light'";
+    scratch
+        .run(&format!("-C visual record http://localhost:5173/ --server 'npm run dev' {states}"))
+        .exits(0)
+        .says("home@menu: recorded as DOM")
+        .says("Recorded 3 cases");
+    assert!(scratch.read("visual/recordings/home@menu.recording.json").contains("Sign out"));
+    assert!(!scratch.read("visual/recordings/home@search.recording.json").contains("North pier"));
+    scratch.run("-C visual check").exits(0);
+
+    scratch.edit("src/App.jsx", "relative mb-8", "relative mb-4");
+    scratch.run("-C visual check home").exits(1).says("src/App.jsx:18").says("class mb-4 should be mb-8");
+    scratch.edit("src/App.jsx", "relative mb-4", "relative mb-8");
+    scratch.edit("src/Crossing.module.scss", "font-size: 20px", "font-size: 24px");
+    scratch.run("-C visual check").exits(1).says("src/Crossing.module.scss:10").says("20px");
+
+    scratch.run("-C visual approve").exits(0).says("Approved 3 cases");
+    scratch.run("-C visual check").exits(0);
+    assert!(TcpStream::connect("localhost:5173").is_err(), "Vite is still running");
+}
+
+#[test]
+fn a_built_storybook_reports_changed_new_and_removed_stories() {
+    let scratch = app();
+    npm_run(&scratch, "build-storybook");
+    scratch.run("-C visual record storybook-static --widths 390").exits(0).says("Recorded 4 cases").omits("pixels");
+    scratch.run("-C visual check").exits(0);
+    scratch.edit("src/Button.jsx", "px-4", "px-8").edit("src/Crossing.stories.jsx", "SoldOut", "Full");
+    npm_run(&scratch, "build-storybook");
+    scratch
+        .run("-C visual check")
+        .exits(1)
+        .says("stories/button--plain")
+        .says("New, with no recording yet: stories/crossing--full")
+        .says("Removed, but still recorded: stories/crossing--sold-out");
+    scratch.run("-C visual approve").exits(0).says("Approved 4 cases");
+    scratch.run("-C visual check").exits(0);
+}
+
+#[test]
+fn a_running_storybook_is_started_and_stopped() {
+    let scratch = app();
+    scratch
+        .run("-C visual record http://localhost:6006/ --server 'npm run storybook' --widths 390")
+        .exits(0)
+        .says("stories/crossing--open: recorded as DOM")
+        .says("Recorded 4 cases");
+    scratch.edit("src/Crossing.jsx", "Sold out", "No seats");
+    scratch.run("-C visual check").exits(1).says("stories/crossing--sold-out").says("No seats");
+    assert!(TcpStream::connect("localhost:6006").is_err(), "Storybook is still running");
+}
