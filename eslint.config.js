@@ -6,5 +6,6 @@ export default [
   js.configs.recommended,
   { languageOptions: { globals: globals.browser } },
   { files: ["**/*.jsx"], languageOptions: { parserOptions: { ecmaFeatures: { jsx: true } } } },
-  { files: ["benches/**", "tests/agents/**"], languageOptions: { globals: globals.node } },
+  { files: ["**/jest.test.cjs"], languageOptions: { globals: globals.jest } },
+  { files: ["benches/**", "tests/agents/**", "packages/npm/**", "tests/packages/**"], languageOptions: { globals: globals.node } },
 ];

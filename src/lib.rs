@@ -96,6 +96,8 @@ mod agent;
 pub mod cli;
 #[cfg(feature = "cli")]
 mod suite;
+#[cfg(feature = "cli")]
+mod worker;
 
 #[doc(hidden)]
 pub mod stages;

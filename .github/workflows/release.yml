@@ -12,8 +12,9 @@ jobs:
     runs-on: ${{ matrix.runner }}
     steps:
       - uses: actions/checkout@v6
-      - run: cargo build --locked --release
+      - run: scripts/package
       - run: scripts/archive target/release/fidelis dist
+      - run: cp target/packages/* dist
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.runner }}

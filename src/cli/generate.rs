@@ -47,6 +47,8 @@ pub(super) enum Format {
     /// fidelis.toml
     #[value(alias = "config")]
     Settings,
+    /// The options of `compare()` in the npm and Python packages
+    Options,
 }
 
 pub(super) fn run(command: Command, mut program: clap::Command) -> Result<Verdict> {
@@ -67,6 +69,7 @@ pub(super) fn run(command: Command, mut program: clap::Command) -> Result<Verdic
             Format::Check => schema_for!(Run),
             Format::Loop => schema_for!(Ledger),
             Format::Settings => settings_schema(),
+            Format::Options => crate::worker::options_schema(),
         })?,
     }
     Ok(Verdict::Pass)
@@ -93,5 +96,5 @@ fn write_man_pages(command: &clap::Command, folder: &Path) -> Result<()> {
     let path = folder.join(clap_mangen::Man::new(command.clone()).get_filename());
     files::write(&path, man_page(command)?)?;
     common::print_lines(&[plain(path.display())])?;
-    command.get_subcommands().try_for_each(|command| write_man_pages(command, folder))
+    command.get_subcommands().filter(|command| !command.is_hide_set()).try_for_each(|command| write_man_pages(command, folder))
 }

@@ -10,6 +10,7 @@ mod generate;
 mod inspect;
 mod render;
 mod suite;
+mod worker;
 
 use std::process::ExitCode;
 
@@ -53,6 +54,7 @@ enum Command {
     Agent(agent::Command),
     #[command(flatten)]
     Generate(generate::Command),
+    Worker(worker::Args),
 }
 
 /// Runs the program. This is for the binary alone, and no part of the library's interface.
@@ -79,6 +81,7 @@ fn run(Arguments { global, command }: Arguments) -> Verdict {
         Command::Suite(command) => suite::run(command, &global),
         Command::Agent(command) => agent::run(command, &global),
         Command::Generate(command) => generate::run(command, Arguments::command()),
+        Command::Worker(args) => worker::run(&args),
     });
     let error = match std::panic::catch_unwind(dispatch) {
         Ok(Ok(verdict)) => return verdict,

@@ -17,8 +17,11 @@ pub(crate) use inspect::inventory::{Graphic, GraphicKind, Resource, Survey};
 #[cfg(all(test, feature = "cli"))]
 pub(crate) use inspect::inventory::{StyleAttribute, Stylesheet};
 pub(super) use inspect::page_audit::audit;
-pub(crate) use net::recording::{ASSETS, Recording, is_asset};
+pub(crate) use net::recording::{ASSETS, Recording, is_asset, key_of};
 pub(crate) use net::{Usage, from_working_folder};
 pub(super) use open::{download, drawing, open};
 pub(crate) use record::Draft;
 pub(super) use record::draft;
+#[cfg(feature = "cli")]
+pub(crate) use record::{GuestPage, for_guest};
+pub(crate) use session::guest_script;

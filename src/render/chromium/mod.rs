@@ -3,6 +3,7 @@
 #[cfg(feature = "attach")]
 mod attach;
 mod connection;
+mod downloaded;
 mod launch;
 mod pool;
 mod programs;

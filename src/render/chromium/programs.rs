@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use super::downloaded;
 use crate::error::{Error, Result};
 
 /// The oldest major version that works. Our page scripts use `URL.parse`, which came with it.
 const LEAST_VERSION: u32 = 126;
 
 /// How to get a browser.
-pub(super) const INSTALL: &str = "install one (on Debian: sudo apt install chromium-headless-shell; \
-    elsewhere Chrome, Chromium or Edge), or name yours with --browser or FIDELIS_BROWSER";
+pub(super) const INSTALL: &str = "install one with `npx playwright install --with-deps chromium-headless-shell` \
+    (or on Debian `sudo apt install chromium-headless-shell`), or name yours with --browser or FIDELIS_BROWSER";
 
 /// Browsers in order of preference, by name on the PATH or by their usual place. The shells start and draw fastest.
 const PROGRAMS: &[&str] = &[
@@ -31,7 +32,10 @@ const PROGRAMS: &[&str] = &[
 
 /// The browser that `wanted` names, or else all that are installed, the best first. The list is never empty.
 pub(super) fn find(wanted: Option<&str>) -> Result<Vec<PathBuf>> {
-    let names = wanted.as_ref().map_or(PROGRAMS, std::slice::from_ref);
+    let names: Vec<PathBuf> = match wanted {
+        Some(name) => vec![name.into()],
+        None => PROGRAMS.iter().map(PathBuf::from).chain(downloaded::browsers()).collect(),
+    };
     let mut found: Vec<PathBuf> = Vec::new();
     for program in names.iter().filter_map(|name| std::path::absolute(which::which(name).ok()?).ok()) {
         // Several names are often links to one program.

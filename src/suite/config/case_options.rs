@@ -10,7 +10,6 @@ use super::css_rules::CssRules;
 use super::values::{Area, Pages, Seconds, Widths};
 use crate::compare::Options;
 use crate::result::Rule;
-use crate::suite::layout::SuitePaths;
 
 /// How a case is drawn and judged.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -21,7 +20,7 @@ pub(crate) struct CaseOptions {
     pub shift: Option<u32>,
     /// How differences become a verdict; `visible` by default.
     pub rule: Option<Rule>,
-    /// The fixed widths: a list, or `"320..1600:28"`, the default. At the top level they are for web pages alone.
+    /// The fixed widths: a list, or `"320..1600:28"`, a suite's default. At its top level they are for web pages alone.
     pub widths: Option<Widths>,
     /// Whether the check of two web pages adds widths at and between their breakpoints; true by default.
     pub probe: Option<bool>,
@@ -82,8 +81,12 @@ pub(crate) struct CaseOptions {
 }
 
 impl CaseOptions {
+    /// The keys that mean nothing outside a suite.
+    pub(crate) const SUITE_KEYS: [&str; 4] = ["probe", "held_widths", "converter_timeout", "css"];
+
     /// Overrides `options` with every value that is set here, except the widths, which depend on the kind of case.
-    pub(super) fn apply(&self, options: &mut Options, paths: &SuitePaths) {
+    /// `locate` says where a path leads.
+    pub(crate) fn apply(&self, options: &mut Options, locate: impl Fn(PathBuf) -> PathBuf) {
         fn set<T>(target: &mut T, value: Option<impl Into<T>>) {
             if let Some(value) = value {
                 *target = value.into();
@@ -100,8 +103,8 @@ impl CaseOptions {
         let render = &mut options.render;
         set(&mut render.height, given.height);
         set(&mut render.scale, given.scale);
-        set(&mut render.root, given.root.map(|root| paths.shown(root)));
-        set(&mut render.fonts, given.fonts.map(|folders| Vec::from_iter(folders.iter().map(|path| paths.shown(path)))));
+        set(&mut render.root, given.root.map(&locate));
+        set(&mut render.fonts, given.fonts.map(|folders| Vec::from_iter(folders.into_iter().map(&locate))));
         set(&mut render.ignore_selectors, given.ignore_selectors);
         set(&mut render.element, given.element);
         set(&mut render.slides, given.slides);
@@ -112,7 +115,7 @@ impl CaseOptions {
         set(&mut render.cookies, given.cookies.map(Vec::from_iter));
         set(&mut render.steps, given.steps);
         set(&mut render.mobile, given.mobile);
-        set(&mut render.storage_state, given.storage_state.map(|path| paths.shown(path)));
+        set(&mut render.storage_state, given.storage_state.map(&locate));
         set(&mut render.insecure, given.insecure);
         set(&mut render.offline, given.offline);
         set(&mut render.timeout, given.timeout.map(|seconds| seconds.0));

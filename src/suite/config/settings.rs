@@ -46,8 +46,8 @@ impl Settings {
     pub(in crate::suite) fn options_of(&self, index: usize, paths: &SuitePaths) -> Options {
         let mut options = Options::default();
         options.render.password = std::env::var("FIDELIS_PASSWORD").ok();
-        self.defaults.apply(&mut options, paths);
-        self.cases[index].options.apply(&mut options, paths);
+        self.defaults.apply(&mut options, |path| paths.shown(path));
+        self.cases[index].options.apply(&mut options, |path| paths.shown(path));
         options
     }
 }

@@ -12,5 +12,5 @@ mod save;
 pub(super) use changes::CaseChanges;
 pub(super) use draft::SavedDraft;
 pub(super) use pending::{Pending, Seen};
-pub(crate) use save::{Recorded, RecordingForm};
+pub(crate) use save::{Recorded, RecordingForm, remove_unused_assets, write_recording};
 pub(super) use save::{Update, save_all};

@@ -116,16 +116,21 @@ fn save(
     let (path, shared) =
         (suite.paths.absolute_source(&spec.reference).unwrap_or_default(), suite.root.join(RECORDINGS));
     let home = if path.starts_with(&shared) { &shared } else { path.parent().unwrap_or(&shared) };
+    write_recording(recording, &path, home)?;
+    Ok((if mismatch.is_some() { RecordingForm::Pixels } else { RecordingForm::Dom }, mismatch))
+}
+
+/// Writes a recording that is fit to commit, with its assets in `home`.
+pub(crate) fn write_recording(recording: Recording, path: &Path, home: &Path) -> Result<()> {
     let attributes = home.join(ASSETS).join(".gitattributes");
     if !attributes.exists() {
         files::write(&attributes, GIT_ATTRIBUTES)?;
     }
-    recording.write(&path, home)?;
-    Ok((if mismatch.is_some() { RecordingForm::Pixels } else { RecordingForm::Dom }, mismatch))
+    recording.write(path, home)
 }
 
 /// It removes nothing while any recording cannot be read, and only files that are named by their own content.
-fn remove_unused_assets(folder: &Path) {
+pub(crate) fn remove_unused_assets(folder: &Path) {
     let recordings = files_below(folder).filter(|path| Source::from(path).is_recording());
     let names = recordings.map(|path| Recording::without_assets(&path).map(|mut recording| recording.asset_names()));
     let Ok(names) = names.collect::<Result<Vec<_>>>() else { return };

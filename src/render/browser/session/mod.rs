@@ -11,5 +11,6 @@ mod visitor;
 mod workers;
 
 pub(crate) use page::{Page, Viewport};
+pub(crate) use script::guest_script;
 pub(crate) use status::{FailedFont, PageStatus};
 pub(crate) use visit::{Goal, Visit};

@@ -55,6 +55,13 @@ pub(super) fn for_workers(work_timeout: Duration) -> String {
     format!("{}({})", *WORKER_SCRIPT, milliseconds(work_timeout))
 }
 
+/// An expression for a page in another program's browser; see `scripts/guest.js`.
+pub(crate) fn guest_script() -> String {
+    let modules =
+        concat!(include_str!("scripts/serialize.js"), include_str!("scripts/rebuild.js"), include_str!("scripts/guest.js"));
+    bundle(modules, "makeGuest") + "()"
+}
+
 /// A time as a script's timer takes it. A longer one would overflow, and fire at once.
 fn milliseconds(time: Duration) -> i32 {
     time.as_millis().try_into().unwrap_or(i32::MAX)

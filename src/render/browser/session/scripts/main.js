@@ -7,7 +7,7 @@ import { makePin, cssRules } from "./pin.js";
 import { keepRealTime } from "./real.js";
 import { makeRebuild } from "./rebuild.js";
 import { makeReveal, isShown, pageScroller } from "./reveal.js";
-import { makeSerialize } from "./serialize.js";
+import { makeSerialize, watchFontSources } from "./serialize.js";
 import { makeSettle } from "./settle.js";
 import { fillStorage, makeSteps, wordsInSelector } from "./steps.js";
 import { makeWatch } from "./watch.js";
@@ -82,6 +82,9 @@ export function install(config) {
     return isForeign && isShown(frame) && frame.getBoundingClientRect().top + frame.clientTop >= innerHeight;
   }
 
+  /** An element's style from before it was unrolled for the capture. */
+  const ownStyle = (/** @type {Element} */ element) => (reveal.ownStyles.has(element) ? { style: reveal.ownStyles.get(element) ?? undefined } : {});
+
   const findIgnored = () => ignoredAreas(config.ignore.flatMap(watch.all), () => watch.all("*"));
 
   function measure() {
@@ -119,7 +122,7 @@ export function install(config) {
     step: settle.step,
     probe: settle.probe,
     prepare: steps.prepare,
-    serialize: makeSerialize(watch, reveal, steps),
+    serialize: makeSerialize(watch, watchFontSources(), ownStyle, steps),
     ...makeRebuild(watch),
     ignoredAreas: () => watch.untracked(findIgnored),
 

@@ -4,7 +4,7 @@ import { NAMESPACES } from "./serialize.js";
 /** @import { RecordedNode } from "./serialize.js" */
 /** @import { makeWatch } from "./watch.js" */
 
-/** @param {ReturnType<typeof makeWatch>} watch */
+/** @param {Pick<ReturnType<typeof makeWatch>, "roots" | "untracked">} watch */
 export function makeRebuild(watch) {
   const XLINK = "http://www.w3.org/1999/xlink";
 

@@ -1,8 +1,6 @@
 // Writes down a document as it is now, for `rebuild.js` to make again without the page's scripts.
 
 import { membersOf, spyOnNew } from "./spy.js";
-/** @import { makeReveal } from "./reveal.js" */
-/** @import { makeSteps } from "./steps.js" */
 /** @import { makeWatch } from "./watch.js" */
 
 /**
@@ -13,25 +11,30 @@ import { membersOf, spyOnNew } from "./spy.js";
 
 export const NAMESPACES = { svg: "http://www.w3.org/2000/svg", math: "http://www.w3.org/1998/Math/MathML" };
 
+/** Keeps what each font that a script makes from now on is made from. */
+export function watchFontSources() {
+  /** @type {WeakMap<FontFace, string | BufferSource>} */
+  const sources = new WeakMap();
+  spyOnNew("FontFace", (create, args) => {
+    const face = create(args);
+    sources.set(face, args[1]);
+    return face;
+  });
+  return sources;
+}
+
 /**
- * @param {ReturnType<typeof makeWatch>} watch
- * @param {ReturnType<typeof makeReveal>} reveal
- * @param {ReturnType<typeof makeSteps>} steps
+ * @param {Pick<ReturnType<typeof makeWatch>, "roots" | "all">} watch
+ * @param {ReturnType<typeof watchFontSources>} fontSources
+ * @param {(element: Element) => Record<string, string | undefined>} overrides Attributes to write in place of an element's own.
+ * @param {{anchor?: Element, mouse?: {x: number, y: number}}} steps
  */
-export function makeSerialize(watch, reveal, steps) {
+export function makeSerialize(watch, fontSources, overrides, steps) {
   // Elements that draw nothing. In the body an empty one stays, since selectors count siblings.
   const INERT = "script,noscript,template,title,audio:not([controls]),meta:not([name=viewport i],[name=color-scheme i]),link:not([rel~=stylesheet i])";
   const UNSEEN_ATTRIBUTES = /^(on.*|nonce|integrity|crossorigin|autofocus|autoplay|srcdoc|sandbox|csp|ping|action|formaction)$/;
   const FONT_DESCRIPTORS = "style weight stretch unicodeRange featureSettings ascentOverride descentOverride lineGapOverride sizeAdjust";
   const SOURCE_MAP = /\/\*# sourceMappingURL=[^*]*\*\//g;
-
-  /** What the fonts that scripts made were made from. @type {WeakMap<FontFace, string | BufferSource>} */
-  const fontSources = new WeakMap();
-  spyOnNew("FontFace", (create, args) => {
-    const face = create(args);
-    fontSources.set(face, args[1]);
-    return face;
-  });
 
   /** @type {(blob: Blob) => Promise<string>} */
   const dataUrl = (blob) =>
@@ -130,7 +133,7 @@ export function makeSerialize(watch, reveal, steps) {
     const own = [...element.attributes].filter(({ name }) => !UNSEEN_ATTRIBUTES.test(name));
     /** @type {Record<string, string | undefined>} */
     const attributes = Object.fromEntries(own.map(({ name, value }) => [name, value]));
-    if (reveal.ownStyles.has(element)) attributes.style = reveal.ownStyles.get(element) ?? undefined;
+    Object.assign(attributes, overrides(element));
     if (element.matches("a,area")) attributes.href &&= attributes.href.replace(/\?[^#]*|#.*=.*/g, "");
     return attributes;
   }

@@ -1,0 +1,42 @@
+// Takes a steady screenshot of a page or an element.
+
+import { withGuest } from "./guest.js";
+/** @import { Locator, Page } from "@playwright/test" */
+/** @import { Rect } from "../schema/compare.js" */
+
+/** @typedef {{page: Page, element?: Locator, masks: Locator[], fullPage: boolean, timeout: number}} Subject */
+/** @typedef {{bytes: Buffer, scale: 1, area: Rect, masked: Rect[]}} Screenshot `area` is in the page, and `masked` in the picture. */
+
+/** The whole pixels that a box touches, from an origin. @type {(box: Rect, origin: {x: number, y: number}) => Rect} */
+function pixelsOf({ x, y, width, height }, origin) {
+  const [left, top] = [Math.floor(x - origin.x), Math.floor(y - origin.y)];
+  return { x: left, y: top, width: Math.ceil(x - origin.x + width) - left, height: Math.ceil(y - origin.y + height) - top };
+}
+
+/**
+ * @param {Subject} subject
+ * @param {(previous: Screenshot, latest: Screenshot) => Promise<boolean>} isSame Whether nothing that counts has changed.
+ */
+export async function steadyScreenshot(subject, isSame) {
+  const deadline = Date.now() + (subject.timeout || Infinity);
+  await subject.element?.waitFor({ timeout: subject.timeout });
+  await withGuest(subject.page, (guest) => guest.evaluate((calls) => calls.load()));
+  for (let previous = await screenshot(subject); ; ) {
+    const latest = await screenshot(subject);
+    if (latest.bytes.equals(previous.bytes) || (await isSame(previous, latest))) return latest;
+    if (Date.now() > deadline) throw new Error(`the page was still changing after ${subject.timeout} ms; wait for it, or leave that part out with \`mask\``);
+    previous = latest;
+  }
+}
+
+/** @type {(subject: Subject) => Promise<Screenshot>} */
+async function screenshot({ page, element, masks, fullPage }) {
+  const options = /** @type {const} */ ({ animations: "disabled", caret: "hide", scale: "css" });
+  const bytes = await (element ? element.screenshot(options) : page.screenshot({ ...options, fullPage }));
+  // Playwright's boxes start at the viewport.
+  const pageOrigin = await page.evaluate(() => ({ x: -scrollX, y: -scrollY }));
+  const origin = (await element?.boundingBox()) ?? (fullPage ? pageOrigin : { x: 0, y: 0 });
+  const masked = await Promise.all((await Promise.all(masks.map((mask) => mask.all()))).flat().map((mask) => mask.boundingBox()));
+  const area = pixelsOf({ ...origin, width: bytes.readUInt32BE(16), height: bytes.readUInt32BE(20) }, pageOrigin);
+  return { bytes, scale: 1, area, masked: masked.flatMap((box) => (box?.width && box.height ? pixelsOf(box, origin) : [])) };
+}

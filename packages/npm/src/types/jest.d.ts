@@ -1,0 +1,11 @@
+import type { PictureMatchers } from "./matchers.js";
+
+declare global {
+  namespace jest {
+    interface Matchers<R> extends PictureMatchers {}
+  }
+}
+
+declare module "expect" {
+  interface Matchers<R> extends PictureMatchers {}
+}

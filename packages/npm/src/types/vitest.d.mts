@@ -1,0 +1,7 @@
+import "vitest";
+
+import type { PictureMatchers } from "./matchers.js";
+
+declare module "vitest" {
+  interface Assertion<T = any> extends PictureMatchers {}
+}

@@ -1,0 +1,37 @@
+"""What can be compared, and how it is sent."""
+
+import base64
+import io
+import os
+from typing import IO, Any, Protocol, runtime_checkable
+
+
+@runtime_checkable
+class Picture(Protocol):
+    """A PIL picture. Pillow is no dependency."""
+
+    @property
+    def mode(self) -> str: ...
+    def convert(self, mode: str, /) -> "Picture": ...
+    def getexif(self) -> Any: ...
+    def save(self, file: IO[bytes], /, format: str, **options: Any) -> None: ...
+
+
+Source = str | os.PathLike[str] | bytes | bytearray | memoryview | Picture
+"""A path, a URL, the content of a file, or a PIL picture."""
+
+_PNG_MODES = {"1", "L", "LA", "I;16", "P", "RGB", "RGBA"}
+
+
+def encode(source: Source) -> str | dict[str, str]:
+    if isinstance(source, str | os.PathLike):
+        name = os.fsdecode(source)
+        name.encode()  # JSON cannot carry a name that is not Unicode.
+        return name
+    if isinstance(source, bytes | bytearray | memoryview):
+        return {"base64": base64.b64encode(source).decode()}
+    if isinstance(source, Picture):
+        file, picture = io.BytesIO(), source if source.mode in _PNG_MODES else source.convert("RGBA")
+        picture.save(file, format="PNG", compress_level=1, exif=source.getexif())
+        return encode(file.getvalue())
+    raise TypeError(f"a source is a path, a URL, bytes or a PIL picture, and not {type(source).__name__}")

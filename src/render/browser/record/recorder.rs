@@ -1,0 +1,93 @@
+//! Gathers a page's documents and files, and makes a recording of them that holds no secret.
+
+use std::collections::BTreeMap;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::scrub::Scrubber;
+use crate::picture::Picture;
+use crate::render::browser::net::recording::{Content, RecordedFile, RecordedView, Recording, for_each_value, key_of};
+use crate::render::browser::net::{HttpResponse, file_name};
+use crate::render::layout::Bounds;
+use crate::result::Rect;
+
+/// A document as `scripts/serialize.js` gives it.
+#[derive(Deserialize)]
+pub(super) struct Serialized {
+    url: String,
+    doctype: String,
+    nodes: Value,
+    /// The values in the page's storage and its hidden fields.
+    secrets: Vec<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Recorder {
+    recording: Recording,
+    /// The nodes at each width.
+    documents: Vec<(u32, Value)>,
+    /// By URL. A request that failed has no response.
+    pub responses: BTreeMap<String, Option<HttpResponse>>,
+    pub secrets: Vec<String>,
+}
+
+impl Recorder {
+    /// Adds the document of one width. `capture` shows `area` of its page, at the pixel ratio `scale`.
+    pub(super) fn add_document(&mut self, width: u32, document: Serialized, capture: &Picture, area: Rect, scale: f32) {
+        let Serialized { url, doctype, mut nodes, secrets } = document;
+        cut_out_pictures(&mut nodes, capture, area, scale);
+        (self.recording.url, self.recording.doctype) = (url, doctype);
+        self.documents.push((width, nodes));
+        self.secrets.extend(secrets);
+    }
+
+    /// The attributes that `selectors` name are kept.
+    pub(super) fn finish(self, selectors: impl Iterator<Item = String>) -> Recording {
+        let Self { mut recording, documents, responses, secrets } = self;
+        let scrubber = Scrubber::new(&secrets, &responses, &documents, selectors);
+
+        recording.url = scrubber.without_tokens(&recording.url);
+        for (width, mut nodes) in documents {
+            scrubber.scrub_nodes(&mut nodes);
+            let nodes = nodes.as_array_mut().map(std::mem::take).unwrap_or_default();
+            let index = recording.documents.iter().position(|known| *known == nodes).unwrap_or_else(|| {
+                recording.documents.push(nodes);
+                recording.documents.len() - 1
+            });
+            recording.views.push(RecordedView { width, content: Content::Document(index) });
+        }
+        for (url, response) in responses {
+            let file = match response {
+                None => RecordedFile::Missing,
+                Some(response) if response.status == 302 => {
+                    RecordedFile::Redirect(scrubber.key(response.header("location")))
+                }
+                Some(response) => {
+                    let (name, content_type) =
+                        (file_name(&key_of(&url), &response), response.header("content-type").into());
+                    let extension = name.rsplit_once('.').map(|(_, end)| end).filter(|end| end.len() <= 5);
+                    let asset = recording.add_asset(scrubber.scrub_body(response), extension.unwrap_or("bin"));
+                    RecordedFile::Body { asset, content_type }
+                }
+            };
+            recording.files.insert(scrubber.key(&url), file);
+        }
+        recording
+    }
+}
+
+/// Fills in the pictures that no script can read, such as a video or a frame from another origin, from the capture.
+fn cut_out_pictures(nodes: &mut Value, capture: &Picture, area: Rect, scale: f32) {
+    for_each_value(nodes, &mut |value| {
+        let Ok(bounds) = Bounds::deserialize(&value[".cut"]) else { return };
+        let rect = bounds.rect().moved(-area.x, -area.y);
+        let device = |length: f32| (length * scale).round();
+        let [x, y, width, height] = [rect.x as f32, rect.y as f32, rect.width as f32, rect.height as f32].map(device);
+        let (width, height) =
+            ((width as u32).clamp(1, capture.width()), (height as u32).clamp(1, capture.height()));
+        let png = capture.crop(x as i32, y as i32, width, height).png();
+        *value = format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png)).into();
+    });
+}

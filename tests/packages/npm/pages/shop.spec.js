@@ -1,0 +1,60 @@
+// A user's tests. `playwright.test.js` runs them, with changes to the page in EXTRA_CSS.
+
+import { pathToFileURL } from "node:url";
+
+import { expect, test } from "fidelis/playwright";
+
+const CSS = `@font-face{font-family:Shop;src:url(/shop.ttf)}
+body{font:17px/26px Shop;margin:24px}
+h1{color:#264653;background:url(/sun.svg?signature=s3cr3tquery) no-repeat right/contain}
+nav{padding:8px;border:1px solid #999}
+nav a:hover{background:gold}
+time{display:block;width:200px}
+${process.env.EXTRA_CSS ?? ""}`;
+
+const HTML = `<!doctype html><link rel=stylesheet href=/shop.css><h1>Fruit shop</h1><time>${Math.random()}</time>
+<button onclick=menu.hidden=false>Menu</button><input aria-label=Search><input type=password aria-label=Key>
+<nav id=menu hidden><a href=#pears>Pears</a> <a href=#plums>Plums</a></nav>
+<p style=margin-top:2600px>Far down <img loading=lazy src=/tide.svg width=40 height=40></p>`;
+
+test.beforeEach(async ({ page }) => {
+  await page.route("http://shop.test/**", (route) => {
+    const name = new URL(route.request().url()).pathname.slice(1);
+    if (name.endsWith(".svg")) return route.fulfill({ path: `original/${name}` });
+    if (name === "shop.ttf") return route.fulfill({ path: process.env.FONT });
+    return route.fulfill(name ? { contentType: "text/css", body: CSS } : { contentType: "text/html", body: HTML });
+  });
+  await page.goto("http://shop.test/");
+});
+
+test("state", async ({ page }) => {
+  await page.getByText("Menu").click();
+  await page.getByLabel("Key").fill("s3cr3tword");
+  await page.getByLabel("Search").fill("Quinces");
+  await page.getByText("Plums").hover();
+  await expect(page).toLookLike("open", { mask: [page.locator("time")] });
+  await expect(page.locator("nav")).toLookLike("menu");
+});
+
+test.describe(() => {
+  test.use({ isMobile: true, hasTouch: true, deviceScaleFactor: 2, colorScheme: "dark" });
+  test("phone", async ({ page }) => {
+    await page.setContent("<meta name=viewport content=width=device-width><meta name=color-scheme content='light dark'><h2>Figs</h2>");
+    await expect(page).toLookLike("phone", { fullPage: false });
+  });
+});
+
+test("closed", async ({ page }) => {
+  await page.setContent("<p><template shadowrootmode=closed>Behind a closed root</template></p>");
+  await expect(page).toLookLike("closed");
+});
+
+test("design", async ({ page }) => {
+  await page.goto(pathToFileURL("original/index.html").href);
+  const design = await page.screenshot({ fullPage: true });
+  await expect(page).toLookLike(design);
+  await expect(page.locator("h1")).not.toLookLike("../original/sun.svg");
+  await page.goto(pathToFileURL("rebuild/index.html").href);
+  await expect(expect(page).toLookLike(design)).rejects.toThrow(/change `margin: 88px 0 20px` to `margin: 64px 0 20px`/);
+  await expect(expect(page).not.toLookLike("absent.png")).rejects.toThrow(/there is no design/);
+});

@@ -1,0 +1,9 @@
+import "fidelis/vitest";
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+
+test("The home page's 2 views", () => {
+  expect(readFileSync(process.env.PICTURE)).toLookLike();
+  expect(readFileSync("original.shots/390.png")).toLookLike();
+  expect(readFileSync("original.shots/390.png")).toLookLike("named");
+});

@@ -1,0 +1,47 @@
+// `toLookLike`, in the real Playwright Test.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { test } from "node:test";
+
+import { filesIn, run } from "./support.js";
+
+const SNAPSHOTS = "pages/shop.spec.js-snapshots";
+const FONT = execFileSync("fc-match", ["--format=%{file}", "DejaVu Serif"], { encoding: "utf8" });
+
+const playwright = (code, flags, EXTRA_CSS = "") => run(code, `playwright test ${flags}`, { EXTRA_CSS, FONT });
+const stored = () => filesIn(SNAPSHOTS).filter((name) => name.includes(".")).map((name) => [name, readFileSync(`${SNAPSHOTS}/${name}`, "latin1")]);
+
+test("a missing snapshot is written on the last attempt, which fails", () => {
+  rmSync(SNAPSHOTS, { recursive: true, force: true });
+  assert.match(playwright(1, "-g phone --update-snapshots=none"), /There is no snapshot/);
+  assert.ok(!existsSync(SNAPSHOTS));
+  assert.match(playwright(1, "-g state|phone|closed --retries 1"), /closed-linux.png is stored as pixels[^]*3 failed/);
+  const names = stored().map(([name]) => name).filter((name) => !name.startsWith("assets"));
+  assert.deepEqual(names, ["closed-linux.png", "menu.recording.json", "open.recording.json", "phone.recording.json"]);
+  const all = stored().join();
+  assert.ok(all.includes("Quinces") && !all.includes("s3cr3t"));
+});
+
+test("unchanged pages pass, and designs are compared", () => {
+  assert.match(playwright(0, "--repeat-each 2"), /8 passed/);
+});
+
+test("a change fails with its property, its values and three pictures", () => {
+  assert.match(playwright(1, "-g state", "h1{color:#c1121f}"), /shop.css:7 h1: change `color:#c1121f` to `color:#264653`/);
+  const { attachments } = JSON.parse(readFileSync("report.json", "utf8")).suites[0].specs[0].tests[0].results[0];
+  const pictures = attachments.filter(({ contentType }) => contentType === "image/png");
+  assert.deepEqual(pictures.map(({ name, path }) => [name, existsSync(path)]), [["open-expected.png", true], ["open-actual.png", true], ["open-diff.png", true]]);
+  assert.match(playwright(1, "-g state", "nav a:hover{background:pink}"), /#ffd700/);
+  playwright(0, "-g state --ignore-snapshots", "h1{color:#c1121f}");
+});
+
+test("--update-snapshots rewrites only what has changed, and drops unused assets", () => {
+  const before = stored();
+  playwright(0, "-g state --update-snapshots");
+  assert.deepEqual(stored(), before);
+  playwright(0, "-g state --update-snapshots", "nav{padding:20px}");
+  playwright(0, "-g state", "nav{padding:20px}");
+  assert.equal(stored().length, before.length);
+});
