@@ -17,7 +17,10 @@ pub fn check(tools: &Tools, folder: &Path) -> Result<()> {
     let stories: String = (0..ADDED_STORIES).map(story).collect();
     crate::support::append(&app.join("src/Crossing.stories.jsx"), &stories)?;
     fs::write(app.join("stories.spec.js"), include_str!("stories.spec.js"))?;
-    timed(&mut command("npm", &app, &format!("install --no-audit --no-fund --ignore-scripts {PLAYWRIGHT_TEST}")), &[0])?;
+    timed(
+        &mut command("npm", &app, &format!("install --no-audit --no-fund --ignore-scripts {PLAYWRIGHT_TEST}")),
+        &[0],
+    )?;
     timed(&mut command("npm", &app, "run build-storybook"), &[0])?;
 
     let playwright = |flags: &str| {

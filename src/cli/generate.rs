@@ -96,5 +96,8 @@ fn write_man_pages(command: &clap::Command, folder: &Path) -> Result<()> {
     let path = folder.join(clap_mangen::Man::new(command.clone()).get_filename());
     files::write(&path, man_page(command)?)?;
     common::print_lines(&[plain(path.display())])?;
-    command.get_subcommands().filter(|command| !command.is_hide_set()).try_for_each(|command| write_man_pages(command, folder))
+    command
+        .get_subcommands()
+        .filter(|command| !command.is_hide_set())
+        .try_for_each(|command| write_man_pages(command, folder))
 }

@@ -31,7 +31,8 @@ fn browsers_in(caches: &[PathBuf]) -> Vec<PathBuf> {
     for (cache_rank, cache) in caches.iter().enumerate() {
         let entries = WalkDir::new(cache).max_depth(DEPTH).into_iter();
         // The caches also hold Firefox and WebKit.
-        let entries = entries.filter_entry(|it| it.depth() != 1 || it.file_name().as_encoded_bytes().starts_with(b"chrom"));
+        let entries =
+            entries.filter_entry(|it| it.depth() != 1 || it.file_name().as_encoded_bytes().starts_with(b"chrom"));
         for entry in entries.flatten().filter(|entry| !entry.file_type().is_dir()) {
             let Some(name_rank) = NAMES.iter().position(|name| entry.file_name() == *name) else { continue };
             let below = entry.path().strip_prefix(cache).unwrap_or(entry.path()).to_string_lossy();

@@ -101,7 +101,8 @@ impl Pending {
             }
         }
         // A story that was new in an earlier check may be gone again.
-        let unlisted = pending.cases.keys().filter(|name| options.cases.is_empty() && suite.case(name).is_none());
+        let saw_all = options.cases.is_empty() && options.shard.is_none();
+        let unlisted = pending.cases.keys().filter(|name| saw_all && suite.case(name).is_none());
         let outdated: Vec<String> = unlisted.chain(due.iter().map(|(spec, _)| &spec.name)).cloned().collect();
         outdated
             .iter()

@@ -23,7 +23,7 @@ table! { says;
         "--mobile --step 'click #b'", "touch";
     an_element_is_found_by_its_words: "<p>Sign in later <b onclick=say(1)>Sign in now</b> <i onclick=say(2)>Sign  In</i>",
         "--step 'click text=sign in'", "2";
-    an_element_far_down_is_scrolled_to: "FAR<a id=b onclick=say(scrollY>0)>Go</a>", "--step 'click #b'", "true";
+    an_element_far_down_is_scrolled_to: "FAR<a id=b onclick='say(scrollY>0)'>Go</a>", "--step 'click #b'", "true";
     the_first_visible_match_is_taken: "<b hidden onclick=say(1)>A</b><b onclick=say(2)>B</b>", "--step 'click b'", "2";
     a_shadow_tree_is_searched: "<div><template shadowrootmode=open><u onclick=say(1)>Go</u></template></div>", "--step 'click u'", "1";
     a_late_element_is_waited_for: "<b hidden id=b onclick=say(1)>Go</b><script>setTimeout(()=>b.hidden=false,20000)</script>",
@@ -37,7 +37,7 @@ table! { says;
     tab_moves_the_focus: "<input onfocus=say(1)><input id=f>", "--step 'press #f Shift+Tab'", "1";
     an_option_is_picked_by_its_label: "<select id=s onchange=say(this.value)><option>Fig<option value=p>Ripe pear</select>",
         "--step 'select #s Ripe pear'", "p";
-    scrolling_tells_the_page: "<a onclick='onscroll=()=>{onscroll=null;say(1)}'>Go</a>FAR<b>End</b>", "--step 'click a' --step 'scroll b'", "1";
+    scrolling_tells_the_page: "<a onclick='self.onscroll=()=>{self.onscroll=null;say(1)}'>Go</a>FAR<b>End</b>", "--step 'click a' --step 'scroll b'", "1";
     waiting_runs_the_clock: "<script>setTimeout(say,40000,1)</script>", "--step 'wait 45s'", "1";
     the_wait_for_selector_comes_after_the_steps: "<b id=b onclick='setTimeout(()=>{say(1);b.className=`done`},30000)'>Go</b>",
         "--step 'click #b' --wait-for .done", "1";

@@ -40,7 +40,7 @@ fn a_change_fails_with_exact_values_until_it_is_approved() {
     assert_eq!(names(&scratch.path("suite/recordings/assets")).len(), 3);
     scratch.run("-C suite approve tow").exits(2).says("two");
     scratch.run("-C suite approve").exits(0);
-    scratch.run("-C suite check").exits(0).omits("Since the last check");
+    scratch.run("-C suite check").exits(0).omits("distance fell");
     assert_eq!(names(&scratch.path("suite/recordings/assets")).len(), 2, "one shared sheet, and .gitattributes");
 }
 

@@ -59,7 +59,9 @@ impl Loads {
         let (document, area) = (visit.tab.call_script("serialize", json!([]))?, capture_area(&visit, 0));
         self.recorder.add_document(width, document, &shot.picture, area.unwrap_or_default(), visit.viewport.scale);
         let cookies = visit.tab.call("Network.getAllCookies", json!({}))?;
-        self.recorder.secrets.extend(cookies["cookies"].as_array().into_iter().flatten().map(|it| text(&it["value"]).into()));
+        self.recorder
+            .secrets
+            .extend(cookies["cookies"].as_array().into_iter().flatten().map(|it| text(&it["value"]).into()));
         self.add_responses(&visit);
 
         let Draft { screenshots, problems, .. } = &mut self.draft;
@@ -81,7 +83,8 @@ impl Loads {
             match HttpResponse::follow(received, &request.url) {
                 Some((url, response)) if is_drawn || request.mime.starts_with("image/") => {
                     let headers = [("location".into(), url.into())].into();
-                    self.recorder.responses
+                    self.recorder
+                        .responses
                         .insert(request.url.clone(), Some(HttpResponse { status: 302, headers, body: Vec::new() }));
                     self.recorder.responses.insert(url.into(), Some(response.clone()));
                 }
@@ -103,7 +106,8 @@ impl Loads {
         draft.documents = recorder.finish(selectors);
         draft.screenshots.url.clone_from(&draft.documents.url);
         let bodies = draft.documents.documents.iter().filter_map(|nodes| nodes.iter().find(|node| node[1] == "body"));
-        draft.body_classes = bodies.flat_map(|body| text(&body[2]["class"]).split_whitespace()).map(Into::into).collect();
+        draft.body_classes =
+            bodies.flat_map(|body| text(&body[2]["class"]).split_whitespace()).map(Into::into).collect();
         draft
     }
 }

@@ -85,8 +85,7 @@ fn cut_out_pictures(nodes: &mut Value, capture: &Picture, area: Rect, scale: f32
         let rect = bounds.rect().moved(-area.x, -area.y);
         let device = |length: f32| (length * scale).round();
         let [x, y, width, height] = [rect.x as f32, rect.y as f32, rect.width as f32, rect.height as f32].map(device);
-        let (width, height) =
-            ((width as u32).clamp(1, capture.width()), (height as u32).clamp(1, capture.height()));
+        let (width, height) = ((width as u32).clamp(1, capture.width()), (height as u32).clamp(1, capture.height()));
         let png = capture.crop(x as i32, y as i32, width, height).png();
         *value = format!("data:image/png;base64,{}", BASE64_STANDARD.encode(png)).into();
     });

@@ -57,8 +57,11 @@ pub(super) fn for_workers(work_timeout: Duration) -> String {
 
 /// An expression for a page in another program's browser; see `scripts/guest.js`.
 pub(crate) fn guest_script() -> String {
-    let modules =
-        concat!(include_str!("scripts/serialize.js"), include_str!("scripts/rebuild.js"), include_str!("scripts/guest.js"));
+    let modules = concat!(
+        include_str!("scripts/serialize.js"),
+        include_str!("scripts/rebuild.js"),
+        include_str!("scripts/guest.js")
+    );
     bundle(modules, "makeGuest") + "()"
 }
 

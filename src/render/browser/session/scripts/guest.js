@@ -2,8 +2,10 @@
 
 import { makeRebuild } from "./rebuild.js";
 import { makeSerialize } from "./serialize.js";
+/** @import { makeWatch } from "./watch.js" */
 
 export function makeGuest() {
+  /** @type {Pick<ReturnType<typeof makeWatch>, "roots" | "all" | "untracked">} */
   const watch = {
     /** The document and its open shadow roots. */
     get roots() {
@@ -12,9 +14,7 @@ export function makeGuest() {
       for (const root of roots) for (const { shadowRoot } of root.querySelectorAll("*")) if (shadowRoot) roots.add(shadowRoot);
       return roots;
     },
-    /** @type {(selector: string) => any[]} */
     all: (selector) => [...watch.roots].flatMap((root) => [...root.querySelectorAll(selector)]),
-    /** @type {<T>(action: () => T) => T} */
     untracked: (action) => action(),
   };
 
