@@ -1,5 +1,4 @@
 // Adds `toLookLike` to Jest's `expect`.
-/// <reference path="./types/jest.d.ts" preserve="true" />
 
 import { toLookLike } from "./matcher.js";
 

@@ -1,5 +1,4 @@
 // Adds `toLookLike` to Vitest's `expect`.
-/// <reference path="./types/vitest.d.mts" preserve="true" />
 
 import { expect } from "vitest";
 

@@ -17,7 +17,7 @@ test("a missing snapshot is written on the last attempt, which fails", () => {
   rmSync(SNAPSHOTS, { recursive: true, force: true });
   assert.match(playwright(1, "-g phone --update-snapshots=none"), /There is no snapshot/);
   assert.ok(!existsSync(SNAPSHOTS));
-  assert.match(playwright(1, "-g state|phone|closed --retries 1"), /closed-linux.png is stored as pixels[^]*3 failed/);
+  assert.match(playwright(1, "-g state|phone|closed --retries 1"), /^(?=[^]*3 failed)[^]*closed-linux.png is stored as pixels/);
   const names = stored().map(([name]) => name).filter((name) => !name.startsWith("assets"));
   assert.deepEqual(names, ["closed-linux.png", "menu.recording.json", "open.recording.json", "phone.recording.json"]);
   const all = stored().join();
@@ -29,7 +29,7 @@ test("unchanged pages pass, and designs are compared", () => {
 });
 
 test("a change fails with its property, its values and three pictures", () => {
-  assert.match(playwright(1, "-g state", "h1{color:#c1121f}"), /shop.css:7 h1: change `color:#c1121f` to `color:#264653`/);
+  assert.match(playwright(1, "-g state", "h1{color:#c1121f}"), /shop.css:7 h1: change `color:#c1121f` to `color: #264653`/);
   const { attachments } = JSON.parse(readFileSync("report.json", "utf8")).suites[0].specs[0].tests[0].results[0];
   const pictures = attachments.filter(({ contentType }) => contentType === "image/png");
   assert.deepEqual(pictures.map(({ name, path }) => [name, existsSync(path)]), [["open-expected.png", true], ["open-actual.png", true], ["open-diff.png", true]]);

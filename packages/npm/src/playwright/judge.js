@@ -3,7 +3,7 @@
 import { measured, requestFor } from "../comparison.js";
 import { call } from "../worker.js";
 import { MASK, SUBJECT, deviceOf } from "./guest.js";
-import { isRecordable, read, withCopy } from "./recording.js";
+import { read, withRecording } from "./recording.js";
 import { steadyScreenshot } from "./screenshot.js";
 /** @import { Options, Result, Scaled, Source } from "../comparison.js" */
 /** @import { Screenshot, Subject } from "./screenshot.js" */
@@ -34,15 +34,15 @@ export const capture = (subject) => steadyScreenshot(subject, (previous, latest)
  * @type {(subject: Subject, screenshot: Screenshot, path: string) => Promise<object | undefined>}
  */
 export async function faithfulRecording(subject, screenshot, path) {
-  if (!(await isRecordable(subject))) return undefined;
+  if (await subject.element?.evaluate(() => window !== top)) return undefined;
   const page = await read(subject, screenshot);
   await call({ method: "record", page, path });
-  return (await isAlike(await withCopy(path, subject, capture), screenshot, { threshold: MAX_RECORDING_SCORE })) ? page : undefined;
+  return (await isAlike(await withRecording(path, subject, capture), screenshot, { threshold: MAX_RECORDING_SCORE })) ? page : undefined;
 }
 
 /** @type {(reference: Source, subject: Subject, screenshot: Screenshot, options: Options) => Promise<Result>} */
 export async function judge(reference, subject, screenshot, options) {
-  const drawn = isRecording(reference) ? await withCopy(String(reference), subject, capture) : undefined;
+  const drawn = isRecording(reference) ? await withRecording(String(reference), subject, capture) : undefined;
   const ignore = [...(options.ignore ?? []), ...[...screenshot.masked, ...(drawn?.masked ?? [])].map(areaText)];
   return compare(drawn ?? reference, screenshot, { ...options, ignore });
 }

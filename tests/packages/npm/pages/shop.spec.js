@@ -6,16 +6,16 @@ import { expect, test } from "fidelis/playwright";
 
 const CSS = `@font-face{font-family:Shop;src:url(/shop.ttf)}
 body{font:17px/26px Shop;margin:24px}
-h1{color:#264653;background:url(/sun.svg?signature=s3cr3tquery) no-repeat right/contain}
+h1{color:#264653;background:url(/sun.svg?v=2) no-repeat right/contain}
 nav{padding:8px;border:1px solid #999}
 nav a:hover{background:gold}
-time{display:block;width:200px}
+time{display:block;width:300px}
 ${process.env.EXTRA_CSS ?? ""}`;
 
 const HTML = `<!doctype html><link rel=stylesheet href=/shop.css><h1>Fruit shop</h1><time>${Math.random()}</time>
 <button onclick=menu.hidden=false>Menu</button><input aria-label=Search><input type=password aria-label=Key>
 <nav id=menu hidden><a href=#pears>Pears</a> <a href=#plums>Plums</a></nav>
-<p style=margin-top:2600px>Far down <img loading=lazy src=/tide.svg width=40 height=40></p>`;
+<p style=margin-top:2600px>Far down <img loading=lazy src="/tide.svg?signature=s3cr3tquery" width=40 height=40></p>`;
 
 test.beforeEach(async ({ page }) => {
   await page.route("http://shop.test/**", (route) => {

@@ -1,4 +1,4 @@
-import type { MatcherOptions } from "../matcher.js";
+import type { MatcherOptions } from "./matcher.js";
 
 export interface PictureMatchers {
   /** Compares a picture with its snapshot, which is named after the test. */

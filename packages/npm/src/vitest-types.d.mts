@@ -1,6 +1,6 @@
 import "vitest";
 
-import type { PictureMatchers } from "./matchers.js";
+import type { PictureMatchers } from "./matcher-types.js";
 
 declare module "vitest" {
   interface Assertion<T = any> extends PictureMatchers {}

@@ -1,4 +1,4 @@
-import type { PictureMatchers } from "./matchers.js";
+import type { PictureMatchers } from "./matcher-types.js";
 
 declare global {
   namespace jest {
