@@ -2,6 +2,7 @@
 
 mod artifacts;
 mod diff;
+mod documents;
 mod driver;
 #[cfg(feature = "cli")]
 mod fix;

@@ -7,7 +7,7 @@ use super::plan::{self, Job, Match, Planner};
 #[cfg(feature = "browser")]
 use super::trials::{self, EditableFiles, Keeper, Kept};
 use super::view::Pairing;
-use super::{pages, pair_problems, stream};
+use super::{documents, pages, pair_problems, stream};
 use crate::error::{Error, Result};
 use crate::picture::Picture;
 use crate::render::{self, Kind, OpenedSource, Part, RenderContext, Source, SourceSettings};
@@ -159,11 +159,14 @@ impl<'a> Pair<'a> {
             #[cfg(feature = "browser")]
             let pairing = Pairing { keeper: self.wants_trials().then_some(&keeper), ..pairing };
             let mut all = Compared { inputs: Some(Vec::new()), ..Compared::default() };
+            let mut sheets = Vec::new();
             for done in stream::views(&pairing, self.opened(), jobs, progress)? {
+                sheets.push(done.sheet);
                 all.views.push(done.view);
                 all.problems.extend(done.problems);
                 all.inputs = all.inputs.zip(done.inputs).map(|(mut inputs, more)| (inputs.extend(more), inputs).1);
             }
+            documents::explain_together(&mut all.views, &sheets);
             #[cfg(feature = "browser")]
             let all = Compared { kept: keeper.into_views(), ..all };
             Ok::<_, Error>(all)

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::artifacts::ArtifactWriter;
+use super::documents;
 use super::driver::{Driver, Pending};
 use super::framing::Framing;
 use super::measure::Measured;
@@ -12,7 +13,9 @@ use super::plan::Job;
 #[cfg(feature = "browser")]
 use super::trials::{Keeper, Kept};
 use crate::error::Result;
+use crate::explain::document::Sheet;
 use crate::picture::Picture;
+use crate::render::content::Content;
 use crate::render::layout::{Element, Layout};
 use crate::render::{Drawn, Kind, Part, Shot};
 use crate::result::{Finding, FindingKind, Problem, ProblemKind, Rect, Side, Verdict, View};
@@ -35,6 +38,8 @@ pub(super) struct Done {
     pub view: View,
     pub problems: Vec<Problem>,
     pub inputs: Option<Vec<PathBuf>>,
+    /// The words of a failing page of a document.
+    pub sheet: Option<Sheet>,
 }
 
 impl Pairing<'_, '_> {
@@ -98,9 +103,12 @@ impl Pairing<'_, '_> {
         }
 
         if is_paired {
-            self.explain(drivers, &mut measured, shifts)?;
+            done.sheet = self.explain(drivers, job, &mut measured, shifts)?;
         } else {
             measured.view.findings = vec![one_sided(&mut measured.view, job)];
+            if self.options.explain && job.page.is_some() {
+                done.sheet = documents::one_sided(&measured, contents(drivers, job, [true; 2])?);
+            }
         }
         if let Some(artifact_writer) = self.artifact_writer {
             artifact_writer.add(
@@ -120,7 +128,13 @@ impl Pairing<'_, '_> {
     }
 
     /// Adds the view's distance and its findings. Layouts are read only for a view that differs.
-    fn explain(&self, drivers: &[Driver; 2], measured: &mut Measured, shifts: [i32; 2]) -> Result<()> {
+    fn explain(
+        &self,
+        drivers: &[Driver; 2],
+        job: &Job,
+        measured: &mut Measured,
+        shifts: [i32; 2],
+    ) -> Result<Option<Sheet>> {
         let differs = measured.view.verdict == Verdict::Fail || measured.scored.score > 0.0;
         let started = drivers.each_ref().map(|driver| differs.then(|| driver.start(|renderer| Ok(renderer.layout()))));
         let [reference, candidate]: [Result<Option<Layout>>; 2] =
@@ -135,13 +149,32 @@ impl Pairing<'_, '_> {
             let element = element.clone();
             drivers[1].start(move |renderer| Ok(renderer.declaration(&element, property))).wait().ok().flatten()
         };
-        if self.options.explain {
-            measured.view.findings = measured.explain(borrowed, &mut declaration);
+        let mut from_pixels = |measured: &Measured| measured.explain(borrowed, &mut declaration);
+        // A web page's content is read only beside a document's, and one that scrolls sideways has other coordinates.
+        let wants_content = self.options.explain && measured.view.verdict == Verdict::Fail && shifts == [0; 2];
+        let [reference, candidate] = contents(drivers, job, borrowed.map(|layout| wants_content && layout.is_none()))?;
+        let mut sheet = None;
+        if reference.is_some() || candidate.is_some() {
+            let [reference_page, candidate_page] = contents(drivers, job, borrowed.map(|layout| layout.is_some()))?;
+            let both = [reference.or(reference_page), candidate.or(candidate_page)];
+            sheet = documents::explain(measured, both, borrowed[1], from_pixels);
+        } else if self.options.explain {
+            measured.view.findings = from_pixels(measured);
         }
         measured.add_overflow(borrowed[1]);
         measured.layouts = layouts;
-        Ok(())
+        Ok(sheet)
     }
+}
+
+/// The content of each side that is wanted and has the view.
+fn contents(drivers: &[Driver; 2], job: &Job, wanted: [bool; 2]) -> Result<[Option<Content>; 2]> {
+    let start = |side: usize| {
+        let request = job.requests[side].filter(|_| wanted[side])?;
+        Some(drivers[side].start(move |renderer| Ok(renderer.content(&request))))
+    };
+    let [reference, candidate] = [0, 1].map(start).map(|pending| pending.map_or(Ok(None), Pending::wait));
+    Ok([reference?, candidate?])
 }
 
 impl Done {

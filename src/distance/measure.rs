@@ -43,6 +43,13 @@ pub(crate) struct Distance {
     pub pairs: Vec<(usize, usize)>,
 }
 
+impl Distance {
+    /// How much is off, in weights of items, so that it can be set against that of other pictures.
+    pub(crate) fn cost(&self) -> f64 {
+        self.value * f64::from(self.reference.iter().map(|item| item.weight).sum::<f32>() + SCORE_WEIGHT)
+    }
+}
+
 /// The distance between the reference and the candidate, which `scored` compares. It is 0 only where the score is.
 pub(crate) fn measure(
     pictures: [&Picture; 2],

@@ -1,6 +1,6 @@
 //! Finds the words of a layout in the picture.
 
-use crate::render::layout::{Element, Layout, Line, color};
+use crate::render::layout::{Element, Layout, Line, color, usual_width};
 use crate::result::Rect;
 use crate::score::Plane;
 
@@ -77,16 +77,4 @@ fn widest_gap(is_inked: &[bool], estimate: f32, reach: f32) -> usize {
         start += run.len();
     }
     best.1
-}
-
-/// About how wide a character is in a proportional font, in em.
-fn usual_width(character: char) -> f32 {
-    match character {
-        ' ' | 'i' | 'l' | 'j' | 'I' | '.' | ',' | ':' | ';' | '\'' | '!' | '|' => 0.26,
-        'f' | 't' | 'r' | '-' | '(' | ')' => 0.32,
-        'm' | 'w' | 'M' | 'W' => 0.82,
-        'A'..='Z' => 0.68,
-        '\u{2e80}'.. => 1.0,
-        _ => 0.53,
-    }
 }

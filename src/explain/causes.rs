@@ -19,6 +19,7 @@ pub(crate) fn id(view: &View, index: usize) -> String {
     };
     let key = |finding: &Finding| match (&finding.selector, &finding.expected) {
         _ if let Some(edited) = edited(finding) => edited,
+        _ if finding.recurring => finding.group.clone().unwrap_or_default(),
         (Some(selector), _) => format!("{} {selector} {:?}", finding.kind, view.page),
         (None, Some(expected)) if expected.starts_with('#') => format!("{} {expected}", finding.kind),
         _ => format!("{} {} {:?}", finding.kind, finding.onward, view.page),

@@ -13,7 +13,7 @@ use crate::result::{Finding, FindingKind, Property, Rect};
 use crate::score::{Scored, Settings};
 
 /// The most findings in one view, and the most that are traced to a rule. The costliest are kept.
-const MOST_FINDINGS: usize = 20;
+pub(super) const MOST_FINDINGS: usize = 20;
 const MOST_TRACED: usize = 40;
 
 /// Two findings of one kind on one element are joined within this distance, in pixels: about a line of text.
@@ -166,7 +166,7 @@ fn finish(scene: &Scene, pending: &PendingFinding, share: f64, tells_height: boo
         actual: pending.values.as_ref().map(|values| values.1.clone()),
         properties: pending.differences.iter().map(property).collect(),
         share: ((share * 1e4).round() / 1e4).clamp(1e-4, 1.0),
-        gain: None,
         message: wording::message(scene, pending, tells_height),
+        ..Finding::default()
     }
 }

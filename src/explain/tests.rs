@@ -52,8 +52,11 @@ fn layout(body: &[(&str, &str)], paragraph: &[(&str, &str)], width: f32) -> Layo
     let element = |selector: &str, parent, own: &[(&str, &str)]| {
         let style = |name: &&str| own.iter().find(|style| style.0 == *name).map_or("", |style| style.1).to_owned();
         let bounds = Bounds { width: 100.0, height: 20.0, ..Bounds::default() };
-        let lines =
-            Vec::from_iter(Option::map(parent, |_| Line { bounds: Bounds { width, ..bounds }, text: "Pears".into() }));
+        let lines = Vec::from_iter(Option::map(parent, |_| Line {
+            bounds: Bounds { width, ..bounds },
+            text: "Pears".into(),
+            order: 0,
+        }));
         Element {
             parent,
             selector: selector.into(),

@@ -73,7 +73,7 @@ fn missing(scene: &Scene, pending: &PendingFinding, expected: &str) -> String {
     }
 }
 
-fn offset((dx, dy): (i32, i32)) -> String {
+pub(super) fn offset((dx, dy): (i32, i32)) -> String {
     amounts([(dx, "too far left", "too far right"), (dy, "too high", "too low")])
 }
 

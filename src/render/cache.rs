@@ -10,6 +10,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::content::Content;
 use super::layout::{Layout, STYLES};
 use super::renderer::{Drawn, Inputs, LivePage, OpenedSource, Part, Renderer, Request, Shot};
 use crate::error::Result;
@@ -177,6 +178,14 @@ impl<'a> CachedRenderer<'a> {
         let real = self.real.take().map_or_else(|| self.cache.source.renderer(), Ok)?;
         Ok(self.real.insert(real))
     }
+
+    /// The real renderer, once it has drawn the last view too.
+    fn caught_up(&mut self) -> Option<&mut Box<dyn Renderer + 'a>> {
+        if let Some(request) = self.owed.take() {
+            self.real().and_then(|real| real.draw(&request)).ok()?;
+        }
+        self.real().ok()
+    }
 }
 
 impl Renderer for CachedRenderer<'_> {
@@ -198,14 +207,15 @@ impl Renderer for CachedRenderer<'_> {
         if let Some(layout) = self.last.as_ref().and_then(|(_, entry)| entry.layout.clone()) {
             return Some(layout).filter(|layout| !layout.elements.is_empty());
         }
-        if let Some(request) = self.owed.take() {
-            self.real().and_then(|real| real.draw(&request)).ok()?;
-        }
-        let layout = self.real().ok()?.layout();
+        let layout = self.caught_up()?.layout();
         if let Some((stem, entry)) = &mut self.last {
             entry.layout = Some(layout.clone().unwrap_or_default());
             entry.save(stem);
         }
         layout
+    }
+
+    fn content(&mut self, request: &Request) -> Option<Content> {
+        self.caught_up()?.content(request)
     }
 }

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::content::Content;
 use super::layout::{Element, Layout};
 use super::renderer::{Drawn, Extent, OpenedSource, Part, Renderer, Request};
 use super::settings::SourceSettings;
@@ -151,6 +152,10 @@ impl Renderer for FolderRenderer<'_> {
 
     fn layout(&mut self) -> Option<Layout> {
         self.current.as_mut()?.1.layout()
+    }
+
+    fn content(&mut self, request: &Request) -> Option<Content> {
+        self.current.as_mut()?.1.content(&Request { part: self.folder.origins[request.part].1, ..*request })
     }
 
     fn declaration(&mut self, element: &Element, property: &str) -> Option<Declaration> {

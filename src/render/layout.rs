@@ -56,6 +56,9 @@ pub(crate) struct Element {
 pub(crate) struct Line {
     pub bounds: Bounds,
     pub text: String,
+    /// Its place among all the lines of the page, in the order of the document.
+    #[serde(default)]
+    pub order: usize,
 }
 
 /// A box in fractional CSS pixels from the top left corner of the captured picture.
@@ -156,4 +159,16 @@ pub(crate) fn color(value: &str) -> Option<(Rgb, u8)> {
     let numbers: Vec<f32> = inside.split(',').map(|number| number.trim().parse().ok()).collect::<Option<_>>()?;
     let (rgb, alpha) = numbers.split_first_chunk::<3>()?;
     Some((rgb.map(|channel| channel as u8), alpha.first().map_or(255, |alpha| (alpha * 255.0).round() as u8)))
+}
+
+/// About how wide a character is in a proportional font, in em.
+pub(crate) fn usual_width(character: char) -> f32 {
+    match character {
+        ' ' | 'i' | 'l' | 'j' | 'I' | '.' | ',' | ':' | ';' | '\'' | '!' | '|' => 0.26,
+        'f' | 't' | 'r' | '-' | '(' | ')' => 0.32,
+        'm' | 'w' | 'M' | 'W' => 0.82,
+        'A'..='Z' => 0.68,
+        '\u{2e80}'.. => 1.0,
+        _ => 0.53,
+    }
 }

@@ -7,6 +7,7 @@ pub(crate) mod browser;
 pub(crate) mod cache;
 #[cfg(feature = "browser")]
 pub(crate) mod chromium;
+pub(crate) mod content;
 mod context;
 #[cfg(feature = "pdf")]
 pub(crate) mod document;

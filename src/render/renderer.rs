@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::content::Content;
 use super::layout::{Element, Layout};
 use crate::error::Result;
 use crate::picture::Picture;
@@ -76,6 +77,11 @@ pub(crate) trait Renderer {
 
     /// The layout of the view drawn last, where the source has one. Only asked for when that view differs.
     fn layout(&mut self) -> Option<Layout> {
+        None
+    }
+
+    /// The words and graphics of the view drawn last, which `request` asked for. Only asked for when that view fails.
+    fn content(&mut self, _request: &Request) -> Option<Content> {
         None
     }
 

@@ -3,12 +3,14 @@
 use super::terminal;
 use super::text::{count, percent, plain};
 use crate::result::Verdict;
+use crate::result::groups::{CauseGroup, GroupChange};
 use crate::result::scoreboard::{Rank, Scoreboard, Summary};
 
 /// Limits that keep the scoreboard on one screen. JSON has everything.
 const MAX_CASES: usize = 10;
 const MAX_GROUPS: usize = 6;
 const MAX_KINDS: usize = 5;
+const MAX_CAUSES: usize = 5;
 const MAX_REASON_CHARS: usize = 110;
 
 /// A row of headings, then rows of cells. The `text_columns` are aligned left, and the others right.
@@ -21,6 +23,7 @@ struct Table {
 pub(crate) fn terminal(board: &Scoreboard) -> String {
     let mut lines = summaries(board).aligned();
     lines.extend(ranking(board).aligned());
+    lines.extend(causes(board).iter().flat_map(Table::aligned));
     lines.extend(remarks(board).iter().map(plain));
     lines.join("\n")
 }
@@ -28,7 +31,8 @@ pub(crate) fn terminal(board: &Scoreboard) -> String {
 /// The scoreboard as Markdown tables.
 pub(crate) fn markdown(board: &Scoreboard) -> String {
     let mut blocks = vec![summaries(board).markdown(), ranking(board).markdown()];
-    blocks.extend(remarks(board));
+    blocks.extend(causes(board).map(|table| table.markdown()));
+    blocks.extend(remarks(board).iter().map(|remark| escaped(remark)));
     blocks.join("\n\n")
 }
 
@@ -42,9 +46,12 @@ fn summaries(board: &Scoreboard) -> Table {
             percent(median),
             percent(p90),
             terminal::distance(distance),
+            summary.without_text.map(percent).unwrap_or_default(),
         ]
     };
-    let mut rows = vec![["Scoreboard", "pass", "mean", "median", "P90", "distance"].map(String::from).to_vec()];
+    let without_text = if board.all.without_text.is_some() { "without text" } else { "" };
+    let mut rows =
+        vec![["Scoreboard", "pass", "mean", "median", "P90", "distance", without_text].map(String::from).to_vec()];
     rows.push(row("all".into(), &board.all));
     for (sort, groups) in [("format", &board.formats), ("tag", &board.tags)] {
         // A group of every case would only repeat the first row.
@@ -73,6 +80,31 @@ fn ranking(board: &Scoreboard) -> Table {
     Table { rows, text_columns: &[0, 1, 5] }
 }
 
+/// Whether the findings are in the words of documents, whose groups say more than the kinds of finding do.
+fn has_documents(board: &Scoreboard) -> bool {
+    board.all.without_text.is_some()
+}
+
+fn causes(board: &Scoreboard) -> Option<Table> {
+    let row = |CauseGroup { name, distance, examples }: &CauseGroup| {
+        let example =
+            examples.first().map(|example| format!("{}: {}", example.case, example.message)).unwrap_or_default();
+        vec![name.clone(), terminal::distance(*distance), examples.len().to_string(), shortened(&example)]
+    };
+    let mut rows = vec![["Fix first", "distance", "files", "smallest example"].map(String::from).to_vec()];
+    rows.extend(board.groups.iter().take(MAX_CAUSES).map(row));
+    has_documents(board).then_some(Table { rows, text_columns: &[0, 3] })
+}
+
+/// A line for each of the `most` groups that have changed the most.
+pub(super) fn group_changes(changes: &[GroupChange], most: usize) -> Vec<String> {
+    let line = |GroupChange { name, before, after }: &GroupChange| {
+        let verb = if after < before { "Shrank" } else { "Grew" };
+        format!("{verb}: {name}, from {} to {}", terminal::distance(*before), terminal::distance(*after))
+    };
+    changes.iter().take(most).map(line).collect()
+}
+
 fn remarks(board: &Scoreboard) -> Vec<String> {
     let mut remarks = Vec::new();
     if board.worst.len() > MAX_CASES {
@@ -86,10 +118,11 @@ fn remarks(board: &Scoreboard) -> Vec<String> {
         remarks
             .push(format!("Against the ceilings: {better} better, {worse} worse, {same} the same; mean change {mean}"));
     }
+    remarks.extend(group_changes(&board.group_changes, MAX_CAUSES));
     let kinds: Vec<String> = (board.kinds.iter().take(MAX_KINDS))
         .map(|cost| format!("{} {} in {}", cost.kind, share(cost.share), count(cost.cases, "case")))
         .collect();
-    if !kinds.is_empty() {
+    if !kinds.is_empty() && !has_documents(board) {
         remarks.push(format!("Costliest: {}", kinds.join(", ")));
     }
     remarks
@@ -141,8 +174,16 @@ mod tests {
     use crate::result::scoreboard::{Change, Cost, Group};
 
     fn board() -> Scoreboard {
-        let summary =
-            |cases, mean| Summary { cases, passed: 1, unscored: 1, mean, median: mean, p90: 100.0, distance: mean };
+        let summary = |cases, mean| Summary {
+            cases,
+            passed: 1,
+            unscored: 1,
+            mean,
+            median: mean,
+            p90: 100.0,
+            distance: mean,
+            without_text: None,
+        };
         let rank = |name: &str, score: Option<f64>, verdict, change, reason: &str| Rank {
             name: name.into(),
             score,
@@ -161,6 +202,7 @@ mod tests {
             ],
             ceilings: Some(Change { better: 0, worse: 1, same: 0, mean_change: 97.0 }),
             kinds: vec![Cost { kind: "converter".into(), share: 0.99, cases: 1 }],
+            ..Scoreboard::default()
         }
     }
 

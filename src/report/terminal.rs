@@ -147,6 +147,7 @@ pub(crate) fn rows(comparison: &Comparison, most: usize) -> Vec<String> {
         let worst = run.iter().max_by(|a, b| score(a).total_cmp(&score(b))).unwrap_or(&run[0]);
         let mut notes = vec![note(run, worst, comparison)];
         notes.splice(0..0, worst.distance.filter(|&far| far > 0.0).map(|far| format!("distance {}", distance(far))));
+        notes.extend(worst.score_without_text.map(|score| format!("{} without text", percent(score))));
         if run.len() > 1 {
             let place = if score(worst) > 0.0 { format!(", worst at {}", worst.label()) } else { String::new() };
             notes.push(format!("{}{place}", count(run.len(), "view")));

@@ -64,6 +64,10 @@ pub struct View {
     /// only where the score is.
     #[serde(default)]
     pub distance: Option<f64>,
+    /// The score once the words are erased on both sides, so that a font which cannot be had does not hide the rest. Only
+    /// a failing view of a document has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score_without_text: Option<f64>,
     /// Whether the view meets the rule.
     pub verdict: Verdict,
     /// Whether every pixel is the same.

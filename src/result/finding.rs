@@ -53,6 +53,12 @@ pub struct Finding {
     /// What changing them achieved in a trial.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub gain: Option<Gain>,
+    /// In a document, what an importer's author would fix once, such as `bullets are lost`. A corpus is summed up by these.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    /// Whether all findings of its group have one cause, on whichever page they are.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub recurring: bool,
     /// Its part of the view's difference, from 0 to 1.
     pub share: f64,
     /// All of this in one line.

@@ -3,6 +3,8 @@
 mod comparison;
 mod finding;
 #[cfg(feature = "cli")]
+pub(crate) mod groups;
+#[cfg(feature = "cli")]
 pub(crate) mod measurements;
 mod problem;
 mod rect;

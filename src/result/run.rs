@@ -6,6 +6,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::groups::{Distances, Versus};
 use super::scoreboard::{Entry, Scoreboard, UNSCORED};
 use super::{Comparison, Problem, VERSION, Verdict};
 
@@ -44,6 +45,9 @@ pub(crate) struct Run {
     /// The figures over all cases, from two cases up.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub scoreboard: Option<Scoreboard>,
+    /// How two converters compare, in a run of `versus`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub versus: Option<Versus>,
     /// The counts and the gap, in a run of the holdout.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub holdout: Option<Holdout>,
@@ -80,6 +84,9 @@ pub(crate) struct Case {
     /// The highest ceiling of its views, where `baseline` has recorded them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ceiling: Option<f64>,
+    /// How much of its distance each group of causes accounted for then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline_groups: Option<Distances>,
     /// The widths that were added to the fixed ones for this candidate.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub probes: Vec<u32>,
@@ -287,6 +294,7 @@ impl Run {
             problems: Vec::new(),
             skipped: 0,
             scoreboard: None,
+            versus: None,
             holdout: None,
             shard: None,
         }
@@ -294,20 +302,7 @@ impl Run {
 
     /// The run with its scoreboard, if it has two cases or more.
     pub(crate) fn with_scoreboard(self) -> Self {
-        fn entry(case: &Case) -> Entry<'_> {
-            let Case { name, format, tags, comparison, .. } = case;
-            Entry {
-                name,
-                format,
-                tags,
-                comparison,
-                verdict: case.verdict(),
-                mean: case.mean(),
-                distance: case.distance(),
-                excess: case.excess(),
-            }
-        }
-        Self { scoreboard: (self.cases.len() > 1).then(|| Scoreboard::of(self.cases.iter().map(entry))), ..self }
+        Self { scoreboard: (self.cases.len() > 1).then(|| Scoreboard::of(self.cases.iter().map(Case::entry))), ..self }
     }
 
     pub(crate) fn passed(&self) -> bool {
@@ -329,6 +324,7 @@ impl Case {
             tags: Vec::new(),
             format: String::new(),
             ceiling: None,
+            baseline_groups: None,
             probes: Vec::new(),
             failing: Vec::new(),
             unverified: Vec::new(),
@@ -340,6 +336,23 @@ impl Case {
 
     pub(crate) fn verdict(&self) -> Verdict {
         self.comparison.verdict
+    }
+
+    pub(crate) fn entry(&self) -> Entry<'_> {
+        let Self { name, format, tags, comparison, probes, .. } = self;
+        let (verdict, mean, distance, excess) = (self.verdict(), self.mean(), self.distance(), self.excess());
+        Entry {
+            name,
+            format,
+            tags,
+            comparison,
+            verdict,
+            mean,
+            distance,
+            excess,
+            probes,
+            baseline: self.baseline_groups.as_ref(),
+        }
     }
 
     /// Whether the case has views, and each of them has a score that can be trusted.

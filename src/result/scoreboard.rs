@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Comparison, ProblemKind, Verdict};
+use super::groups::{self, CauseGroup, Distances, Example, GroupChange};
+use super::{Comparison, ProblemKind, Verdict, View};
 
 /// The score that a case or view without one counts as. Leaving it out would reward a converter for crashing on its hardest files.
 pub(super) const UNSCORED: f64 = 100.0;
@@ -29,6 +30,10 @@ pub(crate) struct Entry<'a> {
     pub distance: f64,
     /// How far the case is above its ceiling.
     pub excess: Option<f64>,
+    /// The widths that are not among its fixed views.
+    pub probes: &'a [u32],
+    /// Its groups when the baseline was recorded.
+    pub baseline: Option<&'a Distances>,
 }
 
 /// The scores of many cases. A case without a score counts as 100 throughout.
@@ -46,6 +51,12 @@ pub(crate) struct Scoreboard {
     pub ceilings: Option<Change>,
     /// The kinds of finding, the costliest first.
     pub kinds: Vec<Cost>,
+    /// The causes by what an author would fix once, the costliest first.
+    #[serde(default)]
+    pub groups: Vec<CauseGroup>,
+    /// The groups that have shrunk or grown since `baseline`, over the cases that it recorded.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub group_changes: Vec<GroupChange>,
 }
 
 /// The scores of some cases. Each case counts with the mean score of its fixed views, as in the run's own `mean`.
@@ -66,6 +77,9 @@ pub(crate) struct Summary {
     /// The mean distance.
     #[serde(default)]
     pub distance: f64,
+    /// The mean score once the words are erased, if any view has such a score. The others count with their own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub without_text: Option<f64>,
 }
 
 /// The cases of one format or tag.
@@ -130,6 +144,8 @@ impl Scoreboard {
             worst: ranking(&entries),
             ceilings: Change::of(&entries),
             kinds: costs(&entries),
+            groups: cause_groups(&entries),
+            group_changes: groups::changes(&Vec::from_iter(entries.iter().filter_map(Entry::since_baseline))),
         }
     }
 }
@@ -156,11 +172,44 @@ impl Entry<'_> {
         reason.and_then(|reason| reason.lines().next()).unwrap_or_default().to_owned()
     }
 
+    fn fixed_views(&self) -> Vec<(usize, &View)> {
+        self.comparison.views.iter().enumerate().filter(|(_, view)| !self.probes.contains(&view.width)).collect()
+    }
+
+    fn has_failed_converter(&self) -> bool {
+        self.comparison.problems.iter().any(|problem| problem.kind == ProblemKind::Converter)
+    }
+
+    fn examples(&self) -> BTreeMap<String, Example> {
+        if self.score().is_some() {
+            return groups::examples(self.name, &self.fixed_views());
+        }
+        let name = if self.has_failed_converter() { "the converter fails" } else { "nothing is measured" };
+        [(name.into(), Example { case: self.name.into(), finding: None, message: self.reason(), distance: UNSCORED })]
+            .into()
+    }
+
+    pub(crate) fn distances(&self) -> Distances {
+        self.examples().into_iter().map(|(name, example)| (name, example.distance)).collect()
+    }
+
+    /// Trials join findings by the edit that removes them, and a baseline is recorded without, so the two do not compare.
+    fn since_baseline(&self) -> Option<[Distances; 2]> {
+        let was_tried = self.comparison.causes.iter().any(|cause| cause.finding.gain.is_some());
+        Some([self.baseline.filter(|_| !was_tried)?.clone(), self.distances()])
+    }
+
+    fn without_text(&self) -> f64 {
+        let scores: Vec<f64> =
+            self.fixed_views().iter().filter_map(|(_, view)| view.score_without_text.or(view.score)).collect();
+        self.score().map_or(UNSCORED, |_| scores.iter().sum::<f64>() / scores.len().max(1) as f64)
+    }
+
     /// The case's score, shared out among the kinds of its findings by what they cost over all its views.
     fn costs(&self) -> BTreeMap<String, f64> {
         let Some(score) = self.score() else {
-            let converter = self.comparison.problems.iter().any(|problem| problem.kind == ProblemKind::Converter);
-            return BTreeMap::from([(if converter { "converter" } else { "unmeasured" }.to_owned(), UNSCORED)]);
+            let kind = if self.has_failed_converter() { "converter" } else { "unmeasured" };
+            return BTreeMap::from([(kind.to_owned(), UNSCORED)]);
         };
         let views = &self.comparison.views;
         let total: f64 = views.iter().filter_map(|view| view.score).sum();
@@ -191,6 +240,9 @@ impl Summary {
             unscored: entries.iter().filter(|entry| entry.score().is_none()).count(),
             mean: sum / cases as f64,
             distance: entries.iter().map(|entry| entry.distance).sum::<f64>() / cases as f64,
+            without_text: (entries.iter().flat_map(|entry| &entry.comparison.views))
+                .any(|view| view.score_without_text.is_some())
+                .then(|| entries.iter().map(Entry::without_text).sum::<f64>() / cases as f64),
             median: scores[(cases - 1) / 2].midpoint(scores[cases / 2]),
             p90: scores[(cases * 9).div_ceil(10) - 1],
         }
@@ -248,6 +300,22 @@ fn ranking(entries: &[Entry]) -> Vec<Rank> {
     entries.iter().map(rank).collect()
 }
 
+fn cause_groups(entries: &[Entry]) -> Vec<CauseGroup> {
+    let mut smallest_first = entries.to_vec();
+    smallest_first.sort_by_key(|entry| (entry.comparison.views.len(), entry.comparison.causes.len()));
+    let mut examples = BTreeMap::<String, Vec<Example>>::new();
+    for (name, example) in smallest_first.iter().flat_map(Entry::examples) {
+        examples.entry(name).or_default().push(example);
+    }
+    let group = |(name, examples): (String, Vec<Example>)| {
+        let distance = examples.iter().map(|example| example.distance).sum::<f64>() / entries.len() as f64;
+        CauseGroup { name, distance, examples }
+    };
+    let mut groups: Vec<CauseGroup> = examples.into_iter().map(group).collect();
+    groups.sort_by(|a, b| b.distance.total_cmp(&a.distance));
+    groups
+}
+
 fn costs(entries: &[Entry]) -> Vec<Cost> {
     let mut sums: BTreeMap<String, (f64, usize)> = BTreeMap::new();
     for (kind, cost) in entries.iter().flat_map(Entry::costs) {
@@ -301,6 +369,8 @@ mod tests {
             mean,
             distance: mean,
             excess: None,
+            probes: &[],
+            baseline: None,
         }
     }
 
@@ -325,7 +395,16 @@ mod tests {
         let board = Scoreboard::of(cases.iter().map(entry));
         assert_eq!(
             board.all,
-            Summary { cases: 3, passed: 1, unscored: 1, mean: 50.0, median: 49.0, p90: 100.0, distance: 50.0 }
+            Summary {
+                cases: 3,
+                passed: 1,
+                unscored: 1,
+                mean: 50.0,
+                median: 49.0,
+                p90: 100.0,
+                distance: 50.0,
+                without_text: None
+            }
         );
         let worst: Vec<_> = board.worst.iter().map(|rank| (&*rank.name, rank.score, &*rank.reason)).collect();
         assert_eq!(worst, [("b.pptx", None, "it crashed"), ("c.pdf", Some(49.0), ""), ("a.pdf", Some(1.0), "")]);

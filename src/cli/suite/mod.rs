@@ -13,6 +13,7 @@ mod output;
 mod record;
 mod recorded;
 mod selftest;
+mod versus;
 
 use super::common::GlobalArgs;
 use crate::error::Result;
@@ -30,6 +31,7 @@ pub(super) enum Command {
     Lock(lock::Args),
     History(history::Args),
     Merge(merge::Args),
+    Versus(versus::Args),
 }
 
 pub(super) fn run(command: Command, global: &GlobalArgs) -> Result<Verdict> {
@@ -44,5 +46,6 @@ pub(super) fn run(command: Command, global: &GlobalArgs) -> Result<Verdict> {
         Command::Lock(args) => lock::run(&args, global),
         Command::History(args) => history::run(&args, global),
         Command::Merge(args) => merge::run(&args, global),
+        Command::Versus(args) => versus::run(&args, global),
     }
 }

@@ -1,5 +1,6 @@
 //! Draws the views of a page in one tab, and answers questions about the last of them.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -9,6 +10,7 @@ use super::inspect::{capture, cascade, problems, snapshot};
 use super::session::{Page, Viewport, Visit};
 use crate::error::Result;
 use crate::render::chromium::{BrowserError, BrowserResult};
+use crate::render::content::Content;
 use crate::render::layout::{Element, Layout};
 use crate::render::renderer::{Drawn, Extent, Inputs, Part, Renderer, Request, Shot};
 use crate::result::{Declaration, Problem, ProblemKind, Rect};
@@ -120,6 +122,14 @@ impl Renderer for PageRenderer {
         let visit = self.visit.as_mut()?;
         visit.reset_deadline();
         Some(snapshot::take(visit, self.area, &[]).ok()?.layout)
+    }
+
+    fn content(&mut self, _request: &Request) -> Option<Content> {
+        let (layout, visit, mut fonts) = (self.layout()?, self.visit.as_mut()?, HashMap::new());
+        Some(Content::of_page(&layout, |element| {
+            let font = fonts.entry(element.style("font-family").to_owned());
+            font.or_insert_with(|| cascade::drawn_font(visit, element).unwrap_or_default()).clone()
+        }))
     }
 
     fn declaration(&mut self, element: &Element, property: &str) -> Option<Declaration> {

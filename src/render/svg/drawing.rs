@@ -8,10 +8,12 @@ use resvg::{tiny_skia, usvg};
 
 use super::markup::{decode, markup};
 use super::resolve::{self, ParseReport};
-use super::scan;
+use super::{content, scan};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::picture::{Picture, check_size};
+use crate::render::content::Content;
+use crate::render::fonts::Fonts;
 use crate::render::layout::{Element, Layout};
 use crate::render::renderer::{Drawn, Extent, Inputs, OpenedSource, Part, Renderer, Request, Shot};
 use crate::render::root::Root;
@@ -140,6 +142,15 @@ impl Renderer for DrawingRenderer<'_> {
 
     fn layout(&mut self) -> Option<Layout> {
         self.browser.as_mut()?.layout()
+    }
+
+    fn content(&mut self, request: &Request) -> Option<Content> {
+        if let Some(browser) = &mut self.browser {
+            return browser.content(request);
+        }
+        let (tree, setting) = (self.drawing.tree.clone(), &self.drawing.setting);
+        let (scale, fonts) = (request.width as f32 / tree.size().width(), Fonts::load(&setting.options.fonts).ok()?);
+        guarded(setting, move || content::of(&tree, scale, &fonts)).ok()
     }
 
     fn declaration(&mut self, element: &Element, property: &str) -> Option<Declaration> {

@@ -1,7 +1,7 @@
 //! A check as Markdown, for a job summary or a comment on a pull request.
 
-use super::check;
 use super::phrases::failed;
+use super::{check, versus};
 use crate::report::scoreboard::{self, escaped};
 use crate::result::Verdict;
 use crate::result::run::Run;
@@ -10,6 +10,9 @@ use crate::result::run::Run;
 const MAX_CASES: usize = 10;
 
 pub(crate) fn markdown(run: &Run) -> String {
+    if let Some(both) = &run.versus {
+        return section("fidelis versus", &versus::lines(run, both, false)) + "\n";
+    }
     let mut blocks = vec![format!("## fidelis {}", escaped(&check::verdict(run)))];
     blocks.extend(run.problems.iter().map(|problem| format!("Warning: {}", escaped(&problem.message))));
     blocks.extend(check::trade_off(run).map(|line| escaped(&line)));

@@ -8,6 +8,7 @@ mod markdown;
 mod phrases;
 mod selftest;
 mod summary;
+mod versus;
 
 pub(crate) use history::history;
 pub(crate) use junit::junit;

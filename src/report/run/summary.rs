@@ -1,6 +1,6 @@
 //! The terminal text of a run of any kind.
 
-use super::{check, holdout, selftest};
+use super::{check, holdout, selftest, versus};
 use crate::report::terminal;
 use crate::result::run::{Run, RunKind};
 
@@ -13,6 +13,7 @@ pub(crate) fn brief(run: &Run) -> Vec<String> {
 pub(crate) fn lines(run: &Run, all: bool) -> Vec<String> {
     let mut lines = terminal::problems(&run.problems, usize::MAX);
     match (run.kind, &run.holdout) {
+        _ if let Some(both) = &run.versus => lines.extend(versus::lines(run, both, all)),
         (RunKind::Selftest, _) => lines.extend(selftest::lines(run, all)),
         (_, Some(counts)) => lines.extend(holdout::lines(run, counts, all)),
         _ => lines.extend(check::lines(run, all)),

@@ -14,6 +14,7 @@ use crate::result::{VERSION, Verdict};
 use crate::suite::gates::ceiling::{self, NewWidths, ORPHAN_MESSAGE, Tolerance};
 use crate::suite::model::Suite;
 use crate::suite::run::{CheckOptions, measure_all};
+use crate::suite::store::BaselineGroups;
 use crate::suite::store::ceilings::{CaseCeilings, Ceilings, FILE, METRIC};
 use crate::suite::toml_file;
 
@@ -70,6 +71,7 @@ pub(crate) fn baseline(
         }
         read => read,
     }?;
+    let mut groups = BaselineGroups::read(&suite.paths)?;
     let tolerance = Tolerance::of(&ceilings, &session.environment);
     let mut entries: Vec<CaseUpdate> = cases.iter().map(|case| update(&mut ceilings, case, force, tolerance)).collect();
     if is_whole_suite {
@@ -80,6 +82,13 @@ pub(crate) fn baseline(
         (ceilings.environment, ceilings.metric) = (session.environment.digest(), Some(METRIC));
     }
     ceilings.write(&suite.paths)?;
+    cases
+        .iter()
+        .zip(&entries)
+        .filter(|(_, entry)| entry.action != Action::Refused)
+        .for_each(|(case, _)| groups.record(case));
+    groups.cases.retain(|name, _| ceilings.cases.contains_key(name));
+    groups.write(&suite.paths)?;
     let refusal = Verdict::of(entries.iter().all(|entry| entry.action != Action::Refused));
     let verdict = if cases.iter().any(|case| case.verdict() == Verdict::Error) { Verdict::Error } else { refusal };
     Ok(BaselineReport { version: VERSION, verdict, path, cases: entries })

@@ -17,6 +17,7 @@ use crate::suite::protection::locked_files;
 use crate::suite::recordings::{CaseChanges, Pending};
 use crate::suite::run::cache::CachedCase;
 use crate::suite::run::{CheckOptions, Servers, Session, journal, measure_all, stop_if_interrupted};
+use crate::suite::store::BaselineGroups;
 use crate::suite::store::ceilings::{CaseCeilings, Ceilings};
 use crate::suite::store::{StateDir, checksums, history};
 
@@ -27,7 +28,7 @@ pub(crate) fn check(
     options: &CheckOptions,
     progress: Progress,
 ) -> Result<Run> {
-    let ceilings = Ceilings::read(&suite.paths)?;
+    let (ceilings, groups) = (Ceilings::read(&suite.paths)?, BaselineGroups::read(&suite.paths)?);
     let mut session = verified::session(suite, render_context, options)?;
     let (changes, unlisted) = case_changes(&session)?;
     session.cases.retain(|spec| !changes.has(spec));
@@ -35,6 +36,7 @@ pub(crate) fn check(
     let apply_ceilings = |case: &mut Case| {
         let recorded = ceilings.cases.get(&case.name);
         case.ceiling = recorded.and_then(CaseCeilings::highest_score);
+        case.baseline_groups = groups.cases.get(&case.name).cloned();
         if options.baseline {
             ceiling::apply(case, recorded, tolerance);
         }

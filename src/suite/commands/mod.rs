@@ -14,4 +14,5 @@ mod table_text;
 pub(crate) mod task;
 mod template;
 mod verified;
+pub(crate) mod versus;
 pub(crate) mod watch;

@@ -1,5 +1,6 @@
 //! The files that fidelis writes into a suite, a module each.
 
+mod baseline_groups;
 pub(super) mod ceilings;
 pub(super) mod checksums;
 mod environment;
@@ -9,6 +10,7 @@ mod lock;
 pub(super) mod signing;
 mod state;
 
+pub(super) use baseline_groups::BaselineGroups;
 pub(super) use environment::Environment;
 pub(super) use held_widths::HeldWidths;
 pub(super) use lock::Lock;

@@ -34,9 +34,20 @@ struct Candidate<'a> {
 
 /// All rules that match an element and its ancestors.
 pub(crate) fn matched_styles(visit: &mut Visit, element: &Element) -> BrowserResult<Value> {
+    ask_about(visit, element, "CSS.getMatchedStylesForNode")
+}
+
+/// The family in which most of an element's text is drawn, whatever its CSS asks for.
+pub(crate) fn drawn_font(visit: &mut Visit, element: &Element) -> BrowserResult<String> {
+    let used = ask_about(visit, element, "CSS.getPlatformFontsForNode")?;
+    let most = used["fonts"].as_array().into_iter().flatten().max_by_key(|font| font["glyphCount"].as_u64());
+    Ok(most.and_then(|font| font["familyName"].as_str()).unwrap_or_default().into())
+}
+
+fn ask_about(visit: &mut Visit, element: &Element, method: &str) -> BrowserResult<Value> {
     visit.enable_inspection()?;
     let nodes = visit.tab.call("DOM.pushNodesByBackendIdsToFrontend", json!({ "backendNodeIds": [element.handle] }))?;
-    visit.tab.call("CSS.getMatchedStylesForNode", json!({ "nodeId": nodes["nodeIds"][0] }))
+    visit.tab.call(method, json!({ "nodeId": nodes["nodeIds"][0] }))
 }
 
 /// The source maps of a document's sheets, as far as they have been looked for, by the id of the sheet.

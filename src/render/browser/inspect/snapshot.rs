@@ -180,12 +180,12 @@ impl Reader<'_> {
         let (boxes, pieces) = (&self.document.layout, &self.document.text_boxes);
         let mut current: (usize, Vec<u16>) = (usize::MAX, Vec::new());
         let columns = pieces.layout_index.iter().zip(&pieces.bounds).zip(pieces.start.iter().zip(&pieces.length));
-        columns.filter_map(move |((&row, &bounds), (&start, &length))| {
+        columns.enumerate().filter_map(move |(order, ((&row, &bounds), (&start, &length)))| {
             if current.0 != row {
                 current = (row, self.string(boxes.text.get(row)).encode_utf16().collect());
             }
             let text = String::from_utf16_lossy(current.1.get(start..start + length)?).replace(['\n', '\t'], " ");
-            let line = (!text.trim().is_empty()).then(|| Line { bounds: self.bounds(bounds), text })?;
+            let line = (!text.trim().is_empty()).then(|| Line { bounds: self.bounds(bounds), text, order })?;
             Some((*boxes.node_index.get(row)?, line))
         })
     }

@@ -12,8 +12,9 @@ use hayro::hayro_syntax::object::dict::keys::{COUNT, PAGES};
 use hayro::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
 
 use super::flaw::Flaw;
-use super::{draw, faces};
+use super::{content, draw, faces};
 use crate::error::{Error, Result};
+use crate::render::content::Content;
 use crate::render::renderer::{Drawn, Extent, Inputs, OpenedSource, Part, Renderer, Request, Shot};
 use crate::render::settings::SourceSettings;
 use crate::result::{Problem, ProblemKind, Severity};
@@ -175,6 +176,12 @@ impl Renderer for &Document {
             }
             Err(flaw) => Drawn::Lost(self.problem(flaw, part)),
         })
+    }
+
+    fn content(&mut self, request: &Request) -> Option<Content> {
+        let (pdf, options, part) = (self.pdf.clone(), self.setting.options.clone(), request.part);
+        let canvas = draw::Canvas::new(&pdf.pages()[part], &Request { scale: 1.0, ..*request }, &self.name).ok()?;
+        guarded(options.timeout, move || content::of(&pdf.pages()[part], canvas, &options)).ok()?
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, mpsc};
 use hayro::hayro_interpret::util::TransformExt;
 use hayro::hayro_interpret::{InterpreterSettings, InterpreterWarning};
 use hayro::hayro_syntax::page::Page;
-use hayro::kurbo::Affine;
+use hayro::kurbo::{Affine, Rect};
 use hayro::vello_cpu::color::palette::css::WHITE;
 use hayro::vello_cpu::{Pixmap, RasterizerSettings, RenderContext, Resources, TargetInit};
 use hayro::{RenderCache, RenderSettings};
@@ -47,6 +47,15 @@ impl Canvas {
             return Err(Error::input(name, cause));
         }
         Ok(Self { width: width as u16, height: height as u16, scale })
+    }
+
+    /// From the page's units to its pixels.
+    pub(super) fn transform(self, page: &Page) -> Affine {
+        Affine::scale(self.scale) * page.initial_transform(true).to_kurbo()
+    }
+
+    pub(super) fn rect(self) -> Rect {
+        Rect::new(0.0, 0.0, self.width.into(), self.height.into())
     }
 }
 
@@ -95,10 +104,9 @@ pub(super) fn page(page: &Page, canvas: Canvas, options: &RenderOptions) -> Resu
 fn rasterize<'a>(page: &'a Page<'a>, canvas: Canvas, settings: &InterpreterSettings) -> Pixmap {
     // Hinting is off, because converters keep each glyph's exact outline and position.
     let exact = RenderSettings { hinting: false, glyph_caching: false, ..RenderSettings::default() };
-    let transform = Affine::scale(canvas.scale) * page.initial_transform(true).to_kurbo();
     let mut context = RenderContext::new(canvas.width, canvas.height);
     // A cache for this page alone: which face stands in for a font depends on the page's other fonts.
-    hayro::render_into(page, &RenderCache::new(), settings, &exact, &mut context, transform);
+    hayro::render_into(page, &RenderCache::new(), settings, &exact, &mut context, canvas.transform(page));
     context.flush();
     let mut pixmap = Pixmap::new(canvas.width, canvas.height);
     let paper = RasterizerSettings { target_init: TargetInit::Clear(WHITE), ..RasterizerSettings::default() };

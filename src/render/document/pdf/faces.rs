@@ -91,6 +91,12 @@ pub(super) fn name_of(font: &Dict) -> String {
     name.split_once('+').map_or(name, |(_, name)| name).to_owned()
 }
 
+/// Whether a glyph of this font tells the font's name.
+pub(super) fn is_named_by_hayro(font: &Dict) -> bool {
+    let is_embedded_truetype = font.get::<Dict>(FONT_DESC).is_some_and(|about| about.contains_key(FONT_FILE2));
+    is_embedded_truetype || font.contains_key(DESCENDANT_FONTS)
+}
+
 fn key(query: &FontQuery) -> String {
     match query {
         FontQuery::Standard(font) => font.postscript_name().into(),

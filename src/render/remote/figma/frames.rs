@@ -10,8 +10,11 @@ use serde::Deserialize;
 use url::Url;
 
 use super::address::{Address, unsupported_product};
+use super::layers::{self, Layer};
 use super::outline;
 use crate::error::{Error, Result};
+use crate::files;
+use crate::render::content::Content;
 use crate::render::remote::pictures;
 use crate::render::remote::service::{Failure, Service, ServiceSpec};
 use crate::render::remote::store::{self, Outline, Page, Store};
@@ -186,5 +189,21 @@ impl Renderer for &Frames {
             );
         }
         Ok(Drawn::Shot(pictures::sized(picture, frame.pixels(request)).into()))
+    }
+
+    /// It costs a call, once for each version of a frame. If that fails, findings only lack their layers' names.
+    fn content(&mut self, request: &Request) -> Option<Content> {
+        let (id, revision) = (&self.outline.pages[request.part].id, &self.outline.revision);
+        let path = self.store.path(revision, &format!("{id} layers"));
+        let json = files::read(&path).ok().or_else(|| {
+            let query = [("ids", id.as_str()), ("version", revision), ("depth", layers::DEPTH)];
+            let file: serde_json::Value =
+                self.service.call(&["v1", "files", &self.address.key, "nodes"], &query).ok()?;
+            let json = file["nodes"][id]["document"].to_string();
+            // A cache that cannot be written costs only another call.
+            let _ = files::write(&path, &json);
+            Some(json.into())
+        });
+        serde_json::from_slice::<Layer>(&json?).ok()?.content(request.width)
     }
 }

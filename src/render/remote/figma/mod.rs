@@ -2,6 +2,7 @@
 
 mod address;
 mod frames;
+mod layers;
 mod outline;
 
 pub(super) use frames::open;

@@ -1,0 +1,41 @@
+//! Takes the words out of a picture.
+
+use crate::picture::{Picture, Rgb};
+use crate::render::content::Word;
+use crate::score::color::{distance, ground};
+
+/// Anti-aliasing reaches this far beyond a word's box, in pixels.
+const BLEED: i32 = 1;
+
+/// Colours up to this many levels apart are one background, or one gradient.
+const SAME_GROUND: u8 = 24;
+
+/// Each word's box is filled from the rows above and below it, so gradients and upright lines go on through it.
+/// `slack` widens the boxes, for words whose places are those of the other side.
+pub(crate) fn without_text(picture: &Picture, words: &[Word], slack: i32) -> Picture {
+    let whole = crate::result::Rect { x: 0, y: 0, width: picture.width(), height: picture.height() };
+    let mut erased = picture.clone();
+    for word in words {
+        let rect = word.rect.grown(BLEED + slack, BLEED + slack).intersection(whole);
+        if rect.is_empty() {
+            continue;
+        }
+        let around = ground(rect, |x, y| picture.pixel(x, y));
+        let is_text = |color: Rgb| word.style.color.is_some_and(|own| distance(own, color) < distance(own, around) / 2);
+        for x in rect.x..rect.right() {
+            let ends = [rect.y - 1, rect.bottom()].map(|y| erased.pixel(x, y));
+            // A line or another word that only touches the box does not run through it.
+            let is_through = distance(ends[0], ends[1]) <= SAME_GROUND;
+            let is_letter = || is_text(ends[0]) && (rect.y..rect.bottom()).any(|y| !is_text(picture.pixel(x, y)));
+            let [top, bottom] = if is_through && !is_letter() { ends } else { [around; 2] };
+            for (y, step) in (rect.y..rect.bottom()).zip(1..) {
+                let mix = |channel: usize| {
+                    let (top, bottom) = (i32::from(top[channel]), i32::from(bottom[channel]));
+                    (top + (bottom - top) * step / (rect.height as i32 + 1)) as u8
+                };
+                erased.row_mut(y as usize)[x as usize] = std::array::from_fn(mix);
+            }
+        }
+    }
+    erased
+}
