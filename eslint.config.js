@@ -7,5 +7,5 @@ export default [
   { languageOptions: { globals: globals.browser } },
   { files: ["**/*.jsx"], languageOptions: { parserOptions: { ecmaFeatures: { jsx: true } } } },
   { files: ["**/jest.test.cjs"], languageOptions: { globals: globals.jest } },
-  { files: ["benches/**", "tests/agents/**", "packages/npm/**", "tests/packages/**"], languageOptions: { globals: globals.node } },
+  { files: ["benches/**", "tests/agents/**", "packages/npm/**", "tests/packages/**", "tests/report/**"], languageOptions: { globals: globals.node } },
 ];

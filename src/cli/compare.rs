@@ -49,7 +49,7 @@ pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
     let comparison =
         compare::run(&render_context, &reference, &candidate, &options, &common::progress("views"))?.comparison;
     if let Some(path) = &report {
-        html::comparison(&comparison, path)?;
+        html::comparison(&comparison, None, path)?;
         common::say(&format!("Report: {}", plain(path.display())));
     }
     context.print(&comparison, || terminal::comparison(&comparison, args.all))?;

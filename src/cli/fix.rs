@@ -1,7 +1,7 @@
 //! `fidelis fix`.
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -11,7 +11,7 @@ use crate::compare::{self, FIX_TRIALS, Fixed, Options, Patch};
 use crate::error::{Error, Result};
 use crate::render::{RenderContext, RenderOptions};
 use crate::report::text::plain;
-use crate::report::{self, terminal};
+use crate::report::{self, html, terminal};
 use crate::result::Verdict;
 use crate::suite::commands::fix::{self, FixedSuite};
 use crate::suite::{CheckOptions, Suite};
@@ -36,6 +36,9 @@ pub(super) struct Args {
     /// Print every view, problem and cause that is left, not just the first few
     #[arg(long)]
     all: bool,
+    /// Also write an HTML report of what is left, with the patch [default file: report.html in --out]
+    #[arg(long, value_name = "FILE")]
+    report: Option<Option<PathBuf>>,
     #[command(flatten)]
     compare: CompareFlags,
 }
@@ -58,22 +61,35 @@ struct Found<'a, T> {
     patch: &'a Patch,
     /// What is left, as text.
     left: Vec<String>,
+    /// Writes the report to a path.
+    html: &'a dyn Fn(html::Fix, &Path) -> Result<()>,
 }
 
 pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
     let (options, render_context, progress) =
         (args.compare.into_options(FIX_TRIALS)?, RenderContext::default(), common::progress("views"));
     let names: Vec<String> = args.sources.iter().map(|name| name.to_string_lossy().into()).collect();
-    let suite = Suite::open(global.suite_folder());
+    let report =
+        args.report.map(|file| file.unwrap_or_else(|| options.out.clone().unwrap_or_default().join("report.html")));
+    let (keep_pictures, suite) = (report.is_some(), Suite::open(global.suite_folder()));
     if let ([reference, candidate], false) =
         (&args.sources[..], suite.as_ref().is_ok_and(|suite| fix::has_cases(suite, &names)))
     {
+        let options = Options { keep_pictures, ..options };
         let Fixed { distance_before, comparison, patch } =
             compare::fix(&render_context, &reference.into(), &candidate.into(), Patch::default(), &options, &progress)?;
         let (distances, left) = ([distance_before, comparison.distance], terminal::comparison(&comparison, args.all));
         return deliver(
-            Found { result: &comparison, distances, verdict: comparison.verdict, patch: &patch, left },
+            Found {
+                result: &comparison,
+                distances,
+                verdict: comparison.verdict,
+                patch: &patch,
+                left,
+                html: &|fix, path| html::comparison(&comparison, Some(fix), path),
+            },
             args.write,
+            report,
             global,
         );
     }
@@ -85,23 +101,44 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
     };
     if options != (Options { trials: options.trials, out: Some(DEFAULT_OUT.into()), render, ..Options::default() }) {
         return Err(Error::Usage(
-            "a suite's cases are compared as fidelis.toml says; pass only --write, --trials, --all and --browser"
+            "a suite's cases are compared as fidelis.toml says; pass only --write, --trials, --all, --report and --browser"
                 .into(),
         ));
     }
     suite.browser = options.render.browser;
-    let wanted = CheckOptions { cases: names, trials: Some(options.trials), ..CheckOptions::default() };
+    let wanted = CheckOptions { cases: names, trials: Some(options.trials), keep_pictures, ..CheckOptions::default() };
     let FixedSuite { distance_before, run, patch } = fix::fix(&suite, &render_context, &wanted, &progress)?;
     let (distances, left) = ([distance_before, run.distance], report::run::lines(&run, args.all));
-    deliver(Found { result: &run, distances, verdict: run.verdict, patch: &patch, left }, args.write, global)
+    deliver(
+        Found {
+            result: &run,
+            distances,
+            verdict: run.verdict,
+            patch: &patch,
+            left,
+            html: &|fix, path| html::run(&run, None, Some(fix), path),
+        },
+        args.write,
+        report,
+        global,
+    )
 }
 
-fn deliver<T: Serialize>(found: Found<T>, write: bool, global: &GlobalArgs) -> Result<Verdict> {
-    let Found { result, distances, verdict, patch, left } = found;
+fn deliver<T: Serialize>(
+    found: Found<T>,
+    write: bool,
+    report: Option<PathBuf>,
+    global: &GlobalArgs,
+) -> Result<Verdict> {
+    let Found { result, distances, verdict, patch, left, html } = found;
     if write {
         patch.write()?;
     }
     let (diff, files) = (patch.diff(), patch.files().len());
+    if let Some(path) = report {
+        html(html::Fix { patch: &diff, distance_before: distances[0], written: write }, &path)?;
+        common::say(&format!("Report: {}", plain(path.display())));
+    }
     if global.json {
         global.print(
             &Document { result, distance_before: distances[0], patch: &diff, written: write && files > 0 },

@@ -32,8 +32,8 @@ pub(super) fn explain(
     let mut findings = Vec::new();
     if has_words(0) || has_words(1) {
         let erase = |side: usize| match has_words(side) {
-            true => document::without_text(pictures[side], &both[side].words, 0),
-            false => document::without_text(pictures[side], &both[1 - side].words, SLACK),
+            true => document::without_text(pictures[side], &both[side], 0),
+            false => document::without_text(pictures[side], &both[1 - side], SLACK),
         };
         let (reference, candidate) = rayon::join(|| erase(0), || erase(1));
         let scored = score::score(&reference, &candidate, settings);
@@ -88,7 +88,8 @@ pub(super) fn explain_together(views: &mut [View], sheets: &[Option<Sheet>]) {
     let runs = order.chunk_by(|&a, &b| views[a].width == views[b].width && sheets[a].is_some() && sheets[b].is_some());
     for run in Vec::from_iter(runs.filter(|run| run.len() > 1)) {
         let own: Vec<&Sheet> = run.iter().filter_map(|&at| sheets[at].as_ref()).collect();
-        for (&at, findings) in run.iter().zip(document::findings(&own)) {
+        let together = if document::flows_over_pages(&own) { document::findings(&own) } else { Vec::new() };
+        for (&at, findings) in run.iter().zip(together) {
             if findings.iter().any(document::is_page_break) {
                 views[at].findings = findings;
             }

@@ -18,6 +18,10 @@ const SLIDE: (u32, u32) = (1280, 720);
 /// What leaving a page unpaired costs. Unlike pages cost up to 1, so one changed page is not a lost and an added one.
 const UNPAIRED: f32 = 0.55;
 
+/// What pairing two pages with different numbers costs besides. Where no page looks like any other, as when text has
+/// reflowed, they stay in order.
+const OTHER_NUMBER: f32 = 0.08;
+
 /// The unlikeness at which a pairing costs a half. It is low, because the slides of one deck have much in common.
 const HALFWAY: f32 = 0.15;
 
@@ -35,7 +39,12 @@ pub(super) fn aligned(sides: [&dyn OpenedSource; 2], in_browser: bool) -> Result
     let (ours, theirs) = (ours?, theirs?);
     let reach = ours.len().abs_diff(theirs.len()) + SLACK;
     let row = |(i, a): (usize, &Thumbnail)| {
-        theirs.iter().enumerate().map(|(j, b)| if i.abs_diff(j) <= reach { a.cost(b) } else { f32::MAX }).collect()
+        let cost = |(j, b): (usize, &Thumbnail)| a.cost(b) + if i == j { 0.0 } else { OTHER_NUMBER };
+        theirs
+            .iter()
+            .enumerate()
+            .map(|other| if i.abs_diff(other.0) <= reach { cost(other) } else { f32::MAX })
+            .collect()
     };
     let pairing: Vec<Vec<f32>> = ours.par_iter().enumerate().map(row).collect();
     let optional = sides.map(|side| side.optional_pages());

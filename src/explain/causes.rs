@@ -69,10 +69,20 @@ pub(crate) fn causes(views: &[View]) -> Vec<Cause> {
         let (at, index) = group[0];
         let finding = views[at].findings[index].clone();
         let shown: BTreeSet<usize> = group.iter().map(|member| member.0).collect();
-        let message = format!("{}{}{}", range(views, &shown), finding.message, variation(views, group));
+        // A recurring finding's example differs from page to page, so its values do not vary but are of other things.
+        let variation = if finding.recurring { String::new() } else { variation(views, group) };
+        let message = format!("{}{}{variation}", range(views, &shown), finding.message);
         let share = (group.iter().map(cost).sum::<f64>() / total.max(f64::MIN_POSITIVE) * 1e4).round() / 1e4;
         let views_first = [at].into_iter().chain(shown.into_iter().filter(|&other| other != at)).collect();
-        Cause { id: id(&views[at], index), finding, views: views_first, share, message, picture: None }
+        Cause {
+            id: id(&views[at], index),
+            finding,
+            views: views_first,
+            findings: group.clone(),
+            share,
+            message,
+            picture: None,
+        }
     };
     let mut causes: Vec<Cause> = groups.iter().map(cause).collect();
     // Each verified edit was measured after those before it, so its starting distance gives the order.

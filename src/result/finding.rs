@@ -160,6 +160,9 @@ pub struct Cause {
     pub finding: Finding,
     /// The indices of the views that show it, that view first.
     pub views: Vec<usize>,
+    /// Each finding that shows it, as the index of its view and its own index there. The costliest is first.
+    #[serde(default)]
+    pub findings: Vec<(usize, usize)>,
     /// Its part of the difference over all views, from 0 to 1.
     pub share: f64,
     /// One line, with the range of widths or pages and how its values change over it.

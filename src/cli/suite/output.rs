@@ -38,7 +38,7 @@ impl Output {
         }
         if let Some(path) = &self.report {
             let path = path.clone().unwrap_or_else(|| out.join("report.html"));
-            html::run(run, &path)?;
+            html::run(run, global.suite.as_deref(), None, &path)?;
             common::say(&format!("Report: {}", plain(path.display())));
         }
         global.print(run, || report::run::lines(run, self.all))?;

@@ -24,7 +24,7 @@ pub(super) fn charge(paired: &Paired, sheets: &[&Sheet], tally: &mut Tally) -> [
         let after = start.checked_sub(1).map_or(Some(0), |before| Some(paired.0[0][before].partner? + 1));
         let is_in_place = |run: &[Token]| run[0].sheet == first.sheet && rect_of(run).overlaps(place);
         let found = after.and_then(|after| added.binary_search_by_key(&after, |run| run.0).ok());
-        let found = found.filter(|&at| added[at].1[0].sheet == first.sheet);
+        let found = found.filter(|&at| added[at].1[0].sheet == first.sheet || letters(added[at].1) == letters(lost));
         let (other_start, other) = found
             .or_else(|| added.iter().position(|run| is_in_place(run.1)))
             .map_or((0, &[][..]), |at| added.remove(at));

@@ -61,6 +61,12 @@ pub(crate) fn whole_shift(sheet: &Sheet) -> Option<Finding> {
     })
 }
 
+/// Whether more words find their partners when the pages are read together than when each is read alone.
+pub(crate) fn flows_over_pages(sheets: &[&Sheet]) -> bool {
+    let count = |sheets: &[&Sheet]| Paired::new(sheets).pairs().count();
+    count(sheets) > sheets.chunks(1).map(count).sum()
+}
+
 /// Whether a finding is that of text which is on another page.
 pub(crate) fn is_page_break(finding: &Finding) -> bool {
     PAGE_BREAKS.iter().any(|(_, group)| finding.group.as_deref() == Some(group))
@@ -70,7 +76,8 @@ pub(crate) fn is_page_break(finding: &Finding) -> bool {
 pub(crate) fn findings(sheets: &[&Sheet]) -> Vec<Vec<Finding>> {
     let (paired, mut tally) = (Paired::new(sheets), Tally::default());
     let unpaired = changed_text::charge(&paired, sheets, &mut tally);
-    let page_breaks = charge_page_breaks(&paired, sheets, &mut tally);
+    let breaks = charge_page_breaks(&paired, sheets, &mut tally);
+    let page_breaks = breaks.iter().map(|it| it.as_ref().filter(|it| it.is_at_top).map(|it| it.id)).collect();
     let (tokens, mut all) = (&paired.0[0], paragraphs(&paired.0[0]));
     all.sort_by_key(|paragraph| (tokens[paragraph.words.start].sheet, paragraph.rect.y));
     let mut tracer = Tracer { paired: &paired, tally: &mut tally, unpaired, page_breaks };
@@ -98,7 +105,12 @@ pub(crate) fn findings(sheets: &[&Sheet]) -> Vec<Vec<Finding>> {
             let farthest = pushed.max_by(|a, b| a.dy[1].abs().total_cmp(&b.dy[1].abs()));
             let causes: Vec<_> =
                 farthest.into_iter().flat_map(|trace| spacing::parts(&trace.pushes, trace.dy[1])).collect();
-            let parts = if causes.is_empty() { vec![(own, 1.0)] } else { causes };
+            let area = graphic.finding.home.union(graphic.finding.rect).grown(BESIDE_TEXT, BESIDE_TEXT);
+            let parts = match breaks[index].as_ref().filter(|it| it.areas.iter().any(|astray| astray.overlaps(area))) {
+                Some(page_break) => vec![(page_break.id, 1.0)],
+                None if causes.is_empty() => vec![(own, 1.0)],
+                None => causes,
+            };
             parts.into_iter().for_each(|(id, part)| tracer.tally.add_share(id, part * graphic.finding.share));
         }
     }
@@ -132,45 +144,54 @@ fn follows(graphic: &GraphicFinding, paragraph: &Paragraph, trace: &Trace) -> bo
     is_displaced && (kind == FindingKind::Moved && is_moved_alike || is_part_of_text)
 }
 
-/// Charges the words that are on another page to one cause. Gives that cause for each page whose top it affects.
-fn charge_page_breaks(paired: &Paired, sheets: &[&Sheet], tally: &mut Tally) -> Vec<Option<CauseId>> {
-    let mut at_top = vec![None; sheets.len()];
+/// The text on a page that belongs on another, or has gone to another.
+#[derive(Clone)]
+struct PageBreak {
+    id: CauseId,
+    /// Whether some of it is at the top, and so displaces the rest.
+    is_at_top: bool,
+    /// Around it, in the reference and in the candidate.
+    areas: [Rect; 2],
+}
+
+/// Charges the words that are on another page to one cause.
+fn charge_page_breaks(paired: &Paired, sheets: &[&Sheet], tally: &mut Tally) -> Vec<Option<PageBreak>> {
+    let mut breaks = vec![None; sheets.len()];
     let is_astray = |index: &usize| paired.pair(*index).is_some_and(|(own, other)| own.sheet != other.sheet);
     let mut astray =
         (0..paired.0[0].len()).filter(is_astray).filter_map(|index| Some((index, paired.pair(index)?))).peekable();
-    let Some(&(first, (own, other))) = astray.peek() else { return at_top };
+    let Some(&(first, (own, other))) = astray.peek() else { return breaks };
     let (verb, group) = PAGE_BREAKS[usize::from(other.sheet > own.sheet)];
     let page = |token: &Token| sheets[token.sheet].page.unwrap_or(1);
     let words = &paired.0[0][first..first + (first..paired.0[0].len()).take_while(is_astray).count()];
     let message = format!("{} is {verb} from page {} to page {}", quoted(words), page(own), page(other));
-    let mut causes = vec![None; sheets.len()];
     for (_, (own, other)) in astray {
-        for token in [own, other] {
-            let id = *causes[token.sheet].get_or_insert_with(|| {
-                let (rect, group) = (token.word.rect, Some(group.into()));
-                let finding = Finding {
-                    kind: FindingKind::Moved,
-                    rect,
-                    home: rect,
-                    group,
-                    message: message.clone(),
-                    ..Finding::default()
-                };
-                tally.add_recurring(token.sheet, finding, 0.0)
+        for (side, token) in [own, other].into_iter().enumerate() {
+            let rect = token.word.rect;
+            let page_break = breaks[token.sheet].get_or_insert_with(|| {
+                let (group, message) = (Some(group.into()), message.clone());
+                let finding =
+                    Finding { kind: FindingKind::Moved, rect, home: rect, group, message, ..Finding::default() };
+                PageBreak {
+                    id: tally.add_recurring(token.sheet, finding, 0.0),
+                    is_at_top: false,
+                    areas: Default::default(),
+                }
             });
-            tally.charge(id, OTHER_PAGE * own.weight());
+            page_break.is_at_top |= token.sheet == own.sheet.max(other.sheet);
+            page_break.areas[side] = page_break.areas[side].union(rect);
+            tally.charge(page_break.id, OTHER_PAGE * own.weight());
         }
-        let later = own.sheet.max(other.sheet);
-        at_top[later] = causes[later];
     }
-    at_top
+    breaks
 }
 
 /// Words that are in their place, in the same style as far as is known, and still look different.
 fn charge_unexplained(paired: &Paired, paragraph: &Paragraph, tally: &mut Tally) {
     let is_unexplained = |index: &usize| {
         let is_alike = |(own, other): (&Token, &Token)| {
-            own.differs && styles::differences(&own.word.style, &other.word.style, 0.0).is_empty()
+            own.differs
+                && styles::differences(&own.word.style, &other.word.style, other.width() / own.width() - 1.0).is_empty()
         };
         paired.offset(*index).is_some_and(|(dx, dy)| dx.abs().max(dy.abs()) <= IN_PLACE)
             && paired.pair(*index).is_some_and(is_alike)

@@ -16,6 +16,6 @@ mod styles;
 mod tally;
 
 pub(crate) use erase::without_text;
-pub(crate) use findings::{findings, has_same_text, is_page_break, whole_shift};
+pub(crate) use findings::{findings, flows_over_pages, has_same_text, is_page_break, whole_shift};
 pub(crate) use naming::name_findings;
 pub(crate) use sheet::Sheet;

@@ -91,6 +91,10 @@ pub(super) fn name_without_text(finding: &mut Finding, graphics: &[Vec<Graphic>;
         (finding.kind, finding.expected, finding.actual) = (FindingKind::Changed, None, None);
         finding.message = format!("the {width}x{height} area at {x},{y} differs");
     }
+    if finding.message.starts_with("the whole view") {
+        let Rect { x, y, width, height } = finding.home;
+        finding.message = format!("something of {width}x{height} is missing at {x},{y}");
+    }
     let mut sides = [graphic_at(&graphics[0], finding.home), graphic_at(&graphics[1], finding.rect)];
     if finding.kind == FindingKind::Extra {
         sides.reverse();

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use super::pairing::{Paired, Token};
 use super::paragraphs::{Paragraph, quoted};
+use super::styles::FontCause;
 use super::tally::{CauseId, Tally, about};
 use crate::explain::wording;
 use crate::result::{Finding, FindingKind};
@@ -25,7 +26,7 @@ const LOOK_BACK: usize = 200;
 
 /// What a word costs as a part of its weight: at most, and half of that when it is this many em from its place.
 const MISPLACED: f32 = 0.5;
-const HALFWAY: f32 = 1.0;
+const HALFWAY: f32 = 0.5;
 
 /// How many pixels each cause pushes some text down.
 pub(super) type Pushes = BTreeMap<CauseId, f32>;
@@ -78,7 +79,7 @@ impl Tracer<'_> {
         &mut self,
         paragraph: &Paragraph,
         above: &[(&Paragraph, Trace)],
-        font: Option<CauseId>,
+        font: Option<FontCause>,
         carrier: Option<CauseId>,
     ) -> Option<Trace> {
         let paired = self.paired;
@@ -91,7 +92,7 @@ impl Tracer<'_> {
             Some(id) => [(id, top)].into(),
             None => self.pushes_onto(paragraph, first, top, above),
         };
-        let rewrap = self.rewrap(paragraph, font);
+        let rewrap = self.rewrap(paragraph, font.filter(|font| font.rewraps).map(|font| font.id));
         let line_height = self.line_height(words);
         let mut pushes = inherited.clone();
         let mut sideways = None;
@@ -99,7 +100,7 @@ impl Tracer<'_> {
             let token = &paired.0[0][index];
             let is_rewrapped = rewrap.filter(|(from, _)| index > *from).map(|(_, id)| id);
             if token.starts_line && is_rewrapped.is_none() || index == first {
-                sideways = self.indent(paragraph, index, carrier);
+                sideways = self.indent(index, carrier);
             }
             let by_leading =
                 line_height.map(|(id, growth)| (id, growth * (token.baseline() - paired.0[0][first].baseline())));
@@ -108,6 +109,10 @@ impl Tracer<'_> {
             for (id, push) in by_leading.into_iter().chain(is_rewrapped.map(|id| (id, rest))) {
                 *pushes.entry(id).or_default() += push;
             }
+            // Within a line of a web page, a word's place is an estimate.
+            let is_estimate =
+                !token.starts_line && paired.pair(index).is_some_and(|(_, other)| other.word.style.is_in_web_page);
+            let dx = if is_estimate && sideways.or(is_rewrapped).is_none() && font.is_none() { 0.0 } else { dx };
             let [dx, dy] = [dx, dy].map(|length| if length.abs() > IN_PLACE && token.differs { length } else { 0.0 });
             let (away, both) = (dx.hypot(dy), (dx.abs() + dy.abs()).max(f32::MIN_POSITIVE));
             let cost = |length: f32| {
@@ -117,8 +122,10 @@ impl Tracer<'_> {
             let before = self.cause_before(index).filter(|_| !token.starts_line);
             sideways = before.or(sideways);
             if dx != 0.0 {
-                let id =
-                    is_rewrapped.or(sideways).or(font).unwrap_or_else(|| *sideways.insert(self.other_width(words)));
+                let id = is_rewrapped
+                    .or(sideways)
+                    .or(font.map(|font| font.id))
+                    .unwrap_or_else(|| *sideways.insert(self.other_width(words)));
                 self.tally.charge(id, cost(dx));
             }
         }
@@ -236,15 +243,16 @@ impl Tracer<'_> {
     }
 
     /// The cause for the line that starts at a word being too far left or right, unless its middle or its end is in place.
-    fn indent(&mut self, paragraph: &Paragraph, index: usize, carrier: Option<CauseId>) -> Option<CauseId> {
-        let tokens = &self.paired.0[0];
-        let line = &tokens[index
-            ..=index + tokens[index + 1..paragraph.words.end].iter().take_while(|token| !token.starts_line).count()];
-        let (dx, dy) = self.paired.offset(index)?;
-        let (first, end) = (self.paired.pair(index)?.1, self.paired.pair(index + line.len() - 1));
-        let at_end =
-            end.filter(|(_, other)| other.is_level_with(first)).map(|(own, other)| other.word.end.0 - own.word.end.0);
-        let is_aligned = at_end.is_some_and(|at_end| at_end.abs().min(dx.midpoint(at_end).abs()) <= IN_PLACE);
+    fn indent(&mut self, index: usize, carrier: Option<CauseId>) -> Option<CauseId> {
+        let line_from = |side: usize, start: usize| {
+            let tokens = &self.paired.0[side][start..];
+            &tokens[..=tokens[1..].iter().take_while(|token| !token.starts_line).count()]
+        };
+        let (line, other, (dx, dy)) =
+            (line_from(0, index), line_from(1, self.paired.0[0][index].partner?), self.paired.offset(index)?);
+        let (first, at_end) = (&other[0], other.last()?.word.end.0 - line.last()?.word.end.0);
+        // A space at the end of a line counts in some programs.
+        let is_aligned = at_end.abs().min(dx.midpoint(at_end).abs()) <= IN_PLACE.max(dx.abs().min(first.size()) / 3.0);
         if dx.abs() <= IN_PLACE || is_aligned || !first.starts_line {
             return None;
         }

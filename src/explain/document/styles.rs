@@ -9,7 +9,7 @@ use crate::result::{Finding, FindingKind};
 use crate::score::color::distance;
 
 /// What a word costs as a part of its weight: in letters of the same widths, and at most for any one difference of style.
-const OTHER_LETTERS: f64 = 0.04;
+const OTHER_LETTERS: f64 = 0.015;
 const OTHER_STYLE: f64 = 0.3;
 
 /// The ratio of sizes and of widths, less 1, from which text is of another size, or takes other room.
@@ -19,11 +19,19 @@ const OTHER_WIDTH: f32 = 0.015;
 /// The levels from which text is of another colour.
 const OTHER_COLOR: u8 = 8;
 
-/// Charges a paragraph's words for their styles. Gives the cause that changes the room which it takes the most, if any.
-pub(super) fn charge(paired: &Paired, paragraph: &Paragraph, tally: &mut Tally) -> Option<CauseId> {
+/// The difference of style that changes the width of a paragraph's words the most.
+#[derive(Clone, Copy)]
+pub(super) struct FontCause {
+    pub id: CauseId,
+    /// Whether it changes it enough to break the lines otherwise.
+    pub rewraps: bool,
+}
+
+/// Charges a paragraph's words for their styles.
+pub(super) fn charge(paired: &Paired, paragraph: &Paragraph, tally: &mut Tally) -> Option<FontCause> {
     let style_of = |token: &Token| token.partner.map(|partner| paired.0[1][partner].word.style.clone());
     let is_same_run = |a: &Token, b: &Token| a.word.style == b.word.style && style_of(a) == style_of(b);
-    let mut widest: Option<(f64, CauseId)> = None;
+    let mut widest: Option<(f64, FontCause)> = None;
     for run in paired.0[0][paragraph.words.clone()].chunk_by(is_same_run) {
         let Some(actual) = style_of(&run[0]).filter(|_| run.iter().any(|token| token.differs && !token.is_marker()))
         else {
@@ -45,12 +53,12 @@ pub(super) fn charge(paired: &Paired, paragraph: &Paragraph, tally: &mut Tally) 
                 if is_family { (OTHER_LETTERS + 3.0 * f64::from(stretch.abs())).min(OTHER_STYLE) } else { OTHER_STYLE };
             tally.charge(id, weight * cost);
             let room = weight * f64::from(stretch.abs());
-            if kind == FindingKind::Font && stretch.abs() >= OTHER_WIDTH && widest.is_none_or(|(most, _)| room > most) {
-                widest = Some((room, id));
+            if kind == FindingKind::Font && widest.is_none_or(|(most, _)| room > most) {
+                widest = Some((room, FontCause { id, rewraps: stretch.abs() >= OTHER_WIDTH }));
             }
         }
     }
-    widest.map(|(_, id)| id)
+    widest.map(|(_, cause)| cause)
 }
 
 /// Each difference with its group, and with the reference's value and the candidate's. `stretch` is how much wider the

@@ -1,6 +1,7 @@
 //! The HTML report: one page that holds a result as JSON, and the script that shows it.
 
 mod pictures;
+mod review;
 
 use std::path::Path;
 
@@ -12,35 +13,61 @@ use crate::result::round::{Ledger, Spending};
 use crate::result::run::Run;
 use crate::result::{Comparison, Verdict};
 use pictures::Pictures;
+use review::Review;
 
 /// The modules of the page's script, each after those that it imports. They are joined into one, so their top-level
 /// names must differ.
-const MODULES: [&str; 12] = [
+const MODULES: [&str; 22] = [
     include_str!("script/dom.js"),
     include_str!("script/format.js"),
     include_str!("script/state.js"),
+    include_str!("script/cases.js"),
     include_str!("script/chart.js"),
     include_str!("script/views.js"),
+    include_str!("script/causes.js"),
+    include_str!("script/pictures.js"),
+    include_str!("script/pins.js"),
+    include_str!("script/panes.js"),
     include_str!("script/stage.js"),
     include_str!("script/findings.js"),
     include_str!("script/gates.js"),
+    include_str!("script/guide.js"),
+    include_str!("script/decisions.js"),
+    include_str!("script/review.js"),
+    include_str!("script/patch.js"),
     include_str!("script/case.js"),
+    include_str!("script/corpus.js"),
     include_str!("script/suite.js"),
     include_str!("script/loops.js"),
     include_str!("script/main.js"),
 ];
 
-const STYLESHEETS: [&str; 3] =
-    [include_str!("style/base.css"), include_str!("style/case.css"), include_str!("style/summary.css")];
+const STYLESHEETS: [&str; 5] = [
+    include_str!("style/base.css"),
+    include_str!("style/case.css"),
+    include_str!("style/stage.css"),
+    include_str!("style/review.css"),
+    include_str!("style/summary.css"),
+];
 
-/// Writes the report of one comparison to `path`.
-pub(crate) fn comparison(comparison: &Comparison, path: &Path) -> Result<()> {
-    write(path, comparison.verdict, Subject::Comparison(comparison), &[comparison])
+/// What `fix` found, beside the result with its edits.
+#[derive(Serialize)]
+pub(crate) struct Fix<'a> {
+    pub patch: &'a str,
+    pub distance_before: Option<f64>,
+    pub written: bool,
 }
 
-/// Writes the report of a run over a suite to `path`, with its scoreboard.
-pub(crate) fn run(run: &Run, path: &Path) -> Result<()> {
-    write(path, run.verdict, Subject::Run(run), &run.cases.iter().map(|case| &case.comparison).collect::<Vec<_>>())
+/// Writes the report of one comparison to `path`.
+pub(crate) fn comparison(comparison: &Comparison, fix: Option<Fix>, path: &Path) -> Result<()> {
+    write(path, comparison.verdict, Data { fix, ..Data::of(Subject::Comparison(comparison)) }, &[comparison])
+}
+
+/// Writes the report of a run to `path`. `suite` is the suite's folder as `-C` named it, for the commands that it gives.
+pub(crate) fn run(run: &Run, suite: Option<&Path>, fix: Option<Fix>, path: &Path) -> Result<()> {
+    let review = fix.is_none().then(|| Review::of(run, suite)).flatten();
+    let data = Data { fix, review, ..Data::of(Subject::Run(run)) };
+    write(path, run.verdict, data, &run.cases.iter().map(|case| &case.comparison).collect::<Vec<_>>())
 }
 
 /// The page that sets loops side by side. `target` is a score to show the cost of, beside the usual ones.
@@ -49,7 +76,7 @@ pub(crate) fn loops(ledgers: &[Ledger], target: Option<f64>) -> Result<String> {
         let totals = ledger.running_totals().map(|(_, total)| total).collect();
         Loop { label: ledger.label(), ledger, totals }
     });
-    page("loops", &Data { subject: Subject::Loops(loops.collect()), pictures: &Pictures::default(), target })
+    page("loops", &Data { target, ..Data::of(Subject::Loops(loops.collect())) })
 }
 
 /// All that the script gets. `script/types.js` describes it from the other side.
@@ -57,8 +84,16 @@ pub(crate) fn loops(ledgers: &[Ledger], target: Option<f64>) -> Result<String> {
 struct Data<'a> {
     #[serde(flatten)]
     subject: Subject<'a>,
-    pictures: &'a Pictures,
+    pictures: Pictures,
     target: Option<f64>,
+    fix: Option<Fix<'a>>,
+    review: Option<Review>,
+}
+
+impl<'a> Data<'a> {
+    fn of(subject: Subject<'a>) -> Self {
+        Self { subject, pictures: Pictures::default(), target: None, fix: None, review: None }
+    }
 }
 
 #[derive(Serialize)]
@@ -78,10 +113,10 @@ struct Loop<'a> {
     totals: Vec<Spending>,
 }
 
-fn write(path: &Path, verdict: Verdict, subject: Subject, comparisons: &[&Comparison]) -> Result<()> {
-    let pictures = Pictures::gather(comparisons, path)?;
-    files::write(path, page(&verdict.to_string(), &Data { subject, pictures: &pictures, target: None })?)?;
-    pictures.remove_stale(path);
+fn write(path: &Path, verdict: Verdict, data: Data, comparisons: &[&Comparison]) -> Result<()> {
+    let data = Data { pictures: Pictures::gather(comparisons, path)?, ..data };
+    files::write(path, page(&verdict.to_string(), &data)?)?;
+    data.pictures.remove_stale(path);
     Ok(())
 }
 
@@ -96,6 +131,7 @@ fn page(title: &str, data: &Data) -> Result<String> {
         style = STYLESHEETS.concat(),
         // With no `<`, nothing in the JSON can end its element or open a comment.
         data = json.replace('<', "\\u003c"),
-        script = lines.collect::<Vec<_>>().join("\n"),
+        script = lines.map(|line| line.trim_start_matches("export ")).collect::<Vec<_>>().join("\n"),
+        pictures = data.pictures.elements(),
     ))
 }

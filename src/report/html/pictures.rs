@@ -13,9 +13,8 @@ use crate::error::Result;
 use crate::files;
 use crate::result::Comparison;
 
-/// The most bytes of pictures inside the page, which a browser reads whole before it shows anything. 28 widths of a
-/// long page fit.
-const INSIDE_BYTES: u64 = 64 << 20;
+/// The most bytes of pictures inside the page. A browser holds them all in memory, as text. Some 500 usual cases fit.
+const INSIDE_BYTES: u64 = 192 << 20;
 
 /// Where the page finds each picture.
 #[derive(Default, Serialize)]
@@ -23,6 +22,7 @@ pub(super) struct Pictures {
     /// From a path in the result to a digest. Equal pictures share one.
     digests: BTreeMap<PathBuf, String>,
     /// From a digest to a `data:` URL, or to a URL relative to the page.
+    #[serde(skip)]
     urls: BTreeMap<String, String>,
 }
 
@@ -51,6 +51,13 @@ impl Pictures {
             pictures.digests.insert(path.to_path_buf(), digest);
         }
         Ok(pictures)
+    }
+
+    /// An inert element for each URL. They follow the script, so the report shows before the browser has read them.
+    pub(super) fn elements(&self) -> String {
+        let element =
+            |(digest, url): (&String, &String)| format!("<script type=\"text/plain\" id=\"{digest}\">{url}</script>\n");
+        self.urls.iter().map(element).collect()
     }
 
     /// Removes what earlier reports at this path put beside it: files that are named by the digest of their content.

@@ -45,6 +45,7 @@ pub(crate) fn fix(
     }
     let options_of = |page: &Page, trials| Options {
         trials,
+        keep_pictures: options.keep_pictures,
         out: Some(suite.out().join(&page.spec.name)),
         ..suite.compare_options(page.spec)
     };

@@ -25,7 +25,10 @@ fn node(id: &str) -> Value {
             { "id": "2:2", "type": "TEXT", "absoluteBoundingBox": bounds },
             { "id": "2:3", "type": "FRAME", "absoluteBoundingBox": bounds, "visible": false },
         ] }),
-        "1:1" | "1:2" | "1:3" => json!({ "id": id, "type": "FRAME", "absoluteBoundingBox": bounds }),
+        "1:1" | "1:2" | "1:3" => json!({ "id": id, "type": "FRAME", "absoluteBoundingBox": bounds, "children": [
+            { "id": "4:1", "type": "RECTANGLE", "name": "Crate", "absoluteBoundingBox":
+                { "x": 10 + 80 * id[2..].parse::<u32>().unwrap(), "y": 60, "width": 80, "height": 80 } },
+        ] }),
         "0:2" => json!({ "id": id, "type": "CANVAS", "children": [node("3:1"), node("1:3")] }),
         "3:1" => json!({ "id": id, "type": "SECTION", "children": [node("1:1"), node("3:2")] }),
         "3:2" | "3:3" => {
@@ -99,7 +102,7 @@ fn figma() -> (Server, Scratch) {
 fn a_frame_is_drawn_by_link_or_key_at_any_width() {
     let (server, scratch) = figma();
     server.run(&scratch, "compare https://www.figma.com/design/KEY/Cards?node-id=1-2&t=x cards/2.svg").exits(0);
-    server.run(&scratch, "compare figma:KEY/1:2 cards/1.svg").exits(1);
+    server.run(&scratch, "compare figma:KEY/1:2 cards/1.svg").exits(1).says("layer \"Crate\"");
     server.run(&scratch, "render figma:KEY/1:2 --widths 600 --out wide").exits(0);
     assert_eq!(picture(&scratch, "wide/600.png").dimensions(), (600, 300));
     server.run(&scratch, "render figma:KEY/1:2 --widths 2000 --out wide").exits(2).says("at most 4 times");
@@ -169,7 +172,9 @@ fn pictures_are_cached_by_version_and_serve_offline() {
     assert_problem(&server.run_with(&scratch, "", ONE_FRAME).exits(0).json(), "is taken from the cache");
     assert!(server.asked().is_empty());
     server.run(&scratch, ONE_FRAME).exits(1);
-    assert_eq!(server.calls(), [META, NODES, IMAGES]);
+    assert_eq!(server.calls(), [META, NODES, NODES, IMAGES], "the outline, the failing frame's layers, its picture");
+    server.run(&scratch, ONE_FRAME).exits(1);
+    assert_eq!(server.calls(), [META]);
     server.run(&scratch, "compare figma:KEY/1:1?version-id=1 cards/1.svg").exits(0);
 }
 

@@ -7,6 +7,7 @@ mod pdf;
 mod samples;
 mod server;
 mod slides;
+mod words;
 
 use serde_json::Value;
 

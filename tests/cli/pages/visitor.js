@@ -54,7 +54,7 @@ async function modesAndZoom() {
   expect("side by side", await pictures(), "reference 700, candidate 700");
   await press("2");
   type("[type=range]", "25");
-  expect("slider", getComputedStyle(one("img.candidate")).clipPath, /25%/);
+  expect("slider", getComputedStyle(one("img.candidate")).clipPath, /175px/);
   await press("b");
   expect("blink", await pictures(), "candidate 700");
   await press("b");
@@ -63,7 +63,7 @@ async function modesAndZoom() {
   expect("diff", await pictures(), "diff 700");
   await press("+");
   expect("zoom", `${texts("#zoom")} ${one("img").width}`, "200% 1400");
-  expect("link", location.hash, "#view=700&mode=diff&zoom=2");
+  expect("link", location.hash, /^#view=700&mode=diff&zoom=2/);
 }
 
 async function findingsAndFilters() {
@@ -71,17 +71,17 @@ async function findingsAndFilters() {
   const [box, frame] = [one(".box.chosen"), one(".scroller")].map((element) => element.getBoundingClientRect());
   expect("the box is in sight", box.top > frame.top && box.bottom < frame.bottom, true);
   expect("the box's size", `${box.width} ${box.height}`, "400 180");
-  expect("the finding", texts(".card[aria-pressed=true]"), /#e07020 should be #2060c0.*b\.html:5/);
+  expect("the finding", texts(".card:has([aria-pressed=true])"), /#e07020 should be #2060c0.*b\.html:5/);
   one("#kind-moved").click();
   expect("filtered by kind", texts("[id^=finding-] .badge"), "moved");
   type("#search", "no such words");
-  expect("filtered by text", all("button.card").length, 0);
+  expect("filtered by text", all(".finding").length, 0);
   await press("f");
   expect("failing views", texts(".views button"), "700|900");
 }
 
 export async function comparison() {
-  expect("header", texts("header .title"), /^fail.*%distance [\d.]+b\.html against a\.html$/);
+  expect("header", texts("header .title"), /^failb\.html against a\.html.*% differsdistance [\d.]+$/);
   expect(
     "chart",
     all(".chart circle")
@@ -106,17 +106,18 @@ export async function hostileText() {
   expect("elements from text", document.querySelectorAll("#evil").length, 0);
   expect("title", texts("h1"), "<img id=evil>.html against a.html");
   expect("finding", texts("#finding-1"), /<\/script><!--<img id=evil>/);
-  expect("controls", texts("aside").includes("\x1b"), false);
+  expect("controls", texts(".side").includes("\x1b"), false);
 }
 
 export async function suite() {
-  expect("tiles", texts(".tile"), /Cases passed1 of 2\|Mean.*Median.*P90/);
+  expect("tiles", texts(".tile"), /Cases passed1 of 2\|Mean score.*Median.*9 in 10/);
   expect("tags", texts(".columns"), /diagrams.*charts/);
-  expect("gate", texts("pre"), /3 tests failed/);
+  expect("gate", texts(".card pre"), /3 tests failed/);
   expect("worst first", texts(".cases a"), "diagram|chart");
   type("#search", "charts");
-  await navigate(() => one(".cases a").click());
+  await one(".cases a").click();
   expect("a case", await pictures(), /^reference 640, candidate 640/);
+  await navigate(() => (location.hash = "case=chart"));
   await press("p");
   expect("the case before", texts("h1"), "diagram");
   await press("u", "f");
@@ -125,8 +126,8 @@ export async function suite() {
 
 export async function loops() {
   expect("outcomes", texts("main > .table .badge"), "exhausted|converged");
-  expect("charts", texts(".columns h2"), "Score against round|Score against seconds");
-  expect("a point for the start and each round", all(".chart circle").length, 8);
+  expect("charts", texts(".columns h2"), "distance against round|score against round|score against seconds");
+  expect("a point for the start and each round", all(".chart circle").length, 12);
   type("#target", "1.5");
   expect("another score", texts(".milestones th"), /\|2%\|1\.5%\|0%$/);
   expect("its cost", texts(".milestones td:nth-last-child(2)"), /^not reached\|.* s round 1$/);

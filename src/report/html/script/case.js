@@ -1,12 +1,17 @@
 // The page of one comparison: the stage, and beside it the chart and what to fix.
 
-import { html, section } from "./dom.js";
+import { allCases, hasOverview, headline, opening } from "./cases.js";
+import { badge, html, section } from "./dom.js";
 import { findingsPanel, stepFinding } from "./findings.js";
 import { percent } from "./format.js";
-import { gateList, problemList } from "./gates.js";
-import { MODES, flip, stage, stepZoom } from "./stage.js";
-import { choice, live, set, state } from "./state.js";
-import { currentView, stepView, viewLabel, viewPicker } from "./views.js";
+import { gateList, problemLists } from "./gates.js";
+import { diffLegend, nextStep } from "./guide.js";
+import { MODES, flip, toggleBlinking } from "./panes.js";
+import { patchPanel } from "./patch.js";
+import { reviewBar } from "./review.js";
+import { pan, stage, stepZoom } from "./stage.js";
+import { choice, linkTo, live, set, state } from "./state.js";
+import { currentView, namedView, stepView, viewLabel, viewPicker } from "./views.js";
 
 /** @import { Case } from "./types.js" */
 
@@ -29,6 +34,9 @@ export function caseShortcuts(subject) {
       act: (key) => set({ mode: Object.keys(MODES)[key] }),
     },
     { keys: ["b"], meaning: "Blink by hand", act: () => (set({ mode: "blink" }), flip()) },
+    { keys: ["v"], meaning: "Start, stop blinking", act: () => (state.mode === "blink" ? toggleBlinking() : set({ mode: "blink" })) },
+    { keys: ["ArrowUp", "ArrowDown"], meaning: "Pan up, down", act: (key) => pan(0, key || -1) },
+    { keys: ["Shift+ArrowLeft", "Shift+ArrowRight"], meaning: "Pan left, right", act: (key) => pan(key || -1, 0) },
     { keys: ["-", "+", "="], meaning: "Zoom out, in", act: (key) => stepZoom(key || -1) },
     { keys: ["0"], meaning: "Fit", act: () => set({ zoom: "fit" }) },
     { keys: ["o"], meaning: "Boxes on, off", act: toggleBoxes },
@@ -42,7 +50,7 @@ export function caseShortcuts(subject) {
  * @param {() => void} click
  */
 function tool(text, meaning, click) {
-  return html("button", { title: meaning, "aria-label": meaning, click }, text);
+  return html("button", { title: meaning, "aria-label": `${text} ${meaning}`, click }, text);
 }
 
 /** @param {Case} subject */
@@ -96,26 +104,43 @@ function facts({ reference, candidate, rule, threshold, ceiling, browser, failin
   return section("Measured", html("dl", {}, rows));
 }
 
+/** The other states of the same page. @param {Case} subject */
+function states({ name = "" }) {
+  const [page] = name.split("@");
+  const all = allCases.filter((one) => one.name === page || one.name?.startsWith(`${page}@`)).sort((a, b) => String(a.name).localeCompare(String(b.name)));
+  const entry = (/** @type {Case} */ one) => {
+    const label = one.name?.slice(page.length + 1) || "at first";
+    return html("span", {}, one.name === name ? html("b", {}, label) : linkTo(opening(one.name), label), " ", badge(one.verdict));
+  };
+  return all.length > 1 && section("States", html("div.row.states", {}, all.map(entry)));
+}
+
 /** @param {Case} subject */
 export function casePage(subject) {
   const hasViews = subject.views.length > 0;
   const gates = subject.gates ?? [];
   // Failed pixels speak for themselves. Any other failure is told before the findings.
   const isUrgent = gates.some((gate) => gate.verdict !== "pass" && gate.name !== "pixels");
-  const aside = html(
-    "aside",
-    {},
-    hasViews && viewPicker(subject),
-    problemList(subject.problems),
+  const [[problems, warnings], step] = [problemLists(subject.problems, subject.verdict), nextStep(subject)];
+  const panels = html(
+    "div.panels",
+    { tabindex: 0, role: "group", "aria-label": "Details" },
+    step && html("p.next", {}, step),
+    !hasOverview() && patchPanel(),
+    problems,
     isUrgent && gateList(gates),
+    states(subject),
     hasViews && findingsPanel(subject),
+    subject.views.length > 1 && viewPicker(subject),
+    warnings,
     !isUrgent && gateList(gates),
     sinceLastCheck(subject),
     facts(subject),
   );
   const reason = subject.error ?? subject.fixture?.note;
+  const unknownView = () => [state.view && !namedView(subject) && html("p.notice", {}, `There is no view "${state.view}" here, so this is the worst one.`)];
   const work = hasViews
-    ? [reason && html("p.notice", {}, reason), toolbar(subject), stage(() => currentView(subject))]
-    : [html("p.empty", {}, reason ?? "Nothing was measured.")];
-  return html("main.case", {}, aside, html("div.work", {}, work));
+    ? [reason && html("p.notice", {}, reason), live("div", ["view"], unknownView), toolbar(subject), stage(subject), diffLegend()]
+    : [html("p.empty", {}, headline(subject) || "Nothing was measured.")];
+  return html("main.case", {}, html("div.work", {}, work), html("div.side", {}, reviewBar(subject), panels));
 }

@@ -1,7 +1,7 @@
 // A line chart of scores.
 
 import { svg } from "./dom.js";
-import { percent, short } from "./format.js";
+import { distance, percent, short } from "./format.js";
 
 /** @import { Span, Verdict } from "./types.js" */
 
@@ -19,6 +19,7 @@ import { percent, short } from "./format.js";
  * @typedef {object} Plot
  * @property {Point[][]} lines
  * @property {string} axis What `x` is.
+ * @property {boolean} [isDistance] Whether the points hold distances in place of scores.
  * @property {boolean} [isWhole] Whether `x` has no fractions.
  * @property {number} width
  * @property {number} height
@@ -72,7 +73,7 @@ function scales({ lines, width, height, threshold = 0, isWhole }) {
  * @param {Plot} plot
  * @param {ReturnType<typeof scales>} scale
  */
-function backdrop({ axis, width, height, threshold, bands = [] }, { x, y, xTicks, yTicks }) {
+function backdrop({ axis, isDistance, width, height, threshold, bands = [] }, { x, y, xTicks, yTicks }) {
   const [left, right] = [MARGIN.left, width - MARGIN.right];
   const rule = (/** @type {number} */ score, /** @type {string} */ kind) =>
     svg("line", { class: kind, x1: left, x2: right, y1: y(score), y2: y(score) });
@@ -83,7 +84,7 @@ function backdrop({ axis, width, height, threshold, bands = [] }, { x, y, xTicks
   return [
     ...bands.map(band),
     ...yTicks.map((tick) => rule(tick, "grid")),
-    ...yTicks.map((tick) => svg("text", { class: "end", x: left - 8, y: y(tick) + 4 }, `${short(tick)}%`)),
+    ...yTicks.map((tick) => svg("text", { class: "end", x: left - 8, y: y(tick) + 4 }, short(tick) + (isDistance ? "" : "%"))),
     ...xTicks.map((tick) => svg("text", { x: x(tick), y: y(0) + 17 }, short(tick))),
     svg("text", { x: (left + right) / 2, y: height - 2 }, axis),
     threshold !== undefined && rule(threshold, "threshold"),
@@ -94,8 +95,9 @@ function backdrop({ axis, width, height, threshold, bands = [] }, { x, y, xTicks
  * @param {Point[]} points
  * @param {number} series
  * @param {ReturnType<typeof scales>} scale
+ * @param {(value: number?) => string} write
  */
-function curve(points, series, { x, y }) {
+function curve(points, series, { x, y }, write) {
   const isScored = (/** @type {Point | undefined} */ point) => typeof point?.score === "number";
   const steps = points.map((point, index) =>
     isScored(point) ? `${isScored(points[index - 1]) ? "L" : "M"}${x(point.x)} ${y(point.score)}` : "",
@@ -107,7 +109,7 @@ function curve(points, series, { x, y }) {
       class: point.isCurrent ? "current" : undefined,
       "data-tone": isScored(point) ? point.verdict : "error",
     };
-    return svg("circle", { ...place, ...look }, svg("title", {}, `${point.label}: ${percent(point.score)}`));
+    return svg("circle", { ...place, ...look }, svg("title", {}, `${point.label}: ${write(point.score)}`));
   });
   return svg("g", { "data-series": series % SERIES }, svg("path", { d: steps.join("") }), dots);
 }
@@ -122,17 +124,17 @@ export function chart(plot) {
   const click = (/** @type {MouseEvent} */ event) => {
     const frame = drawing.getBoundingClientRect();
     const at = ((event.clientX - frame.left) / frame.width) * plot.width;
-    const distance = (/** @type {Point} */ point) => Math.abs(scale.x(point.x) - at);
-    choices.sort((a, b) => distance(a) - distance(b))[0]?.choose?.();
+    const away = (/** @type {Point} */ point) => Math.abs(scale.x(point.x) - at);
+    choices.sort((a, b) => away(a) - away(b))[0]?.choose?.();
   };
   const attributes = {
     class: choices.length ? "chart choosable" : "chart",
     viewBox: `0 0 ${plot.width} ${plot.height}`,
     role: "img",
-    "aria-label": `Score against ${plot.axis}`,
+    "aria-label": `${plot.isDistance ? "Distance" : "Score"} against ${plot.axis}`,
     click,
   };
-  const curves = plot.lines.map((points, series) => curve(points, series, scale));
+  const curves = plot.lines.map((points, series) => curve(points, series, scale, plot.isDistance ? distance : percent));
   const drawing = svg("svg", attributes, backdrop(plot, scale), curves);
   return drawing;
 }

@@ -66,16 +66,16 @@ export function table(heads, rows) {
   const head = html(
     "tr",
     {},
-    heads.map((text, column) => html(`th${align(column)}`, {}, text.replace(/^>/, ""))),
+    heads.map((text, column) => html(`${text ? "th" : "td"}${align(column)}`, {}, text.replace(/^>/, ""))),
   );
   const body = rows.map((cells) =>
     html(
       "tr",
       {},
-      cells.map((cell, column) => html(`td${align(column)}`, {}, cell)),
+      cells.map((cell, column) => html(`td${align(column)}`, { "data-head": heads[column].replace(/^>/, "") }, cell)),
     ),
   );
-  return html("div.table", {}, html("table", {}, html("thead", {}, head), html("tbody", {}, body)));
+  return html("div.table", { tabindex: 0 }, html("table", {}, html("thead", {}, head), html("tbody", {}, body)));
 }
 
 /**
@@ -84,6 +84,27 @@ export function table(heads, rows) {
  */
 export function badge(tone, text = tone) {
   return html("span.badge", { "data-tone": tone }, text);
+}
+
+/**
+ * Text to paste elsewhere, with a button that copies it.
+ * @param {string} text
+ * @param {string} label
+ */
+export function copyable(text, label) {
+  const block = html("pre", { tabindex: 0 }, text);
+  async function click() {
+    try {
+      await navigator.clipboard.writeText(text);
+      button.textContent = "Copied";
+    } catch {
+      // A page that is not served over HTTPS has no clipboard.
+      getSelection()?.selectAllChildren(block);
+      button.textContent = "Selected: copy it now";
+    }
+  }
+  const button = html("button.action", { click }, label);
+  return html("div.copyable", {}, block, button);
 }
 
 /** @param {number} share From 0 to 1. */

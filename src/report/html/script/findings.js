@@ -1,33 +1,24 @@
 // What to fix: the findings of the current view, and the causes across all views.
 
+import { isWanted, numbered, showing } from "./causes.js";
 import { badge, bar, html, neighbour, section } from "./dom.js";
 import { distance, part, percent } from "./format.js";
-import { choice, isSearched, live, searchField, set, state } from "./state.js";
-import { currentView, showView, viewLabel } from "./views.js";
+import { choice, live, searchField, set, state, watch } from "./state.js";
+import { currentView, viewLabel } from "./views.js";
 
+/** @import { Numbered } from "./causes.js" */
 /** @import { Child } from "./dom.js" */
-/** @import { Case, Cause, Finding, Property, View } from "./types.js" */
+/** @import { Case, Cause, Finding, Property } from "./types.js" */
 
-/** @param {Finding} finding */
-function isWanted(finding) {
-  return (!state.kind || finding.kind === state.kind) && isSearched(finding.message, finding.selector);
+/** The first finding of each cause in the current view, as far as they pass the filters. @param {Case} subject */
+function listed(subject) {
+  const wanted = numbered(subject, currentView(subject)).filter(({ finding }) => isWanted(finding));
+  return wanted.filter(({ number }, index) => number !== wanted[index - 1]?.number);
 }
 
-/**
- * The numbers, from 1, of the findings that pass the filters.
- * @param {View} view
- */
-function wantedNumbers(view) {
-  return view.findings.flatMap((finding, index) => (isWanted(finding) ? [String(index + 1)] : []));
-}
-
-/**
- * @param {Case} subject
- * @param {number} by
- */
+/** @type {(subject: Case, by: number) => void} */
 export function stepFinding(subject, by) {
-  set({ finding: neighbour(wantedNumbers(currentView(subject)), state.finding, by) ?? "" });
-  document.getElementById(`finding-${state.finding}`)?.scrollIntoView({ block: "nearest" });
+  set({ finding: neighbour(listed(subject).map(({ number }) => number), state.finding, by) ?? "" });
 }
 
 /**
@@ -38,97 +29,64 @@ function value(text) {
   return html("code", {}, /^#[0-9a-f]{6,8}$/i.test(text) && html("i.swatch", { style: `background: ${text}` }), text);
 }
 
+/** @type {(actual: string, expected: string) => Child[]} */
+const values = (actual, expected) => [value(actual || "none"), " should be ", value(expected || "none")];
+
 /** @param {Property} property */
 function propertyLine({ name, selector, actual, expected, rule, replacement, verified }) {
-  if (name === "class") {
-    const place = html("small", {}, rule ? `${rule.file}:${rule.line}` : selector);
-    return html("span.property", {}, html("b", {}, name), " ", value(actual || "none"), " should be ", value(expected || "none"), place);
-  }
-  const source = rule && `${rule.file}:${rule.line}  ${rule.selector} { ${rule.text} }`;
-  const origin = html(
-    "small",
-    {},
-    source ?? `${selector} has no rule for it`,
-    rule?.media && ` in ${rule.media}`,
-    verified ? `; write ${replacement}` : "; a guess, not tried",
-  );
-  return html("span.property", {}, html("b", {}, name), " ", value(actual), " should be ", value(expected), origin);
+  const media = rule?.media ? ` in @media ${rule.media}` : "";
+  const place = rule ? `${rule.file}:${rule.line}${name === "class" ? "" : `  ${rule.selector}${media}`}` : `${selector} has no rule for it`;
+  const edit = name !== "class" && [rule?.text && html("del", {}, rule.text), verified && replacement && html("ins", {}, replacement)];
+  return html("div.property", {}, html("b", {}, name), " ", values(actual, expected), html("small", {}, place), edit);
 }
 
 /** @param {Finding} finding */
-function details({ properties = [], actual, expected, gain }) {
-  const tried = gain && html("small", {}, `Tried: distance ${distance(gain.before)} to ${distance(gain.after)}`);
-  if (tried) return [...properties.map(propertyLine), tried];
-  if (properties.length || !actual || !expected) return properties.map(propertyLine);
-  return [html("span.property", {}, value(actual), " should be ", value(expected))];
+function details({ kind, properties = [], actual, expected, gain }) {
+  if (gain) return [...properties.map(propertyLine), badge("pass", `Tried: distance ${distance(gain.before)} to ${distance(gain.after)}`)];
+  if (properties.length) return [...properties.map(propertyLine), badge("", "A guess, not tried")];
+  return actual && expected && kind !== "missing" && kind !== "extra" ? [html("div.property", {}, values(actual, expected))] : [];
 }
 
 /**
- * @param {{kind: string, share: number, message: string}} entry
- * @param {Child} mark
+ * Only its head is a button, so the rest can be selected and copied.
+ * @type {(entry: Numbered, summary: {message: string, share: number}, click: () => void, mark?: Child) => HTMLElement}
  */
-function summary({ kind, share, message }, mark) {
-  const top = html("span.row", {}, mark, badge("", kind), bar(share), html("small", {}, part(share)));
-  return [top, html("span.message", {}, message)];
-}
-
-/**
- * @param {Finding} finding
- * @param {string} number
- */
-function findingCard(finding, number) {
-  const isChosen = state.finding === number;
+function card({ finding, number }, { message, share }, click, mark) {
   const hover = (/** @type {PointerEvent} */ event) => {
-    for (const box of document.querySelectorAll(`.box[data-finding="${number}"]`)) {
-      box.classList.toggle("hovered", event.type === "pointerenter");
-    }
+    for (const box of document.querySelectorAll(`.box[data-finding="${number}"]`)) box.classList.toggle("hovered", event.type === "pointerenter");
   };
-  const click = () => set({ finding: isChosen ? "" : number });
-  const attributes = {
-    id: `finding-${number}`,
-    "aria-pressed": isChosen,
-    click,
-    pointerenter: hover,
-    pointerleave: hover,
-  };
-  return html("button.card", attributes, summary(finding, html("span.pin", {}, number)), isChosen && details(finding));
+  const top = html("span.row", {}, html("span.pin", {}, number), badge("", finding.kind), mark, bar(share), html("small", {}, `${part(share)} of the difference`));
+  const head = html("button", { id: `finding-${number}`, "aria-pressed": state.finding === number, click }, top, html("span.message", {}, message));
+  return html("div.card.finding", { pointerenter: hover, pointerleave: hover }, head, details(finding));
 }
 
 /** @param {Case} subject */
 function findingList(subject) {
-  const view = currentView(subject);
-  const cards = wantedNumbers(view).map((number) => findingCard(view.findings[Number(number) - 1], number));
+  const [view, here] = [currentView(subject), listed(subject)];
+  const isNew = (/** @type {Cause | undefined} */ cause) => cause && subject.change?.new.includes(cause.id) && badge("fail", "new");
+  const cards = here.map((entry) => {
+    const click = () => getSelection()?.isCollapsed !== false && set({ finding: state.finding === entry.number ? "" : entry.number });
+    return card(entry, entry.finding, click, isNew(subject.causes[Number(entry.number) - 1]));
+  });
+  const elsewhere = subject.causes.map((cause, index) => {
+    const entry = { finding: cause.finding, number: String(index + 1) };
+    const click = () => cause.findings[0] && set(showing(subject, cause.findings[0]));
+    return isWanted(cause.finding) && !here.some(({ number }) => number === entry.number) && card(entry, cause, click, isNew(cause));
+  });
   const none = view.findings.length ? "None matches the filters." : view.score === 0 ? "Nothing to fix." : "None.";
-  const verdict = badge(view.verdict, `${view.verdict}, ${percent(view.score)}, distance ${distance(view.distance)}`);
-  const heading = html("div.row", {}, html("h2", {}, `Findings at ${viewLabel(view)}`), verdict);
-  return [heading, cards.length ? cards : html("p.quiet", {}, none)];
-}
-
-/**
- * A click goes to the view where the cause costs most.
- * @param {Case} subject
- * @param {Cause} cause
- */
-function causeCard(subject, cause) {
-  const view = subject.views[cause.views[0]];
-  const key = (/** @type {Finding} */ finding) => JSON.stringify([finding.kind, finding.box]);
-  const click = () => {
-    const index = view.findings.findIndex((finding) => key(finding) === key(cause.finding));
-    showView(subject, view, index < 0 ? "" : String(index + 1));
-  };
-  const mark = subject.change?.new.includes(cause.id) && badge("fail", "new");
-  return html("button.card.cause", { click: view && click }, summary({ ...cause, kind: cause.finding.kind }, mark));
+  const withoutText = view.score_without_text === undefined ? "" : `, ${percent(view.score_without_text)} without text`;
+  const figures = view.score === null ? "Not measured" : `${percent(view.score)} differs${withoutText}; distance ${distance(view.distance)}`;
+  const heading = html("div.row", {}, html("h2", {}, `Findings at ${viewLabel(view)}`), badge(view.verdict));
+  return [heading, html("p.quiet", {}, figures), cards.length ? cards : html("p.quiet", {}, none), section("In other views", elsewhere)];
 }
 
 /** @param {Case} subject */
 export function findingsPanel(subject) {
-  const kinds = [...new Set(subject.views.flatMap((view) => view.findings.map((finding) => finding.kind)))].sort();
+  const all = subject.views.flatMap((view) => view.findings);
+  const kinds = [...new Set(all.map((finding) => finding.kind))].sort();
   const labels = Object.fromEntries([["", "all"], ...kinds.map((kind) => [kind, kind])]);
-  const causes = () => subject.causes.filter((cause) => isWanted(cause.finding)).map((one) => causeCard(subject, one));
-  return [
-    kinds.length > 0 &&
-      html("div.filters", {}, searchField("Filter findings"), kinds.length > 1 && choice("kind", labels)),
-    live("section", ["view", "finding", "kind", "search"], () => findingList(subject)),
-    subject.views.length > 1 && live("div", ["kind", "search"], () => [section("Causes across all views", causes())]),
-  ];
+  const list = live("section", ["view", "finding", "kind", "search"], () => findingList(subject));
+  const reveal = () => document.getElementById(`finding-${state.finding}`)?.parentElement?.scrollIntoView({ block: "nearest" });
+  watch(list, ["view", "finding"], () => queueMicrotask(reveal));
+  return [all.length > 1 && html("div.filters", {}, searchField("search", "Filter by text, property, value or file"), kinds.length > 1 && choice("kind", labels)), list];
 }

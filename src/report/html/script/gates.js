@@ -1,6 +1,7 @@
 // Gates and problems, as a case and a whole run both show them.
 
 import { badge, html, section } from "./dom.js";
+import { count } from "./format.js";
 
 /** @import { Gate, Problem, Violation } from "./types.js" */
 
@@ -18,17 +19,25 @@ export function gateList(gates) {
       html("span.row", {}, html("b", {}, name), badge(verdict)),
       html("span.message", {}, message),
       violations.map(violationLine),
-      output && html("pre", {}, output),
+      output && html("pre", { tabindex: 0 }, output),
     );
   return section("Gates", gates.map(card));
 }
 
-/** @param {Problem[]} problems */
-export function problemList(problems) {
-  const card = (/** @type {Problem} */ { side, kind, severity, message }) => {
-    const gravity = severity === "spoils" ? badge("error", "spoils the view") : badge("", severity);
-    const top = html("span.row", {}, html("b", {}, `${side}: ${kind}`), gravity);
-    return html("div.card", {}, top, html("span.message", {}, message));
-  };
-  return section("Problems", problems.map(card));
+/** @type {(problem: Problem, mark?: HTMLElement) => HTMLElement} */
+function problemCard({ side, kind, message }, mark) {
+  return html("div.card", {}, html("span.row", {}, html("b", {}, `${side}: ${kind}`), mark), html("span.message", {}, message));
+}
+
+/**
+ * What spoils the measurement, and apart from that the warnings, folded. Under a pass, nothing has been spoiled.
+ * @type {(problems: Problem[], verdict: string) => [HTMLElement | false, HTMLElement | false]}
+ */
+export function problemLists(problems, verdict) {
+  const spoils = (/** @type {Problem} */ problem) => problem.severity === "spoils" && verdict !== "pass";
+  const warnings = problems.filter((problem) => !spoils(problem)).map((problem) => problemCard(problem));
+  return [
+    section("Problems", problems.filter(spoils).map((problem) => problemCard(problem, badge("error", "fix this first")))),
+    warnings.length > 0 && html("details", {}, html("summary", {}, count(warnings.length, "warning")), html("section", {}, warnings)),
+  ];
 }

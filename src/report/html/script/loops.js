@@ -45,18 +45,15 @@ function outcomeBadge({ outcome }) {
  * @param {Loop[]} loops
  * @param {string} axis
  * @param {(loop: Loop, index: number) => number} x Of the end of a round.
+ * @param {"score" | "distance"} figure
  */
-function progressChart(loops, axis, x) {
+function progressChart(loops, axis, x, figure) {
   const lines = loops.map((loop) => [
-    { x: 0, score: loop.start.score, label: `${loop.label}, at the start` },
-    ...loop.rounds.map(({ score, round }, index) => ({
-      x: x(loop, index),
-      score,
-      label: `${loop.label}, round ${round}`,
-    })),
+    { x: 0, score: loop.start[figure] ?? null, label: `${loop.label}, at the start` },
+    ...loop.rounds.map((round, index) => ({ x: x(loop, index), score: round[figure] ?? null, label: `${loop.label}, round ${round.round}` })),
   ]);
-  const drawing = chart({ lines, axis, isWhole: axis === "round", width: 540, height: 260 });
-  return section(`Score against ${axis}`, html("div.card", {}, drawing));
+  const drawing = chart({ lines, axis, isDistance: figure === "distance", isWhole: axis === "round", width: 400, height: 240 });
+  return section(`${figure} against ${axis}`, html("div.card", {}, drawing));
 }
 
 /** @param {Loop[]} loops */
@@ -151,8 +148,9 @@ export function loopsPage(loops) {
   const worked = loops.filter((loop) => loop.rounds.length);
   const measure = MEASURES.find((one) => worked.every((loop) => one.amount(loop.total) !== null)) ?? MEASURES[2];
   const charts = [
-    progressChart(loops, "round", (loop, index) => loop.rounds[index].round),
-    progressChart(loops, measure.name, (loop, index) => measure.amount(loop.totals[index]) ?? 0),
+    progressChart(loops, "round", (loop, index) => loop.rounds[index].round, "distance"),
+    progressChart(loops, "round", (loop, index) => loop.rounds[index].round, "score"),
+    progressChart(loops, measure.name, (loop, index) => measure.amount(loop.totals[index]) ?? 0, "score"),
   ];
   const parts = [loopTable(loops), html("div.columns", {}, charts), milestones(loops, measure)];
   return html("main.summary", {}, parts, loops.map(roundTable));

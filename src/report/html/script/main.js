@@ -1,36 +1,24 @@
 // Puts the header and the right page on the screen, and listens to the keyboard.
 
 import { casePage, caseShortcuts } from "./case.js";
-import { badge, html, neighbour } from "./dom.js";
+import { currentCase, hasOverview, opening, stepCase } from "./cases.js";
+import { badge, html } from "./dom.js";
 import { count, distance, percent } from "./format.js";
+import { diffLegend, glossary } from "./guide.js";
 import { loopsPage } from "./loops.js";
-import { data, link, linked, live, set, state, watch } from "./state.js";
-import { opening, suitePage } from "./suite.js";
-import { isShown, worstFirst } from "./views.js";
+import { reviewShortcuts } from "./review.js";
+import { data, linkTo, linked, live, set, state, watch } from "./state.js";
+import { suitePage } from "./suite.js";
 
 /** @import { Shortcut } from "./case.js" */
 
 /** @type {Record<string, string>} */
-const KEY_CAPS = { ArrowLeft: "←", ArrowRight: "→", Escape: "Esc" };
+const KEY_CAPS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", Escape: "Esc" };
 
-const help = /** @type {HTMLDialogElement} */ (html("dialog", { "aria-label": "Keys", click: () => help.close() }));
+const help = /** @type {HTMLDialogElement} */ (html("dialog", { "aria-label": "Help", click: (event) => event.target === help && help.close() }));
 
-/** A run with one case and nothing to say beyond it has no overview. */
-function hasOverview() {
-  const { run } = data;
-  return run && (run.cases.length !== 1 || run.gates.length > 0 || run.problems.length > 0 || Boolean(run.holdout));
-}
-
-function currentCase() {
-  return data.comparison ?? data.run?.cases.find((one) => !hasOverview() || one.name === state.case);
-}
-
-/** @param {number} by */
-function stepCase(by) {
-  const current = currentCase();
-  const cases = (data.run?.cases ?? []).filter((one) => one === current || isShown(one)).sort(worstFirst);
-  set(opening(neighbour(cases, current, by)?.name));
-}
+/** How far the overview was scrolled when it was left. */
+let overviewScroll = 0;
 
 function toggleTheme() {
   const isDark = state.theme ? state.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
@@ -38,15 +26,10 @@ function toggleTheme() {
 }
 
 function showHelp() {
-  const row = (/** @type {Shortcut} */ { keys, meaning }) => [
-    html(
-      "dt",
-      {},
-      keys.map((key) => html("kbd", {}, KEY_CAPS[key] ?? key)),
-    ),
-    html("dd", {}, meaning),
-  ];
-  help.replaceChildren(html("h2", {}, "Keys"), html("dl", {}, shortcuts().flatMap(row)));
+  const cap = (/** @type {string} */ key) => html("kbd", {}, key.replace(/\w{2,}$/, (name) => KEY_CAPS[name] ?? name));
+  const row = (/** @type {Shortcut} */ { keys, meaning }) => [html("dt", {}, keys.map(cap)), html("dd", {}, meaning)];
+  const top = html("div.row", {}, html("h2", {}, "Words and numbers"), html("button.action", { click: () => help.close() }, "Close"));
+  help.replaceChildren(html("section", {}, top, glossary(), diffLegend(), html("h2", {}, "Keys"), html("dl", {}, shortcuts().flatMap(row))));
   help.showModal();
 }
 
@@ -63,43 +46,44 @@ function shortcuts() {
     { keys: ["/"], meaning: "Filter", act: () => document.getElementById("search")?.focus() },
   ];
   return [
-    ...(subject ? caseShortcuts(subject) : []),
+    ...(subject ? [...reviewShortcuts(subject), ...caseShortcuts(subject)] : []),
     ...(hasOverview() ? ofSuite : []),
     ...(data.loops ? [] : ofResults),
     { keys: ["t"], meaning: "Light, dark", act: toggleTheme },
-    { keys: ["?"], meaning: "These keys", act: showHelp },
+    { keys: ["?"], meaning: "This help", act: showHelp },
   ];
 }
 
 /** @param {KeyboardEvent} event */
 function press(event) {
-  const { target, key } = event;
+  const { target, shiftKey } = event;
+  const isArrow = event.key.startsWith("Arrow");
   if (event.ctrlKey || event.metaKey || event.altKey || help.open) return;
-  if (target instanceof HTMLInputElement && (target.type !== "range" || key.startsWith("Arrow"))) {
-    if (key === "Enter" || key === "Escape") target.blur();
+  if (target instanceof HTMLInputElement && (target.type !== "range" || isArrow)) {
+    if (event.key === "Enter" || event.key === "Escape") target.blur();
     return;
   }
+  // In whatever scrolls and has the focus, the arrows do as they do anywhere.
+  if (isArrow && !shiftKey && target instanceof Element && target.matches(".scroller:focus-visible, .panels:focus-visible, pre")) return;
+  const key = isArrow && shiftKey ? `Shift+${event.key}` : event.key;
   const shortcut = shortcuts().find(({ keys }) => keys.includes(key));
   if (!shortcut) return;
   event.preventDefault();
-  shortcut.act(shortcut.keys.indexOf(key));
+  // A decision moves on to the next case, so a key that is held down would decide cases unseen.
+  if (!event.repeat || !/^[ar]$/i.test(key)) shortcut.act(shortcut.keys.indexOf(key));
 }
 
 function title() {
   const subject = currentCase();
-  if (subject) {
-    const name = subject.name ?? `${subject.candidate} against ${subject.reference}`;
-    const back = hasOverview() && html("a", { href: link(opening()) }, "All cases");
-    return [
-      back,
-      badge(subject.verdict),
-      html("b.score", {}, percent(subject.score)),
-      typeof subject.distance === "number" && html("small", {}, `distance ${distance(subject.distance)}`),
-      html("h1", { title: name }, name),
-    ];
-  }
-  if (data.run) return [badge(data.run.verdict), html("h1", {}, data.run.kind)];
-  return [html("h1", {}, count(data.loops?.length ?? 0, "loop"))];
+  const verdict = (subject ?? data.run)?.verdict;
+  const whole = data.run && (data.run.versus?.names.join(" versus ") ?? `${data.run.kind} of ${count(data.run.cases.length, "case")}`);
+  const name = subject ? (subject.name ?? `${subject.candidate} against ${subject.reference}`) : (whole ?? count(data.loops?.length ?? 0, "loop"));
+  document.title = `${verdict ? `${verdict}: ` : ""}${name} - fidelis`;
+  const figures = typeof subject?.score === "number" && [
+    html("span", {}, html("b.score", {}, percent(subject.score)), html("small", {}, " differs")),
+    html("small.far", {}, `distance ${distance(subject.distance)}`),
+  ];
+  return [subject && hasOverview() && linkTo(opening(), "All cases"), verdict && badge(verdict), html("h1", { title: name }, name), figures];
 }
 
 function header() {
@@ -107,23 +91,25 @@ function header() {
     html("button", { click: () => stepCase(-1) }, "‹ Case"),
     html("button", { click: () => stepCase(1) }, "Case ›"),
   ];
-  const tools = [html("button", { click: toggleTheme }, "Theme"), html("button", { click: showHelp }, "Keys")];
-  const heading = live("div.title", ["case", "mode", "zoom", "boxes", "show", "theme"], title);
-  return html("header", {}, html("span.brand", {}, "fidelis"), heading, html("div.choice", {}, steps, tools));
+  const tools = [html("button", { click: toggleTheme }, "Theme"), html("button", { click: showHelp }, "Help")];
+  return html("header", {}, html("span.brand", {}, "fidelis"), live("div.title", ["case"], title), html("div.choice", {}, steps, tools));
 }
 
 function page() {
   const subject = currentCase();
+  if (document.querySelector("main.summary")) overviewScroll = scrollY;
+  queueMicrotask(() => scrollTo(0, subject ? 0 : overviewScroll));
   if (subject) return casePage(subject);
   return data.run ? suitePage(data.run) : loopsPage(data.loops ?? []);
 }
 
 Object.assign(state, linked());
+history.scrollRestoration = "manual";
 watch(document.documentElement, ["theme"], () => (document.documentElement.dataset.theme = state.theme));
-document.body.replaceChildren(
+document.getElementById("report")?.replaceChildren(
   header(),
   live("div.page", ["case"], () => [page()]),
   help,
 );
-addEventListener("hashchange", () => set(linked()));
+addEventListener("hashchange", () => set(linked(), true));
 addEventListener("keydown", press);

@@ -14,10 +14,12 @@ const DEFAULTS = {
   finding: "",
   mode: "side",
   zoom: "fit",
+  at: "",
   boxes: "on",
   show: "all",
   kind: "",
   search: "",
+  cases: "",
   theme: "",
   target: "",
 };
@@ -26,27 +28,54 @@ const DEFAULTS = {
 
 export const state = { ...DEFAULTS };
 
-/** @type {Set<{keys: Key[], element: Element, update: () => void}>} */
+/** @typedef {Key | "decisions"} Topic What an element can depend on: a key, or the reviewer's decisions. */
+
+/** @type {Set<{keys: Topic[], element: Element, update: () => void}>} */
 const watchers = new Set();
 
 /** @param {Partial<typeof DEFAULTS>} changes */
-export function link(changes) {
+function link(changes) {
   const entries = Object.entries({ ...state, ...changes });
   return `#${new URLSearchParams(entries.filter(([key, value]) => value !== DEFAULTS[/** @type {Key} */ (key)]))}`;
 }
 
-/** @param {Partial<typeof DEFAULTS>} changes */
-export function set(changes) {
-  const changed = /** @type {Key[]} */ (Object.keys(changes)).filter((key) => changes[key] !== state[key]);
-  Object.assign(state, changes);
+/**
+ * A link within the report. It keeps whatever else is set when it is followed.
+ * @param {Partial<typeof DEFAULTS>} changes
+ * @param {...Child} children
+ */
+export function linkTo(changes, ...children) {
+  const click = (/** @type {MouseEvent} */ event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    set(changes);
+  };
+  return html("a", { href: link(changes), click }, ...children);
+}
+
+/** Draws anew what depends on these. The focus stays on the element of the same id. @param {Topic[]} changed */
+export function announce(changed) {
   const focused = document.activeElement?.id;
   for (const watcher of [...watchers]) {
     if (!watcher.element.isConnected) watchers.delete(watcher);
     else if (watcher.keys.some((key) => changed.includes(key))) watcher.update();
   }
-  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
-  // Last, since a browser may refuse it: in a sandboxed frame, or under a key that is held down.
-  history.replaceState(null, "", link({}));
+  if (focused && document.activeElement === document.body) document.getElementById(focused)?.focus({ preventScroll: true });
+}
+
+/**
+ * Another case is a new entry in the browser's history, unless the browser itself has gone there.
+ * @param {Partial<typeof DEFAULTS>} changes
+ */
+export function set(changes, isFromHistory = false) {
+  const changed = /** @type {Key[]} */ (Object.keys(changes)).filter((key) => changes[key] !== state[key]);
+  Object.assign(state, changes);
+  try {
+    history[changed.includes("case") && !isFromHistory ? "pushState" : "replaceState"](null, "", link({}));
+  } catch {
+    // A browser refuses in a sandboxed frame, and under a key that is held down. Only the address lags behind.
+  }
+  announce(changed);
 }
 
 /** The state that the URL asks for. */
@@ -59,7 +88,7 @@ export function linked() {
  * Calls `update` now, and whenever one of `keys` changes while `element` is on the page.
  * @template {Element} E
  * @param {E} element
- * @param {Key[]} keys
+ * @param {Topic[]} keys
  * @param {() => void} update
  */
 export function watch(element, keys, update) {
@@ -71,7 +100,7 @@ export function watch(element, keys, update) {
 /**
  * An element that is drawn anew whenever one of `keys` changes.
  * @param {string} tag
- * @param {Key[]} keys
+ * @param {Topic[]} keys
  * @param {() => (Child | Child[])[]} draw
  */
 export function live(tag, keys, draw) {
@@ -92,14 +121,17 @@ export function choice(key, labels) {
   return live("div.choice", [key], () => Object.keys(labels).map(button));
 }
 
-/** @param {string} placeholder */
-export function searchField(placeholder) {
-  const input = (/** @type {{target: HTMLInputElement}} */ { target }) => set({ search: target.value });
-  const value = state.search;
-  return html("input", { id: "search", type: "search", placeholder, "aria-label": placeholder, value, input });
+/** @type {(key: "search" | "cases", placeholder: string) => HTMLElement} */
+export function searchField(key, placeholder) {
+  const input = () => set({ [key]: field.value });
+  const field = /** @type {HTMLInputElement} */ (html("input", { id: "search", type: "search", placeholder, "aria-label": placeholder, input }));
+  return watch(field, [key], () => (field.value = state[key]));
 }
 
-/** @param {(string | undefined)[]} texts */
-export function isSearched(...texts) {
-  return texts.join(" ").toLowerCase().includes(state.search.trim().toLowerCase());
+/** Whether each word of `query` is in some value, however deep. @type {(query: string, values: unknown) => boolean} */
+export function matchesQuery(query, values) {
+  /** @type {(value: unknown) => string} */
+  const textOf = (value) => (value && typeof value === "object" ? Object.values(value).map(textOf).join(" ") : typeof value === "string" ? value : "");
+  const text = query.trim() && textOf(values).toLowerCase();
+  return query.toLowerCase().split(/\s+/).every((word) => text.includes(word));
 }

@@ -1,10 +1,13 @@
 // The overview of a run: its figures, its scoreboard and its cases, worst first.
 
-import { badge, bar, html, section, table } from "./dom.js";
-import { count, distance, part, percent, signed } from "./format.js";
-import { gateList, problemList } from "./gates.js";
-import { choice, isSearched, link, live, searchField } from "./state.js";
-import { isShown, worstFirst } from "./views.js";
+import { allCases, headline, isListed, opening } from "./cases.js";
+import { changedGroups, rankedGroups, versusPanels } from "./corpus.js";
+import { badge, html, section, table } from "./dom.js";
+import { count, distance, percent, signed } from "./format.js";
+import { gateList, problemLists } from "./gates.js";
+import { patchPanel } from "./patch.js";
+import { decisionBadge, reviewPanel } from "./review.js";
+import { choice, data, linkTo, live, searchField, state } from "./state.js";
 
 /** @import { Case, Run, Scoreboard, Tally } from "./types.js" */
 
@@ -28,11 +31,11 @@ function tiles({ cases, score, skipped, scoreboard, holdout }) {
     {},
     cases.length > 0 &&
       tile("Cases passed", tally({ passed, total: cases.length }), skipped ? `${skipped} not run` : ""),
-    all &&
-      tile("Mean", percent(all.mean), all.unscored ? `${count(all.unscored, "case")} without a score, as 100%` : ""),
-    all && [tile("Median", percent(all.median)), tile("P90", percent(all.p90))],
+    all && tile("Mean score", percent(all.mean), all.unscored ? `${count(all.unscored, "case")} without a score, as 100%` : "of visible content differs"),
+    all && tile("Median", percent(all.median), `9 in 10 are within ${percent(all.p90)}`),
+    all?.without_text !== undefined && tile("Without text", percent(all.without_text), "with the words erased"),
     all && tile("Distance", distance(all.distance), "0 is the same, 100 unrelated"),
-    score !== null && tile("Worst", percent(score)),
+    score !== null && tile("Worst", percent(score), "in any view"),
     ceilings && tile("Against the ceilings", signed(ceilings.mean_change), moves ?? ""),
     holdout && [
       tile("Held-back widths passed", tally(holdout.widths)),
@@ -56,64 +59,33 @@ function groupTable(name, groups) {
   return section(`By ${name}`, rows.length > 0 && table([name, ">passed", ">mean", ">median", ">P90", ">distance"], rows));
 }
 
-/** @param {Scoreboard} scoreboard */
-function breakdown({ formats, tags, kinds }) {
-  const rows = kinds.map(({ kind, share, cases }) => [kind, bar(share), part(share), String(cases)]);
-  const costs = section("What costs most", rows.length > 0 && table(["kind", "", ">share", ">cases"], rows));
-  return html("div.columns", {}, costs, formats.length > 1 && groupTable("format", formats), groupTable("tag", tags));
-}
-
-/**
- * The one thing to know about a case.
- * @param {Case} subject
- */
-function headline({ fixture, error, problems, gates = [], causes }) {
-  if (fixture)
-    return (
-      fixture.note ?? `expected to ${fixture.expected}, and ${fixture.actual ? `got ${fixture.actual}` : "skipped"}`
-    );
-  const gate = gates.find((one) => one.verdict !== "pass" && one.name !== "pixels");
-  const problem = problems.find((one) => one.severity === "spoils");
-  return error ?? problem?.message ?? (gate && `${gate.name}: ${gate.message}`) ?? causes[0]?.message ?? "";
-}
-
-/**
- * The changes of state that open a case, or with no name the overview.
- * @param {string} name
- */
-export function opening(name = "") {
-  return { case: name, view: "", finding: "", kind: "", search: "" };
-}
-
-/** @param {Run} run */
-function caseTable({ cases }) {
-  const worst = cases.reduce((most, one) => Math.max(most, one.distance ?? 0), 1);
-  const hasCeilings = cases.some((one) => one.ceiling !== undefined);
-  const isFound = (/** @type {Case} */ one) => isSearched(one.name, one.format, one.tags?.join(" "), headline(one));
+function caseTable() {
+  const hasCeilings = allCases.some((one) => one.ceiling !== undefined);
   const row = (/** @type {Case} */ one) => [
-    one.fixture && !one.fixture.actual ? badge("", "skipped") : badge(one.verdict),
-    html("a", { href: link(opening(one.name)) }, one.name),
+    [one.fixture && !one.fixture.actual ? badge("", "skipped") : badge(one.verdict), " ", decisionBadge(one)],
+    linkTo(opening(one.name), one.name),
     percent(one.score),
     distance(one.distance),
-    bar((one.distance ?? 0) / worst),
     ...(hasCeilings ? [one.ceiling !== undefined && one.score !== null && signed(one.score - one.ceiling)] : []),
     html("span.reason", {}, headline(one)),
   ];
-  const rows = cases.filter(isShown).filter(isFound).sort(worstFirst).map(row);
-  const heads = ["", "case", ">score", ">distance", "", ...(hasCeilings ? [">to ceiling"] : []), "why"];
+  const rows = allCases.filter(isListed).map(row);
+  const heads = ["verdict", "case", ">differs", ">distance", ...(hasCeilings ? [">to ceiling"] : []), "why"];
   return rows.length ? table(heads, rows) : html("p.quiet", {}, "No case matches the filters.");
 }
 
 /** @param {Run} run */
 export function suitePage(run) {
-  const filters = [searchField("Filter by name, tag or cause"), choice("show", { all: "All", failing: "Failing" })];
+  const { scoreboard, versus } = run;
+  const filters = [searchField("cases", "Filter by name, tag, cause or file"), choice("show", { all: "All", failing: "Failing" })];
   const heading = html("div.row", {}, html("h2", {}, "Cases, worst first"), filters);
-  const cases = html(
-    "section.cases",
-    {},
-    heading,
-    live("div", ["show", "search", "theme"], () => [caseTable(run)]),
-  );
-  const parts = [problemList(run.problems), gateList(run.gates), run.scoreboard && breakdown(run.scoreboard)];
-  return html("main.summary", {}, tiles(run), parts, run.cases.length > 0 && cases);
+  const cases = html("section.cases", {}, heading, live("div", ["show", "cases", "decisions"], () => [caseTable()]));
+  const [problems, warnings] = problemLists(run.problems, run.verdict);
+  const unknown = state.case && html("p.notice", {}, `There is no case "${state.case}" in this report.`);
+  const causes = scoreboard && [rankedGroups(scoreboard), changedGroups("Since the baseline", ["before", "now"], scoreboard.group_changes ?? [])];
+  const tables = scoreboard && [scoreboard.formats.length > 1 && groupTable("format", scoreboard.formats), groupTable("tag", scoreboard.tags)];
+  // A corpus is read by its causes, and an application by its changes.
+  const isCorpus = scoreboard?.all.without_text !== undefined;
+  const parts = versus ? versusPanels(versus) : [tiles(run), isCorpus && causes, data.fix ? patchPanel() : reviewPanel()].flat();
+  return html("main.summary", {}, unknown, problems, gateList(run.gates), parts, run.cases.length > 0 && cases, !versus && !isCorpus && causes, html("div.columns", {}, tables), warnings);
 }

@@ -32,11 +32,12 @@
  * @property {number} [dy]
  * @property {number} [dw]
  * @property {number} [dh]
+ * @property {string} [group]
  * @property {Property[]} [properties]
  * @property {{before: number, after: number}} [gain]
  */
 
-/** @typedef {{id: string, finding: Finding, views: number[], share: number, message: string}} Cause */
+/** @typedef {{id: string, finding: Finding, views: number[], findings: [number, number][], share: number, message: string}} Cause */
 
 /**
  * @typedef {object} View
@@ -45,7 +46,9 @@
  * @property {number?} score
  * @property {number?} [distance]
  * @property {Verdict} verdict
+ * @property {number} [score_without_text]
  * @property {boolean} identical
+ * @property {string} [fingerprint]
  * @property {Finding[]} findings
  * @property {string?} diff
  * @property {string} [reference_picture]
@@ -73,6 +76,7 @@
  * @property {Problem[]} problems
  * @property {string} [error]
  * @property {string} [name]
+ * @property {"new" | "removed"} [status]
  * @property {Gate[]} [gates]
  * @property {string[]} [tags]
  * @property {string} [format]
@@ -83,7 +87,10 @@
  * @property {{expected: Verdict, actual: Verdict?, note?: string}} [fixture]
  */
 
-/** @typedef {{cases: number, passed: number, unscored: number, mean: number, median: number, p90: number, distance: number}} Summary */
+/** @typedef {{cases: number, passed: number, unscored: number, mean: number, median: number, p90: number, distance: number, without_text?: number}} Summary */
+/** @typedef {{case: string, finding: [number, number]?, message: string, distance: number}} Example */
+/** @typedef {{name: string, before: number, after: number}} GroupChange */
+/** @typedef {{names: string[], files: {reference: string, cases: string[], distances: number[]}[], groups: GroupChange[]}} Versus */
 
 /**
  * @typedef {object} Scoreboard
@@ -92,6 +99,8 @@
  * @property {(Summary & {name: string})[]} tags
  * @property {{better: number, worse: number, same: number, mean_change: number}?} ceilings
  * @property {{kind: string, share: number, cases: number}[]} kinds
+ * @property {{name: string, distance: number, examples: Example[]}[]} groups
+ * @property {GroupChange[]} [group_changes]
  */
 
 /**
@@ -105,6 +114,7 @@
  * @property {Problem[]} problems
  * @property {number} skipped
  * @property {Scoreboard} [scoreboard]
+ * @property {Versus} [versus]
  * @property {{widths: Tally, cases: Tally, visible: number, gap: number, looks: number}} [holdout]
  */
 
@@ -133,7 +143,9 @@
  * @property {Run} [run]
  * @property {Loop[]} [loops]
  * @property {number?} target
- * @property {{digests: Record<string, string>, urls: Record<string, string>}} pictures
+ * @property {{digests: Record<string, string>}} pictures
+ * @property {{patch: string, distance_before: number?, written: boolean}?} fix
+ * @property {Record<string, [string, string]>?} review For each changed case, its command and its argument.
  */
 
 export {};

@@ -1,5 +1,6 @@
 // Which view of a case is shown, and the chart and buttons that choose another.
 
+import { isShown, worstFirst } from "./cases.js";
 import { chart } from "./chart.js";
 import { html, neighbour } from "./dom.js";
 import { percent } from "./format.js";
@@ -17,20 +18,15 @@ export function viewLabel(view) {
  * @param {Case} subject
  * @param {View} view
  */
-function viewKey({ views }, view) {
+export function viewKey({ views }, view) {
   const name = view.page === null ? `${view.width}` : `page-${view.page}`;
   const first = views.find((other) => other.page === view.page && (view.page !== null || other.width === view.width));
   return first === view ? name : `${name}-${views.indexOf(view)}`;
 }
 
-/**
- * Orders views or cases: those that do not pass first, then by falling distance. No score is the worst.
- * @param {View | Case} a
- * @param {View | Case} b
- */
-export function worstFirst(a, b) {
-  const far = (/** @type {typeof a} */ one) => one.distance ?? one.score ?? 101;
-  return Number(a.verdict === "pass") - Number(b.verdict === "pass") || far(b) - far(a);
+/** @param {Case} subject */
+export function namedView(subject) {
+  return subject.views.find((view) => viewKey(subject, view) === state.view);
 }
 
 /**
@@ -38,22 +34,16 @@ export function worstFirst(a, b) {
  * @param {Case} subject
  */
 export function currentView(subject) {
-  const named = state.view ? subject.views.find((view) => viewKey(subject, view) === state.view) : undefined;
-  return named ?? subject.views.filter((view) => view.score !== null).sort(worstFirst)[0] ?? subject.views[0];
+  return namedView(subject) ?? subject.views.filter((view) => view.score !== null).sort(worstFirst)[0] ?? subject.views[0];
 }
 
 /**
+ * The chosen finding stays chosen, also over a view that lacks it.
  * @param {Case} subject
  * @param {View} view
- * @param {string} finding Its number from 1.
  */
-export function showView(subject, view, finding = "") {
-  set({ view: viewKey(subject, view), finding });
-}
-
-/** @param {View | Case} item */
-export function isShown(item) {
-  return state.show !== "failing" || item.verdict !== "pass";
+function showView(subject, view) {
+  set({ view: viewKey(subject, view) });
 }
 
 /**
@@ -89,13 +79,13 @@ function scoreChart(subject) {
   const threshold = subject.rule === "exact" ? undefined : subject.threshold;
   const axis = isPaged ? "page" : "width";
   const lines = [points.sort((a, b) => a.x - b.x)];
-  return chart({ lines, axis, isWhole: true, width: 368, height: 150, threshold, bands });
+  return chart({ lines, axis, isWhole: true, width: 368, height: 130, threshold, bands });
 }
 
 /** @param {Case} subject */
 function viewButtons(subject) {
   const button = (/** @type {View} */ view, /** @type {number} */ index) => {
-    const title = `${viewLabel(view)}: ${view.verdict}, ${percent(view.score)}`;
+    const title = `${view.page ?? view.width}: ${view.verdict}, ${percent(view.score)} differs`;
     const attributes = { "data-tone": view.verdict, title, "aria-label": title, click: () => showView(subject, view) };
     return html("button", { id: `view-${index}`, ...attributes }, String(view.page ?? view.width));
   };
