@@ -1,6 +1,7 @@
 // The page of one comparison: the stage, and beside it the chart and what to fix.
 
 import { allCases, hasOverview, headline, opening } from "./cases.js";
+import { showing } from "./causes.js";
 import { badge, html, section } from "./dom.js";
 import { findingsPanel, stepFinding } from "./findings.js";
 import { percent } from "./format.js";
@@ -118,6 +119,9 @@ function states({ name = "" }) {
 /** @param {Case} subject */
 export function casePage(subject) {
   const hasViews = subject.views.length > 0;
+  // A link to a finding alone leads to the view where it costs most.
+  const costliest = !state.view && subject.causes[Number(state.finding) - 1]?.findings[0];
+  if (costliest) Object.assign(state, showing(subject, costliest));
   const gates = subject.gates ?? [];
   // Failed pixels speak for themselves. Any other failure is told before the findings.
   const isUrgent = gates.some((gate) => gate.verdict !== "pass" && gate.name !== "pixels");

@@ -16,7 +16,7 @@ export function outline({ finding, number }, isReference) {
   return html(isReference ? "div.box.home" : "div.box", attributes, html("span", { title: finding.message, click }, number));
 }
 
-/** Puts each pin at its box's corner, or at the nearest free place to the right and below. @param {HTMLElement} sheet */
+/** Puts each pin at its box's corner, or at a free place near it. @param {HTMLElement} sheet */
 export function spreadPins(sheet) {
   const boxes = /** @type {HTMLElement[]} */ ([...sheet.querySelectorAll(".box:not([hidden])")]);
   const corners = boxes.map((box) => ({ x: box.offsetLeft, y: box.offsetTop }));
@@ -25,10 +25,11 @@ export function spreadPins(sheet) {
   const taken = [];
   boxes.forEach((box, index) => {
     const corner = corners[index];
-    const first = Math.min(Math.max(corner.x - PIN, 0), end);
-    const place = { x: first, y: Math.max(corner.y - PIN / 2, 0) };
-    while (taken.some(({ x, y }) => Math.abs(x - place.x) < PIN && Math.abs(y - place.y) < PIN)) {
-      Object.assign(place, place.x + PIN > end ? { x: first, y: place.y + PIN } : { x: place.x + PIN });
+    // From the box's corner to the left, where it covers least of what is wrong, and from the sheet's edge on to the right.
+    const place = { x: Math.min(Math.max(corner.x - PIN, 0), end), y: Math.max(corner.y - PIN / 2, 0) };
+    for (let step = -PIN; taken.some(({ x, y }) => Math.abs(x - place.x) < PIN && Math.abs(y - place.y) < PIN); ) {
+      if (place.x + step < 0) step = PIN;
+      Object.assign(place, place.x + step > end ? { x: 0, y: place.y + PIN } : { x: place.x + step });
     }
     taken.push(place);
     box.firstElementChild?.setAttribute("style", `left: ${place.x - corner.x}px; top: ${place.y - corner.y}px`);

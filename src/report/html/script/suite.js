@@ -77,7 +77,7 @@ function caseTable() {
 /** @param {Run} run */
 export function suitePage(run) {
   const { scoreboard, versus } = run;
-  const filters = [searchField("cases", "Filter by name, tag, cause or file"), choice("show", { all: "All", failing: "Failing" })];
+  const filters = [searchField("cases", "Filter by name, tag or cause"), choice("show", { all: "All", failing: "Failing" })];
   const heading = html("div.row", {}, html("h2", {}, "Cases, worst first"), filters);
   const cases = html("section.cases", {}, heading, live("div", ["show", "cases", "decisions"], () => [caseTable()]));
   const [problems, warnings] = problemLists(run.problems, run.verdict);
