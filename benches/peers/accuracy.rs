@@ -1,10 +1,11 @@
-//! Verdicts on screenshots of corpus pages with one known change each. A pair's label follows from how it was made.
+//! Verdicts on screenshots of the themes with one known change each. A pair's label follows from how it was made.
 
 use std::path::Path;
 
 use rayon::prelude::*;
 
-use crate::support::{PAGES, Result, fidelis};
+use crate::support::{Result, fidelis};
+use crate::themes;
 use crate::tools::{Differ, Tools, shot};
 
 /// Changes that nobody would ask to have fixed.
@@ -19,7 +20,7 @@ const HARMLESS: [&str; 5] = [
 /// Mistakes, as CSS.
 const HARMFUL: [&str; 6] = [
     "h1{translate:3px 3px}",
-    "h1{color:#d03070}",
+    "h1,h1 *{color:#d03070!important}",
     "h1{padding-bottom:12px;margin-top:0}",
     "*{font-family:'DejaVu Serif'!important}",
     "h1{text-decoration:underline}",
@@ -28,7 +29,7 @@ const HARMFUL: [&str; 6] = [
 
 /// One more mistake: the last word on the page with four letters or more loses its last letter to another.
 const OTHER_LETTER: &str = "{const walk = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT); let last; \
-    while (walk.nextNode()) if (/[a-z]{4}/.test(walk.currentNode.data) && walk.currentNode.parentElement.getClientRects().length) last = walk.currentNode; \
+    while (walk.nextNode()) if (/[a-z]{4}/.test(walk.currentNode.data) && walk.currentNode.parentElement.checkVisibility({opacityProperty: true})) last = walk.currentNode; \
     last.data = last.data.replace(/([a-z]{3})([a-z])(?![a-z])/, (_, start, end) => start + (end == 'x' ? 'o' : 'x'))}";
 
 struct Pair {
@@ -67,7 +68,7 @@ pub fn table(tools: &Tools, folder: &Path) -> Result<()> {
 
 fn pairs(tools: &Tools, folder: &Path) -> Result<Vec<Pair>> {
     let (mut shots, mut names) = (Vec::new(), Vec::new());
-    for (page, width) in PAGES.iter().flat_map(|page| [(page, 390), (page, 1280)]) {
+    for (page, width) in themes::names().flat_map(|page| [(page, 390), (page, 1280)]) {
         let reference = format!("{page}-{width}.png");
         shots.push(shot(page, width, "", &reference));
         for (number, css) in HARMLESS.iter().chain(&HARMFUL).map(Some).chain([None]).enumerate() {

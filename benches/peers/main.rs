@@ -1,12 +1,14 @@
-//! fidelis beside odiff, blazediff, pixelmatch and Playwright, on the corpus. It installs those from npm under `target/`.
+//! fidelis beside odiff, blazediff, pixelmatch and Playwright, on other people's pages. It installs all from npm under `target/`.
 //!
-//! `cargo bench --bench peers [-- pairs|check|stories|accuracy]`
+//! `cargo bench --bench peers [-- pairs|check|stories|accuracy|repair]`
 
 mod accuracy;
+mod repair;
 mod speed;
 mod stories;
 #[path = "../support/mod.rs"]
 mod support;
+mod themes;
 mod tools;
 
 use support::{Result, is_wanted};
@@ -25,6 +27,9 @@ fn main() -> Result<()> {
     }
     if is_wanted("accuracy") {
         accuracy::table(&tools, scratch.path())?;
+    }
+    if is_wanted("repair") {
+        repair::table()?;
     }
     Ok(())
 }

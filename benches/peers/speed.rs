@@ -4,51 +4,77 @@ use std::fs;
 use std::path::Path;
 
 use crate::support::{self, Result, fidelis, median, timed};
+use crate::themes::{self, SHEET};
 use crate::tools::{Differ, Tools, shot};
 
-const PAGE: &str = "landing";
-const PAIR_RUNS: usize = 21;
+/// The theme of the check.
+const PAGE: &str = "landing-page";
+const PAIR_RUNS: usize = 5;
 const CHECK_RUNS: usize = 3;
 
-/// Each candidate as CSS for the same page. The shifted page keeps its height, as the other tools need.
-const CANDIDATES: [(&str, &str); 4] = [
-    ("identical", ""),
-    ("one fault", "#book{background:#1a56db}"),
-    ("shifted", ".figures{margin-top:24px}footer{margin-top:-24px}"),
-    ("different", "body{scale:1 -1;filter:invert(1)}"),
+/// Each kind of candidate as CSS for the same theme. The unrelated one is the next theme.
+const CANDIDATES: [(&str, Option<&str>); 5] = [
+    ("identical", Some("")),
+    ("one fault", Some("h1,h1 *{color:#d03070!important}")),
+    ("shifted", Some("h1{padding-bottom:24px}h2{padding-top:24px}")),
+    ("reflowed", Some("*{font-family:'DejaVu Serif'!important}")),
+    ("unrelated", None),
 ];
 
-pub fn pairs(tools: &Tools, folder: &Path) -> Result<()> {
-    let shots: Vec<_> =
-        (0..).zip(CANDIDATES).map(|(number, (_, css))| shot(PAGE, 1280, css, &format!("{number}.png"))).collect();
-    tools.shoot(folder, true, &[&[shot(PAGE, 1280, "", "reference.png")], &shots[..]].concat())?;
-    let (width, height) = image::image_dimensions(folder.join("reference.png"))?;
-    println!(
-        "| {width}x{height} PNG pair | fidelis | odiff | blazediff | Ratio to the faster |\n|---|--:|--:|--:|--:|"
-    );
-    let mut product = 1.0;
-    for (number, (name, _)) in CANDIDATES.iter().enumerate() {
-        let (pair, mut times) = (format!("reference.png {number}.png"), [(); 3].map(|()| Vec::new()));
-        for _ in 0..PAIR_RUNS {
-            times[0].push(timed(&mut fidelis(folder, &format!("compare {pair}")), &[i32::from(number > 0)])?);
-            times[1].push(timed(&mut tools.differ(Differ::Odiff, folder, &format!("{pair} diff.png")), &[0, 22])?);
-            times[2].push(timed(&mut tools.differ(Differ::Blazediff, folder, &format!("{pair} diff.png")), &[0, 1])?);
-        }
-        let [ours, odiff, blazediff] = times.map(|times| 1e3 * median(times));
-        product *= ours / odiff.min(blazediff);
-        println!("| {name} | {ours:.0} ms | {odiff:.0} ms | {blazediff:.0} ms | {:.2} |", ours / odiff.min(blazediff));
+fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
+    let count = values.len() as f64;
+    (values.map(f64::ln).sum::<f64>() / count).exp()
+}
+
+/// The median seconds of fidelis, odiff and blazediff on one pair.
+fn time_pair(tools: &Tools, folder: &Path, files: [String; 2]) -> Result<[f64; 3]> {
+    // The other tools give up at once on pictures of different sizes, so both are cut to what they share.
+    let [reference, candidate] = [image::open(folder.join(&files[0]))?, image::open(folder.join(&files[1]))?];
+    let (width, height) = (reference.width().min(candidate.width()), reference.height().min(candidate.height()));
+    reference.crop_imm(0, 0, width, height).save(folder.join("a.png"))?;
+    candidate.crop_imm(0, 0, width, height).save(folder.join("b.png"))?;
+    let mut times = [(); 3].map(|()| Vec::new());
+    for _ in 0..PAIR_RUNS {
+        times[0].push(timed(&mut fidelis(folder, "compare a.png b.png"), &[0, 1])?);
+        times[1].push(timed(&mut tools.differ(Differ::Odiff, folder, "a.png b.png diff.png"), &[0, 22])?);
+        times[2].push(timed(&mut tools.differ(Differ::Blazediff, folder, "a.png b.png diff.png"), &[0, 1])?);
     }
-    println!("| geometric mean | | | | {:.2} |\n", product.powf(1.0 / CANDIDATES.len() as f64));
+    Ok(times.map(median))
+}
+
+pub fn pairs(tools: &Tools, folder: &Path) -> Result<()> {
+    let (names, file) = (Vec::from_iter(themes::names()), |theme: &str, kind: usize| format!("{theme}-{kind}.png"));
+    let shots_of = |theme| {
+        (0..).zip(CANDIDATES).filter_map(move |(kind, (_, css))| Some(shot(theme, 1280, css?, &file(theme, kind))))
+    };
+    tools.shoot(folder, true, &Vec::from_iter(themes::names().flat_map(shots_of)))?;
+    println!("| PNG pairs of {} themes | fidelis | odiff | blazediff | Ratio to the faster | Its worst |", names.len());
+    println!("|---|--:|--:|--:|--:|--:|");
+    let mut means = Vec::new();
+    for (kind, (name, css)) in CANDIDATES.into_iter().enumerate() {
+        let time = |at: usize| {
+            let candidate = css.map_or(file(names[(at + 1) % names.len()], 0), |_| file(names[at], kind));
+            time_pair(tools, folder, [file(names[at], 0), candidate])
+        };
+        let times = (0..names.len()).map(time).collect::<Result<Vec<_>>>()?;
+        let ratios = || times.iter().map(|[ours, odiff, blazediff]| ours / odiff.min(*blazediff));
+        let [ours, odiff, blazediff] =
+            [0, 1, 2].map(|tool| 1e3 * geometric_mean(times.iter().map(|times| times[tool])));
+        let (mean, worst) = (geometric_mean(ratios()), ratios().fold(0.0, f64::max));
+        println!("| {name} | {ours:.0} ms | {odiff:.0} ms | {blazediff:.0} ms | {mean:.2} | {worst:.2} |");
+        means.push(mean);
+    }
+    println!("| geometric mean | | | | {:.2} | |\n", geometric_mean(means.into_iter()));
     Ok(())
 }
 
 /// A check of 28 widths against screenshots, with a mistake that shows at each, beside taking 28 screenshots.
 pub fn check(tools: &Tools, folder: &Path) -> Result<()> {
-    support::copy_page(PAGE, &folder.join("site"))?;
+    themes::copy_folder(&themes::folder(PAGE), &folder.join("site"))?;
     timed(&mut fidelis(folder, "render site --widths 320..1600:28 --out shots"), &[0])?;
     fs::write(folder.join("fidelis.toml"), "[[case]]\nreference = 'shots'\ncandidate = 'site'\n")?;
     timed(&mut fidelis(folder, "lock"), &[0])?;
-    timed(&mut fidelis(folder, "check"), &[0])?;
+    timed(&mut fidelis(folder, "selftest"), &[0])?;
     let widths = fs::read_dir(folder.join("shots"))?
         .flatten()
         .filter_map(|file| file.path().file_stem()?.to_str()?.parse().ok());
@@ -56,14 +82,14 @@ pub fn check(tools: &Tools, folder: &Path) -> Result<()> {
     let mut times = [(); 5].map(|()| Vec::new());
     for run in 0..CHECK_RUNS {
         support::append(
-            &folder.join("site/style.css"),
-            &format!("#book{{background:#1a56d{run}}}h2{{padding-top:12px}}"),
+            &folder.join("site").join(SHEET),
+            &format!(".btn{{background:#d0307{run}}}h2{{padding-top:12px}}"),
         )?;
         times[0].push(tools.shoot(folder, true, &shots)?);
         times[1].push(tools.shoot(folder, false, &shots)?);
         times[2].push(timed(&mut fidelis(folder, "check --trials 0"), &[1])?);
         // Another edit, so that no result is reused.
-        support::append(&folder.join("site/style.css"), "\n")?;
+        support::append(&folder.join("site").join(SHEET), "\n")?;
         times[3].push(timed(&mut fidelis(folder, "check"), &[1])?);
         times[4].push(timed(&mut fidelis(folder, "check"), &[1])?);
     }

@@ -7,6 +7,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::support::{self, Result, command, project};
+use crate::themes;
 
 const PACKAGES: &str = "odiff-bin@4.5.0 @blazediff/bin@3.5.0 pixelmatch@8.0.0 playwright-core@1.66.1";
 pub const PLAYWRIGHT_TEST: &str = "@playwright/test@1.66.1";
@@ -29,9 +30,14 @@ impl Tools {
         let folder = project("target/peers");
         fs::create_dir_all(&folder)?;
         support::timed(
-            &mut command("npm", &folder, &format!("install --prefix . --no-audit --no-fund {PACKAGES}")),
+            &mut command(
+                "npm",
+                &folder,
+                &format!("install --prefix . --no-audit --no-fund --ignore-scripts {PACKAGES} {}", themes::packages()),
+            ),
             &[0],
         )?;
+        themes::prepare(&folder.join("node_modules"))?;
         fs::write(folder.join("shoot.mjs"), include_str!("shoot.js"))?;
         let doctor = support::json(&mut support::fidelis(&folder, "doctor"))?;
         let found = doctor["checks"][0]["message"].as_str().and_then(|message| message.split_once(", "));
@@ -62,8 +68,8 @@ impl Tools {
     }
 }
 
-/// One screenshot of a corpus page, for [`Tools::shoot`].
+/// One screenshot of a theme, for [`Tools::shoot`].
 pub fn shot(page: &str, width: u32, css: &str, path: &str) -> Value {
-    let url = format!("file://{}", project(&format!("corpus/{page}/reference/index.html")).display());
+    let url = format!("file://{}", themes::folder(page).join("index.html").display());
     json!({ "url": url, "width": width, "css": css, "path": path })
 }

@@ -154,7 +154,7 @@ impl<'a> Paired<'a> {
             };
             let has_company =
                 follows(index.checked_sub(1), partner.checked_sub(1)) || follows(Some(index + 1), Some(partner + 1));
-            if !has_company && !(own.starts_line && other.starts_line) && !own.is_level_with(other) {
+            if !(has_company || own.is_level_with(other) || own.starts_line && other.starts_line) {
                 (self.0[0][index].partner, self.0[1][partner].partner) = (None, None);
             }
         }

@@ -1,29 +1,27 @@
-//! How usable is the advice, and what does it cost? Breaks corpus pages with seeded CSS mistakes, and mends them twice:
+//! How usable is the advice, and what does it cost? Breaks the themes with seeded CSS mistakes, and mends them twice:
 //! with a program that knows only the JSON of `fidelis compare`, and with `fidelis fix`.
-//!
-//! `cargo bench --bench repair [-- PAGES [FIRST_SEED [page|screenshots]]]`
-
-mod support;
 
 use std::fs;
 use std::path::Path;
 use std::time::Instant;
 
 use serde_json::Value;
-use support::{PAGES, Result, median};
+
+use crate::support::{self, Result, median};
+use crate::themes::{self, THEMES};
 
 const WIDTHS: &str = "390,1280";
 const MOST_CHECKS: usize = 5;
-const SHEET: &str = "candidate/style.css";
+const SHEET: &str = "candidate/css/styles.css";
 
-fn main() -> Result<()> {
-    let arguments = support::arguments();
-    let number = |at: usize, default: u64| arguments.get(at).map_or(Ok(default), |number| number.parse());
-    let seeds = number(1, 0)?..number(1, 0)? + number(0, 90)?;
+/// How many broken pages each kind of reference gets, unless the variable `BROKEN_PAGES` says otherwise.
+const BROKEN_PAGES: u64 = 14;
+
+pub fn table() -> Result<()> {
+    let seeds = 0..std::env::var("BROKEN_PAGES").map_or(Ok(BROKEN_PAGES), |count| count.parse())?;
     println!("| Reference | Repaired by the advice | By `fix` | A failing check | With trials | `fix` |");
     println!("|---|--:|--:|--:|--:|--:|");
-    for mode in ["page", "screenshots"].into_iter().filter(|mode| arguments.get(2).is_none_or(|wanted| wanted == mode))
-    {
+    for mode in ["page", "screenshots"] {
         let outcomes: Vec<Outcome> = seeds.clone().map(|seed| break_and_mend(seed, mode)).collect::<Result<_>>()?;
         let count = |is_repaired: fn(&&Outcome) -> bool| outcomes.iter().filter(is_repaired).count();
         let middle = |figure: fn(&Outcome) -> f64| median(outcomes.iter().map(figure).collect());
@@ -50,23 +48,24 @@ struct Outcome {
 }
 
 fn break_and_mend(seed: u64, mode: &str) -> Result<Outcome> {
-    let page = PAGES[seed as usize % PAGES.len()];
+    let page = THEMES[seed as usize % THEMES.len()].0;
     let scratch = tempfile::tempdir()?;
     let folder = scratch.path();
     for side in ["page", "candidate"] {
-        support::copy_page(page, &folder.join(side))?;
+        themes::copy_folder(&themes::folder(page), &folder.join(side))?;
     }
     if mode == "screenshots" {
         fidelis(folder, "render page --out screenshots")?;
     }
     let (sound, mut random) = (fs::read_to_string(folder.join(SHEET))?, fastrand::Rng::with_seed(seed));
+    let markup = fs::read_to_string(folder.join("page/index.html"))?;
     let run = |command: &str, flags: &str| -> Result<(Value, f64)> {
         let start = Instant::now();
         Ok((fidelis(folder, &format!("{command} {mode} candidate {flags}"))?, start.elapsed().as_secs_f64()))
     };
     // Mistakes that cannot be seen would be repaired by doing nothing, so they are drawn again.
     let (mistakes, without_trials) = loop {
-        let (broken, mistakes) = break_sheet(&sound, 1 + seed as usize % 5, &mut random);
+        let (broken, mistakes) = break_sheet(&sound, &markup, 1 + seed as usize % 3, &mut random);
         fs::write(folder.join(SHEET), broken)?;
         let (result, seconds) = run("compare", "--trials 0")?;
         if result["verdict"] == "fail" {
@@ -96,20 +95,24 @@ fn fidelis(folder: &Path, line: &str) -> Result<Value> {
     support::json(&mut support::fidelis(folder, &format!("{line} --widths {WIDTHS}")))
 }
 
-/// Changes `count` lengths, colours or weights in a stylesheet with one rule a line.
-fn break_sheet(sheet: &str, count: usize, random: &mut fastrand::Rng) -> (String, Vec<String>) {
+/// Changes `count` lengths, colours or weights in a stylesheet with one rule a line, in rules that the markup may use.
+fn break_sheet(sheet: &str, markup: &str, count: usize, random: &mut fastrand::Rng) -> (String, Vec<String>) {
     let mut lines: Vec<String> = sheet.lines().map(String::from).collect();
-    let mut mistakes = Vec::new();
+    let words =
+        |text: &str| text.split(|c: char| !c.is_alphanumeric() && c != '-').map(String::from).collect::<Vec<_>>();
+    let (in_markup, mut mistakes) = (std::collections::HashSet::<String>::from_iter(words(markup)), Vec::new());
+    let is_used =
+        |selector: &str| !selector.contains(['@', ':']) && words(selector).iter().all(|word| in_markup.contains(word));
     while mistakes.len() < count {
         let line = &mut lines[random.usize(..sheet.lines().count())];
-        let Some((selector, block)) = line.split_once('{').filter(|(selector, _)| !selector.contains('@')) else {
+        let Some((selector, block)) = line.split_once('{').filter(|(selector, _)| is_used(selector)) else {
             continue;
         };
         let declarations: Vec<&str> = block.split(';').collect();
         let Some((name, value)) = declarations[random.usize(..declarations.len())].split_once(':') else { continue };
         let mut words: Vec<String> = value.split_whitespace().map(String::from).collect();
-        let word = random.usize(..words.len());
-        let Some(wrong) = mistake(name.trim(), &words[word], random) else { continue };
+        let word = random.usize(..words.len().max(1));
+        let Some(wrong) = words.get(word).and_then(|word| mistake(name.trim(), word, random)) else { continue };
         words[word] = wrong;
         mistakes.push(format!("{}{{{name}:{value} -> {}}}", selector.trim_start(), words.join(" ")));
         *line = line.replacen(&format!("{name}:{value}"), &format!("{name}: {}", words.join(" ")), 1);
@@ -118,7 +121,8 @@ fn break_sheet(sheet: &str, count: usize, random: &mut fastrand::Rng) -> (String
 }
 
 fn mistake(name: &str, value: &str, random: &mut fastrand::Rng) -> Option<String> {
-    let length = value.strip_suffix("px").and_then(|number| number.parse::<i32>().ok());
+    let in_unit = |unit, pixels: f32| Some((value.strip_suffix(unit)?.parse::<f32>().ok()? * pixels) as i32);
+    let length = in_unit("px", 1.0).or(in_unit("rem", 16.0));
     let mut off = |least: i32, most: i32| {
         let (length, by) = (length?, random.i32(least..=most));
         Some(format!("{}px", if length - by > least && random.bool() { length - by } else { length + by }))
@@ -133,28 +137,20 @@ fn mistake(name: &str, value: &str, random: &mut fastrand::Rng) -> Option<String
     }
 }
 
-/// Does what each cause says: sets its properties in the rule that it names, or else in a new rule.
+/// Does what each cause says: writes its declarations in the rule that it names, or else in a new rule.
 fn mend(sheet: &str, result: &Value, said: &mut Vec<String>) -> String {
     let mut lines: Vec<String> = sheet.lines().map(String::from).collect();
     let causes = result["causes"].as_array().into_iter().flatten();
-    let mut done = Vec::new();
     for property in causes.flat_map(|cause| cause["finding"]["properties"].as_array().into_iter().flatten()) {
         let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let declaration = format!("{}: {};", text(&property["name"]), text(&property["expected"]));
+        let (old, new) = (text(&property["rule"]["text"]), text(&property["replacement"]));
         let number = property["rule"]["line"].as_u64().filter(|_| property["rule"]["file"] == SHEET);
-        let edit = (number.ok_or(text(&property["selector"])), text(&property["name"]));
-        if done.contains(&edit) {
-            continue;
-        }
         match number.and_then(|number| lines.get_mut(number as usize - 1)) {
-            Some(line) => line.insert_str(line.rfind('}').unwrap_or(line.len()), &declaration),
-            None => lines.push(format!("{} {{ {declaration} }}", text(&property["selector"]))),
+            Some(line) if old.is_empty() => line.insert_str(line.rfind('}').unwrap_or(line.len()), &format!("{new};")),
+            Some(line) => *line = line.replacen(&old, &new, 1),
+            None => lines.push(format!("{} {{ {new} }}", text(&property["selector"]))),
         }
-        said.push(format!(
-            "{} {{{declaration}}}",
-            property["rule"]["selector"].as_str().unwrap_or(&text(&property["selector"]))
-        ));
-        done.push(edit);
+        said.push(format!("{} {{{new}}}", text(&property["selector"])));
     }
     lines.join("\n")
 }
