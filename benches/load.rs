@@ -1,7 +1,7 @@
 //! How time and memory grow with pixels, widths and cases, and whether captures stay the same on a busy machine.
 //! Memory is read from `/proc`, so this needs Linux.
 //!
-//! `cargo bench --bench load [-- pixels|widths|cases|steady]`
+//! `cargo bench --bench load [-- pixels|tall|widths|cases|steady]`
 
 mod support;
 
@@ -19,7 +19,8 @@ const CAPTURES: usize = 200;
 
 fn main() -> Result<()> {
     type Part = fn(&Path) -> Result<()>;
-    let parts: [(&str, Part); 4] = [("pixels", pixels), ("widths", widths), ("cases", cases), ("steady", steady)];
+    let parts: [(&str, Part); 5] =
+        [("pixels", pixels), ("tall", tall), ("widths", widths), ("cases", cases), ("steady", steady)];
     for (_, part) in parts.into_iter().filter(|(name, _)| support::is_wanted(name)) {
         part(tempfile::tempdir()?.path())?;
     }
@@ -69,6 +70,24 @@ fn pixels(folder: &Path) -> Result<()> {
         )?;
     }
     Ok(())
+}
+
+/// An article that is repeated down to 50,000px, at the six default widths.
+fn tall(folder: &Path) -> Result<()> {
+    pages(folder, "article")?;
+    for side in ["a", "b"] {
+        let file = folder.join(side).join("index.html");
+        let page = fs::read_to_string(&file)?;
+        let body = &page[page.find("<body").ok_or("no body")?..];
+        fs::write(
+            file,
+            format!(
+                "{page}{}<style>html{{height:50000px}}body{{height:100%;overflow:clip}}html{{overflow:auto}}</style>",
+                body.repeat(40)
+            ),
+        )?;
+    }
+    row("Two pages of 50,000px at six widths", &mut fidelis(folder, "compare a b --timeout 120"))
 }
 
 fn widths(folder: &Path) -> Result<()> {

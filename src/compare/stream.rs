@@ -9,7 +9,7 @@ use super::plan::Job;
 use super::view::{Done, Pairing};
 use crate::error::Result;
 use crate::render::OpenedSource;
-use crate::result::Verdict;
+use crate::result::{Verdict, View};
 
 /// The most views in hand at once. Each has a tab a side, and past this a browser gains little.
 const MOST_WORKERS: usize = 6;
@@ -17,11 +17,20 @@ const MOST_WORKERS: usize = 6;
 /// How many views make another pair of tabs worth opening.
 const VIEWS_A_WORKER: usize = 3;
 
+/// The most pixels in the views in hand, unless one view has more. Each takes about 10 bytes until its view is done.
+const MOST_PIXELS: u64 = 100_000_000;
+
 /// How many workers to use for so many views.
 pub(super) fn workers(views: usize) -> usize {
     let cores = thread::available_parallelism().map_or(1, usize::from);
     // One more than there are cores, since each often waits for the browser's next frame.
     (cores + 1).min(MOST_WORKERS).min(views.div_ceil(VIEWS_A_WORKER)).max(1)
+}
+
+/// Whether so many workers can each hold a view that is as tall as this one, and `width` wide.
+fn is_room_for(workers: usize, view: &View, width: u32) -> bool {
+    let height = [view.reference_size, view.candidate_size].iter().flatten().map(|size| size.height).max();
+    workers == 1 || workers as u64 * u64::from(height.unwrap_or(0)) * u64::from(width) <= MOST_PIXELS
 }
 
 /// Ctrl-C in a loop, or a cancelled MCP call, ends a comparison between two views.
@@ -45,7 +54,9 @@ pub(super) fn views(
     order.sort_by_key(|&index| first.iter().position(|&width| width == jobs[index].width).unwrap_or(first.len()));
     let (next, finished, is_over) = (AtomicUsize::new(0), AtomicUsize::new(0), AtomicBool::new(false));
     progress(0, jobs.len());
-    let work = |after_each: &mut dyn FnMut()| {
+    let widest = jobs.iter().map(|job| job.width).max().unwrap_or(0);
+    // Workers are numbered from 1. The later ones leave when the views turn out to be large.
+    let work = |number: usize, after_each: &mut dyn FnMut()| {
         thread::scope(|scope| {
             let drivers = sides.map(|side| Driver::spawn(scope, side));
             let mut results = Vec::new();
@@ -59,21 +70,29 @@ pub(super) fn views(
                     .map_or(true, |done| pairing.options.fail_fast && done.view.verdict != Verdict::Pass);
                 is_over.fetch_or(is_last, Ordering::Relaxed);
                 progress(finished.fetch_add(1, Ordering::Relaxed) + 1, jobs.len());
+                let is_room = result.as_ref().is_ok_and(|done| is_room_for(number, &done.view, widest));
                 results.push((index, result));
+                if !is_room {
+                    break;
+                }
                 after_each();
             }
             results
         })
     };
+    let work = &work;
     let mut results = thread::scope(|scope| {
         let mut others = Vec::new();
-        let mut hire =
-            || others.extend((1 + others.len()..workers(jobs.len())).map(|_| scope.spawn(|| work(&mut || ()))));
+        let mut hire = || {
+            others.extend(
+                (2 + others.len()..=workers(jobs.len())).map(|number| scope.spawn(move || work(number, &mut || ()))),
+            )
+        };
         // The view that was worst last time most likely ends the run, so the other workers wait for it.
         if !pairing.options.fail_fast || first.is_empty() {
             hire();
         }
-        let own = work(&mut hire);
+        let own = work(1, &mut hire);
         others
             .into_iter()
             .flat_map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
@@ -82,4 +101,19 @@ pub(super) fn views(
     });
     results.sort_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::result::Size;
+
+    #[test]
+    fn the_taller_the_views_the_fewer_are_in_hand_but_never_none() {
+        for (height, expected) in [(4000, MOST_WORKERS), (20_000, 3), (50_000, 1), (200_000, 1)] {
+            let view = View { candidate_size: Some(Size { width: 360, height }), ..View::default() };
+            let staying = (1..=MOST_WORKERS).filter(|&number| is_room_for(number, &view, 1600));
+            assert_eq!(staying.count(), expected, "{height}px");
+        }
+    }
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use fast_image_resize::images::{Image, ImageRef};
 use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
@@ -20,8 +21,8 @@ use crate::files;
 pub struct Picture {
     width: u32,
     height: u32,
-    /// Rows of colours as seen over white, so that colour under zero alpha is gone.
-    rgb: Vec<u8>,
+    /// Rows of colours as seen over white, so that colour under zero alpha is gone. Clones share them until one changes.
+    rgb: Arc<Vec<u8>>,
     /// Present only when some pixel is not opaque.
     alpha: Option<Vec<u8>>,
 }
@@ -33,7 +34,7 @@ impl Picture {
     /// When the picture is empty, past the limits, or not as long as its size says.
     pub fn from_rgb(width: u32, height: u32, rgb: Vec<u8>) -> Result<Self> {
         check_buffer(width, height, 3, rgb.len())?;
-        Ok(Self { width, height, rgb, alpha: None })
+        Ok(Self::from_planes(Planes::opaque(width, height, rgb)))
     }
 
     /// A picture from rows of red, green, blue and alpha bytes, not premultiplied.
@@ -68,7 +69,7 @@ impl Picture {
     }
 
     fn from_planes(Planes { width, height, rgb, alpha }: Planes) -> Self {
-        Self { width, height, rgb, alpha }
+        Self { width, height, rgb: Arc::new(rgb), alpha }
     }
 
     /// Writes the picture as a PNG file, atomically.
@@ -107,7 +108,7 @@ impl Picture {
 
     /// An opaque picture of one colour.
     pub(crate) fn filled(width: u32, height: u32, color: Rgb) -> Self {
-        Self { width, height, rgb: color.repeat(width as usize * height as usize), alpha: None }
+        Self::from_planes(Planes::opaque(width, height, color.repeat(width as usize * height as usize)))
     }
 
     /// All pixels as seen over white, row by row.
@@ -115,12 +116,17 @@ impl Picture {
         self.rgb.as_chunks().0
     }
 
+    pub(crate) fn pixels_mut(&mut self) -> &mut [Rgb] {
+        Arc::make_mut(&mut self.rgb).as_chunks_mut().0
+    }
+
     pub(crate) fn row(&self, y: usize) -> &[Rgb] {
         &self.pixels()[y * self.width as usize..][..self.width as usize]
     }
 
     pub(crate) fn row_mut(&mut self, y: usize) -> &mut [Rgb] {
-        &mut self.rgb.as_chunks_mut().0[y * self.width as usize..][..self.width as usize]
+        let width = self.width as usize;
+        &mut self.pixels_mut()[y * width..][..width]
     }
 
     /// The pixel at a place, or the nearest one when the place lies outside.
@@ -162,18 +168,18 @@ impl Picture {
 
     /// The picture over black.
     pub(crate) fn over_black(&self) -> Self {
-        let mut rgb = self.rgb.clone();
-        for (color, alpha) in rgb.as_chunks_mut::<3>().0.iter_mut().zip(self.alpha.iter().flatten()) {
+        let mut out = Self { rgb: self.rgb.clone(), alpha: None, ..*self };
+        for (color, alpha) in out.pixels_mut().iter_mut().zip(self.alpha.iter().flatten()) {
             *color = color.map(|value| value.saturating_sub(255 - alpha));
         }
-        Self { rgb, alpha: None, ..*self }
+        out
     }
 
     /// Keeps the first `height` rows, or all if there are fewer.
     pub(crate) fn truncate(&mut self, height: u32) {
         self.height = height.clamp(1, self.height);
         let pixels = self.width as usize * self.height as usize;
-        self.rgb.truncate(pixels * 3);
+        Arc::make_mut(&mut self.rgb).truncate(pixels * 3);
         self.alpha.iter_mut().for_each(|alpha| alpha.truncate(pixels));
         self.drop_needless_alpha();
     }
@@ -181,7 +187,7 @@ impl Picture {
     /// An opaque copy of an area, at least a pixel in size. Past the picture's edges, the edge pixels repeat.
     pub(crate) fn crop(&self, x: i32, y: i32, width: u32, height: u32) -> Self {
         let (width, height) = (width.max(1), height.max(1));
-        let mut out = Self { width, height, rgb: vec![0; width as usize * height as usize * 3], alpha: None };
+        let mut out = Self::from_planes(Planes::opaque(width, height, vec![0; width as usize * height as usize * 3]));
         for row in 0..height as usize {
             self.read_row(x, y + row as i32, out.row_mut(row));
         }
@@ -235,7 +241,7 @@ impl Picture {
             target.into_vec()
         };
         let alpha = self.alpha.as_ref().map(|alpha| plane(alpha, PixelType::U8));
-        let mut out = Self { width, height, rgb: plane(&self.rgb, PixelType::U8x3), alpha };
+        let mut out = Self { width, height, rgb: Arc::new(plane(&self.rgb, PixelType::U8x3)), alpha };
         out.drop_needless_alpha();
         out
     }

@@ -35,6 +35,8 @@ fn underlines(content: &Content) -> Vec<(Rect, &Word)> {
 pub(crate) fn without_text(picture: &Picture, content: &Content, slack: i32) -> Picture {
     let whole = Rect { x: 0, y: 0, width: picture.width(), height: picture.height() };
     let mut erased = picture.clone();
+    let pixels = erased.pixels_mut();
+    let at = |x: i32, y: i32| y.clamp(0, whole.bottom() - 1) as usize * whole.width as usize + x as usize;
     for (rect, word) in content.words.iter().map(|word| (word.rect, word)).chain(underlines(content)) {
         let rect = rect.grown(BLEED + slack, BLEED + slack).intersection(whole);
         if rect.is_empty() {
@@ -43,7 +45,7 @@ pub(crate) fn without_text(picture: &Picture, content: &Content, slack: i32) -> 
         let around = ground(rect, |x, y| picture.pixel(x, y));
         let is_text = |color: Rgb| word.style.color.is_some_and(|own| distance(own, color) < distance(own, around) / 2);
         for x in rect.x..rect.right() {
-            let ends = [rect.y - 1, rect.bottom()].map(|y| erased.pixel(x, y));
+            let ends = [rect.y - 1, rect.bottom()].map(|y| pixels[at(x, y)]);
             // A line or another word that only touches the box does not run through it.
             let is_through = distance(ends[0], ends[1]) <= SAME_GROUND;
             let is_letter = || is_text(ends[0]) && (rect.y..rect.bottom()).any(|y| !is_text(picture.pixel(x, y)));
@@ -53,7 +55,7 @@ pub(crate) fn without_text(picture: &Picture, content: &Content, slack: i32) -> 
                     let (top, bottom) = (i32::from(top[channel]), i32::from(bottom[channel]));
                     (top + (bottom - top) * step / (rect.height as i32 + 1)) as u8
                 };
-                erased.row_mut(y as usize)[x as usize] = std::array::from_fn(mix);
+                pixels[at(x, y)] = if top == bottom { top } else { std::array::from_fn(mix) };
             }
         }
     }
