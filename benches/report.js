@@ -32,7 +32,7 @@ async function measure() {
   const loaded = new Promise((done) => addEventListener("load", () => done(performance.now())));
   while (!document.querySelector(".cases tbody tr")) await frame();
   await frame();
-  const [shown, read, frames] = [performance.now(), await loaded, []];
+  const [shown, read, frames] = [performance.now(), await loaded, /** @type {number[]} */ ([])];
   for (let step = 0, last = await frame(); step < 200; step += 1) {
     scrollBy(0, 100);
     const now = await frame();
