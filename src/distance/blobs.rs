@@ -45,20 +45,36 @@ fn belong_together(word: Rect, part: Rect) -> bool {
     tall < TALLEST_LETTER && is_near && (2 * shared_rows >= short as i32 || is_dot)
 }
 
+/// A bit for each of up to 64 values that is not 0, the first lowest.
+#[inline(always)]
+fn nonzero_bits(values: &[u8]) -> u64 {
+    let mut flags = [0; 64];
+    for (flag, &value) in flags.iter_mut().zip(values) {
+        *flag = value.min(1);
+    }
+    // The product gathers the lowest bit of each byte in the highest byte.
+    let gathered = |flags: &[u8; 8]| u64::from_le_bytes(*flags).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks::<8>().0.iter().rev().fold(0, |bits, flags| bits << 8 | gathered(flags))
+}
+
 /// The boxes around the sharp pixels that touch.
 fn components(sharp: &Plane) -> Vec<Rect> {
     let (mut runs, mut row_starts) = (Vec::<Rect>::new(), vec![0]);
     for (y, row) in (0..).zip(sharp.data.chunks(sharp.width)) {
-        let (chunks, rest) = row.as_chunks::<8>();
-        let busy = chunks.iter().enumerate().filter(|(_, chunk)| **chunk != [0; 8]).map(|(at, chunk)| (at, &chunk[..]));
-        for (at, bytes) in busy.chain([(chunks.len(), rest)]) {
-            for (x, _) in (8 * at as i32..).zip(bytes).filter(|(_, bits)| **bits != 0) {
-                match runs.last_mut().filter(|run| (run.y, run.right()) == (y, x)) {
-                    Some(run) => run.width += 1,
-                    None => runs.push(Rect { x, y, width: 1, height: 1 }),
+        let mut start = None;
+        for (left, chunk) in (0..).step_by(64).zip(row.chunks(64)) {
+            let bits = nonzero_bits(chunk);
+            let mut turns = bits ^ (bits << 1 | u64::from(start.is_some()));
+            while turns != 0 {
+                let x = left + turns.trailing_zeros() as i32;
+                match start.take() {
+                    Some(start) => runs.push(Rect::between(start, y, x, y + 1)),
+                    None => start = Some(x),
                 }
+                turns &= turns - 1;
             }
         }
+        runs.extend(start.map(|start| Rect::between(start, y, row.len() as i32, y + 1)));
         row_starts.push(runs.len());
     }
     let mut sets = DisjointSets::new(runs.len());

@@ -1,5 +1,7 @@
 //! Tells what kind of mistake a group of patches or a single move shows, and on which element.
 
+use rayon::prelude::*;
+
 use super::foreground::{self, LEAST_CONTRAST, Surface};
 use super::pending_finding::PendingFinding;
 use super::scene::Scene;
@@ -66,7 +68,13 @@ pub(super) fn find(scene: &Scene) -> Vec<PendingFinding> {
         }
     }
     regions.sort_by(|a, b| b.cost.total_cmp(&a.cost));
-    let mut unspent = MOST_MEASURED_AREA;
+    let mut spent = 0;
+    let is_affordable = |(rank, region): &(usize, &Region)| {
+        let before = spent;
+        spent += region.area.area();
+        *rank < 3 || before < MOST_MEASURED_AREA
+    };
+    let measured = regions.iter().enumerate().take(MOST_MEASURED).take_while(is_affordable).count();
     let pending = |(rank, region): (usize, &Region)| {
         let rect = scene.in_candidate(region.area);
         let mut pending = PendingFinding {
@@ -76,13 +84,12 @@ pub(super) fn find(scene: &Scene) -> Vec<PendingFinding> {
             element: region.element,
             ..PendingFinding::default()
         };
-        if rank < MOST_MEASURED && (rank < 3 || unspent > 0) {
-            unspent = unspent.saturating_sub(region.area.area());
+        if rank < measured {
             measure(scene, region, &mut pending);
         }
         pending
     };
-    regions.iter().enumerate().map(pending).collect()
+    regions.par_iter().with_max_len(1).enumerate().map(pending).collect()
 }
 
 fn measure(scene: &Scene, region: &Region, pending: &mut PendingFinding) {

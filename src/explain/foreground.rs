@@ -2,10 +2,14 @@
 
 use crate::picture::{Picture, Rgb};
 use crate::result::Rect;
-use crate::score::color::{commonest, distance};
+use crate::score::Plane;
+use crate::score::color::{commonest, count_distant, distance, distances};
 
 /// The colour distance from which a pixel stands out from its background.
 pub(super) const LEAST_CONTRAST: u8 = 12;
+
+/// The colour distance within which two pixels are of one colour.
+const SAME_COLOR: u8 = 2;
 
 /// The most pixels that are read to find a colour.
 const SAMPLES: u64 = 4_000;
@@ -38,15 +42,34 @@ impl<'a> Surface<'a> {
         if pixel == self.background { 0 } else { distance(pixel, self.background) }
     }
 
-    fn has_foreground(&self, line: Rect) -> bool {
+    /// [`Surface::depth`] all over an area.
+    pub(super) fn depths(&self, area: Rect) -> Plane {
+        let mut plane = Plane::new(area.width as usize, area.height as usize);
+        let inside = area.intersection(Rect { x: 0, width: self.picture.width(), ..area });
+        for y in area.y..area.bottom() {
+            let out = plane.row_mut((y - area.y) as usize);
+            let (before, rest) = out.split_at_mut((-area.x).clamp(0, area.width as i32) as usize);
+            let (within, after) = rest.split_at_mut(inside.width as usize);
+            before.fill(self.depth(area.x, y));
+            distances(self.pixels(inside, y), self.background, within);
+            after.fill(self.depth(area.right() - 1, y));
+        }
+        plane
+    }
+
+    /// The pixels of a row in the columns of `area`, or the nearest ones.
+    fn pixels(&self, area: Rect, y: i32) -> &[Rgb] {
         let inside = |at: i32, length: u32| at.clamp(0, length as i32 - 1) as usize;
-        let columns = inside(line.x, self.picture.width())..=inside(line.right() - 1, self.picture.width());
-        let is_foreground = |&pixel: &Rgb| match self.is_negative {
-            true => distance(pixel, self.background) <= 2,
-            false => pixel != self.background && distance(pixel, self.background) >= LEAST_CONTRAST,
+        let (left, right) = (inside(area.x, self.picture.width()), inside(area.right() - 1, self.picture.width()));
+        &self.picture.row(inside(y + self.drop, self.picture.height()))[left..=right.max(left)]
+    }
+
+    fn has_foreground(&self, area: Rect) -> bool {
+        let is_in = |pixels: &[Rgb]| match self.is_negative {
+            true => count_distant(pixels, self.background, SAME_COLOR + 1) < pixels.len(),
+            false => count_distant(pixels, self.background, LEAST_CONTRAST) > 0,
         };
-        let row = |y: i32| self.picture.row(inside(y + self.drop, self.picture.height()));
-        line.width > 0 && (line.y..line.bottom()).any(|y| row(y)[columns.clone()].iter().any(is_foreground))
+        area.width > 0 && (area.y..area.bottom()).any(|y| is_in(self.pixels(area, y)))
     }
 
     /// The smallest rectangle around the foreground in `area`.
@@ -61,6 +84,8 @@ impl<'a> Surface<'a> {
 
     /// `rect` grown over the foreground that touches it or lies within `gap` to its left and right, but not past `limit`.
     pub(super) fn whole(&self, mut rect: Rect, gap: i32, limit: Rect) -> Rect {
+        // On each side, the strip that was last found bare. It need not be read again while the other sides grow.
+        let mut bare = [Rect::default(); 4];
         loop {
             let beside = [
                 Rect::between(rect.x - 1 - gap, rect.y, rect.x, rect.bottom()),
@@ -68,11 +93,18 @@ impl<'a> Surface<'a> {
                 Rect::between(rect.x, rect.y - 1, rect.right(), rect.y),
                 Rect::between(rect.x, rect.bottom(), rect.right(), rect.bottom() + 1),
             ];
-            let grown = beside
-                .iter()
-                .map(|strip| strip.intersection(limit))
-                .filter(|strip| self.has_foreground(*strip))
-                .fold(rect, Rect::union);
+            let mut grown = rect;
+            for (strip, bare) in beside.map(|strip| strip.intersection(limit)).into_iter().zip(&mut bare) {
+                let unread = match !bare.is_empty() && strip.contains(*bare) {
+                    true => margins(strip, *bare),
+                    false => [strip, Rect::default(), Rect::default(), Rect::default()],
+                };
+                if unread.into_iter().any(|part| self.has_foreground(part)) {
+                    grown = grown.union(strip);
+                } else {
+                    *bare = strip;
+                }
+            }
             if grown == rect {
                 return rect;
             }
@@ -84,9 +116,19 @@ impl<'a> Surface<'a> {
     pub(super) fn color(&self, places: &[(i32, i32)]) -> Option<Rgb> {
         let colors = || places.iter().map(|&(x, y)| self.pixel(x, y));
         let fill = commonest(colors())?;
-        let is_fill = colors().filter(|&color| distance(color, fill) <= 2).count() * 5 >= places.len() * 2;
+        let is_fill = colors().filter(|&color| distance(color, fill) <= SAME_COLOR).count() * 5 >= places.len() * 2;
         if is_fill { Some(fill) } else { colors().max_by_key(|&color| distance(color, self.background)) }
     }
+}
+
+/// What is left of `outer` above, below and beside `inner`.
+fn margins(outer: Rect, inner: Rect) -> [Rect; 4] {
+    [
+        Rect::between(outer.x, outer.y, outer.right(), inner.y),
+        Rect::between(outer.x, inner.bottom(), outer.right(), outer.bottom()),
+        Rect::between(outer.x, inner.y, inner.x, inner.bottom()),
+        Rect::between(inner.right(), inner.y, outer.right(), inner.bottom()),
+    ]
 }
 
 /// Around the pixels of one colour in `seed`, and those that go on from there up to `limit`.

@@ -2,6 +2,7 @@
 
 use super::foreground::Surface;
 use crate::result::Rect;
+use crate::score::peak;
 
 /// The tallest line that is taken for text, in pixels.
 const TALLEST: u32 = 160;
@@ -44,18 +45,18 @@ pub(super) fn rows(surface: Surface, area: Rect) -> Vec<Row> {
     let area = Rect { height: area.height.min(MOST as u32 * 40), ..area };
     let deepest = super::foreground::spread(area).map(|(x, y)| surface.depth(x, y)).max().unwrap_or(0);
     let floor = (deepest / 4).max(super::foreground::LEAST_CONTRAST);
-    let has_foreground: Vec<bool> =
-        (area.y..area.bottom()).map(|y| (area.x..area.right()).any(|x| surface.depth(x, y) >= floor)).collect();
+    let depths = surface.depths(area);
+    let has_foreground: Vec<bool> = (0..area.height as usize).map(|y| peak(depths.row(y)) >= floor).collect();
     // The dot of an `i` may stand a row or two above its line.
     let lines = runs(&has_foreground, 2).into_iter().filter(|(top, bottom)| bottom - top >= 5).take(MOST);
     let row = |(top, bottom): (usize, usize)| {
         let rows = area.y + top as i32..area.y + bottom as i32;
-        let column = |x| {
-            rows.clone()
-                .map(|y| surface.depth(x, y))
-                .fold((0.0, 0), |(sum, most), depth| (sum + f32::from(depth), depth.max(most)))
-        };
-        let (columns, peaks): (Vec<f32>, Vec<u8>) = (area.x..area.right()).map(column).unzip();
+        let (mut columns, mut peaks) = (vec![0.0; depths.width], vec![0; depths.width]);
+        for y in top..bottom {
+            for ((sum, peak), &depth) in columns.iter_mut().zip(&mut peaks).zip(depths.row(y)) {
+                (*sum, *peak) = (*sum + f32::from(depth), depth.max(*peak));
+            }
+        }
         let covered: Vec<bool> = peaks.iter().map(|&peak| peak >= floor).collect();
         let words = runs(&covered, ((bottom - top) as f32 * 0.27).round().max(3.0) as usize);
         let (left, right) = (words.first()?.0, words.last()?.1);

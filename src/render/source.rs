@@ -115,6 +115,9 @@ fn kind_of_url(url: &Url) -> Result<Kind, &'static str> {
 
 fn kind_of_file(head: &[u8], extension: &str) -> Result<Kind, String> {
     let kind = kind_by_content(head, extension);
+    if kind == Ok(Kind::Image) {
+        return Ok(Kind::Image);
+    }
     match sniff::placeholder(&files::text(head).to_lowercase(), extension, kind == Ok(Kind::Page)) {
         Some(cause) => Err(cause),
         None => Ok(kind?),
@@ -153,9 +156,9 @@ fn kind_by_content(head: &[u8], extension: &str) -> Result<Kind, &'static str> {
 
 /// Whether a file starts with the mail headers of a page that a browser saved as a single file.
 pub(super) fn is_mhtml(head: &[u8]) -> bool {
-    let head = String::from_utf8_lossy(head).to_lowercase();
-    let mut headers = head.lines().take_while(|line| !line.is_empty());
-    head.starts_with(char::is_alphabetic) && headers.any(|line| line.starts_with("content-type: multipart/related"))
+    let lines = head.split(|&byte| byte == b'\n').take_while(|line| !matches!(line, [] | [b'\r']));
+    head.first().is_some_and(u8::is_ascii_alphabetic)
+        && lines.map(<[u8]>::to_ascii_lowercase).any(|line| line.starts_with(b"content-type: multipart/related"))
 }
 
 fn holds(bytes: &[u8], wanted: &[u8]) -> bool {

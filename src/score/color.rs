@@ -18,7 +18,7 @@ pub(crate) const UNSEEN: u8 = 3;
 const JUST_NOTICEABLE: f32 = 0.95;
 
 /// The largest [`distance`] between two colours that look the same. Saturated greens come nearest to it.
-const MOST_ALIKE_DISTANCE: u8 = 40;
+pub(super) const MOST_ALIKE_DISTANCE: u8 = 40;
 
 /// The distance at which a difference has about half of its full weight.
 const HALF_WEIGHT: f32 = 40.0;
@@ -71,6 +71,24 @@ pub(super) fn weigh(a: &[Rgb], b: &[Rgb], out: &mut [u8]) {
     vectorised!(for ((out, &a), &b) in out.iter_mut().zip(a).zip(b) {
         *out = weight(distance(a, b));
     });
+}
+
+/// The distance of each pixel of a row from one colour.
+pub(crate) fn distances(row: &[Rgb], color: Rgb, out: &mut [u8]) {
+    vectorised!(for (out, &pixel) in out.iter_mut().zip(row) {
+        *out = distance(pixel, color);
+    });
+}
+
+/// How many pixels of a row are at least `least` from one colour.
+pub(crate) fn count_distant(row: &[Rgb], color: Rgb, least: u8) -> usize {
+    vectorised!({
+        let mut count = 0;
+        for &pixel in row {
+            count += u32::from(distance(pixel, color) >= least);
+        }
+        count as usize
+    })
 }
 
 /// The largest difference in any channel of two rows.

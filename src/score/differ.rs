@@ -4,13 +4,14 @@
 
 use rayon::prelude::*;
 
-use super::color::{UNSEEN, largest_step, look_alike, luma, weigh};
+use super::color::{MOST_ALIKE_DISTANCE, UNSEEN, distance, largest_step, look_alike, luma, weigh};
 use super::evidence::{self, Grain, Noise, SURE, TINT};
 use super::overlay::{Half, Overlay};
 use super::plane::{Plane, peak};
 use super::settings::Settings;
 use super::simd::vectorised;
 use super::{range, shape, slant, strict};
+use crate::picture::Rgb;
 use crate::result::Rect;
 
 /// With the rim that the filters need, a tile is 128 by 64, and all its planes stay in the second-level cache.
@@ -225,21 +226,26 @@ impl Job<'_> {
     /// test is too slow for every pixel of a photograph.
     fn forgive_alike_fills(&self, tile: Rect, out: &mut [u8]) {
         let (mut spares, mut last) = (Default::default(), None);
+        let (mut steps, mut fills) = ([0; TILE_WIDTH + 3], [0; TILE_WIDTH]);
         for (y, out) in (tile.y..tile.bottom()).zip(out.chunks_mut(self.area.width as usize)) {
             let out = &mut out[tile.x as usize..tile.right() as usize];
             if peak(out) == 0 {
                 continue;
             }
             let (reference, candidate) = self.rows(tile.grown(2, 0), y, &mut spares);
-            for x in (0..out.len()).filter(|&x| reference[x + 2] != candidate[x + 2]) {
-                let colors = (reference[x + 2], candidate[x + 2]);
-                let is_run = |at: usize| (at..at + 3).all(|at| (reference[at], candidate[at]) == colors);
-                if out[x] > 0 && (is_run(x) || is_run(x + 2)) {
+            let fills = &mut fills[..out.len()];
+            vectorised!(mark_near_fills(reference, candidate, &mut steps, out, fills));
+            if peak(fills) == 0 {
+                continue;
+            }
+            let mut are_alike = false;
+            for x in (0..out.len()).filter(|&x| fills[x] > 0) {
+                if x == 0 || fills[x - 1] == 0 || steps[x + 1] > 0 {
+                    let colors = (reference[x + 2], candidate[x + 2]);
                     let known = last.filter(|(known, _)| *known == colors);
-                    let (_, are_alike) =
-                        *last.insert(known.unwrap_or_else(|| (colors, look_alike(colors.0, colors.1))));
-                    out[x] = if are_alike { 0 } else { out[x] };
+                    are_alike = last.insert(known.unwrap_or_else(|| (colors, look_alike(colors.0, colors.1)))).1;
                 }
+                out[x] = if are_alike { 0 } else { out[x] };
             }
         }
     }
@@ -267,6 +273,29 @@ impl Job<'_> {
             kept.push(tile);
         }
         kept
+    }
+}
+
+/// Marks the pixels with evidence that end or start a run of three on both sides, in colours that may look alike.
+/// The rows reach two pixels past `evidence` on either side. `steps` is not 0 where a side changes to the next pixel.
+#[inline(always)]
+fn mark_near_fills(reference: &[Rgb], candidate: &[Rgb], steps: &mut [u8], evidence: &[u8], out: &mut [u8]) {
+    let (mut changes, ours, theirs) = ([0; 3 * (TILE_WIDTH + 3)], reference.as_flattened(), candidate.as_flattened());
+    for (change, ((a, next_a), (b, next_b))) in
+        changes.iter_mut().zip(ours.iter().zip(&ours[3..]).zip(theirs.iter().zip(&theirs[3..])))
+    {
+        *change = (a ^ next_a) | (b ^ next_b);
+    }
+    for (step, [red, green, blue]) in steps.iter_mut().zip(changes.as_chunks::<3>().0) {
+        *step = red | green | blue;
+    }
+    let (reference, candidate) = (&reference[2..][..out.len()], &candidate[2..][..out.len()]);
+    let (steps, evidence) = (&steps[..out.len() + 3], &evidence[..out.len()]);
+    for (x, out) in out.iter_mut().enumerate() {
+        let (a, b) = (reference[x], candidate[x]);
+        let is_run = (steps[x] | steps[x + 1]).min(steps[x + 2] | steps[x + 3]) == 0;
+        let differs = (a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) > 0;
+        *out = u8::from(is_run & differs & (evidence[x] > 0) & (distance(a, b) <= MOST_ALIKE_DISTANCE));
     }
 }
 

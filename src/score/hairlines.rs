@@ -9,6 +9,7 @@ use super::evidence::Noise;
 use super::overlay::{Half, Overlay};
 use super::patches::Patch;
 use super::plane::Plane;
+use crate::picture::Rgb;
 
 /// From this many tiles with forgiven differences, much has shifted.
 pub(super) const SHIFTED_TILES: usize = 12;
@@ -28,6 +29,9 @@ const EVEN_GROUND: u8 = 8;
 const MOST_ROUNDING: f32 = 2.1;
 const SAME_HUE: f32 = 0.99;
 
+/// The most cells of a patch that are read.
+const SAMPLED_CELLS: usize = 24;
+
 /// Across or down.
 type Way = (i32, i32);
 
@@ -39,37 +43,39 @@ pub(super) fn are_all_of(patch: &Patch, pair: &Overlay, mask: &Plane, noise: Noi
     let is_hairline = |x, y, way| is_crack(pair, x, y, way) || noise == Noise::Rough && is_rounded(pair, x, y, way);
     let is_on_line = |x: i32, y: i32, way @ (dx, dy): Way| {
         let goes_on =
-            |sign: i32| (0..=REACH).step_by(3).all(|step| is_hairline(x + sign * step * dx, y + sign * step * dy, way));
-        goes_on(1) || goes_on(-1)
+            |sign: i32| (3..=REACH).step_by(3).all(|step| is_hairline(x + sign * step * dx, y + sign * step * dy, way));
+        is_hairline(x, y, way) && (goes_on(1) || goes_on(-1))
     };
-    let (mut on_lines, mut all) = (0, 0);
-    for (x, y, weight) in patch.sample(mask, 64) {
-        all += u32::from(weight);
-        on_lines += if is_on_line(x, y, (1, 0)) || is_on_line(x, y, (0, 1)) { u32::from(weight) } else { 0 };
-    }
-    on_lines * 3 >= all * 2
+    let samples = || patch.sample(mask, SAMPLED_CELLS).map(|(x, y, weight)| (x, y, u32::from(weight)));
+    let spare = samples().map(|(.., weight)| weight).sum::<u32>() / 3;
+    let mut others = samples().filter(|&(x, y, _)| !is_on_line(x, y, (1, 0)) && !is_on_line(x, y, (0, 1)));
+    others.try_fold(spare, |spare, (.., weight)| spare.checked_sub(weight)).is_some()
 }
 
 /// Whether the candidate has a light line one pixel wide here, lighter than the reference is.
 fn is_crack(pair: &Overlay, x: i32, y: i32, (dx, dy): Way) -> bool {
     let light = |half, step: i32| luma(pair.pixel(half, x + step * dy, y + step * dx));
-    let around = [light(Half::Candidate, -1), light(Half::Candidate, 1), light(Half::Reference, 0)];
-    around.iter().all(|&other| light(Half::Candidate, 0).saturating_sub(other) >= LIGHTER)
+    let own = light(Half::Candidate, 0);
+    let around = [(Half::Candidate, -1), (Half::Candidate, 1), (Half::Reference, 0)];
+    around.into_iter().all(|(half, step)| own.saturating_sub(light(half, step)) >= LIGHTER)
 }
 
 /// Whether both sides have a rule of one hue here, whose weights differ no more than rounding makes them.
 fn is_rounded(pair: &Overlay, x: i32, y: i32, (dx, dy): Way) -> bool {
-    let ink = |half| {
-        let across = |step: i32| pair.pixel(half, x + step * dy, y + step * dx);
-        let ground = across(-GROUND);
-        let channel =
-            |at: usize| (1 - GROUND..GROUND).map(|step| f32::from(across(step)[at]) - f32::from(ground[at])).sum();
-        (distance(ground, across(GROUND)) <= EVEN_GROUND).then(|| (ground, std::array::from_fn::<f32, 3, _>(channel)))
+    let across = |half, step: i32| pair.pixel(half, x + step * dy, y + step * dx);
+    let ground = |half| {
+        let near = across(half, -GROUND);
+        (distance(near, across(half, GROUND)) <= EVEN_GROUND).then_some(near)
     };
-    let Some(((ground, ours), (other_ground, theirs))) = ink(Half::Reference).zip(ink(Half::Candidate)) else {
-        return false;
+    let Some(own) = ground(Half::Reference) else { return false };
+    let Some(other) = ground(Half::Candidate).filter(|&other| distance(own, other) <= 2) else { return false };
+    let ink = |half, ground: Rgb| {
+        (1 - GROUND..GROUND).map(|step| across(half, step)).fold([0.0; 3], |ink, pixel| {
+            std::array::from_fn(|at| ink[at] + f32::from(pixel[at]) - f32::from(ground[at]))
+        })
     };
+    let (ours, theirs) = (ink(Half::Reference, own), ink(Half::Candidate, other));
     let dot = |a: [f32; 3], b: [f32; 3]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
     let (a, b) = (dot(ours, ours).sqrt(), dot(theirs, theirs).sqrt());
-    distance(ground, other_ground) <= 2 && a.max(b) <= MOST_ROUNDING * a.min(b) && dot(ours, theirs) > SAME_HUE * a * b
+    a.max(b) <= MOST_ROUNDING * a.min(b) && dot(ours, theirs) > SAME_HUE * a * b
 }

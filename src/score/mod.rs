@@ -28,7 +28,7 @@ mod strict;
 mod tests;
 
 pub(crate) use patches::Patch;
-pub(crate) use plane::Plane;
+pub(crate) use plane::{Plane, peak};
 pub(crate) use scored::{Move, Scored, score};
 pub(crate) use seams::Seam;
 pub(crate) use settings::Settings;

@@ -134,7 +134,7 @@ impl Plane {
 }
 
 #[inline(always)]
-pub(super) fn peak(values: &[u8]) -> u8 {
+pub(crate) fn peak(values: &[u8]) -> u8 {
     let mut peak = 0;
     for &value in values {
         peak = peak.max(value);

@@ -1,5 +1,7 @@
 //! Runs the stages of the score, and sums up what they find.
 
+use rayon::prelude::*;
+
 use super::color::FULL;
 use super::cost::{OTHER_PICTURE, misplaced};
 use super::evidence::Noise;
@@ -81,16 +83,16 @@ impl Scored {
         let mut scored = Self { stretches, ..Self::default() };
         let pair = scored.pair(reference, candidate, settings);
         let difference = differ::whole(&pair, settings);
-        scored.patches = patches::patches(&difference);
-        scored.mask = difference.weight;
         let has_shifted =
             (difference.forgiven >= hairlines::SHIFTED_TILES || difference.noise == Noise::Rough) && settings.shift > 0;
-        let is_forgiven = |patch: &mut Patch| {
+        let is_forgiven = |patch: &Patch| {
             patch.is_noise
                 || pair.is_shifted_at_edge(patch.rect, settings.shift as i32)
-                || has_shifted && hairlines::are_all_of(patch, &pair, &scored.mask, difference.noise)
+                || has_shifted && hairlines::are_all_of(patch, &pair, &difference.weight, difference.noise)
         };
-        let forgiven: Vec<Patch> = scored.patches.extract_if(.., is_forgiven).collect();
+        let forgiven: Vec<Patch>;
+        (forgiven, scored.patches) = patches::patches(&difference).into_par_iter().partition(is_forgiven);
+        scored.mask = difference.weight;
         forgiven.iter().for_each(|patch| patch.erase(&mut scored.mask));
         scored
     }

@@ -104,6 +104,11 @@ impl<'a> Search<'a> {
     /// The least residual at a place, and whether it took a window beside it. The search ends at one that is `enough`,
     /// and after a window that is `hopeless`.
     fn least(&mut self, place: usize, enough: f32, hopeless: f32) -> (f32, bool) {
+        vectorised!(self.search(place, enough, hopeless))
+    }
+
+    #[inline(always)]
+    fn search(&mut self, place: usize, enough: f32, hopeless: f32) -> (f32, bool) {
         let (width, mut least) = (self.ours.width, f32::MAX);
         for (nudge_x, nudge_y) in [(0, 0)].into_iter().chain(NUDGES) {
             let corner = (place - WINDOW / 2 * (width + 1)) as isize + nudge_y * width as isize + nudge_x;
@@ -133,7 +138,7 @@ pub(super) fn doubts(look: &FirstLook) -> Plane {
 }
 
 struct Window {
-    values: [u8; AREA],
+    rows: [[u8; WINDOW]; WINDOW],
     sum: i32,
     /// The sum of squared deviations from the mean.
     energy: f32,
@@ -142,33 +147,41 @@ struct Window {
 impl Window {
     #[inline(always)]
     fn at(plane: &Plane, corner: isize) -> Self {
-        let mut values = [0; AREA];
-        for (y, row) in values.as_chunks_mut::<WINDOW>().0.iter_mut().enumerate() {
+        let mut window = Self { rows: [[0; WINDOW]; WINDOW], sum: 0, energy: 0.0 };
+        for (y, row) in window.rows.iter_mut().enumerate() {
             row.copy_from_slice(&plane.data[corner as usize + y * plane.width..][..WINDOW]);
         }
-        let mut sum = 0;
-        for value in values {
-            sum += i32::from(value);
+        let [sum, squares, _] = window.moments(plane, corner);
+        Self { sum, energy: covariance(squares, sum * sum), ..window }
+    }
+
+    /// The sums of another window's values, of their squares, and of their products with this one's.
+    #[inline(always)]
+    fn moments(&self, plane: &Plane, corner: isize) -> [i32; 3] {
+        let (mut sums, mut squares, mut products) = ([0; WINDOW], [0; WINDOW], [0; WINDOW]);
+        for (y, ours) in self.rows.iter().enumerate() {
+            let theirs = &plane.data[corner as usize + y * plane.width..][..WINDOW];
+            for x in 0..WINDOW {
+                let value = i32::from(theirs[x]);
+                sums[x] += value;
+                squares[x] += value * value;
+                products[x] += value * i32::from(ours[x]);
+            }
         }
-        Self { energy: covariance(&values, &values, sum * sum), values, sum }
+        [sums.iter().sum(), squares.iter().sum(), products.iter().sum()]
     }
 
     /// The sum of squared differences once brightness is evened out, and contrast as far as smoothing can change it.
+    #[inline(always)]
     fn residual(&self, plane: &Plane, corner: isize) -> f32 {
-        let (other, together) = vectorised!({
-            let other = Self::at(plane, corner);
-            (other.energy, covariance(&self.values, &other.values, self.sum * other.sum))
-        });
+        let [sum, squares, products] = self.moments(plane, corner);
+        let (other, together) = (covariance(squares, sum * sum), covariance(products, self.sum * sum));
         let gain = ((self.energy + 1.0) / (other + 1.0)).sqrt().clamp(1.0 / MOST_GAIN, MOST_GAIN);
         self.energy / gain + other * gain - 2.0 * together
     }
 }
 
 #[inline(always)]
-fn covariance(a: &[u8; AREA], b: &[u8; AREA], product_of_sums: i32) -> f32 {
-    let mut sum = 0;
-    for (&a, &b) in a.iter().zip(b) {
-        sum += i32::from(a) * i32::from(b);
-    }
-    (sum * AREA as i32 - product_of_sums) as f32 / AREA as f32
+fn covariance(sum_of_products: i32, product_of_sums: i32) -> f32 {
+    (sum_of_products * AREA as i32 - product_of_sums) as f32 / AREA as f32
 }

@@ -4,7 +4,7 @@ use crate::picture::Picture;
 use crate::render::content::{Content, Graphic, Word};
 use crate::result::{Finding, Rect};
 use crate::score::Scored;
-use crate::score::color::{distance, ground};
+use crate::score::color::{count_distant, ground};
 
 /// A pixel shows against its background from this many levels on.
 const VISIBLE: u8 = 12;
@@ -46,7 +46,7 @@ fn foreground(picture: &Picture, rect: Rect, area: Rect) -> usize {
     let area = area.intersection(Rect { x: 0, y: 0, width: picture.width(), height: picture.height() });
     let row = |y: i32| &picture.row(y as usize)[area.x as usize..area.right() as usize];
     let rows = (area.y..area.bottom()).filter(|_| !area.is_empty());
-    rows.flat_map(row).filter(|&&color| distance(color, around) >= VISIBLE).count()
+    rows.map(|y| count_distant(row(y), around, VISIBLE)).sum()
 }
 
 impl Sheet {
