@@ -92,22 +92,19 @@ impl Diff {
         let (width, height) = (window.width.max(1), window.height.max(1));
         let zoom = if width.max(height) < SMALL_PANEL { 2 } else { 1 };
         let palette = palette();
-        let of = |picture: &Picture, x: i32, y: i32| {
-            let is_inside = (0..picture.width() as i32).contains(&x) && (0..picture.height() as i32).contains(&y);
-            if is_inside { picture.pixel(x, y) } else { GUTTER_COLOR }
-        };
         let pitch = width * zoom + GUTTER;
         let mut out = Picture::filled(3 * pitch - GUTTER, height * zoom, GUTTER_COLOR);
         for row in 0..height * zoom {
             let y = window.y + (row / zoom) as i32;
+            let sides = [(&measured.reference, y), (&measured.candidate, y + drop)].map(|(picture, y)| {
+                if (0..picture.height() as i32).contains(&y) { picture.row(y as usize) } else { &[] }
+            });
             for (panel, out) in out.row_mut(row as usize).chunks_mut(pitch as usize).enumerate() {
-                for (column, out) in (0..width * zoom).zip(out) {
-                    let x = window.x + (column / zoom) as i32;
-                    *out = match panel {
-                        0 => of(&measured.reference, x, y),
-                        1 => of(&measured.candidate, x, y + drop),
-                        _ => palette[usize::from(self.0.get(x, y))],
-                    };
+                for (x, out) in (window.x..).zip(out[..(width * zoom) as usize].chunks_exact_mut(zoom as usize)) {
+                    out.fill(match sides.get(panel) {
+                        Some(side) => side.get(x as usize).copied().unwrap_or(GUTTER_COLOR),
+                        None => palette[usize::from(self.0.get(x, y))],
+                    });
                 }
             }
         }
@@ -117,8 +114,8 @@ impl Diff {
 
 #[inline(always)]
 fn dim(row: &[Rgb], mask: &[u8], out: &mut [u8]) {
-    for (out, &pixel) in out.iter_mut().zip(row) {
-        *out = luma(pixel) / (256 / u16::from(GREYS)) as u8;
+    for (out, &[red, green, blue]) in out.iter_mut().zip(row) {
+        *out = luma([red, green, blue]) / (256 / u16::from(GREYS)) as u8;
     }
     for (out, &weight) in out.iter_mut().zip(mask) {
         *out = if weight >= STRONG {

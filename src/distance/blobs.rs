@@ -96,3 +96,19 @@ fn components(sharp: &Plane) -> Vec<Rect> {
     }
     roots.into_iter().map(|root| runs[root]).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_is_found_whole_wherever_it_starts_and_ends() {
+        for width in [128, 130] {
+            for (start, end) in (0..width).flat_map(|start| (start + 1..=width).map(move |end| (start, end))) {
+                let (mut sharp, run) = (Plane::new(width as usize, 3), Rect::between(start, 1, end, 2));
+                sharp.fill(run, 2);
+                assert_eq!(components(&sharp), [run]);
+            }
+        }
+    }
+}

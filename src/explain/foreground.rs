@@ -159,3 +159,34 @@ pub(super) fn likeness(surfaces: [Surface; 2], area: Rect) -> (f64, [f64; 2]) {
     }
     (together / (energies[0] * energies[1]).sqrt().max(1.0), energies)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn area(random: &mut fastrand::Rng) -> Rect {
+        Rect { x: random.i32(-30..90), y: random.i32(-30..90), width: random.u32(0..60), height: random.u32(0..30) }
+    }
+
+    #[test]
+    fn the_depths_of_an_area_are_those_of_its_pixels_also_beyond_the_picture() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut picture = Picture::filled(50, 50, [255; 3]);
+        picture.pixels_mut().fill_with(|| [(); 3].map(|()| random.u8(..)));
+        for area in (0..200).map(|_| area(&mut random)) {
+            let surface = Surface::around(&picture, 7, area);
+            let places = (area.y..area.bottom()).flat_map(|y| (area.x..area.right()).map(move |x| (x, y)));
+            assert_eq!(surface.depths(area).data, Vec::from_iter(places.map(|(x, y)| surface.depth(x, y))), "{area}");
+        }
+    }
+
+    #[test]
+    fn a_thing_is_followed_around_a_corner_and_back_past_a_side_that_was_bare() {
+        let mut picture = Picture::filled(100, 100, [255; 3]);
+        for (x, y, width, height) in [(50, 10, 4, 60), (10, 66, 44, 4), (10, 2, 4, 68), (80, 10, 4, 4)] {
+            picture.fill(x, y, width, height, [0; 3]);
+        }
+        let (seed, limit) = (Rect::between(50, 10, 54, 14), Rect::between(0, 0, 100, 100));
+        assert_eq!(Surface::around(&picture, 0, seed).whole(seed, 0, limit), Rect::between(10, 2, 54, 70));
+    }
+}

@@ -68,15 +68,15 @@ pub(crate) fn weight(distance: u8) -> u8 {
 
 /// The weight of the difference between two rows, pixel by pixel.
 pub(super) fn weigh(a: &[Rgb], b: &[Rgb], out: &mut [u8]) {
-    vectorised!(for ((out, &a), &b) in out.iter_mut().zip(a).zip(b) {
-        *out = weight(distance(a, b));
+    vectorised!(for ((out, &[a0, a1, a2]), &[b0, b1, b2]) in out.iter_mut().zip(a).zip(b) {
+        *out = weight(distance([a0, a1, a2], [b0, b1, b2]));
     });
 }
 
 /// The distance of each pixel of a row from one colour.
 pub(crate) fn distances(row: &[Rgb], color: Rgb, out: &mut [u8]) {
-    vectorised!(for (out, &pixel) in out.iter_mut().zip(row) {
-        *out = distance(pixel, color);
+    vectorised!(for (out, &[red, green, blue]) in out.iter_mut().zip(row) {
+        *out = distance([red, green, blue], color);
     });
 }
 
@@ -84,8 +84,8 @@ pub(crate) fn distances(row: &[Rgb], color: Rgb, out: &mut [u8]) {
 pub(crate) fn count_distant(row: &[Rgb], color: Rgb, least: u8) -> usize {
     vectorised!({
         let mut count = 0;
-        for &pixel in row {
-            count += u32::from(distance(pixel, color) >= least);
+        for &[red, green, blue] in row {
+            count += u32::from(distance([red, green, blue], color) >= least);
         }
         count as usize
     })

@@ -136,7 +136,8 @@ fn stand_out(row: &[Rgb], backgrounds: &[Run], out: &mut [u8]) {
         let between = before.unwrap_or(0)..after.unwrap_or(row.len());
         let (left, right) = (before.map(|end| row[end - 1]), after.map(|start| row[start]));
         let (Some(left), Some(right)) = (left.or(right), right.or(left)) else { return out.fill(FULL) };
-        for (out, &pixel) in out[between.clone()].iter_mut().zip(&row[between]) {
+        for (out, &[red, green, blue]) in out[between.clone()].iter_mut().zip(&row[between]) {
+            let pixel = [red, green, blue];
             *out = weight(distance(pixel, left).min(distance(pixel, right)));
         }
     }

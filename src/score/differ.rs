@@ -126,13 +126,21 @@ impl Job<'_> {
         let whole = Rect { x: 0, y: 0, ..self.area };
         let is_same_text = |tile: &Rect| {
             let (mut spares, mut flat, mut sharp) = (Default::default(), 0, 0);
+            if !(tile.y..tile.bottom()).all(|y| self.is_equal(*tile, y, &mut spares)) {
+                return false;
+            }
             for y in (tile.y..tile.bottom()).step_by(3) {
-                for pair in self.rows(*tile, y, &mut spares).0.windows(2) {
+                let row = self.rows(*tile, y, &mut spares).0;
+                if row[1..] == row[..row.len() - 1] {
+                    flat += row.len() as u64 - 1;
+                    continue;
+                }
+                for pair in row.windows(2) {
                     flat += u64::from(pair[0] == pair[1]);
                     sharp += u64::from(luma(pair[0]).abs_diff(luma(pair[1])) >= STROKE);
                 }
             }
-            flat * 6 >= tile.area() && sharp * 100 >= tile.area() && self.unequal_rows(*tile).is_empty()
+            flat * 6 >= tile.area() && sharp * 100 >= tile.area()
         };
         let band = |y: i32| {
             let tile = |x| Rect { x, y, width: TILE_WIDTH as u32, height: TILE_HEIGHT as u32 }.intersection(whole);
@@ -189,13 +197,12 @@ impl Job<'_> {
         }
         let found = look
             .excess
-            .zip(&look.tint, |excess, tint| if excess > 0 { evidence::of_excess(excess) } else { tint.min(TINT) });
-        let mut found = found.zip(&seen, |found, seen| if seen > 0 { found } else { 0 });
+            .zip(&look.tint, |excess, tint| (evidence::of_excess(excess) * excess.min(1)).max(tint.min(TINT)));
+        let mut found = found.zip(&seen, |found, seen| found * seen.min(1));
 
         let sure = look.excess.zip(&seen, |excess, _| excess.min(2 * BEYOND_DOUBT)).blurred(1).blurred(2);
-        let doubts = shape::doubts(&look)
-            .zip(&seen, u8::min)
-            .zip(&sure, |doubt, sure| if sure < BEYOND_DOUBT { doubt } else { 0 });
+        let doubts =
+            shape::doubts(&look).zip(&seen, u8::min).zip(&sure, |doubt, sure| doubt * u8::from(sure < BEYOND_DOUBT));
         let mut places = Vec::new();
         for y in rim..rim + tile.height as usize {
             let row = &doubts.row(y)[rim..][..tile.width as usize];
@@ -266,7 +273,7 @@ impl Job<'_> {
                     let (a, b) = self.rows(tile, y, &mut spares);
                     weigh(a, b, out);
                     for (out, &near) in out.iter_mut().zip(near) {
-                        *out = if near > 0 { *out } else { 0 };
+                        *out *= near.min(1);
                     }
                 }
             }
@@ -292,10 +299,11 @@ fn mark_near_fills(reference: &[Rgb], candidate: &[Rgb], steps: &mut [u8], evide
     let (reference, candidate) = (&reference[2..][..out.len()], &candidate[2..][..out.len()]);
     let (steps, evidence) = (&steps[..out.len() + 3], &evidence[..out.len()]);
     for (x, out) in out.iter_mut().enumerate() {
-        let (a, b) = (reference[x], candidate[x]);
+        let (&[a0, a1, a2], &[b0, b1, b2]) = (&reference[x], &candidate[x]);
         let is_run = (steps[x] | steps[x + 1]).min(steps[x + 2] | steps[x + 3]) == 0;
-        let differs = (a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) > 0;
-        *out = u8::from(is_run & differs & (evidence[x] > 0) & (distance(a, b) <= MOST_ALIKE_DISTANCE));
+        let differs = (a0 ^ b0) | (a1 ^ b1) | (a2 ^ b2) > 0;
+        let is_near = distance([a0, a1, a2], [b0, b1, b2]) <= MOST_ALIKE_DISTANCE;
+        *out = u8::from(is_run & differs & (evidence[x] > 0) & is_near);
     }
 }
 

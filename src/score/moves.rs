@@ -130,14 +130,20 @@ fn search(pair: &Overlay, mask: &Plane, patch: &Patch) -> Option<(i32, i32)> {
     let mut sums = vec![0u16; 2 * SEARCH.0 as usize + 1];
     for dy in -SEARCH.1..=SEARCH.1 {
         sums.fill(0);
-        for &(start, value) in &samples {
-            vectorised!(for (sum, &theirs) in
-                sums.iter_mut().zip(&candidate.data[start + (dy + SEARCH.1) as usize * candidate.width..])
-            {
-                *sum += u16::from(theirs.abs_diff(value));
-            });
-        }
-        if u32::from(sums.iter().fold(u16::MAX, |least, &sum| least.min(sum))) <= best.0 {
+        let rows = &candidate.data[(dy + SEARCH.1) as usize * candidate.width..];
+        let least = vectorised!({
+            for &[(start, value), (other_start, other_value)] in samples.as_chunks().0 {
+                for ((sum, one), other) in sums.iter_mut().zip(&rows[start..]).zip(&rows[other_start..]) {
+                    *sum += u16::from(one.abs_diff(value)) + u16::from(other.abs_diff(other_value));
+                }
+            }
+            let mut least = u16::MAX;
+            for &sum in &sums {
+                least = least.min(sum);
+            }
+            least
+        });
+        if u32::from(least) <= best.0 {
             for (dx, &sum) in (-SEARCH.0..).zip(&sums) {
                 // Among offsets that fit about as well, as along a straight edge or in a list, the nearest wins.
                 let far = (dx.abs() + dy.abs()) as u32;

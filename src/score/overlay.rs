@@ -1,6 +1,7 @@
 //! Two pictures laid over each other, row by row, without copying either.
 
 use super::color::{UNSEEN, distance, opponent};
+use super::patches::Patch;
 use super::plane::Plane;
 use super::simd::vectorised;
 use crate::picture::{Picture, Rgb};
@@ -71,9 +72,10 @@ impl<'a> Overlay<'a> {
         places.filter(|&[edge, inner]| differs(edge) && !differs(inner)).count() > most
     }
 
-    /// Whether an area near the edge is the same after a shift of at most `shift`, by whole or half pixels. The other
+    /// Whether a patch near the edge is the same after a shift of at most `shift`, by whole or half pixels. The other
     /// tests can miss that there, since they do not see what was shifted into the rim.
-    pub(super) fn is_shifted_at_edge(&self, area: Rect, shift: i32) -> bool {
+    pub(super) fn is_shifted_at_edge(&self, patch: &Patch, shift: i32) -> bool {
+        let area = patch.rect;
         let (whole, around) = (self.rect(), area.grown(FILTER_REACH, FILTER_REACH));
         if whole.grown(-shift, -shift).contains(around) {
             return false;
@@ -88,8 +90,12 @@ impl<'a> Overlay<'a> {
                 let mean = |at: usize| (sources.iter().map(|color| u16::from(color[at])).sum::<u16>() / 4) as u8;
                 distance(std::array::from_fn(mean), self.whole_candidate[y as usize][x as usize]) <= UNSEEN
             };
+            let is_same_in =
+                |part: Rect| (part.y..part.bottom()).all(|y| (part.x..part.right()).all(|x| is_same_at(x, y)));
+            // A wrong shift shows at once in the cells that differ.
             known.overlaps(area)
-                && (known.y..known.bottom()).all(|y| (known.x..known.right()).all(|x| is_same_at(x, y)))
+                && patch.cells.iter().all(|cell| is_same_in(cell.intersection(known)))
+                && is_same_in(known)
         };
         let half_steps = || -2 * shift..=2 * shift;
         shift > 0 && half_steps().flat_map(|down| half_steps().map(move |across| (across, down))).any(is_same)
@@ -140,8 +146,8 @@ impl<'a> Overlay<'a> {
         for y in 0..height {
             let pixels = self.span(half, area.x, area.y + y as i32, width, &mut spare);
             let outs = light.row_mut(y).iter_mut().zip(blue.row_mut(y)).zip(red.row_mut(y));
-            vectorised!(for (((light, blue), red), &pixel) in outs.zip(pixels) {
-                [*light, *blue, *red] = opponent(pixel);
+            vectorised!(for (((light, blue), red), &[r, g, b]) in outs.zip(pixels) {
+                [*light, *blue, *red] = opponent([r, g, b]);
             });
         }
         [light, blue, red]

@@ -2,6 +2,9 @@
 //!
 //! Only small loops are wrapped. Each is compiled once for every instruction set, so wrapping a function that inlines
 //! many of them makes the build take minutes.
+//!
+//! A loop over pixels takes each apart in its pattern, as in `&[red, green, blue]`. A pixel that is copied whole becomes
+//! a 24-bit integer, which vectors cannot load, and the loop takes three times as long.
 
 use std::sync::LazyLock;
 
