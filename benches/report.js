@@ -2,7 +2,7 @@
 /// <reference types="node" />
 
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 
@@ -14,14 +14,18 @@ const [program, folder] = [resolve(process.argv[2]), mkdtempSync(join(tmpdir(), 
 
 // Each case has pictures of its own, and fails.
 const drawing = readFileSync("corpus/diagram/reference.svg", "utf8");
+mkdirSync(join(folder, "converted"));
 for (let number = 0; number < CASES; number += 1) {
   const marked = (/** @type {number} */ x) => drawing.replace("</svg>", `<rect x="${x}" y="8" width="30" height="30" fill="rgb(${number % 250} ${number >> 2} 90)"/></svg>`);
-  writeFileSync(join(folder, `${number}.a.svg`), marked(10));
-  writeFileSync(join(folder, `${number}.b.svg`), marked(20 + (number % 40)));
+  writeFileSync(join(folder, `${number}.svg`), marked(10));
+  writeFileSync(join(folder, "converted", `${number}.svg`), marked(20 + (number % 40)));
 }
-writeFileSync(join(folder, "fidelis.toml"), '[[case]]\nreference = "*.a.svg"\ncandidate = "{name}.b.svg"\nwidths = [390, 768, 1280]\n');
+writeFileSync(join(folder, "fidelis.toml"), '[[case]]\nreference = "*.svg"\ncandidate = "converted/{stem}.svg"\nwidths = [390, 768, 1280]\n');
 execFileSync(program, ["lock"], { cwd: folder });
-if (spawnSync(program, ["check", "--report", "report.html"], { cwd: folder, stdio: ["ignore", "ignore", "inherit"] }).status !== 1) throw new Error("the check must fail");
+const check = spawnSync(program, ["check", "--json", "--report", "report.html"], { cwd: folder, encoding: "utf8", maxBuffer: Infinity });
+/** @type {{cases: {score: number | null}[]}} */
+const { cases } = JSON.parse(check.stdout);
+if (check.status !== 1 || cases.filter(({ score }) => score && score < 100).length !== CASES) throw new Error("each case must be measured, and fail");
 
 const executablePath = execFileSync("sh", ["-c", "command -v chromium-headless-shell || command -v chrome-headless-shell"], { encoding: "utf8" }).trim();
 const browser = await puppeteer.launch({ executablePath, headless: "shell", args: ["--disable-gpu", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])] });

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::element_matching::Matches;
 use super::page::{self, Page};
 use super::pending_finding::PendingFinding;
-use super::style::{Effect, StyleDifference, effect};
+use super::style::{Effect, StyleDifference, effect, is_inherited};
 use super::wording;
 use crate::render::layout::{Element, pixels};
 use crate::result::{Declaration, FindingKind, Rect};
@@ -13,6 +13,9 @@ use crate::result::{Declaration, FindingKind, Rect};
 /// How many suspects are looked up before giving up, and the most properties that one finding lists.
 const MOST_SUSPECTS: usize = 12;
 const MOST_PROPERTIES: usize = 4;
+
+/// The overlap from which two boxes can be one thing.
+const LEAST_COVER: f64 = 0.3;
 
 /// Gives the declaration that sets a property of one of the candidate's elements.
 pub(crate) type Declarations<'a> = &'a mut dyn FnMut(&Element, &'static str) -> Option<Declaration>;
@@ -95,12 +98,11 @@ impl Pages<'_> {
     /// There is none when it cannot. This only orders the descriptions: no edit is offered as verified on its word.
     fn unlikelihood(&self, pending: &PendingFinding, fault: &StyleDifference) -> Option<f64> {
         let (page, effect) = (self.page, effect(fault.name));
-        // In other markup, wrappers and spacing differ all the time. Only an element's own paint and type are telling.
-        let is_telling = self.matches.is_same_markup
-            || pending.element == Some(fault.element) && matches!(effect, Effect::Paint | Effect::Type);
         // The browser reports the far sides of a positioned box as the mirror of its near ones.
-        let partner =
-            self.matches.of[fault.element].filter(|_| is_telling && !matches!(fault.name, "right" | "bottom"))?;
+        let partner = self.matches.of[fault.element].filter(|_| !matches!(fault.name, "right" | "bottom"))?;
+        if !self.matches.is_same_markup && !self.fits(pending, fault, partner) {
+            return None;
+        }
         let own = page.rect(fault.element).union(page.whole[fault.element]);
         let reach = own.union(self.original.rect(partner).moved(0, pending.rect.y - pending.home.y));
         // A size is more often the outcome of another property than the cause.
@@ -147,6 +149,26 @@ impl Pages<'_> {
             _ => 0.2,
         };
         Some(kinship + way + doubt)
+    }
+
+    /// Whether `fault` is of the finding's own element, and agrees with what the pixels show. In other markup, wrappers
+    /// and spacing differ all the time, so nothing else is telling.
+    fn fits(&self, pending: &PendingFinding, fault: &StyleDifference, partner: usize) -> bool {
+        let (was, is) = (self.original.rect(partner), self.page.rect(fault.element));
+        let is_lost_or_added = matches!(pending.kind, FindingKind::Missing | FindingKind::Extra);
+        pending.element == Some(fault.element)
+            && match effect(fault.name) {
+                Effect::Type => true,
+                Effect::Paint if matches!(fault.name, "visibility" | "opacity") => true,
+                Effect::Paint if is_lost_or_added && page::overlap(is, pending.rect) < LEAST_COVER => false,
+                Effect::Paint if is_inherited(fault.name) || fault.name.starts_with("text-") => true,
+                // Elements that were paired by their text may be a card and a paragraph.
+                Effect::Paint => page::overlap(is, Rect { x: is.x, y: is.y, ..was }) >= LEAST_COVER,
+                _ => pixels(&fault.actual).zip(pixels(&fault.expected)).is_some_and(|(actual, expected)| {
+                    let measures = [pending.offset.0, pending.offset.1, pending.growth.0, pending.growth.1];
+                    measures.iter().any(|&by| by != 0 && (by.abs() as f32 - (actual - expected).abs()).abs() <= 1.0)
+                }),
+            }
     }
 
     /// The fault with its rule, unless the rule shows that the value is only worked out from others.

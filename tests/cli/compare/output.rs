@@ -53,6 +53,16 @@ fn twenty_eight_failing_widths_take_at_most_thirty_lines() {
 }
 
 #[test]
+fn a_rebuild_in_other_markup_is_told_its_four_mistakes_and_no_difference_of_its_wrappers() {
+    let scratch = Scratch::new();
+    scratch.copy("examples/rebuild", ".");
+    let ran = scratch.run("compare original rebuild --widths 390 --trials 0").exits(1);
+    let ran = ran.says("down is 24px too low").says("margin-top: 88px should be 64px").says("font-size 22px");
+    let ran = ran.says("is #2563eb, expected #0b7a99").says("<img> of 40x40 is missing");
+    assert!(!ran.stdout.contains("border-radius") && !ran.stdout.contains("\n5. "), "{}", ran.stdout);
+}
+
+#[test]
 fn a_pages_text_stays_text_on_a_terminal() {
     let scratch = Scratch::new();
     let body = "<p id=n></p><script>n.textContent='\\x1b[2J\\x9b31m\\u202ePears\\x07'</script>";
