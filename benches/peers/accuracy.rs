@@ -79,6 +79,8 @@ fn pairs(tools: &Tools, folder: &Path) -> Result<Vec<Pair>> {
             names.push((reference.clone(), candidate, number < HARMLESS.len()));
         }
     }
+    // Some themes have a transition as they load, and a shot in the middle of it would belie its label.
+    shots.iter_mut().for_each(|shot| shot["animations"] = "disabled".into());
     tools.shoot(folder, true, &shots)?;
     let mut pairs = Vec::new();
     for (reference, candidate, is_harmless) in names {

@@ -11,6 +11,7 @@ import { chromium } from "playwright-core";
  * @property {string} path
  * @property {string=} css
  * @property {string=} script
+ * @property {"disabled"=} animations
  */
 
 /** @type {{browser: string, reloads: boolean, shots: Shot[]}} */
@@ -18,11 +19,11 @@ const { browser: executablePath, reloads, shots } = JSON.parse(readFileSync(proc
 const args = ["--disable-gpu", "--hide-scrollbars", "--force-color-profile=srgb", "--disable-lcd-text", "--font-render-hinting=none"];
 const browser = await chromium.launch({ executablePath, args });
 const page = await browser.newPage();
-for (const { url, width, path, css, script } of shots) {
+for (const { url, width, path, css, script, animations } of shots) {
   await page.setViewportSize({ width, height: 800 });
   if (reloads || page.url() !== url) await page.goto(url);
   if (css) await page.addStyleTag({ content: css });
   if (script) await page.evaluate(script);
-  await page.screenshot({ path, fullPage: true });
+  await page.screenshot({ path, fullPage: true, animations });
 }
 await browser.close();
