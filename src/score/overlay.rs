@@ -1,7 +1,6 @@
 //! Two pictures laid over each other, row by row, without copying either.
 
 use super::color::{UNSEEN, distance, opponent};
-use super::patches::Patch;
 use super::plane::Plane;
 use super::simd::vectorised;
 use crate::picture::{Picture, Rgb};
@@ -72,10 +71,9 @@ impl<'a> Overlay<'a> {
         places.filter(|&[edge, inner]| differs(edge) && !differs(inner)).count() > most
     }
 
-    /// Whether a patch near the edge is the same after a shift of at most `shift`, by whole or half pixels. The other
-    /// tests can miss that there, since they do not see what was shifted into the rim.
-    pub(super) fn is_shifted_at_edge(&self, patch: &Patch, shift: i32) -> bool {
-        let area = patch.rect;
+    /// Whether an area near the edge, which differs in `cells`, is the same after a shift of at most `shift`, by whole or
+    /// half pixels. The other tests can miss that there, since they do not see what was shifted into the rim.
+    pub(super) fn is_shifted_at_edge(&self, area: Rect, cells: &[Rect], shift: i32) -> bool {
         let (whole, around) = (self.rect(), area.grown(FILTER_REACH, FILTER_REACH));
         if whole.grown(-shift, -shift).contains(around) {
             return false;
@@ -93,9 +91,7 @@ impl<'a> Overlay<'a> {
             let is_same_in =
                 |part: Rect| (part.y..part.bottom()).all(|y| (part.x..part.right()).all(|x| is_same_at(x, y)));
             // A wrong shift shows at once in the cells that differ.
-            known.overlaps(area)
-                && patch.cells.iter().all(|cell| is_same_in(cell.intersection(known)))
-                && is_same_in(known)
+            known.overlaps(area) && cells.iter().all(|cell| is_same_in(cell.intersection(known))) && is_same_in(known)
         };
         let half_steps = || -2 * shift..=2 * shift;
         shift > 0 && half_steps().flat_map(|down| half_steps().map(move |across| (across, down))).any(is_same)

@@ -87,7 +87,7 @@ impl Scored {
             (difference.forgiven >= hairlines::SHIFTED_TILES || difference.noise == Noise::Rough) && settings.shift > 0;
         let is_forgiven = |patch: &Patch| {
             patch.is_noise
-                || pair.is_shifted_at_edge(patch, settings.shift as i32)
+                || pair.is_shifted_at_edge(patch.rect, &patch.cells, settings.shift as i32)
                 || has_shifted && hairlines::are_all_of(patch, &pair, &difference.weight, difference.noise)
         };
         let forgiven: Vec<Patch>;
