@@ -4,6 +4,8 @@ use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::secrets::redact;
+
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -67,10 +69,10 @@ impl Error {
     }
 
     pub(crate) fn input(name: impl Display, cause: impl Display) -> Self {
-        Self::Input { name: name.to_string(), cause: cause.to_string() }
+        Self::Input { name: redact(&name.to_string()), cause: redact(&cause.to_string()) }
     }
 
     pub(crate) fn render(name: impl Display, cause: impl Display) -> Self {
-        Self::Render { name: name.to_string(), cause: cause.to_string() }
+        Self::Render { name: redact(&name.to_string()), cause: redact(&cause.to_string()) }
     }
 }

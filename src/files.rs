@@ -113,6 +113,24 @@ pub(crate) fn text_digest(bytes: &[u8]) -> String {
 
 /// Replaces `path` in one step, so that a reader or a kill never meets half a file. Makes missing folders.
 pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    draft(path, bytes.as_ref())?.persist(path).map(drop).map_err(|failure| Error::write(path)(failure.error))
+}
+
+/// Gives a user's file new content, through any link, and keeps its owner, its permissions and its other names.
+pub(crate) fn rewrite(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    use std::os::unix::fs::{MetadataExt, chown};
+    let real = path.canonicalize().map_err(Error::read(path))?;
+    let (about, draft) = (real.metadata().map_err(Error::read(path))?, draft(&real, bytes.as_ref())?);
+    if about.nlink() > 1 || chown(draft.path(), Some(about.uid()), Some(about.gid())).is_err() {
+        // No new file can take this one's place. The draft has shown that there is room, and holds the text meanwhile.
+        return fs::write(&real, bytes).map_err(Error::write(path));
+    }
+    fs::set_permissions(draft.path(), about.permissions()).map_err(Error::write(path))?;
+    draft.persist(&real).map(drop).map_err(|failure| Error::write(path)(failure.error))
+}
+
+/// A temporary file beside `path`, with this content.
+fn draft(path: &Path, bytes: &[u8]) -> Result<tempfile::NamedTempFile> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder).map_err(Error::write(folder))?;
     // Opened like any other file, so that its permissions follow the umask and not a temporary file's 0600.
@@ -120,9 +138,8 @@ pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
         .prefix(".fidelis-")
         .make_in(folder, |draft| File::create_new(draft))
         .map_err(Error::write(path))?;
-    draft.write_all(bytes.as_ref()).map_err(Error::write(path))?;
-    draft.persist(path).map_err(|failure| Error::write(path)(failure.error))?;
-    Ok(())
+    draft.write_all(bytes).map_err(Error::write(path))?;
+    Ok(draft)
 }
 
 /// A short hash of `bytes` that is the same on every machine and in every release.

@@ -76,6 +76,7 @@ mod error;
 mod files;
 mod picture;
 mod result;
+mod secrets;
 
 #[cfg(any(feature = "pdf", feature = "cli"))]
 mod process;

@@ -17,6 +17,13 @@ use crate::{Error, files};
 /// The families that most pages and documents fall back to.
 const COMMON_FAMILIES: [&str; 3] = ["Arial", "Times New Roman", "Courier New"];
 
+/// The scripts that most of the web is written in beyond Latin, each with a character.
+#[rustfmt::skip]
+const COMMON_SCRIPTS: [(&str, char); 12] = [
+    ("Cyrillic", 'ж'), ("Greek", 'λ'), ("Arabic", 'ع'), ("Hebrew", 'ש'), ("Chinese", '语'), ("Japanese", 'の'),
+    ("Korean", '한'), ("Devanagari", 'क'), ("Bengali", 'ক'), ("Tamil", 'க'), ("Thai", 'ก'), ("emoji", '🍐'),
+];
+
 /// The page that the browser is tried on, and a mistake below its first screen that shows only from 600 pixels up.
 const TRIAL_PAGE: &str = "<!doctype html><h1>Trial</h1><p style='margin-top:1200px;height:80px;background:navy'></p>";
 const TRIAL_MISTAKE: &str = "<style>@media (min-width:600px){p{visibility:hidden}}</style>";
@@ -81,6 +88,7 @@ pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
     let checks = vec![
         Check::new("browser", "pages", true, try_browser(&options)),
         Check::new("fonts", "text", true, try_fonts(&options)),
+        Check::new("scripts", "text in other scripts", false, try_scripts(&options)),
         #[cfg(feature = "pdf")]
         Check::new("libreoffice", "Office files", false, find_libreoffice()),
         Check::new("isolation", "fidelis loop", false, try_isolation()),
@@ -140,6 +148,15 @@ fn try_fonts(options: &RenderOptions) -> Result<String> {
             "no font stands in for {}; run `sudo apt install fonts-liberation fonts-noto-color-emoji`, or pass --fonts DIR",
             lacking.join(", ")
         ))),
+    }
+}
+
+fn try_scripts(options: &RenderOptions) -> Result<String> {
+    let fonts = Fonts::load(&options.fonts)?;
+    let lacking = COMMON_SCRIPTS.iter().filter(|(_, character)| !fonts.has_glyph(*character));
+    match lacking.map(|(name, _)| *name).collect::<Vec<_>>()[..] {
+        [] => Ok(COMMON_SCRIPTS.map(|(name, _)| name).join(", ")),
+        ref lacking => Err(Error::Unavailable(format!("no font has {}; {}", lacking.join(", "), fonts::GET_FONTS))),
     }
 }
 

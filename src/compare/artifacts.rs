@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
-use super::diff::Diff;
+use super::diff::{self, Diff};
 use super::measure::Measured;
 use crate::error::Result;
 use crate::explain::causes;
@@ -42,9 +42,9 @@ impl<'a> ArtifactWriter<'a> {
             let side = |picture: &picture::Picture, side: &str| {
                 self.write(&format!("{stem}.{side}.png"), |note| picture.noted_png(note))
             };
-            let reference = side(&measured.reference, "reference")?;
-            let candidate =
-                if measured.view.identical { reference.clone() } else { side(&measured.candidate, "candidate")? };
+            let pictures = diff::sides(measured);
+            let reference = side(&pictures[0], "reference")?;
+            let candidate = if measured.view.identical { reference.clone() } else { side(&pictures[1], "candidate")? };
             (measured.view.reference_picture, measured.view.candidate_picture) = (Some(reference), Some(candidate));
         }
         if measured.view.score == Some(0.0) {

@@ -42,11 +42,12 @@ impl Framing<'_> {
             }
         }
         // A candidate that is not a page does not say whether it scrolls. It shows the full width, or else the viewport.
-        let is_unmarked = extents[1] != Some(Extent::Fluid) && candidate.scroll_width.is_none();
+        let is_unmarked = extents[1] != Some(Extent::Fluid) && candidate.geometry.scroll_width.is_none();
         if is_unmarked && css(candidate.picture.width(), scales[1]) == css(reference.picture.width(), scales[0]) {
-            (candidate.scroll_width, candidate.overhang) = (reference.scroll_width, reference.overhang);
+            (candidate.geometry.scroll_width, candidate.geometry.overhang) =
+                (reference.geometry.scroll_width, reference.geometry.overhang);
         }
-        let viewport_only = options.first_screen || is_unmarked && candidate.scroll_width.is_none();
+        let viewport_only = options.first_screen || is_unmarked && candidate.geometry.scroll_width.is_none();
         sideways::align([reference, candidate], *scales, job.width, viewport_only)
     }
 
@@ -55,11 +56,13 @@ impl Framing<'_> {
         let Self { job, scales, options, .. } = self;
         // A page that is shifted as a whole sticks out by that much.
         let forgiven = if options.rule == Rule::Exact { 0 } else { options.shift };
-        let overflow =
-            candidate.scroll_width.filter(|&width| reference.scroll_width.is_none() && width > job.width + forgiven);
+        let overflow = candidate
+            .geometry
+            .scroll_width
+            .filter(|&width| reference.geometry.scroll_width.is_none() && width > job.width + forgiven);
         let [own_width, other_width] =
-            [&reference, &candidate].map(|shot| shot.scroll_width.unwrap_or(job.width) as i32);
-        let ignored = [reference.ignored, candidate.ignored].concat();
+            [&reference, &candidate].map(|shot| shot.geometry.scroll_width.unwrap_or(job.width) as i32);
+        let ignored = [reference.geometry.ignored, candidate.geometry.ignored].concat();
         let measured =
             measure::measure([(reference.picture, scales[0]), (candidate.picture, scales[1])], ignored, options);
         let verdict = if overflow.is_some() { Verdict::Fail } else { measured.view.verdict };

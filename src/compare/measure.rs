@@ -3,12 +3,12 @@
 use super::options::Options;
 use super::plan::css;
 use crate::distance::{self, Distance};
-use crate::explain::{self, Declarations, Evidence};
+use crate::explain::{self, Declarations, Evidence, declared};
 use crate::picture::Picture;
 use crate::render::layout::Layout;
-use crate::result::{Finding, Rect, Rule, Size, Verdict, View};
+use crate::result::{Finding, Rect, Rule, Side, Size, Verdict, View};
 use crate::score::color::ground;
-use crate::score::{self, Plane, Scored, Settings};
+use crate::score::{self, Change, Plane, Scored, Settings};
 
 /// Scores are kept to four decimals, rounded up, so that only a true 0 is 0.
 const PRECISION: f64 = 1e4;
@@ -36,6 +36,27 @@ pub(super) struct Measured {
     /// How much farther the candidate scrolls sideways than the reference, in CSS pixels.
     pub extra_scroll: i32,
     pub settings: Settings,
+    /// The scrolling boxes whose content differs.
+    pub boxes: Vec<MeasuredBox>,
+}
+
+/// The whole content of a scrolling box on both sides.
+#[derive(Clone)]
+pub(super) struct MeasuredBox {
+    /// Its selector, or else a short name.
+    pub name: String,
+    /// Where the reference's picture shows it.
+    pub place: Rect,
+    /// Set if it scrolls on one side alone.
+    pub only: Option<Side>,
+    /// Where its content starts in the view's pictures, which show it below the page.
+    pub top: i32,
+    pub measured: Measured,
+}
+
+impl MeasuredBox {
+    /// The space above its content in those pictures, in pixels.
+    pub(super) const GAP: i32 = 16;
 }
 
 /// Scores two pictures, each with its pixel ratio. The areas in `ignored` do not count.
@@ -44,9 +65,9 @@ pub(super) fn measure(sides: [(Picture, f32); 2], mut ignored: Vec<Rect>, option
     let [(mut reference, reference_scale), (mut candidate, candidate_scale)] = sides;
     for &rect in &ignored {
         // Both sides get one colour, that of the reference around the area, so the area is neither wrong nor content.
-        let color = ground(device(rect, reference_scale), |x, y| reference.pixel(x, y));
+        let color = ground(rect.scaled(reference_scale), |x, y| reference.pixel(x, y));
         for (picture, rect) in
-            [(&mut reference, device(rect, reference_scale)), (&mut candidate, device(rect, candidate_scale))]
+            [(&mut reference, rect.scaled(reference_scale)), (&mut candidate, rect.scaled(candidate_scale))]
         {
             picture.fill(rect.x, rect.y, rect.width, rect.height, color);
         }
@@ -97,12 +118,30 @@ pub(super) fn measure(sides: [(Picture, f32); 2], mut ignored: Vec<Rect>, option
         overflow: None,
         extra_scroll: 0,
         settings,
+        boxes: Vec::new(),
     }
 }
 
 impl Measured {
-    /// Measures the view's distance, given the reference's layout and the candidate's.
-    pub(super) fn add_distance(&mut self, layouts: [Option<&Layout>; 2]) {
+    /// Makes a spot of each place that both sides say they drew differently, if the pixels there agree with that.
+    pub(super) fn add_declared_changes(&mut self, changes: Vec<Change>, options: &Options) {
+        if self.view.identical || options.rule != Rule::Visible {
+            return;
+        }
+        let has_passed = self.view.verdict == Verdict::Pass;
+        if self.scored.add_changes(changes, [&self.reference, &self.candidate], self.settings) {
+            let view = &mut self.view;
+            (view.score, view.spots) = (Some(rounded(self.scored.score)), self.scored.spots());
+            view.spots.truncate(MOST_SPOTS);
+            (view.verdict, view.subtle) = (Verdict::Fail, view.subtle || has_passed);
+        }
+    }
+
+    /// Adds what the reference's layout and the candidate's tell: small changes, and the distance.
+    pub(super) fn add_layouts(&mut self, layouts: [Option<&Layout>; 2], options: &Options) {
+        if let [Some(reference), Some(candidate)] = layouts {
+            self.add_declared_changes(declared::in_pages([reference, candidate], &self.scored, self.settings), options);
+        }
         self.distance = distance::measure([&self.reference, &self.candidate], layouts, &self.scored, self.settings);
         let least = self.view.score.unwrap_or_default().min(1.0 / PRECISION);
         self.view.distance = Some(rounded((self.distance.value + self.overflow_cost()).min(100.0)).max(least));
@@ -145,11 +184,6 @@ pub(super) fn size(picture: &Picture) -> Size {
 /// The picture in CSS pixels, in which the metric's sizes are set.
 pub(super) fn reduced(picture: Picture, scale: f32) -> Picture {
     if scale == 1.0 { picture } else { picture.resized(css(picture.width(), scale), css(picture.height(), scale)) }
-}
-
-fn device(rect: Rect, scale: f32) -> Rect {
-    let scaled = |edge: i32| (edge as f32 * scale).round() as i32;
-    Rect::between(scaled(rect.x), scaled(rect.y), scaled(rect.right()), scaled(rect.bottom()))
 }
 
 /// The percentage of a view that these areas cover.

@@ -20,6 +20,7 @@ mod pair_problems;
 mod patch;
 mod plan;
 mod run;
+mod scrolling;
 mod sideways;
 #[cfg(feature = "cli")]
 mod single;

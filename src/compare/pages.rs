@@ -84,7 +84,14 @@ fn thumbnails(side: &dyn OpenedSource, in_browser: bool) -> Result<Vec<Thumbnail
     let mut renderer = side.renderer()?;
     let thumbnail = |(part, extent): (usize, Extent)| {
         let width = if matches!(extent, Extent::Scalable { .. }) { DRAWN_WIDTH } else { SLIDE.0 };
-        let picture = match renderer.draw(&Request { part, width, height: SLIDE.1, scale: 1.0, in_browser })? {
+        let picture = match renderer.draw(&Request {
+            part,
+            width,
+            height: SLIDE.1,
+            scale: 1.0,
+            in_browser,
+            with_boxes: false,
+        })? {
             Drawn::Shot(shot) => shot.picture.flattened().resized(THUMBNAIL.0, THUMBNAIL.1),
             Drawn::Lost(_) => Picture::filled(THUMBNAIL.0, THUMBNAIL.1, [255; 3]),
         };

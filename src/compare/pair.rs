@@ -201,6 +201,7 @@ impl<'a> Pair<'a> {
             names: self.names.clone(),
             options: self.options,
             in_browser,
+            with_boxes: self.kinds == [Kind::Page; 2] && !self.options.first_screen,
         }
     }
 
@@ -276,7 +277,7 @@ pub(crate) fn inspect(
     }
     Ok((
         done.view,
-        Diff::of(&measured).panels(&measured, area.intersection(whole), 0),
+        Diff::of(&measured).panels(area.intersection(whole), 0),
         crate::explain::measure(&measured.reference, area),
     ))
 }

@@ -53,11 +53,11 @@ pub(super) fn blanks(
 /// Turns the problems that the options accept into warnings.
 pub(super) fn accept(problems: &mut [Problem], options: &Options) {
     for problem in problems {
-        let is_listed = problem.id.as_ref().is_some_and(|id| options.accepted_problems.contains(id));
+        let is_listed = problem.is_among(&options.accepted_problems);
         let is_accepted = match problem.side {
             Side::Reference => (options.accept_problems || is_listed) && problem.kind != ProblemKind::Step,
             // A candidate may lack the same file as the reference. It may not move or hide for that reason.
-            _ => is_listed && !problem.is_disqualifying(),
+            _ => (is_listed || options.accept_problems && problem.hides_content()) && !problem.is_disqualifying(),
         };
         if is_accepted {
             problem.severity = Severity::Warning;

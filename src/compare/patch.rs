@@ -55,6 +55,9 @@ impl Patch {
     /// Writes the changes. It writes nothing if any of the files has changed since it was read.
     pub(crate) fn write(&self) -> Result<()> {
         for FileChange { path, before, .. } in self.0.values() {
+            if path.metadata().is_ok_and(|about| about.permissions().readonly()) {
+                return Err(Error::input(path.display(), "it is read-only, so nothing was written; make it writable"));
+            }
             if files::read(path)? != before.as_bytes() {
                 return Err(Error::input(
                     path.display(),
@@ -62,14 +65,6 @@ impl Patch {
                 ));
             }
         }
-        self.0.values().try_for_each(|change| replace(&change.path, &change.after))
+        self.0.values().try_for_each(|change| files::rewrite(&change.path, &change.after))
     }
-}
-
-/// Writes through any link, and keeps the file's permissions.
-fn replace(path: &Path, text: &str) -> Result<()> {
-    let real = path.canonicalize().map_err(Error::read(path))?;
-    let permissions = real.metadata().map_err(Error::read(path))?.permissions();
-    files::write(&real, text)?;
-    std::fs::set_permissions(&real, permissions).map_err(Error::write(path))
 }

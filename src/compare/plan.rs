@@ -25,6 +25,7 @@ pub(super) struct Planner<'a> {
     pub names: [String; 2],
     pub options: &'a Options,
     pub in_browser: bool,
+    pub with_boxes: bool,
 }
 
 impl Planner<'_> {
@@ -127,6 +128,7 @@ impl Planner<'_> {
                         height,
                         scale: scales[side],
                         in_browser: self.in_browser,
+                        with_boxes: self.with_boxes,
                     })
                 };
                 jobs.push(Job { width, page, requests: [request(0), request(1)] });

@@ -58,6 +58,7 @@ pub(crate) fn run(
         Pair::open(render_context, reference, candidate, options)?.run(artifact_writer, progress)
     })?;
     outcome.comparison.browser = render_context.browser_version(&options.render);
+    outcome.comparison.redact(&render_context.secrets(&options.render));
     Ok(outcome)
 }
 

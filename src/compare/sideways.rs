@@ -19,10 +19,11 @@ struct Columns {
 pub(super) fn align(shots: [&mut Shot; 2], scales: [f32; 2], viewport_width: u32, viewport_only: bool) -> [i32; 2] {
     let viewport = Columns { left: 0, right: viewport_width as i32 };
     let own = [0, 1].map(|side| {
-        let (left, width) = (-(shots[side].overhang as i32), shots[side].picture.width() as f32 / scales[side]);
-        shots[side].scroll_width.map_or(viewport, |_| Columns { left, right: left + width.round() as i32 })
+        let (left, width) =
+            (-(shots[side].geometry.overhang as i32), shots[side].picture.width() as f32 / scales[side]);
+        shots[side].geometry.scroll_width.map_or(viewport, |_| Columns { left, right: left + width.round() as i32 })
     });
-    let wanted = match shots[0].scroll_width.is_none() || viewport_only {
+    let wanted = match shots[0].geometry.scroll_width.is_none() || viewport_only {
         true => viewport,
         false => Columns { left: own[0].left.min(own[1].left), right: own[0].right.max(own[1].right) },
     };
@@ -41,18 +42,20 @@ fn reframe(shot: &mut Shot, own: Columns, wanted: Columns, scale: f32) {
     let mut reframed = Picture::filled(device(wanted.right - wanted.left) as u32, picture.height(), background);
     reframed.paste(picture, device(dx), 0);
     shot.picture = reframed;
-    shot.ignored.iter_mut().for_each(|area| *area = area.moved(dx, 0));
+    shot.geometry.ignored.iter_mut().for_each(|area| *area = area.moved(dx, 0));
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::render::geometry::Geometry;
 
     /// A white shot of a viewport 20 wide, with a black dot at the viewport's corner.
     fn shot((width, overhang): (u32, u32)) -> Shot {
         let mut picture = Picture::filled(width, 10, [255; 3]);
         picture.fill(overhang as i32, 0, 1, 1, [0; 3]);
-        Shot { scroll_width: (width > 20).then_some(width), overhang, ..picture.into() }
+        let geometry = Geometry { scroll_width: (width > 20).then_some(width), overhang, ..Geometry::default() };
+        Shot { geometry, ..picture.into() }
     }
 
     #[test]

@@ -39,7 +39,8 @@ pub(crate) fn render_to(
     let finished = std::sync::atomic::AtomicUsize::new(0);
     let write = |renderer: &mut dyn Renderer, (job, request): &Task| {
         let (note, picture, mut problems) = match renderer.draw(request)? {
-            Drawn::Shot(shot) => {
+            Drawn::Shot(mut shot) => {
+                shot.erase_ignored(&options.render.ignore, request.scale);
                 (viewport_note(&shot, request), shot.picture, [opened.problems(), shot.problems].concat())
             }
             Drawn::Lost(problem) => return Ok((None, vec![problem])),
@@ -71,14 +72,16 @@ pub(crate) fn render_to(
         .map(batch)
         .collect::<Result<Vec<_>>>()?;
     let (files, problems): (Vec<_>, Vec<_>) = batches.into_iter().flatten().unzip();
-    Ok(Rendered { files: files.into_iter().flatten().collect(), problems: pair_problems::tidied(problems.concat()) })
+    let (mut problems, secrets) = (pair_problems::tidied(problems.concat()), render_context.secrets(&options.render));
+    problems.iter_mut().for_each(|problem| problem.redact(&secrets));
+    Ok(Rendered { files: files.into_iter().flatten().collect(), problems })
 }
 
 /// What the screenshot of a page that scrolls sideways says of its viewport. For any other picture it is empty.
 fn viewport_note(shot: &Shot, request: &Request) -> String {
     let device = |length: u32| (length as f32 * request.scale).round() as u32;
-    let note = ViewportNote { left: device(shot.overhang), width: device(request.width) };
-    shot.scroll_width.map(|_| note.to_string()).unwrap_or_default()
+    let note = ViewportNote { left: device(shot.geometry.overhang), width: device(request.width) };
+    shot.geometry.scroll_width.map(|_| note.to_string()).unwrap_or_default()
 }
 
 /// A source's first view under the options, in CSS pixels, with its layout if it has one.
@@ -135,6 +138,7 @@ fn planned(
         names: [(); 2].map(|()| source.to_string()),
         options,
         in_browser: opened.needs_browser(),
+        with_boxes: false,
     };
     let matches = if planner.is_document() {
         planner.selected()?.into_iter().map(|part| [Some(part); 2]).collect()

@@ -87,8 +87,9 @@ fn trial_view<'a>(kept: &'a Kept) -> TrialView<'a> {
     let assess = move |mut candidate: Shot, layout: Layout| {
         let mut reference = kept.reference.clone();
         let shifts = kept.framing.level(&mut reference, &mut candidate);
-        let (mut measured, layout) = (kept.framing.measure(reference, candidate), layout.moved_right(shifts[1]));
-        measured.add_distance([reference_layout.as_ref(), Some(&layout)]);
+        let (mut measured, layout) = (kept.framing.measure(reference, candidate), layout.moved(shifts[1], 0));
+        let layout = layout.without_text_in(&measured.ignored);
+        measured.add_layouts([reference_layout.as_ref(), Some(&layout)], kept.framing.options);
         assessment(measured, layout)
     };
     let start = layout.clone().map(|layout| assessment(kept.measured.clone(), layout));

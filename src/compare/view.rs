@@ -10,15 +10,18 @@ use super::measure::Measured;
 use super::options::Options;
 use super::pair_problems;
 use super::plan::Job;
+use super::scrolling::{self, Scrolled};
 #[cfg(feature = "browser")]
 use super::trials::{Keeper, Kept};
 use crate::error::Result;
+use crate::explain::declared;
 use crate::explain::document::Sheet;
+use crate::files;
 use crate::picture::Picture;
 use crate::render::content::Content;
 use crate::render::layout::{Element, Layout};
 use crate::render::{Drawn, Kind, Part, Shot};
-use crate::result::{Finding, FindingKind, Problem, ProblemKind, Rect, Side, Verdict, View};
+use crate::result::{Declaration, Finding, FindingKind, Problem, ProblemKind, Rect, Side, Verdict, View};
 
 /// What all the views of a pair share.
 pub(super) struct Pairing<'a, 'o> {
@@ -88,13 +91,25 @@ impl Pairing<'_, '_> {
             return Ok((done, None));
         }
 
-        let own_ignored = ours.ignored.clone();
+        let own_ignored = ours.geometry.ignored.clone();
+        let scrolled =
+            [Scrolled::take(&mut ours, shifts[0], scales[0]), Scrolled::take(&mut theirs, shifts[1], scales[1])];
+        done.problems.extend(scrolling::uncompared(&scrolled, self.options));
         let mut measured = framing.measure(ours, theirs);
+        if let (Some(fingerprint), more @ [_, ..]) =
+            (&mut measured.view.fingerprint, scrolling::fingerprint(&scrolled[1]).as_bytes())
+        {
+            *fingerprint = files::digest([fingerprint.as_bytes(), more].concat());
+        }
         done.problems.extend(pair_problems::ignoring(&measured, &own_ignored, self.options));
         if is_paired && measured.view.verdict == Verdict::Fail {
             done.problems.extend(pair_problems::sizes(&measured.view, extents, scales, self.options));
         }
-        if done.problems.iter().any(|problem| problem.spoils() && problem.is_disqualifying()) {
+        if done
+            .problems
+            .iter()
+            .any(|problem| problem.spoils() && (problem.is_disqualifying() || problem.hides_content()))
+        {
             measured.view.verdict = Verdict::Fail;
         }
         if measured.view.ignored >= 100.0 {
@@ -102,8 +117,18 @@ impl Pairing<'_, '_> {
             return Ok((done, None));
         }
 
+        let mut page_view = None;
         if is_paired {
+            let is_one_look =
+                measured.view.identical && measured.overflow.is_none() && !scrolling::may_differ(&scrolled);
+            if !is_one_look {
+                measured.layouts = layouts(drivers, shifts, &measured.ignored)?;
+            }
             done.sheet = self.explain(drivers, job, &mut measured, shifts)?;
+            page_view = Some(measured.view.clone());
+            let mut boxes = scrolling::measure_boxes(&scrolled, &measured, self.options);
+            boxes.iter_mut().for_each(|scroll_box| self.explain_box(drivers, &mut scroll_box.measured));
+            scrolling::add_to_view(&mut measured, boxes, &scrolled, self.options);
         } else {
             measured.view.findings = vec![one_sided(&mut measured.view, job)];
             if self.options.explain && job.page.is_some() {
@@ -121,13 +146,26 @@ impl Pairing<'_, '_> {
         done.view = measured.view.clone();
         #[cfg(feature = "browser")]
         if let Some((keeper, reference)) = self.keeper.zip(as_drawn) {
+            // Trials capture the page alone, so they start from its own figures.
+            measured.view = View { diff: done.view.diff.clone(), ..page_view.unwrap_or_default() };
             keeper.offer(Kept { index, framing, reference, measured });
             return Ok((done, None));
         }
         Ok((done, Some(measured)))
     }
 
-    /// Adds the view's distance and its findings. Layouts are read only for a view that differs.
+    /// Adds the distance and the findings of a scrolling box's content.
+    fn explain_box(&self, drivers: &[Driver; 2], measured: &mut Measured) {
+        let layouts = std::mem::take(&mut measured.layouts);
+        let borrowed = layouts.each_ref().map(Option::as_ref);
+        measured.add_layouts(borrowed, self.options);
+        if self.options.explain {
+            measured.view.findings =
+                measured.explain(borrowed, &mut |element, name| declaration(drivers, element, name));
+        }
+    }
+
+    /// Adds the view's distance and its findings.
     fn explain(
         &self,
         drivers: &[Driver; 2],
@@ -135,21 +173,19 @@ impl Pairing<'_, '_> {
         measured: &mut Measured,
         shifts: [i32; 2],
     ) -> Result<Option<Sheet>> {
-        let differs = measured.view.verdict == Verdict::Fail || measured.scored.score > 0.0;
-        let started = drivers.each_ref().map(|driver| differs.then(|| driver.start(|renderer| Ok(renderer.layout()))));
-        let [reference, candidate]: [Result<Option<Layout>>; 2] =
-            started.map(|pending| pending.map_or(Ok(None), Pending::wait));
-        let layouts = [
-            reference?.map(|layout| layout.moved_right(shifts[0])),
-            candidate?.map(|layout| layout.moved_right(shifts[1])),
-        ];
+        let layouts = std::mem::take(&mut measured.layouts);
         let borrowed = layouts.each_ref().map(Option::as_ref);
-        measured.add_distance(borrowed);
-        let mut declaration = |element: &Element, property: &'static str| {
-            let element = element.clone();
-            drivers[1].start(move |renderer| Ok(renderer.declaration(&element, property))).wait().ok().flatten()
-        };
-        let mut from_pixels = |measured: &Measured| measured.explain(borrowed, &mut declaration);
+        let is_in_doubt = measured.view.verdict == Verdict::Pass && !measured.view.identical && shifts == [0; 2];
+        let is_exact = self.kinds.iter().all(|kind| *kind != Kind::Image) && borrowed.iter().any(Option::is_none);
+        if is_in_doubt
+            && is_exact
+            && let [Some(reference), Some(candidate)] = contents(drivers, job, [true; 2])?
+        {
+            measured.add_declared_changes(declared::in_words([&reference, &candidate], &measured.scored), self.options);
+        }
+        measured.add_layouts(borrowed, self.options);
+        let from_pixels =
+            |measured: &Measured| measured.explain(borrowed, &mut |element, name| declaration(drivers, element, name));
         // A web page's content is read only beside a document's, and one that scrolls sideways has other coordinates.
         let wants_content = self.options.explain && measured.view.verdict == Verdict::Fail && shifts == [0; 2];
         let [reference, candidate] = contents(drivers, job, borrowed.map(|layout| wants_content && layout.is_none()))?;
@@ -165,6 +201,19 @@ impl Pairing<'_, '_> {
         measured.layouts = layouts;
         Ok(sheet)
     }
+}
+
+/// Each side's layout, in the columns of the view.
+fn layouts(drivers: &[Driver; 2], shifts: [i32; 2], ignored: &[Rect]) -> Result<[Option<Layout>; 2]> {
+    let [reference, candidate] = drivers.each_ref().map(|driver| driver.start(|renderer| Ok(renderer.layout())));
+    let placed = |layout: Option<Layout>, shift| layout.map(|layout| layout.moved(shift, 0).without_text_in(ignored));
+    Ok([placed(reference.wait()?, shifts[0]), placed(candidate.wait()?, shifts[1])])
+}
+
+/// The candidate's declaration of an element's property.
+fn declaration(drivers: &[Driver; 2], element: &Element, property: &'static str) -> Option<Declaration> {
+    let element = element.clone();
+    drivers[1].start(move |renderer| Ok(renderer.declaration(&element, property))).wait().ok().flatten()
 }
 
 /// The content of each side that is wanted and has the view.

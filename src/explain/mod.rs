@@ -7,6 +7,7 @@
 mod blame;
 pub(crate) mod causes;
 mod classify;
+pub(crate) mod declared;
 pub(crate) mod document;
 mod element_matching;
 mod findings;

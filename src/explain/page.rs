@@ -83,9 +83,7 @@ impl<'a> Page<'a> {
     pub(super) fn quote(&self, index: usize) -> String {
         let mut lines: Vec<_> =
             self.elements[index..self.ends[index]].iter().flat_map(|element| &element.lines).take(QUOTE).collect();
-        if self.ends[index] > index + 1 {
-            lines.sort_by_key(|line| ((line.bounds.y + line.bounds.height) as i32 / 8, line.bounds.x as i32));
-        }
+        lines.sort_by_key(|line| line.order);
         shorten(&lines.iter().flat_map(|line| line.text.split_whitespace()).collect::<Vec<_>>().join(" "))
     }
 

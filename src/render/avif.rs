@@ -40,7 +40,7 @@ pub(super) fn draw(path: &Path, Size { width, height }: Size, setting: &SourceSe
     let options = RenderOptions { browser, timeout, fonts, offline: true, ..RenderOptions::default() };
     let root = Root::around(path, "", &options)?;
     let setting = SourceSettings { options: Arc::new(options), ..setting.clone() };
-    let request = Request { part: 0, width, height, scale: 1.0, in_browser: true };
+    let request = Request { part: 0, width, height, scale: 1.0, in_browser: true, with_boxes: false };
     match super::browser::drawing(path.display().to_string(), root, svg, &setting)?.draw(&request)? {
         // When the header is sound and the pixel data is not, the browser reports nothing and draws nothing.
         Drawn::Shot(shot) if shot.picture.is_invisible() || shot.problems.iter().any(Problem::spoils) => {

@@ -11,12 +11,13 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::content::Content;
+use super::geometry::Geometry;
 use super::layout::{Layout, STYLES};
 use super::renderer::{Drawn, Inputs, LivePage, OpenedSource, Part, Renderer, Request, Shot};
 use crate::error::Result;
 use crate::files;
 use crate::picture::Picture;
-use crate::result::{Problem, Rect};
+use crate::result::Problem;
 
 /// The cache's size in bytes, past which the least recently used entries are removed.
 const MOST_BYTES: u64 = 1 << 30;
@@ -35,13 +36,10 @@ pub(crate) struct Cached {
 struct Entry {
     /// Each file with its digest, or none if it was missing.
     inputs: Vec<(PathBuf, Option<String>)>,
-    /// The digest of the PNG file. The entry is void if another run or a person has replaced that file.
-    picture: String,
+    /// The digests of the PNG files: the view's, and then its boxes'. The entry is void if any has been replaced.
+    pictures: Vec<String>,
     problems: Vec<Problem>,
-    ignored: Vec<Rect>,
-    scroll_width: Option<u32>,
-    /// Has no default, so that an entry from before pages were captured sideways is drawn again.
-    overhang: u32,
+    geometry: Geometry,
     layout: Option<Layout>,
 }
 
@@ -66,16 +64,20 @@ impl Cached {
     fn load(&self, stem: &Path) -> Option<(Entry, Shot)> {
         let entry: Entry = serde_json::from_slice(&fs::read(stem.with_extension("json")).ok()?).ok()?;
         let is_current = entry.inputs.iter().all(|(path, digest)| self.digest(path) == *digest);
-        let png = fs::read(stem.with_extension("png"))
-            .ok()
-            .filter(|png| is_current && files::digest(png) == entry.picture)?;
-        let _ = File::open(stem.with_extension("png")).and_then(|file| file.set_modified(SystemTime::now()));
+        if !is_current {
+            return None;
+        }
+        let mut pictures = entry.pictures.iter().enumerate().map(|(index, digest)| {
+            let path = picture_path(stem, index);
+            let png = fs::read(&path).ok().filter(|png| files::digest(png) == *digest)?;
+            let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+            Picture::decode(&png, "").ok()
+        });
         let shot = Shot {
-            picture: Picture::decode(&png, "").ok()?,
+            picture: pictures.next()??,
+            box_pictures: pictures.collect::<Option<_>>()?,
             problems: entry.problems.clone(),
-            ignored: entry.ignored.clone(),
-            scroll_width: entry.scroll_width,
-            overhang: entry.overhang,
+            geometry: entry.geometry.clone(),
             inputs: Inputs::only(entry.inputs.iter().map(|(path, _)| path.clone())),
         };
         Some((entry, shot))
@@ -89,18 +91,13 @@ impl Cached {
         if shot.problems.iter().any(Problem::spoils) || inputs.iter().any(|(path, _)| has_changed(path)) {
             return None;
         }
-        let png = shot.picture.png();
-        files::write(&stem.with_extension("png"), &png).ok()?;
-        let Shot { problems, ignored, scroll_width, overhang, .. } = shot;
-        let entry = Entry {
-            inputs,
-            picture: files::digest(png),
-            problems: problems.clone(),
-            ignored: ignored.clone(),
-            scroll_width: *scroll_width,
-            overhang: *overhang,
-            layout: None,
+        let write = |(index, picture): (usize, &Picture)| {
+            let png = picture.png();
+            files::write(&picture_path(stem, index), &png).ok().map(|()| files::digest(png))
         };
+        let pictures = [&shot.picture].into_iter().chain(&shot.box_pictures).enumerate().map(write);
+        let (problems, geometry) = (shot.problems.clone(), shot.geometry.clone());
+        let entry = Entry { inputs, pictures: pictures.collect::<Option<_>>()?, problems, geometry, layout: None };
         entry.save(stem);
         // Listing the folder at every write would take quadratic time over a corpus; one key in 256 does it.
         if stem.as_os_str().as_encoded_bytes().ends_with(b"00") {
@@ -125,10 +122,17 @@ impl Cached {
         for (_, size, path) in pictures {
             kept += size;
             if kept > MOST_BYTES {
-                let _ = fs::remove_file(path.with_extension("json")).and_then(|()| fs::remove_file(path));
+                let _ = (fs::remove_file(path.with_extension("json")), fs::remove_file(path));
             }
         }
     }
+}
+
+/// The file of an entry's picture with this index. Each is named like an entry, so that it is pruned like one.
+fn picture_path(stem: &Path, index: usize) -> PathBuf {
+    let name = stem.file_name().unwrap_or_default().display();
+    let stem = if index == 0 { stem.into() } else { stem.with_file_name(files::digest(format!("{name} {index}"))) };
+    stem.with_extension("png")
 }
 
 impl Entry {

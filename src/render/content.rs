@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use unicode_bidi::{BidiClass, bidi_class};
+
 use super::layout::{Bounds, Element, Layout, color, pixels, usual_width};
 use crate::picture::Rgb;
 use crate::result::Rect;
@@ -98,7 +100,9 @@ impl Content {
         };
         match self.words.last_mut().filter(goes_on) {
             Some(last) => {
-                last.text += text;
+                // A document draws its glyphs from the left, whichever way they are read.
+                let is_backwards = !style.is_in_web_page && start.0 >= last.start.0 && is_right_to_left(text);
+                last.text.insert_str(if is_backwards { 0 } else { last.text.len() }, text);
                 (last.end, last.rect) = (end, last.rect.union(rect));
             }
             None => self.words.push(Word { text: text.into(), start, end, rect, style: style.clone() }),
@@ -149,6 +153,21 @@ impl Content {
         }
         content
     }
+}
+
+fn is_right_to_left(text: &str) -> bool {
+    text.chars().any(|character| matches!(bidi_class(character), BidiClass::R | BidiClass::AL))
+}
+
+/// Words as one text, in the order in which they are read.
+pub(crate) fn text_of<'a>(words: impl IntoIterator<Item = &'a Word>) -> String {
+    let mut words: Vec<&Word> = words.into_iter().collect();
+    let is_backwards = |a: &&Word, b: &&Word| {
+        let is_next_on_line = a.start.1 == b.start.1 && a.start.0 < b.start.0;
+        !a.style.is_in_web_page && is_next_on_line && is_right_to_left(&a.text) && is_right_to_left(&b.text)
+    };
+    words.chunk_by_mut(is_backwards).for_each(<[_]>::reverse);
+    Vec::from_iter(words.iter().map(|word| word.text.as_str())).join(" ")
 }
 
 fn page_style(element: &Element, font: String) -> TextStyle {

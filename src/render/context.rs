@@ -12,6 +12,7 @@ use super::source::{Kind, Source};
 use super::{folder, screenshot};
 use crate::error::Result;
 use crate::result::Side;
+use crate::secrets::Secrets;
 
 /// What renderers share. The browser starts when first needed and ends with the last clone, so holding a context
 /// keeps the browser warm.
@@ -76,6 +77,14 @@ impl RenderContext {
             return Ok(format!("{tools} {}", self.browsers.get(options)?.version));
         }
         Ok(tools)
+    }
+
+    /// The secrets with which these options load a page.
+    pub(crate) fn secrets(&self, _options: &RenderOptions) -> Secrets {
+        #[cfg(feature = "browser")]
+        return super::browser::secrets_of(_options);
+        #[cfg(not(feature = "browser"))]
+        Secrets::default()
     }
 
     /// The name and version of the browser, if one was started for these options.

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use resvg::usvg::fontdb::{self, Database};
+use skrifa::{FontRef, MetadataProvider};
+use unicode_script::{Script, UnicodeScript};
 
 use crate::error::{Error, Result};
 use crate::files;
@@ -29,6 +31,10 @@ const GENERIC: &[(&[&str], &[&str])] = &[
     (&["sans-serif", "ui-sans-serif", "system-ui"], &["Arial", "DejaVu Sans", "Noto Sans"]),
     (&["monospace", "ui-monospace"], &["DejaVu Sans Mono", "Menlo", "Courier New", "Noto Sans Mono"]),
 ];
+
+/// How to get fonts for all scripts.
+pub(crate) const GET_FONTS: &str =
+    "install Noto fonts (`sudo apt install fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji`) or pass --fonts DIR";
 
 const EXTENSIONS: &[&str] = &["ttf", "otf", "ttc", "otc", "woff", "woff2"];
 
@@ -70,6 +76,14 @@ impl Fonts {
         self.family(family).is_some()
     }
 
+    /// Whether any face has a glyph for the character.
+    pub(crate) fn has_glyph(&self, character: char) -> bool {
+        let has = |data: &[u8], index| {
+            FontRef::from_index(data, index).is_ok_and(|font| font.charmap().map(character).is_some())
+        };
+        self.database.faces().any(|face| self.database.with_face_data(face.id, has) == Some(true))
+    }
+
     /// The name under which a family is installed: its own in any case, one with the same metrics, or the choice for a
     /// generic family.
     pub(crate) fn family(&self, wanted: &str) -> Option<&str> {
@@ -91,11 +105,15 @@ pub(crate) fn lacking(side: Side, family: &str) -> Problem {
     Problem::fonts_not_installed(side, &[family])
 }
 
-/// The warning for text that no font can draw, and that therefore looks the same whatever it says.
-pub(crate) fn lacking_characters(side: Side) -> Problem {
-    let message =
-        "some characters are in no installed font, so boxes are drawn; install Noto fonts or pass --fonts DIR";
-    Problem::warning(side, ProblemKind::Font, message)
+/// The problem of text that no font can draw, and that therefore looks the same whatever it says. It names the
+/// character's script, so that a page has one such problem for each.
+pub(crate) fn missing_glyph(side: Side, character: Option<char>) -> Problem {
+    let script = character
+        .map(|character| character.script())
+        .filter(|script| !matches!(script, Script::Common | Script::Unknown));
+    let subject = script.map_or("some", Script::full_name).replace('_', " ");
+    let message = format!("no installed font has {subject} characters of the text, so boxes are drawn; {GET_FONTS}");
+    Problem::spoiling(side, ProblemKind::Glyph, message).about(&subject.to_lowercase())
 }
 
 /// Why the browser will not draw with the fonts in `folders`, on a system such as [`std::env::consts::OS`] names.

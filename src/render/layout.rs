@@ -71,11 +71,12 @@ pub(crate) struct Bounds {
 }
 
 impl Layout {
-    /// The same layout in a picture that has `dx` more CSS pixels on its left.
-    pub(crate) fn moved_right(mut self, dx: i32) -> Self {
-        for element in &mut self.elements {
-            element.bounds.x += dx as f32;
-            element.lines.iter_mut().for_each(|line| line.bounds.x += dx as f32);
+    /// The same layout in a picture that has `dx` more CSS pixels on its left, and `dy` more above.
+    pub(crate) fn moved(mut self, dx: i32, dy: i32) -> Self {
+        for Element { bounds, lines, .. } in &mut self.elements {
+            for bounds in lines.iter_mut().map(|line| &mut line.bounds).chain([bounds]) {
+                (bounds.x, bounds.y) = (bounds.x + dx as f32, bounds.y + dy as f32);
+            }
         }
         self
     }
@@ -128,10 +129,23 @@ impl Element {
 }
 
 impl Layout {
+    /// Drops the text that lies in ignored areas, so that no finding quotes it.
+    pub(crate) fn without_text_in(mut self, areas: &[Rect]) -> Self {
+        let is_ignored = |line: &Line| areas.iter().any(|area| area.grown(2, 2).contains(line.bounds.rect()));
+        self.elements.iter_mut().for_each(|element| element.lines.retain(|line| !is_ignored(line)));
+        self
+    }
+
     /// An element and its descendants.
     pub(crate) fn subtree(&self, index: usize) -> impl Iterator<Item = &Element> {
         let descendants = self.elements[index + 1..].iter().take_while(move |element| element.parent >= Some(index));
         std::iter::once(&self.elements[index]).chain(descendants)
+    }
+}
+
+impl From<Rect> for Bounds {
+    fn from(Rect { x, y, width, height }: Rect) -> Self {
+        Self { x: x as f32, y: y as f32, width: width as f32, height: height as f32 }
     }
 }
 

@@ -16,6 +16,7 @@ pub(crate) mod exports;
 pub(crate) mod folder;
 #[cfg(feature = "svg")]
 pub(crate) mod fonts;
+pub(crate) mod geometry;
 pub(crate) mod layout;
 mod options;
 #[cfg(feature = "remote")]

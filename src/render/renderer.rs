@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use super::content::Content;
+use super::geometry::Geometry;
 use super::layout::{Element, Layout};
 use crate::error::Result;
 use crate::picture::Picture;
 use crate::result::{Declaration, Problem, Rect, Size};
+use crate::score::color::ground;
 
 /// A source that is ready to be drawn. Opening is cheap: whatever can wait for a [`Renderer`] does.
 pub(crate) trait OpenedSource: Send + Sync {
@@ -124,6 +126,8 @@ pub(crate) struct Request {
     pub scale: f32,
     /// Whether SVG goes to the browser.
     pub in_browser: bool,
+    /// Whether the whole content of each box that scrolls is captured too.
+    pub with_boxes: bool,
 }
 
 /// What came of drawing a view.
@@ -140,13 +144,9 @@ pub(crate) struct Shot {
     pub picture: Picture,
     /// What went wrong in this view. A blank render is not among them: whoever holds the pair tells that from the pixels.
     pub problems: Vec<Problem>,
-    /// Where the elements are that the options ignore.
-    pub ignored: Vec<Rect>,
-    /// Set when a person could scroll the page sideways: the width that it scrolls to, in CSS pixels. The picture
-    /// is then wider than the viewport.
-    pub scroll_width: Option<u32>,
-    /// How many CSS pixels of the picture lie left of the viewport, as they do when a right-to-left page scrolls.
-    pub overhang: u32,
+    pub geometry: Geometry,
+    /// The whole content of each of the geometry's boxes, in device pixels. Empty unless the request asked for it.
+    pub box_pictures: Vec<Picture>,
     pub inputs: Inputs,
 }
 
@@ -172,7 +172,23 @@ impl Inputs {
 
 impl From<Picture> for Shot {
     fn from(picture: Picture) -> Self {
-        let inputs = Inputs::default();
-        Self { picture, problems: Vec::new(), ignored: Vec::new(), scroll_width: None, overhang: 0, inputs }
+        let (geometry, inputs) = Default::default();
+        Self { picture, problems: Vec::new(), geometry, box_pictures: Vec::new(), inputs }
+    }
+}
+
+impl Shot {
+    /// Paints over what is ignored, so that the pictures can be stored. `areas` are ignored beside the shot's own.
+    pub(crate) fn erase_ignored(&mut self, areas: &[Rect], scale: f32) {
+        let erase = |picture: &mut Picture, area: &Rect| {
+            let area = area.scaled(scale);
+            let color = ground(area, |x, y| picture.pixel(x, y));
+            picture.fill(area.x, area.y, area.width, area.height, color);
+        };
+        self.geometry.ignored.iter().chain(areas).for_each(|area| erase(&mut self.picture, area));
+        let boxes = self.geometry.scrolling.iter().flat_map(|scrolling| &scrolling.boxes);
+        for (scroll_box, picture) in boxes.zip(&mut self.box_pictures) {
+            scroll_box.ignored.iter().for_each(|area| erase(picture, area));
+        }
     }
 }

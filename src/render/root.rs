@@ -62,7 +62,15 @@ impl Root {
         }
         // `/logo.png` may mean the page's own folder, and a browser makes `/logo.png` of a `../logo.png` above the top.
         let beside = self.page.parent().map(|home| tidy(&home.join(path))).filter(|beside| beside.exists());
-        beside.or_else(|| self.beyond.iter().find(|above| above.ends_with(path)).cloned()).unwrap_or(file)
+        // A link that leaves the root and enters it again starts with the names of the root's own folders.
+        let reentered = || {
+            let mut files = self.folder.ancestors().skip(1).map(|above| tidy(&above.join(path)));
+            files.find(|file| file.starts_with(&self.folder) && file.exists())
+        };
+        beside
+            .or_else(|| self.beyond.iter().find(|above| above.ends_with(path)).cloned())
+            .or_else(reentered)
+            .unwrap_or(file)
     }
 
     /// The real place of a file that may be read, or the reason why not, to follow its name in a sentence.

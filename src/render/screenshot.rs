@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::geometry::Geometry;
 use super::options::SCALES;
 use super::renderer::{Drawn, Extent, Inputs, OpenedSource, Part, Renderer, Request, Shot};
 use super::settings::SourceSettings;
@@ -72,7 +73,11 @@ impl Renderer for &Screenshot {
         let css = |pixels: u32| (pixels as f32 / request.scale).round() as u32;
         let scroll_width = self.viewport.map(|_| css(picture.width()));
         let overhang = self.viewport.map_or(0, |viewport| css(viewport.left));
-        Ok(Drawn::Shot(Shot { inputs, scroll_width, overhang, ..picture.into() }))
+        Ok(Drawn::Shot(Shot {
+            inputs,
+            geometry: Geometry { scroll_width, overhang, ..Geometry::default() },
+            ..picture.into()
+        }))
     }
 }
 

@@ -8,7 +8,7 @@ use url::Url;
 
 use super::sniff;
 use crate::error::{Error, Result};
-use crate::{files, picture};
+use crate::{files, picture, secrets};
 
 /// The file that makes a folder a frozen page.
 pub(crate) const FROZEN_MANIFEST: &str = "frozen.json";
@@ -69,6 +69,12 @@ impl Source {
     /// Whether this names a recording, which need not exist yet.
     pub(crate) fn is_recording(&self) -> bool {
         self.path().is_some_and(|path| path.as_os_str().as_encoded_bytes().ends_with(RECORDING_SUFFIX.as_bytes()))
+    }
+
+    /// Whether this is a URL with a password or a token in it.
+    pub(crate) fn has_credentials(&self) -> bool {
+        let Location::Url(url) = &self.location else { return false };
+        !url.username().is_empty() || url.password().is_some() || secrets::is_in_address(url.as_str())
     }
 
     pub(crate) fn kind(&self) -> Result<Kind> {

@@ -147,7 +147,8 @@ pub(super) fn attach(advice: &[Advice], views: &mut [View]) {
                 (left.kind == FindingKind::Moved) == (finding.kind == FindingKind::Moved)
                     && left.home.grown(1, 1).overlaps(finding.home)
             };
-            let is_left = outcome.left.iter().any(is_same);
+            // Trials do not scroll through boxes.
+            let is_left = finding.within.is_some() || outcome.left.iter().any(is_same);
             *owner = owner.or((outcome.has_helped && !is_left).then_some(step));
         }
     }

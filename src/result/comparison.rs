@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{Cause, Finding, Problem, Rect, Size, VERSION};
+use crate::secrets::Secrets;
 
 /// The outcome of comparing a candidate with its reference. `fidelis compare --json` prints this.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,6 +93,9 @@ pub struct View {
     /// The candidate's size.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub candidate_size: Option<Size>,
+    /// The size of all of the view's pictures, if they show the content of scrolling boxes below the page.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub picture_size: Option<Size>,
     /// The reference as drawn, when pictures are kept for a report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reference_picture: Option<PathBuf>,
@@ -145,6 +149,18 @@ impl Comparison {
     #[track_caller]
     pub fn assert_passed(&self) {
         assert!(self.passed(), "the candidate does not pass against the reference\n{self}");
+    }
+
+    /// Takes the secrets out of all that it says about the two sides.
+    pub(crate) fn redact(&mut self, secrets: &Secrets) {
+        let causes = self.causes.iter_mut().map(|cause| &mut cause.message);
+        let texts = [&mut self.reference, &mut self.candidate].into_iter().chain(&mut self.error).chain(causes);
+        texts.for_each(|text| *text = secrets.redact(text));
+        self.problems.iter_mut().for_each(|problem| problem.redact(secrets));
+        let findings = self.views.iter_mut().flat_map(|view| &mut view.findings);
+        findings
+            .chain(self.causes.iter_mut().map(|cause| &mut cause.finding))
+            .for_each(|finding| finding.redact(secrets));
     }
 
     /// The document for a pair of which nothing could be measured.

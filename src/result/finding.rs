@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Rect;
+use crate::secrets::Secrets;
 
 /// One cause of difference in one view.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,6 +24,10 @@ pub struct Finding {
     /// A selector that matches the candidate's element and no other, when the candidate is a page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub selector: Option<String>,
+    /// The box that must be scrolled to see it. Its places are then those in the view's pictures, which show the
+    /// whole content of that box below the page.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub within: Option<String>,
     /// The start of that element's text.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
@@ -170,6 +175,18 @@ pub struct Cause {
     /// A small picture of reference, candidate and diff side by side. The first few causes have one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub picture: Option<PathBuf>,
+}
+
+impl Finding {
+    pub(crate) fn redact(&mut self, secrets: &Secrets) {
+        let mut texts = vec![&mut self.message];
+        texts.extend([&mut self.text, &mut self.expected, &mut self.actual].into_iter().flatten());
+        for Property { expected, actual, rule, replacement, .. } in &mut self.properties {
+            texts.extend([expected, actual].into_iter().chain(replacement));
+            texts.extend(rule.iter_mut().flat_map(|rule| [&mut rule.text, &mut rule.file]));
+        }
+        texts.into_iter().for_each(|text| *text = secrets.redact(text));
+    }
 }
 
 impl fmt::Display for FindingKind {

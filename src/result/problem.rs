@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::secrets::{Secrets, redact};
+
 /// A reason to doubt the measurement itself, such as a font that did not load.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(schemars::JsonSchema))]
@@ -45,6 +47,8 @@ pub enum Side {
 pub enum ProblemKind {
     /// A font did not load, or another was drawn in its place.
     Font,
+    /// No font has a glyph for some characters, so different texts would look the same.
+    Glyph,
     /// A picture did not load or decode.
     Image,
     /// A stylesheet did not load.
@@ -126,9 +130,23 @@ impl Problem {
         matches!(self.kind, ProblemKind::Unsettled | ProblemKind::Selector | ProblemKind::Step)
     }
 
+    /// Whether a candidate that this spoils cannot pass until it is accepted, since a part of it was not compared.
+    pub(crate) fn hides_content(&self) -> bool {
+        matches!(self.kind, ProblemKind::Glyph | ProblemKind::Size | ProblemKind::Renderer)
+    }
+
     /// Whether a reference can be measured in spite of this. After the other kinds there is no right picture.
     pub(crate) fn is_acceptable(&self) -> bool {
         !matches!(self.kind, ProblemKind::Timeout | ProblemKind::Crash | ProblemKind::Selector | ProblemKind::Step)
+    }
+
+    pub(crate) fn redact(&mut self, secrets: &Secrets) {
+        [&mut self.message].into_iter().chain(&mut self.id).for_each(|text| *text = secrets.redact(text));
+    }
+
+    /// Whether its id is among those that were accepted, which may have been written with a secret or without.
+    pub(crate) fn is_among(&self, accepted: &[String]) -> bool {
+        self.id.as_ref().is_some_and(|id| accepted.iter().any(|other| redact(other) == redact(id)))
     }
 
     pub(crate) fn spoils(&self) -> bool {

@@ -80,6 +80,12 @@ impl Rect {
         Self::between(self.x.saturating_sub(x), self.y.saturating_sub(y), right, bottom)
     }
 
+    /// In device pixels, at this pixel ratio.
+    pub(crate) fn scaled(self, scale: f32) -> Self {
+        let scaled = |edge: i32| (edge as f32 * scale).round() as i32;
+        Self::between(scaled(self.x), scaled(self.y), scaled(self.right()), scaled(self.bottom()))
+    }
+
     pub(crate) fn moved(self, dx: i32, dy: i32) -> Self {
         Self { x: self.x.saturating_add(dx), y: self.y.saturating_add(dy), ..self }
     }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::groups::{Distances, Versus};
 use super::scoreboard::{Entry, Scoreboard, UNSCORED};
 use super::{Comparison, Problem, VERSION, Verdict};
+use crate::secrets::{Secrets, redact};
 
 /// One run over a suite.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -99,6 +100,9 @@ pub(crate) struct Case {
     /// What changed since the case was last checked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub change: Option<Change>,
+    /// Names what was seen of a recorded case that changed. `approve CASE:ID` takes this change and no later one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change_id: Option<String>,
     /// Set for a case that was not measured because it lacks a recording or its page. It fails until it is approved.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub status: Option<CaseStatus>,
@@ -278,7 +282,8 @@ pub(crate) struct Record {
 
 impl Run {
     /// A run with its verdict and scores worked out from its cases and gates.
-    pub(crate) fn new(kind: RunKind, cases: Vec<Case>, gates: Vec<Gate>) -> Self {
+    pub(crate) fn new(kind: RunKind, mut cases: Vec<Case>, gates: Vec<Gate>) -> Self {
+        cases.iter_mut().for_each(Case::redact);
         let verdicts = cases.iter().map(Case::verdict).chain(gates.iter().map(|gate| gate.verdict));
         let is_scored = kind != RunKind::Selftest;
         Self {
@@ -316,6 +321,15 @@ impl Run {
 
 impl Case {
     /// A case without gates.
+    /// Takes the secrets out of the addresses that it names.
+    fn redact(&mut self) {
+        self.comparison.redact(&Secrets::default());
+        for Gate { message, violations, .. } in &mut self.gates {
+            let texts = violations.iter_mut().flat_map(|violation| [&mut violation.message, &mut violation.file]);
+            texts.chain([message]).for_each(|text| *text = redact(text));
+        }
+    }
+
     pub(crate) fn new(name: impl Into<String>, comparison: Comparison) -> Self {
         Self {
             name: name.into(),
@@ -329,6 +343,7 @@ impl Case {
             failing: Vec::new(),
             unverified: Vec::new(),
             change: None,
+            change_id: None,
             status: None,
             fixture: None,
         }

@@ -32,6 +32,12 @@ struct Run {
     end: usize,
 }
 
+/// The weight of all of a picture's content, in wholly different pixels.
+pub(crate) fn content_weight(picture: &Picture) -> f64 {
+    let plane = content(picture);
+    plane.sum(plane.rect()) as f64 / f64::from(FULL)
+}
+
 /// How much each pixel counts as content.
 pub(super) fn content(picture: &Picture) -> Plane {
     let (width, height) = (picture.width() as usize, picture.height() as usize);

@@ -7,6 +7,7 @@
 pub(crate) mod color;
 mod content;
 mod cost;
+mod declared;
 mod differ;
 mod evidence;
 mod hairlines;
@@ -27,6 +28,8 @@ mod strict;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use content::content_weight;
+pub(crate) use declared::Change;
 pub(crate) use patches::Patch;
 pub(crate) use plane::{Plane, peak};
 pub(crate) use scored::{Move, Scored, score};

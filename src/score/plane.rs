@@ -78,6 +78,13 @@ impl Plane {
         out
     }
 
+    /// Copies another plane in, with its corner at a place.
+    pub(crate) fn paste(&mut self, other: &Self, left: i32, top: i32) {
+        for (x, y, row) in other.rows_in(self.rect().moved(-left, -top)) {
+            self.row_mut((y + top) as usize)[(x + left) as usize..][..row.len()].copy_from_slice(row);
+        }
+    }
+
     /// `combine` of this plane and another, pixel by pixel.
     pub(super) fn zip(&self, other: &Self, combine: impl Fn(u8, u8) -> u8) -> Self {
         let mut data = vec![0; self.data.len()];

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::color::FULL;
 use super::cost::{OTHER_PICTURE, misplaced};
+use super::declared::Change;
 use super::evidence::Noise;
 use super::overlay::Overlay;
 use super::patches::{self, Patch};
@@ -102,7 +103,35 @@ impl Scored {
         let still = self.find_moves(&self.pair(reference, candidate, settings), settings);
         self.move_stretches(&still, settings);
         self.seams = seams::seams(&self.stretches, &self.content, reference, candidate, settings);
+        self.sum_up();
+        self
+    }
 
+    /// Makes a spot of each change that the pixels confirm and that is not one yet. Says whether there was any.
+    pub(crate) fn add_changes(
+        &mut self,
+        changes: Vec<Change>,
+        [reference, candidate]: [&Picture; 2],
+        settings: Settings,
+    ) -> bool {
+        let pair = self.pair(reference, candidate, settings);
+        let moved = self.moves.iter().filter(|moved| !moved.is_stretch).map(|moved| moved.rect);
+        let known: Vec<Rect> =
+            self.patches.iter().filter(|patch| patch.is_spot).map(|patch| patch.rect).chain(moved).collect();
+        let is_new = |change: &&Change| !change.areas.iter().any(|area| known.iter().any(|spot| spot.overlaps(*area)));
+        let before = self.patches.len();
+        for change in changes.iter().filter(is_new) {
+            self.patches.extend(change.confirm(&pair, settings.shift as i32, &mut self.mask));
+        }
+        let has_grown = self.patches.len() > before;
+        if has_grown {
+            self.patches.sort_by(|a, b| b.cost.total_cmp(&a.cost));
+            self.sum_up();
+        }
+        has_grown
+    }
+
+    fn sum_up(&mut self) {
         let cells = self.patches.iter().flat_map(|patch| &patch.cells);
         let rows = cells.flat_map(|cell| self.mask.rows_in(*cell).zip(self.content.rows_in(*cell)));
         let over = |(wrong, content): (&u8, &u8)| u64::from(wrong.saturating_sub(*content));
@@ -112,7 +141,6 @@ impl Scored {
         let whole = (self.content.sum(self.content.rect()) + beyond_content) as f64 / f64::from(FULL) + added;
         let cost = self.cost();
         self.score = if cost > 0.0 { 100.0 * cost / whole.max(cost) } else { 0.0 };
-        self
     }
 
     /// Turns the patches that only moved into moves. Returns the areas that stayed put while their rows moved.

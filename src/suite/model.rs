@@ -90,6 +90,12 @@ impl Suite {
         self.cases.binary_search_by(|spec| spec.name.as_str().cmp(name)).ok().map(|index| &self.cases[index])
     }
 
+    /// Whether a case or a table has this name in any letter case. Their files would collide on macOS and Windows.
+    pub(super) fn has_name_like(&self, name: &str) -> bool {
+        let tables = self.settings.cases.iter().filter_map(|table| table.name.as_ref());
+        self.cases.iter().map(|spec| &spec.name).chain(tables).any(|own| own.to_lowercase() == name.to_lowercase())
+    }
+
     /// Whether the check shows a case with exactly this name.
     pub(super) fn is_visible(&self, name: &str) -> bool {
         self.case(name).is_some_and(|spec| spec.is_visible)
@@ -130,7 +136,7 @@ impl Suite {
 
     /// The folder of recordings, if any case has one.
     pub(super) fn recordings_folder(&self) -> Option<PathBuf> {
-        self.cases.iter().any(CaseSpec::is_recorded).then(|| self.root.join(RECORDINGS))
+        self.cases.iter().any(|spec| spec.reference.is_recording()).then(|| self.root.join(RECORDINGS))
     }
 
     /// The `[[case]]` table that a case comes from.
@@ -143,7 +149,7 @@ impl Suite {
         let mut options = spec.options.clone();
         options.render.browser.clone_from(&self.browser);
         let hidden = &mut options.render.hidden;
-        hidden.extend(spec.is_recorded().then(|| self.root.join(RECORDINGS)));
+        hidden.extend(spec.reference.is_recording().then(|| self.root.join(RECORDINGS)));
         if spec.is_in_holdout_folder {
             hidden.extend(HeldWidths::secret_paths(&self.root));
         } else {

@@ -47,8 +47,20 @@ pub(super) fn read<T: DeserializeOwned>(path: &Path, advice: &str) -> Result<Opt
 
 /// Writes `value` as TOML, with `comment` on the first line.
 pub(super) fn write(path: &Path, comment: &str, value: &impl serde::Serialize) -> Result<()> {
-    let text = toml::to_string(value).map_err(|error| Error::input(path.display(), error))?;
-    files::write(path, format!("# {comment}\n{text}"))
+    files::write(path, text(path, comment, value)?)
+}
+
+/// The text of such a file. A blank line follows each entry of the tables `files` and `cases`, since git reports
+/// changes to neighbouring lines as a conflict.
+pub(super) fn text(path: &Path, comment: &str, value: &impl serde::Serialize) -> Result<String> {
+    let (mut text, mut is_spaced) = (format!("# {comment}\n"), false);
+    for line in toml::to_string(value).map_err(|error| Error::input(path.display(), error))?.lines() {
+        is_spaced = if line.starts_with('[') { matches!(line, "[files]" | "[cases]") } else { is_spaced };
+        if !(is_spaced && line.is_empty()) {
+            text.extend([line, if is_spaced { "\n\n" } else { "\n" }]);
+        }
+    }
+    Ok(text)
 }
 
 /// `text` as a TOML string.

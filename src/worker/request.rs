@@ -100,7 +100,7 @@ fn record(recording: Recording, path: &Path) -> Result<()> {
     let home = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(home).map_err(Error::write(home))?;
     let _lock = File::open(home).and_then(|folder| folder.lock().map(|()| folder)).map_err(Error::write(home))?;
-    write_recording(recording, path, home)?;
+    write_recording(recording, path, home, |path, bytes| crate::files::write(path, bytes))?;
     remove_unused_assets(home);
     Ok(())
 }

@@ -3,6 +3,8 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 
+import kebabCase from "lodash/kebabCase.js";
+
 import { measured, requestFor } from "./comparison.js";
 import { writeAtomically } from "./files.js";
 import { callSync } from "./worker.js";
@@ -16,26 +18,17 @@ import { callSync } from "./worker.js";
  * @property {boolean} [isNot]
  * @property {string} [testPath]
  * @property {string} [currentTestName]
- * @property {number} [assertionCalls]
+ * @property {{id: string}} [task]
  * @property {any} [snapshotState]
  */
 
-/** For each test, its unnamed snapshots so far, and its assertions at the last. @type {Map<string, {count: number, calls: number}>} */
-const counters = new Map();
-
-function kebabCase(/** @type {string} */ text) {
-  const plain = text.replace(/[\u00c0-\u017f]/g, (letter) => letter.normalize("NFD")[0]).replace(/['’]/g, "");
-  const words = plain.match(/\d*(?:1st|2nd|3rd|\dth)\b|\d+|\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+|[\p{L}\p{M}]+/gu) ?? [];
-  return words.join("-").toLowerCase();
-}
-
-function nextName(/** @type {State} */ { testPath = "", currentTestName, assertionCalls = 0 }) {
-  const test = `${testPath}-${currentTestName}`;
-  const last = counters.get(test);
-  // The runner counts assertions from 0 again when it retries a test, which must then meet the same snapshots.
-  const count = last && last.calls < assertionCalls ? last.count + 1 : 1;
-  counters.set(test, { count, calls: assertionCalls });
-  return `${kebabCase(`${basename(testPath)}-${currentTestName}-${count}`)}-snap`;
+/** Counts a snapshot among the test's text snapshots, named or not, and gives its number. */
+function countSnapshot(/** @type {State} */ { currentTestName = "", snapshotState, task }) {
+  const count = (snapshotState._counters.get(currentTestName) ?? 0) + 1;
+  snapshotState._counters.set(currentTestName, count);
+  // Before a retry, Jest clears all counts, and Vitest takes back those that it finds here.
+  if (task) snapshotState._testIdToKeys?.get(task.id).push(`${currentTestName} ${count}`);
+  return count;
 }
 
 /**
@@ -48,7 +41,8 @@ function nextName(/** @type {State} */ { testPath = "", currentTestName, asserti
 export function toLookLike(picture, nameOrOptions, moreOptions) {
   if (!ArrayBuffer.isView(picture)) throw new TypeError("toLookLike needs a picture as a Buffer or a Uint8Array");
   const bytes = new Uint8Array(picture.buffer, picture.byteOffset, picture.byteLength);
-  const [name, given] = typeof nameOrOptions === "string" ? [nameOrOptions.replace(/\.png$/, ""), moreOptions] : [nextName(this), nameOrOptions];
+  const numbered = `${kebabCase(`${basename(this.testPath ?? "")}-${this.currentTestName}-${countSnapshot(this)}`)}-snap`;
+  const [name, given] = typeof nameOrOptions === "string" ? [nameOrOptions.replace(/\.png$/, ""), moreOptions] : [numbered, nameOrOptions];
   const { folder = join(dirname(this.testPath ?? ""), "__image_snapshots__"), ...options } = given ?? {};
   const [path, out] = [resolve(folder, `${name}.png`), resolve(folder, "__diff_output__", name)];
   const mode = this.isNot ? "none" : this.snapshotState._updateSnapshot;

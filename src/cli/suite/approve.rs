@@ -11,13 +11,14 @@ use crate::suite::commands::approve::approve;
 const EXAMPLES: &str = "\
 Examples:
   fidelis approve                           Every change that the last check saw
-  fidelis approve home 'stories/button-*'   Only these cases";
+  fidelis approve home 'stories/button-*'   Only these cases
+  fidelis approve home:3f9a1c0e7b2d4a65     Only if this is the change that the last check saw";
 
 /// As the suite's owner, make what the last check saw the new recording, and lock it
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(in crate::cli) struct Args {
-    /// Names, globs or tags of the cases to approve [default: all that changed, are new or were removed]
+    /// Names, globs or tags of the cases to approve, each with :ID to take only that change [default: all that changed, are new or were removed]
     #[arg(value_name = "CASE")]
     cases: Vec<String>,
     #[command(flatten)]
@@ -26,6 +27,12 @@ pub(in crate::cli) struct Args {
 
 pub(super) fn run(args: &Args, global: &GlobalArgs) -> Result<Verdict> {
     recorded::refuse_in_loop(global)?;
-    let cases = approve(&args.run.open(global)?, &RenderContext::default(), &args.cases, args.run.jobs())?;
+    let cases = approve(
+        global.suite_folder(),
+        args.run.browser.as_deref(),
+        &RenderContext::default(),
+        &args.cases,
+        args.run.jobs(),
+    )?;
     recorded::deliver(&cases, "Approved", global)
 }

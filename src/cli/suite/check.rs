@@ -11,7 +11,7 @@ use crate::report::text::plain_lines;
 use crate::result::Verdict;
 use crate::result::run::Shard;
 use crate::suite::commands::check::{can_approve, can_resume};
-use crate::suite::commands::watch;
+use crate::suite::commands::{exclusive, watch};
 use crate::suite::{self, CheckOptions};
 
 const EXAMPLES: &str = "\
@@ -75,6 +75,7 @@ pub(super) fn run(args: &Args, global: &GlobalArgs) -> Result<Verdict> {
 }
 
 fn check(args: &Args, render_context: &RenderContext, global: &GlobalArgs) -> Result<Verdict> {
+    exclusive::settle(global.suite_folder(), args.run.browser.as_deref(), render_context)?;
     let suite = args.run.open(global)?;
     let options = CheckOptions {
         cases: args.cases.clone(),

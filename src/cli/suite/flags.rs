@@ -17,7 +17,7 @@ pub(super) struct RunFlags {
     jobs: Option<NonZeroUsize>,
     /// Chromium, Chrome or Edge, or the ws:// address of one that is running [default: $FIDELIS_BROWSER, or looked for]
     #[arg(long, value_name = "PROGRAM|URL")]
-    browser: Option<String>,
+    pub browser: Option<String>,
 }
 
 impl RunFlags {

@@ -86,7 +86,7 @@ fn letters(tokens: &[Token]) -> String {
 
 fn text_of(tokens: &[Token]) -> String {
     const MOST_WORDS: usize = 60;
-    Vec::from_iter(tokens.iter().take(MOST_WORDS).map(|token| &*token.word.text)).join(" ")
+    crate::render::content::text_of(tokens.iter().take(MOST_WORDS).map(|token| token.word))
 }
 
 fn other_text(paired: &Paired, lost: &[Token], other: &[Token]) -> Finding {

@@ -52,8 +52,7 @@ fn name_text(finding: &mut Finding, words: &[Vec<&Word>; 2]) {
     finding.group = Some(format!("text is {}", predicate(finding.kind)));
     let is_about_letters = matches!(finding.kind, FindingKind::Font | FindingKind::Text | FindingKind::Changed);
     let first_words = words[0].first().zip(words[1].first()).filter(|_| is_about_letters);
-    let [expected, actual] =
-        words.each_ref().map(|words| Vec::from_iter(words.iter().map(|word| &*word.text)).join(" "));
+    let [expected, actual] = words.each_ref().map(|words| crate::render::content::text_of(words.iter().copied()));
     let style =
         first_words.and_then(|(own, other)| styles::differences(&own.style, &other.style, 0.0).into_iter().next());
     if first_words.is_some() && !expected.to_lowercase().contains(&actual.to_lowercase()) && !actual.contains(&expected)

@@ -196,7 +196,7 @@ impl<'a> Paired<'a> {
 pub(super) fn quote<'a>(words: impl IntoIterator<Item = &'a Word>) -> String {
     const ENOUGH: usize = 24;
     let words: Vec<&Word> = words.into_iter().take(ENOUGH).collect();
-    let text = crate::explain::page::shorten(&Vec::from_iter(words.iter().map(|word| &*word.text)).join(" "));
+    let text = crate::explain::page::shorten(&crate::render::content::text_of(words.iter().copied()));
     let owner =
         words.iter().map(|word| &word.style).find(|style| !style.is_in_web_page).map_or("", |style| &style.owner);
     format!("{owner} \"{text}\"").trim_start().into()

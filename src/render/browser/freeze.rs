@@ -1,7 +1,7 @@
 //! Records a live page with all that it needs at any width.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -13,7 +13,7 @@ use super::inspect::capture::{Capture, capture};
 use super::inspect::page_audit::Description;
 use super::inspect::problems::page_problems;
 use super::net::{Archive, HttpResponse, Usage, file_name};
-use super::session::{Page, Visit};
+use super::session::{Page, Visit, secrets_of};
 use crate::error::Result;
 use crate::files;
 use crate::picture::Picture;
@@ -21,6 +21,10 @@ use crate::render::chromium::BrowserResult;
 use crate::render::settings::SourceSettings;
 use crate::render::source::Source;
 use crate::result::{Problem, Rect};
+use crate::secrets::{self, Secrets};
+
+/// The length from which an ignored text is replaced in a page's files. A shorter one may also be a word of its code.
+const MIN_PRIVATE_LENGTH: usize = 8;
 
 /// The most files that are fetched only because the page names them. A sheet of flags or emoji may name thousands.
 const MAX_LINKED_FILES: usize = 1000;
@@ -34,6 +38,8 @@ pub(crate) struct Frozen {
     pub text: String,
     /// Charged to the reference.
     pub problems: Vec<Problem>,
+    /// Set if a server answered to a secret. Any response may then be private, so the page was not written.
+    pub is_signed_in: bool,
     /// The widths at which the frozen page does not draw exactly what the live page drew.
     pub mismatches: Vec<Mismatch>,
 }
@@ -53,8 +59,7 @@ pub(crate) struct Mismatch {
 pub(crate) struct Asset {
     /// A plain file name that no other asset of the page has.
     pub name: String,
-    /// Where it lies, below the frozen page's folder.
-    pub path: PathBuf,
+    pub bytes: Vec<u8>,
 }
 
 /// A font file, with the descriptors of its `@font-face` rule. Those that the rule leaves out are empty.
@@ -75,6 +80,16 @@ struct LinkedFiles {
     pictures: Vec<String>,
 }
 
+/// The page's texts by whether a capture shows them; see `privateTexts` in `scripts/privacy.js`.
+#[derive(Default, Deserialize)]
+struct Texts {
+    shown: BTreeSet<String>,
+    ignored: BTreeSet<String>,
+    outside: BTreeSet<String>,
+    hidden: BTreeSet<String>,
+    secrets: BTreeSet<String>,
+}
+
 /// All that is known of a page so far. URLs are absolute.
 #[derive(Default)]
 struct Recorder {
@@ -86,17 +101,28 @@ struct Recorder {
     faces: Vec<FontFace>,
     text: String,
     problems: Vec<Problem>,
+    /// One for each width.
+    texts: Vec<Texts>,
+    has_used_network: bool,
+    has_typed_password: bool,
     /// The live page at each width where it was built from exactly the recorded responses.
     captures: Vec<(u32, Capture)>,
 }
 
-/// Loads a page at each of `widths`, fetches what its CSS and `srcset` name besides, and writes it all `into` a folder.
+/// Loads a page at each of `widths`, fetches what its CSS and `srcset` name besides, and writes it all `into` a folder,
+/// without its secrets.
 pub(crate) fn freeze(source: &Source, setting: &SourceSettings, widths: &[u32], into: &Path) -> Result<Frozen> {
     let page = Page::new(source, setting)?;
     let mut recorder = Recorder::default();
     recorder.record(&page, widths).map_err(|error| page.error(error))?;
-    let places = Archive::write(into, &page.site.url, &recorder.recording)?;
-    let materials = recorder.materials(&places);
+    let secrets = secrets_of(&setting.options);
+    let has_credentials = !secrets.is_empty() || recorder.has_typed_password || page.site.has_credentials();
+    recorder.remove_secrets(secrets);
+    let materials = recorder.materials();
+    if has_credentials && recorder.has_used_network {
+        return Ok(Frozen { is_signed_in: true, ..materials });
+    }
+    Archive::write(into, &page.site.url, &recorder.recording)?;
     let replay = Page::new(&into.into(), setting)?;
     let mismatches = mismatches(&replay, recorder.captures).map_err(|error| page.error(error))?;
     Ok(Frozen { mismatches, ..materials })
@@ -125,6 +151,7 @@ impl Recorder {
         for viewport in widths.iter().map(|width| page.viewport(*width)) {
             let visit = Visit::at(kept.take(), page, viewport, true)?;
             let visit = kept.insert(visit);
+            visit.refuse_literal_password()?;
             let live = capture(visit, 0)?.filter(|live| live.moving.is_empty() && self.agrees_with(visit));
             self.captures.extend(live.map(|live| (viewport.width, live)));
             self.note(visit)?;
@@ -163,6 +190,11 @@ impl Recorder {
         let known: BTreeSet<&str> = self.text.lines().collect();
         let added: String = text.lines().filter(|line| !known.contains(line)).flat_map(|line| [line, "\n"]).collect();
         self.text += &added;
+        let mut texts: Texts = visit.tab.call_script("privateTexts", json!([]))?;
+        texts.secrets.extend(visit.cookie_values()?);
+        self.texts.push(texts);
+        self.has_used_network |= visit.tab.traffic.used_network;
+        self.has_typed_password |= visit.has_typed_password;
         let mut linked = visit.tab.call_in_frames::<LinkedFiles>("linkedFiles", json!([]))?;
         linked.push(visit.tab.call_script("linkedFiles", json!([]))?);
         self.keep(visit);
@@ -203,13 +235,56 @@ impl Recorder {
         face.sources.iter().find_map(|url| Some(HttpResponse::follow(&self.recording, url)?.0))
     }
 
-    fn materials(&self, places: &BTreeMap<String, PathBuf>) -> Frozen {
-        let mut names: BTreeMap<PathBuf, String> = BTreeMap::new();
+    /// Replaces every secret, every token that no width shows, and the ignored texts, alike in all files and addresses.
+    fn remove_secrets(&mut self, mut secrets: Secrets) {
+        let all = |kind: fn(&Texts) -> &BTreeSet<String>| self.texts.iter().flat_map(kind).collect::<BTreeSet<_>>();
+        let (shown, ignored) = (all(|texts| &texts.shown), all(|texts| &texts.ignored));
+        let unshown =
+            [all(|texts| &texts.secrets), all(|texts| &texts.hidden), all(|texts| &texts.outside), ignored.clone()];
+        unshown.iter().flatten().for_each(|text| secrets.add(text));
+        for (key, response) in &self.recording {
+            secrets.find_in(key);
+            secrets.find_in(response.header("location"));
+            if response.is_text() {
+                secrets.find_in(&String::from_utf8_lossy(&response.body));
+            }
+        }
+        secrets.except(shown.iter().copied());
+        // One word alone may also be a name in the page's markup.
+        let is_private = |text: &&&String| {
+            text.len() >= MIN_PRIVATE_LENGTH
+                && secrets::words(text).count() > 1
+                && !shown.iter().any(|it| it.contains(**text))
+        };
+        let blank = |text: &str| text.replace(char::is_alphabetic, "x").replace(char::is_numeric, "0");
+        let private: Vec<(&String, String)> =
+            ignored.iter().filter(is_private).map(|text| (*text, blank(text))).collect();
+        let without_private =
+            |text: &str| private.iter().fold(text.to_owned(), |text, (own, blank)| text.replace(*own, blank));
+        let scrubbed = std::mem::take(&mut self.recording).into_iter().map(|(key, mut response)| {
+            let is_content = ["html", "json"].iter().any(|kind| response.header("content-type").contains(kind));
+            response
+                .edit_text(|text| secrets.remove(&if is_content { without_private(text) } else { text.into() }).into());
+            response.headers.values_mut().for_each(|value| *value = secrets.remove(value).into());
+            (secrets.remove(&key).into(), response)
+        });
+        self.recording = scrubbed.collect();
+        self.text = secrets.remove(&without_private(&self.text)).into();
+        self.faces.iter_mut().flat_map(|face| &mut face.sources).for_each(|url| *url = secrets.remove(url).into());
+        self.used = self.used.iter().map(|url| secrets.remove(url).into()).collect();
+        self.problems.iter_mut().for_each(|problem| problem.redact(&secrets));
+    }
+
+    fn materials(&self) -> Frozen {
+        // By the digest of a file and its plain name.
+        let mut names: BTreeMap<(String, String), String> = BTreeMap::new();
         let mut asset = |key: &str| {
-            let (path, plain) = (places.get(key)?.clone(), file_name(key, self.recording.get(key)?));
+            let response = self.recording.get(key)?;
+            let plain = file_name(key, response);
             let mut choices = std::iter::once(plain.clone()).chain((2..).map(|number| format!("{number}-{plain}")));
             let free = choices.find(|name| !names.values().any(|taken| taken.eq_ignore_ascii_case(name)))?;
-            Some(Asset { name: names.entry(path.clone()).or_insert(free).clone(), path })
+            let name = names.entry((files::digest(&response.body), plain)).or_insert(free).clone();
+            Some(Asset { name, bytes: response.body.clone() })
         };
         let is_used = |face: &&FontFace| face.sources.iter().any(|url| self.used.contains(url));
         let families: BTreeSet<&str> = self.faces.iter().filter(is_used).map(|face| face.family.as_str()).collect();
@@ -235,7 +310,7 @@ impl Recorder {
             images: images.into_values().collect(),
             text: self.text.clone(),
             problems: self.problems.clone(),
-            mismatches: Vec::new(),
+            ..Frozen::default()
         }
     }
 }

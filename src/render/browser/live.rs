@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::inspect::{capture, sheet_origin, snapshot};
+use super::inspect::{capture, screenshot, sheet_origin, snapshot};
 use super::renderer::PageRenderer;
 use super::session::{Goal, Visit};
 use crate::error::{Error, Result};
@@ -58,7 +58,7 @@ impl LivePage for LiveTab {
     fn capture(&mut self) -> Result<Shot> {
         // A change may have asked for a font or a picture.
         let drawn = self.ask(|tab| {
-            tab.visit.settle(Goal::Rest).and_then(|()| tab.renderer.capture_view(&mut tab.visit, tab.part))
+            tab.visit.settle(Goal::Rest).and_then(|()| tab.renderer.capture_view(&mut tab.visit, tab.part, false))
         })?;
         match drawn {
             Drawn::Shot(shot) => Ok(shot),
@@ -67,7 +67,7 @@ impl LivePage for LiveTab {
     }
 
     fn capture_area(&mut self, area: Rect) -> Result<Picture> {
-        let picture = self.ask(|tab| capture::screenshot(&mut tab.visit, area.moved(tab.area.x, tab.area.y)))?;
+        let picture = self.ask(|tab| screenshot::screenshot(&mut tab.visit, area.moved(tab.area.x, tab.area.y)))?;
         Ok(if picture.width() == area.width { picture } else { picture.resized(area.width, area.height) })
     }
 

@@ -24,4 +24,4 @@ pub(crate) use record::Draft;
 pub(super) use record::draft;
 #[cfg(feature = "cli")]
 pub(crate) use record::{GuestPage, for_guest};
-pub(crate) use session::guest_script;
+pub(crate) use session::{guest_script, secrets_of};

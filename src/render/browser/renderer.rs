@@ -6,11 +6,13 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::deck::DECK_WIDTH;
+use super::inspect::scroll_boxes::{self, Allowance};
 use super::inspect::{capture, cascade, problems, snapshot};
 use super::session::{Page, Viewport, Visit};
 use crate::error::Result;
 use crate::render::chromium::{BrowserError, BrowserResult};
 use crate::render::content::Content;
+use crate::render::geometry::{Geometry, Scrolling};
 use crate::render::layout::{Element, Layout};
 use crate::render::renderer::{Drawn, Extent, Inputs, Part, Renderer, Request, Shot};
 use crate::result::{Declaration, Problem, ProblemKind, Rect};
@@ -44,12 +46,12 @@ impl PageRenderer {
     fn attempt(&mut self, request: &Request) -> BrowserResult<Drawn> {
         let viewport = self.viewport(request);
         let mut visit = Visit::at(self.visit.take(), &self.page, viewport, false)?;
-        let drawn = self.capture_view(&mut visit, request.part)?;
+        let drawn = self.capture_view(&mut visit, request.part, request.with_boxes)?;
         self.visit = Some(visit);
         Ok(drawn)
     }
 
-    pub(super) fn capture_view(&mut self, visit: &mut Visit, part: usize) -> BrowserResult<Drawn> {
+    pub(super) fn capture_view(&mut self, visit: &mut Visit, part: usize, with_boxes: bool) -> BrowserResult<Drawn> {
         let side = self.page.setting.side;
         let unmatched = |visit: &Visit, flag: &str, selector: Option<&str>| {
             let message =
@@ -86,13 +88,26 @@ impl PageRenderer {
             );
             problems.push(Problem::warning(side, ProblemKind::Size, message));
         }
+        problems.extend(capture.problem);
+        let (mut scrolling, mut box_pictures, mut allowance) = (Scrolling::default(), Vec::new(), Allowance::default());
+        scrolling.is_locked = visit.status.is_scroll_locked && self.page.subject().is_none();
+        let boxes = if self.page.is_drawing { Vec::new() } else { scroll_boxes::find(visit, part, capture.area)? };
+        for (target, mut scroll_box) in boxes {
+            if with_boxes {
+                let stitched = scroll_boxes::stitch(visit, &target, &scroll_box.name, &mut allowance)?;
+                scroll_box.ignored = stitched.ignored;
+                box_pictures.push(stitched.picture);
+                problems.extend(stitched.problem);
+            }
+            scrolling.boxes.push(scroll_box);
+        }
+        let overhang = scroll_width.map_or(0, |_| capture.area.x.unsigned_abs());
         let traffic = &visit.tab.traffic;
         Ok(Drawn::Shot(Shot {
             picture: capture.picture,
             problems,
-            ignored: capture.ignored,
-            scroll_width,
-            overhang: scroll_width.map_or(0, |_| capture.area.x.unsigned_abs()),
+            geometry: Geometry { ignored: capture.ignored, scroll_width, overhang, scrolling: Some(scrolling) },
+            box_pictures,
             inputs: Inputs {
                 files: traffic.files.iter().cloned().chain(self.page.standing_inputs()).collect(),
                 is_complete: !traffic.used_network && self.page.steps.iter().all(|step| step.variable().is_none()),

@@ -9,15 +9,29 @@ const KNOWN_FUNCTIONS: &[&str] = &[
     "contrast", "drop-shadow", "grayscale", "hue-rotate", "invert", "opacity", "saturate", "sepia",
 ];
 
-/// Properties that a browser draws and resvg does not, by the start of their names.
+/// The properties that resvg draws as a browser does. Any other needs a browser, unless it changes nothing.
 #[rustfmt::skip]
-const BROWSER_PROPERTIES: &[&str] = &[
-    "animation", "background-image", "border", "box-shadow", "font-feature-settings", "offset", "outline", "text-shadow",
-    "text-transform", "transform-box", "vector-effect", "white-space", "zoom",
+const DRAWN_PROPERTIES: &[&str] = &[
+    "alignment-baseline", "baseline-shift", "clip-path", "clip-rule", "color", "color-interpolation-filters", "display",
+    "dominant-baseline", "fill", "fill-opacity", "fill-rule", "filter", "flood-color", "flood-opacity", "font",
+    "font-family", "font-kerning", "font-size", "font-stretch", "font-style", "font-variant", "font-weight",
+    "image-rendering", "isolation", "letter-spacing", "lighting-color", "marker", "marker-end", "marker-mid",
+    "marker-start", "mask", "mask-type", "mix-blend-mode", "opacity", "overflow", "paint-order", "shape-rendering",
+    "stop-color", "stop-opacity", "stroke", "stroke-dasharray", "stroke-dashoffset", "stroke-linecap", "stroke-linejoin",
+    "stroke-miterlimit", "stroke-opacity", "stroke-width", "text-anchor", "text-decoration", "text-rendering",
+    "transform-origin", "visibility", "word-spacing", "writing-mode", "background-color",
 ];
 
-/// Geometry that is an attribute to resvg, and never a property.
-const GEOMETRY: &[&str] = &["cx", "cy", "d", "r", "rx", "ry", "x", "y", "rotate", "scale", "translate"];
+/// Properties that editors write and that draw nothing in a browser either, by the start of their names.
+#[rustfmt::skip]
+const IDLE_PROPERTIES: &[&str] = &[
+    "-inkscape-", "block-progression", "color-rendering", "color-scheme", "cursor", "enable-background", "inline-size",
+    "line-height", "max-width", "pointer-events", "shape-", "solid-", "text-align", "text-decoration-color", "transition",
+    "user-select", "-webkit-user-select",
+];
+
+/// Values with which a property does what it would do anyway. Editors write these into every text element.
+const DEFAULT_VALUES: &[&str] = &["none", "normal", "auto", "ltr", "solid", "mixed", "srgb"];
 
 /// The pseudo-classes that resvg gets right: it knows the first, and the others never match in a still picture.
 const KNOWN_PSEUDO_CLASSES: &[&str] = &["first-child", "hover", "focus", "active"];
@@ -46,6 +60,11 @@ pub(in crate::render) fn sheet_needs_browser(css: &str) -> bool {
 /// Whether a `style` attribute needs a browser. `is_shape` is false on the root element, whose size resvg handles.
 pub(super) fn style_needs_browser(css: &str, is_shape: bool) -> bool {
     block_needs_browser(&parse(&mut Parser::new(css)), is_shape)
+}
+
+/// Whether an attribute that resvg ignores has a value that changes anything.
+pub(super) fn is_effective(value: &str) -> bool {
+    !is_in(DEFAULT_VALUES, value.trim())
 }
 
 /// Whether the value of a presentation attribute, such as `fill`, needs a browser.
@@ -112,14 +131,16 @@ fn block_needs_browser(block: &[Node], is_shape: bool) -> bool {
 
 fn property_needs_browser(name: &str, value: &[Node], is_shape: bool) -> bool {
     let has_unit = |node: &Node| matches!(node.token, Token::Dimension { .. } | Token::Percentage { .. });
-    // Editors write these defaults into every text element.
-    let is_default = matches!(value, [only] if only.is_one_of(&["none", "normal"]));
+    let is_zero =
+        |node: &Node| matches!(node.token, Token::Number { value: 0.0, .. } | Token::Dimension { value: 0.0, .. });
+    let is_default =
+        matches!(value, [only] if only.is_one_of(DEFAULT_VALUES) || is_zero(only) && name.starts_with("text-"));
     match name {
         "background" => true,
         "transform" => any_within(value, &has_unit),
         _ if is_default => false,
         "width" | "height" => is_shape,
-        _ => GEOMETRY.contains(&name) || BROWSER_PROPERTIES.iter().any(|start| name.starts_with(start)),
+        _ => !DRAWN_PROPERTIES.contains(&name) && !IDLE_PROPERTIES.iter().any(|start| name.starts_with(start)),
     }
 }
 

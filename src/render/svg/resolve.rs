@@ -124,6 +124,12 @@ impl Resolver<'_> {
     }
 }
 
+/// Whether a character has a glyph in some font. Spaces, joiners and the selectors of variants draw nothing.
+fn is_drawn(character: char) -> bool {
+    let is_format = matches!(character, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' | '\u{e0000}'..);
+    !(is_format || character.is_whitespace() || character.is_control())
+}
+
 impl FontResolver for Resolver<'_> {
     fn select_font(&self, font: &Font) -> Option<FontKey> {
         let (fonts, _) = self.fonts()?;
@@ -152,8 +158,8 @@ impl FontResolver for Resolver<'_> {
 
     fn select_fallback(&self, character: char, font: &Font, used: &[FontKey]) -> Option<FontKey> {
         let found = self.fonts()?.1.select_fallback(character, font, used);
-        if found.is_none() && character.is_alphanumeric() {
-            self.note(fonts::lacking_characters(self.setting.side));
+        if found.is_none() && is_drawn(character) {
+            self.note(fonts::missing_glyph(self.setting.side, Some(character)));
         }
         found
     }

@@ -2,12 +2,16 @@
 
 use roxmltree::{Document, Node};
 
-use super::css::{sheet_needs_browser, style_needs_browser, value_needs_browser};
+use super::css::{is_effective, sheet_needs_browser, style_needs_browser, value_needs_browser};
 
 const SVG_NAMESPACE: &str = "http://www.w3.org/2000/svg";
 
 /// Elements that resvg leaves out, though they change the picture.
 const BROWSER_ELEMENTS: &[&str] = &["foreignObject", "script", "animate", "animateMotion", "animateTransform", "set"];
+
+/// Attributes that a browser draws and resvg does not.
+const BROWSER_ATTRIBUTES: &[&str] =
+    &["clip", "color-interpolation", "direction", "font-size-adjust", "pathLength", "unicode-bidi", "vector-effect"];
 
 /// Attributes whose values are CSS.
 #[rustfmt::skip]
@@ -36,7 +40,7 @@ fn element_needs_browser(node: Node) -> bool {
                     .iter()
                     .any(|start| link.starts_with(start))
         }
-        ("vector-effect", effect) => effect != "none",
+        (name, value) if BROWSER_ATTRIBUTES.contains(&name) => is_effective(value),
         ("onload", _) => true,
         (name, value) => STYLED_ATTRIBUTES.contains(&name) && value_needs_browser(value),
     };

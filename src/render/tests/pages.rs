@@ -26,7 +26,8 @@ fn square(colour: &str) -> String {
 }
 
 fn draw(renderer: &mut dyn Renderer, width: u32, scale: f32) -> Shot {
-    match renderer.draw(&Request { part: 0, width, height: 300, scale, in_browser: false }).unwrap() {
+    match renderer.draw(&Request { part: 0, width, height: 300, scale, in_browser: false, with_boxes: false }).unwrap()
+    {
         Drawn::Shot(shot) => shot,
         Drawn::Lost(problem) => panic!("{}", problem.message),
     }

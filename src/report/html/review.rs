@@ -23,11 +23,10 @@ impl Review {
         };
         let entry = |case: &Case| {
             let is_recorded = case.status.is_some() || case.comparison.reference.ends_with(RECORDING_SUFFIX);
+            let selector = selector(&case.name, tags.contains(&case.name));
+            let argument = case.change_id.iter().fold(selector, |selector, id| format!("{selector}:{id}"));
             let command = if is_recorded { "approve" } else { "baseline --force" };
-            (
-                case.name.clone(),
-                [format!("fidelis {folder}{command}"), quoted(&selector(&case.name, tags.contains(&case.name)))],
-            )
+            (case.name.clone(), [format!("fidelis {folder}{command}"), quoted(&argument)])
         };
         let cases: BTreeMap<_, _> = run.cases.iter().filter(has_changed).map(entry).collect();
         (run.kind == RunKind::Check && run.versus.is_none() && !cases.is_empty()).then_some(Self(cases))

@@ -1,25 +1,36 @@
 //! `fidelis approve`: the owner makes what the last check saw the new reference.
 
-use super::lock::relock;
+use std::path::Path;
+
+use super::exclusive;
 use crate::error::{Error, Result};
 use crate::render::RenderContext;
 use crate::suite::config::{CaseSpec, entry_cases, suggestion};
 use crate::suite::model::Suite;
 use crate::suite::protection::locked_files;
-use crate::suite::recordings::{Pending, Recorded, RecordingForm, Update, save_all};
-use crate::suite::store::StateDir;
+use crate::suite::recordings::{ID_HALF, Pending, Recorded, RecordingForm, Update, save_all};
+use crate::suite::store::Environment;
 
 /// Approves the cases that `selectors` pick by name, glob or tag, or all that are waiting. It loads no live page.
+/// A selector that ends in `:ID` takes only the change with that id.
 pub(crate) fn approve(
-    suite: &Suite,
+    folder: &Path,
+    browser: Option<&str>,
     render_context: &RenderContext,
-    selectors: &[String],
+    arguments: &[String],
     jobs: Option<usize>,
 ) -> Result<Vec<Recorded>> {
-    let (files, state) = (locked_files::current(suite), StateDir::open(&suite.paths)?);
+    Suite::open(folder)?;
+    let transaction = exclusive::begin(folder, browser, render_context)?;
+    let mut suite = Suite::open(folder)?;
+    suite.browser = browser.map(Into::into);
+    let (suite, state) = (&suite, &transaction.state);
+    let (selectors, ids): (Vec<String>, Vec<Option<&str>>) =
+        arguments.iter().map(|argument| selector_and_id(argument)).unzip();
+    let files = locked_files::current(suite);
     // Locking afterwards would accept whatever else has changed.
     locked_files::verify(suite, &files)?;
-    let (mut pending, _guard) = Pending::lock(&state, &files)?;
+    let (mut pending, _guard) = Pending::lock(state, &files)?;
     let mut updates = Vec::new();
     for (name, case) in &pending.cases {
         let unlisted = |entry| entry_cases(&suite.settings, case.table_index, &suite.paths, entry);
@@ -28,7 +39,8 @@ pub(crate) fn approve(
         updates.extend(spec.map(|spec| Update {
             spec,
             seen: case.seen.clone(),
-            folder: Pending::folder(&state, name),
+            folder: Pending::folder(state, name),
+            change_id: None,
         }));
     }
     let is_waiting = |selector: &&String| updates.iter().any(|update| CaseSpec::selected_by(selector)(&update.spec));
@@ -48,17 +60,47 @@ pub(crate) fn approve(
     updates.retain(|update| {
         selectors.is_empty() || selectors.iter().any(|selector| CaseSpec::selected_by(selector)(&update.spec))
     });
+    for (selector, id) in selectors.iter().zip(ids).filter_map(|(selector, id)| Some((selector, id?))) {
+        require_change(&mut updates, selector, id)?;
+    }
     if updates.is_empty() {
         return Ok(Vec::new());
     }
-    let recorded = save_all(suite, render_context, &updates, jobs);
-    // Some recordings may have been replaced before an error.
-    relock(&suite.root, suite.browser.clone(), render_context, jobs)?;
-    let recorded = recorded?;
+    let environment = Environment::detect(browser).digest();
+    if updates.iter().any(|update| pending.cases[&update.spec.name].environment != environment) {
+        return Err(Error::Usage("the browser or the fonts have changed since the last check; check again".into()));
+    }
+    let recorded = save_all(suite, render_context, &transaction, &updates, jobs)?;
+    transaction.commit()?;
+    exclusive::finish(&transaction, browser, render_context, jobs)?;
     recorded
         .iter()
         .filter(|case| case.form != RecordingForm::Failed)
-        .for_each(|case| pending.settle(&state, &case.name));
-    pending.save(&state)?;
+        .for_each(|case| pending.settle(state, &case.name));
+    pending.save(state)?;
     Ok(recorded)
+}
+
+fn selector_and_id(argument: &str) -> (String, Option<&str>) {
+    let is_id = |id: &str| id.len() == 2 * ID_HALF && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    match argument.rsplit_once(':') {
+        Some((selector, id)) if is_id(id) => (selector.into(), Some(id)),
+        _ => (argument.into(), None),
+    }
+}
+
+/// Refuses unless the change that waits for a case is the one with this id. Only the documents are compared here,
+/// since the screenshots matter only if they are what gets stored.
+fn require_change(updates: &mut [Update], selector: &str, id: &str) -> Result<()> {
+    let picks = CaseSpec::selected_by(selector);
+    let mut picked: Vec<&mut Update> = updates.iter_mut().filter(|update| picks(&update.spec)).collect();
+    let is_reviewed =
+        |update: &&mut Update| update.seen.change_id().is_some_and(|seen| seen.get(..ID_HALF) == id.get(..ID_HALF));
+    if picked.is_empty() || !picked.iter().all(is_reviewed) {
+        return Err(Error::Usage(format!(
+            "the last check did not see the change {id} of {selector}, so nothing was approved; check and review it again"
+        )));
+    }
+    picked.iter_mut().for_each(|update| update.change_id = Some(id.into()));
+    Ok(())
 }

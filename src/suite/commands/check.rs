@@ -43,7 +43,7 @@ pub(crate) fn check(
     };
     let mut cases = measure_all(&session, progress, apply_ceilings)?;
     let skipped = session.cases.len() - cases.len();
-    Pending::update(&session, &cases, &changes)?;
+    let mut change_ids = Pending::update(&session, &cases, &changes)?;
     let has_stopped = options.fail_fast && cases.iter().any(|case| case.verdict() != Verdict::Pass);
     let wants_orphans = options.baseline && options.cases.is_empty();
     let orphans = if wants_orphans { ceiling::orphans(&ceilings, |name| suite.is_visible(name)) } else { Vec::new() };
@@ -60,10 +60,16 @@ pub(crate) fn check(
     }
     stop_if_interrupted()?;
     cases.extend(changes.cases());
+    cases.iter_mut().for_each(|case| case.change_id = change_ids.remove(&case.name));
     cases.sort_by(|a, b| a.name.cmp(&b.name));
     let mut run = Run { baseline: options.baseline, skipped, ..Run::new(RunKind::Check, cases, gates) };
     run.problems.extend(session.environment_warning(&run));
     run.problems.extend(stricter_warning(suite, &run));
+    run.problems.extend(changes.restored.iter().map(|name| {
+        let message =
+            format!("the recording of {name} had lost an asset, which was taken from git's history; commit it");
+        Problem::warning(Side::Reference, ProblemKind::Environment, message)
+    }));
     run.shard = options.shard.map(|shard| {
         let (files, revealed) = (checksums::combined(&session.files), suite.lock.as_ref().map(|lock| &lock.revealed));
         let of = files::digest(format!("{files} {revealed:?} {ceilings:?} {}", history_note(options)));

@@ -33,6 +33,15 @@ pub(crate) struct LockReport {
 
 /// Writes the lock. A suite that was written by hand also gets its held-back widths and its `LOOP.md` here.
 pub(crate) fn lock(suite: &mut Suite, render_context: &RenderContext, jobs: Option<usize>) -> Result<LockReport> {
+    lock_in(Environment::detect(suite.browser.as_deref()), suite, render_context, jobs)
+}
+
+fn lock_in(
+    environment: Environment,
+    suite: &mut Suite,
+    render_context: &RenderContext,
+    jobs: Option<usize>,
+) -> Result<LockReport> {
     let path = suite.paths.shown(LOCK_FILE);
     toml_file::refuse_newer(&path, &files::read_text(&path).unwrap_or_default())?;
     let assets = parallel::map(&suite.cases, jobs, |spec| assets(suite, render_context, spec))?;
@@ -44,7 +53,7 @@ pub(crate) fn lock(suite: &mut Suite, render_context: &RenderContext, jobs: Opti
     task::write_if_absent(suite)?;
     let before = Lock::read(&suite.paths).ok();
     let lock = Lock::new(
-        Environment::detect(suite.browser.as_deref()),
+        environment,
         locked_files::current_with(suite, assets.concat()),
         before.as_ref().map(|lock| lock.revealed.clone()).unwrap_or_default(),
     );
@@ -61,16 +70,19 @@ pub(crate) fn lock(suite: &mut Suite, render_context: &RenderContext, jobs: Opti
     Ok(report)
 }
 
-/// Locks the suite in `folder` as it is on disk now.
+/// Locks the suite in `folder` as it is on disk now. The lock keeps its browser and fonts, so that branches from
+/// different machines merge.
 pub(super) fn relock(
     folder: &Path,
-    browser: Option<String>,
+    browser: Option<&str>,
     render_context: &RenderContext,
     jobs: Option<usize>,
 ) -> Result<()> {
     let mut suite = Suite::open(folder)?;
-    suite.browser = browser;
-    lock(&mut suite, render_context, jobs).map(drop)
+    suite.browser = browser.map(Into::into);
+    let environment =
+        suite.lock.as_ref().map_or_else(|_| Environment::detect(browser), |lock| lock.environment.clone());
+    lock_in(environment, &mut suite, render_context, jobs).map(drop)
 }
 
 /// The files that a case's reference and fixtures load, found by drawing them.

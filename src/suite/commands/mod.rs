@@ -3,6 +3,7 @@
 pub(crate) mod approve;
 pub(crate) mod baseline;
 pub(crate) mod check;
+pub(crate) mod exclusive;
 pub(crate) mod fix;
 pub(crate) mod holdout;
 pub(crate) mod init;

@@ -32,6 +32,8 @@ pub(crate) struct CaseSpec {
     pub tags: Vec<String>,
     /// Whether both sides are web pages, which can be drawn at any width.
     pub is_live: bool,
+    /// Whether `init` took the reference from another source.
+    pub has_origin: bool,
     /// Whether the check adds probes: widths beyond the fixed ones.
     pub is_probed: bool,
     /// How many widths to hold back.
@@ -59,7 +61,7 @@ impl CaseSpec {
 
     /// Whether the reference is a recording of the candidate, which `approve` replaces.
     pub(crate) fn is_recorded(&self) -> bool {
-        self.reference.is_recording() && self.candidate.is_some()
+        self.reference.is_recording() && self.candidate.is_some() && !self.has_origin
     }
 
     /// Whether that recording is yet to be made.

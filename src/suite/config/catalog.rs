@@ -77,12 +77,21 @@ impl Catalog {
         };
         let (path, query) = link.split_once('?').map_or((link, None), |(path, query)| (path, Some(query.into())));
         let path = percent_decode_str(path).decode_utf8_lossy();
-        let file =
-            path.split('/').filter(|part| !matches!(*part, "" | "..")).fold(folder, |file, part| file.join(part));
-        // Many hosts serve `about.html` as `/about`.
-        let beside = Some(file.with_added_extension("html")).filter(|beside| beside.is_file());
-        let page = if file.join("index.html").is_file() { file } else { beside.unwrap_or(file) };
-        Source { query, ..page.into() }
+        let parts: Vec<&str> = path.split('/').filter(|part| !matches!(*part, "" | "..")).collect();
+        let file_at = |skipped: usize| parts[skipped..].iter().fold(folder.clone(), |file, part| file.join(part));
+        let page_at = |skipped: usize| {
+            // Many hosts serve `about.html` as `/about`.
+            let (file, beside) = (file_at(skipped), file_at(skipped).with_added_extension("html"));
+            if file.join("index.html").is_file() || file.is_file() {
+                Some(file)
+            } else {
+                beside.is_file().then_some(beside)
+            }
+        };
+        // A site may be published under a path, such as a repository's name, that its folder lacks.
+        let is_base = |skipped: &usize| *skipped == 0 || !folder.join(parts[0]).exists();
+        let page = (0..parts.len().max(2)).take(parts.len() + 1).filter(is_base).find_map(page_at);
+        Source { query, ..page.unwrap_or_else(|| file_at(0)).into() }
     }
 }
 
@@ -96,8 +105,8 @@ impl Listing {
         Ok(toml_file::read(&Self::path(table, paths), "restore it")?.unwrap_or_default())
     }
 
-    pub(crate) fn write(self, table: &CaseTable, paths: &SuitePaths) -> Result<()> {
-        toml_file::write(&Self::path(table, paths), LISTING_COMMENT, &Self { version: toml_file::VERSION, ..self })
+    pub(crate) fn text(self, table: &CaseTable, paths: &SuitePaths) -> Result<String> {
+        toml_file::text(&Self::path(table, paths), LISTING_COMMENT, &Self { version: toml_file::VERSION, ..self })
     }
 }
 

@@ -207,6 +207,7 @@ fn case_spec(
         css_rules: own.css.clone().or(default_rules).unwrap_or_default(),
         tags: table.tags.clone(),
         is_live,
+        has_origin: table.origin.is_some(),
         is_probed: is_live && own.probe.or(defaults.probe).unwrap_or(true),
         held_width_count: own.held_widths.or(defaults.held_widths).unwrap_or(DEFAULT_HELD_WIDTH_COUNT).into(),
         converter_timeout: converter_timeout.map_or(DEFAULT_CONVERTER_TIMEOUT, |seconds| seconds.0),

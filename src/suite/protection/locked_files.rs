@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
+use crate::files;
 use crate::suite::config::{CaseSpec, Listing};
 use crate::suite::layout::{HOLDOUT, LOCK_FILE, SETTINGS_FILE, files_below, glob};
 use crate::suite::model::Suite;
@@ -11,6 +12,10 @@ use crate::suite::store::checksums::{self, Checksums};
 
 /// The lock's one entry for everything that is held back, which gives away neither names nor their number.
 const HOLDOUT_ENTRY: &str = "holdout/";
+
+/// What stands between the path of a list of stories or pages and the name of an entry. Each entry is locked apart, so
+/// that branches which add different ones merge.
+const LISTING_ENTRY: &str = " lists ";
 
 /// How many changed files an error names. A new glob can add thousands.
 const MAX_LISTED_CHANGES: usize = 8;
@@ -31,6 +36,13 @@ pub(crate) fn verify(suite: &Suite, current: &Checksums) -> Result<()> {
     Err(Error::input(suite.paths.shown(LOCK_FILE).display(), cause))
 }
 
+/// The stored paths of the files that differ from the lock, unless there is no lock.
+pub(crate) fn changed(suite: &Suite) -> Option<BTreeSet<String>> {
+    let (locked, current) = (&suite.lock.as_ref().ok()?.files, current(suite));
+    let changed = locked.keys().chain(current.keys()).filter(|key| locked.get(*key) != current.get(*key));
+    Some(changed.map(|key| key.split_once(LISTING_ENTRY).map_or(key.as_str(), |(path, _)| path).into()).collect())
+}
+
 /// The checksums of everything that the lock covers, as it is now.
 pub(crate) fn current(suite: &Suite) -> Checksums {
     let locked = suite.lock.iter().flat_map(|lock| lock.files.keys());
@@ -45,9 +57,7 @@ pub(crate) fn current_with(suite: &Suite, assets: impl IntoIterator<Item = PathB
     };
     let fixtures = settings.fixtures.iter().map(|fixture| root.join(&fixture.candidate));
     let fonts: BTreeSet<PathBuf> = cases.iter().flat_map(|spec| spec.options.render.fonts.clone()).collect();
-    let listings = suite.catalogs().map(|(index, _)| Listing::path(&settings.cases[index], paths));
-    let named =
-        references(false).chain(fixtures).chain(fonts).chain(listings).chain(glob::files(&settings.protect, root));
+    let named = references(false).chain(fixtures).chain(fonts).chain(glob::files(&settings.protect, root));
     let editable = editable_paths(suite);
     let files_of = |named: &mut dyn Iterator<Item = PathBuf>| -> BTreeSet<PathBuf> {
         let files = named.flat_map(|path| files_below(&paths.absolute(&path)));
@@ -58,6 +68,14 @@ pub(crate) fn current_with(suite: &Suite, assets: impl IntoIterator<Item = PathB
     listed.extend(assets.into_iter().map(|path| paths.absolute(&path)).filter(|path| !editable.contains(path)));
     listed.retain(|file| !held_back.contains(file) && *file != root.join(LOCK_FILE));
     let mut current = checksums::of_files(paths, &listed);
+    for table in suite.catalogs().map(|(index, _)| &settings.cases[index]) {
+        let path = paths.stored(&Listing::path(table, paths));
+        // A lock from before entries were locked apart has the whole file.
+        if !current.contains_key(&path) {
+            let entries = Listing::read(table, paths).unwrap_or_default().cases.into_iter();
+            current.extend(entries.map(|(name, link)| (format!("{path}{LISTING_ENTRY}{name}"), files::digest(link))));
+        }
+    }
     if !held_back.is_empty() {
         current.insert(HOLDOUT_ENTRY.into(), checksums::combined(&checksums::of_files(paths, &held_back)));
     }

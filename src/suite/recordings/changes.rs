@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use rayon::prelude::*;
+
 use super::index;
+use super::restore::{Assets, restore_assets};
 use crate::error::Result;
 use crate::render::RenderContext;
 use crate::result::run::{Case, CaseStatus, Gate, GateKind};
@@ -14,6 +17,8 @@ use crate::suite::model::Suite;
 pub(crate) struct CaseChanges {
     pub new: Vec<CaseSpec>,
     pub removed: Vec<CaseSpec>,
+    /// The names of the cases whose missing assets were taken from git's history.
+    pub restored: Vec<String>,
 }
 
 impl CaseChanges {
@@ -40,9 +45,16 @@ impl CaseChanges {
                     .extend(specs.into_iter().filter(|spec| suite.case(&spec.name).is_none() && is_wanted(spec)));
             }
         }
-        let unrecorded = selected.iter().copied().filter(|spec| spec.lacks_recording() && !changes.has(spec));
-        let unrecorded: Vec<CaseSpec> = unrecorded.cloned().collect();
-        changes.new.extend(unrecorded);
+        let recorded: Vec<&CaseSpec> =
+            selected.iter().copied().filter(|spec| spec.is_recorded() && !changes.has(spec)).collect();
+        let assets: Vec<_> = recorded.par_iter().map(|spec| spec.reference.path().map(restore_assets)).collect();
+        for (spec, assets) in recorded.into_iter().zip(assets) {
+            if spec.lacks_recording() || assets == Some(Assets::Lost) {
+                changes.new.push(spec.clone());
+            } else if assets == Some(Assets::Restored) {
+                changes.restored.push(spec.name.clone());
+            }
+        }
         Ok(changes)
     }
 
@@ -66,7 +78,14 @@ impl CaseChanges {
                 ..Case::new(&spec.name, comparison)
             }
         };
-        let new = self.new.iter().map(move |spec| case(spec, CaseStatus::New, "it is new, and has no recording yet"));
+        let new = self.new.iter().map(move |spec| {
+            let message = if spec.lacks_recording() {
+                "it is new, and has no recording yet"
+            } else {
+                "its recording has lost an asset"
+            };
+            case(spec, CaseStatus::New, message)
+        });
         new.chain(
             self.removed
                 .iter()

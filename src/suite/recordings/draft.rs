@@ -8,7 +8,7 @@ use crate::compare::{self, Options};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::render::browser::{Draft, Recording};
-use crate::render::{Kind, RECORDING_SUFFIX, RenderContext};
+use crate::render::{Kind, RECORDING_SUFFIX, RenderContext, Source};
 use crate::result::{Comparison, Problem, Verdict};
 use crate::suite::config::CaseSpec;
 use crate::suite::model::Suite;
@@ -17,8 +17,8 @@ use crate::suite::model::Suite;
 /// every later check.
 const MAX_SCORE: f64 = 0.1;
 
-/// The classes by which a Storybook says that it shows an error in place of a story.
-const STORYBOOK_ERRORS: [&str; 2] = ["sb-show-errordisplay", "sb-show-nopreview"];
+/// The length of each half of a change's id, in hex digits.
+pub(crate) const ID_HALF: usize = 8;
 
 /// A draft whose two recordings are in a folder.
 #[derive(Clone, Serialize, Deserialize)]
@@ -40,30 +40,58 @@ impl SavedDraft {
     pub(crate) fn make(suite: &Suite, render_context: &RenderContext, spec: &CaseSpec, folder: &Path) -> Result<Self> {
         let source =
             spec.candidate.as_ref().ok_or_else(|| Error::input(&spec.name, "it has no candidate to record"))?;
+        Self::of(source, render_context, &suite.compare_options(spec), folder)
+    }
+
+    pub(crate) fn of(
+        source: &Source,
+        render_context: &RenderContext,
+        options: &Options,
+        folder: &Path,
+    ) -> Result<Self> {
         if source.kind()? != Kind::Page || source.is_recording() {
             return Err(Error::input(source, "only a web page can be recorded; for anything else use `fidelis init`"));
         }
-        let Draft { documents, screenshots, problems, body_classes } =
-            render_context.draft(source, &suite.compare_options(spec).render)?;
-        if body_classes.iter().any(|class| STORYBOOK_ERRORS.contains(&class.as_str())) {
-            return Err(Error::input(source, "the story shows an error; fix it, or leave it out with `exclude`"));
-        }
+        let Draft { documents, screenshots, problems } = render_context.draft(source, &options.render)?;
         let [documents_file, screenshots_file] = files_in(folder);
-        documents.write(&documents_file, folder)?;
-        screenshots.write(&screenshots_file, folder)?;
+        documents.write(&documents_file, folder, |path, bytes| files::write(path, bytes))?;
+        screenshots.write(&screenshots_file, folder, |path, bytes| files::write(path, bytes))?;
         Ok(Self { digests: digests(folder), problems })
+    }
+
+    /// The first half names the documents, and is the same on every machine. The second names the screenshots.
+    pub(crate) fn change_id(&self) -> String {
+        self.digests.iter().flat_map(|digest| digest.chars().take(ID_HALF)).collect()
+    }
+
+    /// Whether the draft in `folder` shows what a check measured. They come from two loads, with an edit between at worst.
+    pub(super) fn shows(
+        measured: &Comparison,
+        spec: &CaseSpec,
+        render_context: &RenderContext,
+        options: Options,
+        folder: &Path,
+    ) -> bool {
+        let ([_, screenshots], options) = (files_in(folder), Options { explain: false, fingerprint: true, ..options });
+        let Ok(again) = compare::run(render_context, &spec.reference, &screenshots.into(), &options, &|_, _| ()) else {
+            return false;
+        };
+        measured.views.iter().filter(|view| view.score.is_some()).all(|view| {
+            let mut drafted = again.comparison.views.iter().filter(|other| other.width == view.width);
+            drafted.all(|other| other.fingerprint == view.fingerprint || other.score == view.score)
+        })
     }
 
     /// The problems that spoil the page, and that the options do not accept.
     pub(crate) fn unaccepted<'a>(&'a self, options: &'a Options) -> impl Iterator<Item = &'a Problem> {
         self.problems.iter().filter(|problem| {
-            let is_listed = problem.id.as_ref().is_some_and(|id| options.accepted_problems.contains(id));
+            let is_listed = problem.is_among(&options.accepted_problems);
             problem.spoils() && (problem.is_disqualifying() || !is_listed && !options.accept_problems)
         })
     }
 
     /// The documents if they draw what the live page drew. Otherwise the screenshots, with the reason.
-    pub(super) fn choose(
+    pub(crate) fn choose(
         &self,
         render_context: &RenderContext,
         options: &Options,

@@ -59,16 +59,21 @@ fn stories(json: &str) -> Result<Vec<(String, String)>, String> {
     #[derive(Deserialize)]
     struct Listed {
         r#type: String,
+        #[serde(default)]
+        tags: Vec<String>,
     }
     let index: Index = serde_json::from_str(json)
         .map_err(|cause| format!("this is not the index of a Storybook of version 7 or later ({cause})"))?;
     let link = |id: &str| {
         format!("iframe.html?id={}&viewMode=story", String::from_iter(form_urlencoded::byte_serialize(id.as_bytes())))
     };
+    // Since Storybook 8.1 every story has the tags `dev` and `test`, unless it takes one away with `!test` or `!dev`.
+    let has_tag = |listed: &Listed, wanted: &str| listed.tags.iter().any(|tag| tag == wanted);
+    let has_default_tags = index.entries.values().any(|listed| has_tag(listed, "dev") || has_tag(listed, "test"));
     Ok(index
         .entries
         .into_iter()
-        .filter(|(_, listed)| listed.r#type == "story")
+        .filter(|(_, listed)| listed.r#type == "story" && (has_tag(listed, "test") || !has_default_tags))
         .map(|(id, _)| (id.clone(), link(&id)))
         .collect())
 }

@@ -7,10 +7,11 @@ mod changes;
 mod draft;
 pub(super) mod index;
 mod pending;
+mod restore;
 mod save;
 
 pub(super) use changes::CaseChanges;
-pub(super) use draft::SavedDraft;
+pub(super) use draft::{ID_HALF, SavedDraft};
 pub(super) use pending::{Pending, Seen};
 pub(crate) use save::{Recorded, RecordingForm, remove_unused_assets, write_recording};
 pub(super) use save::{Update, save_all};

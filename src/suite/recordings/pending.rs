@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::changes::CaseChanges;
-use super::draft::SavedDraft;
+use super::draft::{ID_HALF, SavedDraft};
+use crate::compare::Options;
 use crate::error::Result;
 use crate::files;
 use crate::result::Verdict;
@@ -37,6 +38,8 @@ pub(crate) struct PendingCase {
     pub entry: Option<Entry>,
     /// A digest of the candidate's pictures, if the case was measured. While it stays the same, so does the draft.
     fingerprint: Option<String>,
+    /// A digest of the browser and the fonts that drew it.
+    pub environment: String,
     pub seen: Seen,
 }
 
@@ -46,6 +49,16 @@ pub(crate) enum Seen {
     Removed,
     /// Why the page could not be recorded.
     Unrecordable(String),
+}
+
+impl Seen {
+    pub(crate) fn change_id(&self) -> Option<String> {
+        match self {
+            Self::Page(draft) => Some(draft.change_id()),
+            Self::Removed => Some("0".repeat(2 * ID_HALF)),
+            Self::Unrecordable(_) => None,
+        }
+    }
 }
 
 impl Pending {
@@ -82,18 +95,26 @@ impl Pending {
     }
 
     /// Brings the drafts up to date with a check. One that keeps no drafts only drops those that it has outdated.
-    pub(crate) fn update(session: &Session, measured: &[Case], changes: &CaseChanges) -> Result<()> {
+    /// Gives the id of each change that is waiting, by the name of its case.
+    pub(crate) fn update(
+        session: &Session,
+        measured: &[Case],
+        changes: &CaseChanges,
+    ) -> Result<BTreeMap<String, String>> {
         let Session { suite, state, render_context, options, .. } = session;
         if suite.recordings_folder().is_none() && changes.new.is_empty() || !state.is_persistent() {
-            return Ok(());
+            return Ok(BTreeMap::new());
         }
+        let environment = session.environment.digest();
         let (mut pending, _guard) = Self::lock(state, &session.files)?;
         let mut due: Vec<(&CaseSpec, Option<String>)> = changes.new.iter().map(|spec| (spec, None)).collect();
         for (case, spec) in measured.iter().filter_map(|case| Some((case, suite.case(&case.name)?))) {
             let views = &case.comparison.views;
             let fingerprint =
                 views.iter().map(|view| view.fingerprint.clone()).collect::<Option<String>>().map(files::digest);
-            let is_kept = |known: &PendingCase| fingerprint.is_some() && known.fingerprint == fingerprint;
+            let is_kept = |known: &PendingCase| {
+                fingerprint.is_some() && known.fingerprint == fingerprint && known.environment == environment
+            };
             if !spec.is_recorded() || views.iter().all(|view| view.verdict == Verdict::Pass) {
                 pending.forget(state, &spec.name);
             } else if !pending.cases.get(&spec.name).is_some_and(is_kept) {
@@ -112,17 +133,33 @@ impl Pending {
             let case = |spec: &CaseSpec, fingerprint, seen| {
                 (
                     spec.name.clone(),
-                    PendingCase { table_index: spec.table_index, entry: spec.entry.clone(), fingerprint, seen },
+                    PendingCase {
+                        table_index: spec.table_index,
+                        entry: spec.entry.clone(),
+                        fingerprint,
+                        environment: environment.clone(),
+                        seen,
+                    },
                 )
             };
             pending.cases.extend(changes.removed.iter().map(|spec| case(spec, None, Seen::Removed)));
             pending.cases.extend(parallel::map(&due, options.jobs, |(spec, fingerprint)| {
-                Ok(match SavedDraft::make(suite, render_context, spec, &Self::folder(state, &spec.name)) {
+                let (folder, checked) =
+                    (Self::folder(state, &spec.name), measured.iter().find(|case| case.name == spec.name));
+                let options = Options { cache: Some(session.reference_cache()), ..suite.compare_options(spec) };
+                let shows = |case: &Case| SavedDraft::shows(&case.comparison, spec, render_context, options, &folder);
+                Ok(match SavedDraft::make(suite, render_context, spec, &folder) {
+                    Ok(_) if !checked.is_none_or(shows) => case(
+                        spec,
+                        None,
+                        Seen::Unrecordable("it changed while it was being checked; check again".into()),
+                    ),
                     Ok(draft) => case(spec, fingerprint.clone(), Seen::Page(draft)),
                     Err(error) => case(spec, None, Seen::Unrecordable(error.to_string())),
                 })
             })?);
         }
-        pending.save(state)
+        pending.save(state)?;
+        Ok(pending.cases.into_iter().filter_map(|(name, case)| Some((name, case.seen.change_id()?))).collect())
     }
 }

@@ -16,6 +16,7 @@ use crate::suite::config::{CaseSpec, Listing};
 use crate::suite::layout::{RECORDINGS, files_below};
 use crate::suite::model::Suite;
 use crate::suite::parallel;
+use crate::suite::store::Transaction;
 
 /// Keeps git from changing the line ends of assets, which are named by their checksums.
 const GIT_ATTRIBUTES: &str = "* -text linguist-generated\n";
@@ -25,6 +26,8 @@ pub(crate) struct Update {
     pub spec: CaseSpec,
     pub seen: Seen,
     pub folder: PathBuf,
+    /// The change that was reviewed, if one was named.
+    pub change_id: Option<String>,
 }
 
 /// What became of one case.
@@ -48,16 +51,17 @@ pub(crate) enum RecordingForm {
     Failed,
 }
 
-/// Carries out each update that can be. The suite must be locked afterwards.
+/// Adds each update that can be carried out to the transaction.
 pub(crate) fn save_all(
     suite: &Suite,
     render_context: &RenderContext,
+    transaction: &Transaction,
     updates: &[Update],
     jobs: Option<usize>,
 ) -> Result<Vec<Recorded>> {
-    let recorded = parallel::map(updates, jobs, |Update { spec, seen, folder }| {
+    let recorded = parallel::map(updates, jobs, |update @ Update { spec, seen, .. }| {
         let (form, reason) = match seen {
-            Seen::Page(draft) => save(suite, render_context, spec, draft, folder)?,
+            Seen::Page(draft) => save(suite, render_context, transaction, update, draft)?,
             Seen::Removed => (RecordingForm::Removed, None),
             Seen::Unrecordable(reason) => (RecordingForm::Failed, Some(reason.clone())),
         };
@@ -80,25 +84,22 @@ pub(crate) fn save_all(
                 RecordingForm::Failed => {}
             }
         }
-        listing.write(table, &suite.paths)?;
+        transaction.write(&Listing::path(table, &suite.paths), listing.text(table, &suite.paths)?.as_bytes())?;
     }
     for (removed, _) in done().filter(|(_, form)| *form == RecordingForm::Removed) {
         let states =
             suite.cases.iter().filter(|spec| (spec.table_index, &spec.entry) == (removed.table_index, &removed.entry));
-        for path in states.filter_map(|spec| spec.reference.path()).filter(|path| path.exists()) {
-            fs::remove_file(path).map_err(Error::write(path))?;
-        }
+        states.filter_map(|spec| spec.reference.path()).for_each(|path| transaction.remove(path));
     }
-    remove_unused_assets(&suite.root.join(RECORDINGS));
     Ok(recorded)
 }
 
 fn save(
     suite: &Suite,
     render_context: &RenderContext,
-    spec: &CaseSpec,
+    transaction: &Transaction,
+    Update { spec, folder, change_id, .. }: &Update,
     draft: &SavedDraft,
-    folder: &Path,
 ) -> Result<(RecordingForm, Option<String>)> {
     let options = suite.compare_options(spec);
     if let Some(problem) = draft.unaccepted(&options).next() {
@@ -113,20 +114,31 @@ fn save(
         Err(Error::Input { cause, .. }) => return Ok((RecordingForm::Failed, Some(cause))),
         chosen => chosen?,
     };
+    if mismatch.is_some() && change_id.as_ref().is_some_and(|id| *id != draft.change_id()) {
+        return Ok((
+            RecordingForm::Failed,
+            Some("its pixels are not those that were reviewed; check and review it again".into()),
+        ));
+    }
     let (path, shared) =
         (suite.paths.absolute_source(&spec.reference).unwrap_or_default(), suite.root.join(RECORDINGS));
     let home = if path.starts_with(&shared) { &shared } else { path.parent().unwrap_or(&shared) };
-    write_recording(recording, &path, home)?;
+    write_recording(recording, &path, home, |path, bytes| transaction.write(path, bytes))?;
     Ok((if mismatch.is_some() { RecordingForm::Pixels } else { RecordingForm::Dom }, mismatch))
 }
 
 /// Writes a recording that is fit to commit, with its assets in `home`.
-pub(crate) fn write_recording(recording: Recording, path: &Path, home: &Path) -> Result<()> {
+pub(crate) fn write_recording(
+    recording: Recording,
+    path: &Path,
+    home: &Path,
+    write: impl Fn(&Path, &[u8]) -> Result<()>,
+) -> Result<()> {
     let attributes = home.join(ASSETS).join(".gitattributes");
     if !attributes.exists() {
-        files::write(&attributes, GIT_ATTRIBUTES)?;
+        write(&attributes, GIT_ATTRIBUTES.as_bytes())?;
     }
-    recording.write(path, home)
+    recording.write(path, home, write)
 }
 
 /// It removes nothing while any recording cannot be read, and only files that are named by their own content.

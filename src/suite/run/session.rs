@@ -75,6 +75,11 @@ impl<'a> Session<'a> {
         self.environment.warning(&self.suite.lock.as_ref().ok()?.environment, uses_browser)
     }
 
+    /// The folder in which the renders of references are kept.
+    pub(crate) fn reference_cache(&self) -> PathBuf {
+        self.state.folder.join("references")
+    }
+
     /// The folder for a case's pictures. It is temporary if the suite is read-only.
     pub(super) fn out_folder(&self, spec: &CaseSpec) -> PathBuf {
         if self.state.is_persistent() { self.suite.out() } else { self.state.folder.join(OUT) }.join(&spec.name)

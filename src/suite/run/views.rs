@@ -99,7 +99,7 @@ impl<'a> Comparer<'a> {
             fail_fast: wanted.fail_fast,
             first: wanted.first.clone(),
             keep_pictures: session.options.keep_pictures,
-            cache: is_cached.then(|| session.state.folder.join("references")),
+            cache: is_cached.then(|| session.reference_cache()),
             fingerprint: !wanted.holdout,
             ..session.suite.compare_options(spec)
         };

@@ -57,7 +57,7 @@ pub(crate) fn sample_cases<'a>(session: &Session<'a>) -> Vec<&'a CaseSpec> {
     let mut tried_settings = BTreeSet::new();
     let mut is_among_first = |spec: &CaseSpec| {
         // Each recording was drawn again when it was made, so one stands for all that are judged alike.
-        if spec.is_recorded() {
+        if spec.reference.is_recording() {
             let Options { threshold, shift, rule, first_screen, render, .. } = &spec.options;
             let settings =
                 (threshold, shift, rule, first_screen, &render.ignore, &render.ignore_selectors, &render.css);

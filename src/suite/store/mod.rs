@@ -9,9 +9,11 @@ pub(crate) mod history;
 mod lock;
 pub(super) mod signing;
 mod state;
+mod transaction;
 
 pub(super) use baseline_groups::BaselineGroups;
 pub(super) use environment::Environment;
 pub(super) use held_widths::HeldWidths;
 pub(super) use lock::Lock;
 pub(super) use state::{StateDir, ignore_in_git};
+pub(super) use transaction::Transaction;

@@ -20,7 +20,7 @@ for (const [line, stem, onCi] of [
     assert.match(runWith(1, "original", onCi, { CI: "true" }), /there is no snapshot/);
     runWith(0, "original");
     const names = [1, 2].map((count) => `${stem}-the-home-pages-2-views-${count}-snap.png`);
-    assert.deepEqual(filesIn(SNAPSHOTS), [...names, "named.png"].sort());
+    assert.deepEqual(filesIn(SNAPSHOTS), [...names, `${stem}-width-≥-768-2-snap.png`, "named.png"].sort());
     assert.match(runWith(1, "rebuild"), /24px too low[^]*__diff_output__/);
     runWith(0, "rebuild", "-u");
     runWith(0, "rebuild");

@@ -13,19 +13,20 @@ const FONT = execFileSync("fc-match", ["--format=%{file}", "DejaVu Serif"], { en
 const playwright = (code, flags, EXTRA_CSS = "") => run(code, `playwright test ${flags}`, { EXTRA_CSS, FONT });
 const stored = () => filesIn(SNAPSHOTS).filter((name) => name.includes(".")).map((name) => [name, readFileSync(`${SNAPSHOTS}/${name}`, "latin1")]);
 
-test("a missing snapshot is written on the last attempt, which fails", () => {
+test("a missing snapshot is written, and fails without a retry", () => {
   rmSync(SNAPSHOTS, { recursive: true, force: true });
   assert.match(playwright(1, "-g phone --update-snapshots=none"), /There is no snapshot/);
   assert.ok(!existsSync(SNAPSHOTS));
-  assert.match(playwright(1, "-g state|phone|closed --retries 1"), /^(?=[^]*3 failed)[^]*closed-linux.png is stored as pixels/);
+  assert.match(playwright(1, "-g state|phone|closed|routed"), /^(?=[^]*4 failed)[^]*closed-linux.png is stored as pixels/);
   const names = stored().map(([name]) => name).filter((name) => !name.startsWith("assets"));
-  assert.deepEqual(names, ["closed-linux.png", "menu.recording.json", "open.recording.json", "phone.recording.json"]);
+  assert.deepEqual(names, ["closed-linux.png", "menu.recording.json", "open.recording.json", "phone.recording.json", "routed.recording.json"]);
   const all = stored().join();
-  assert.ok(all.includes("Quinces") && !all.includes("s3cr3t"));
+  assert.ok(all.includes("Quinces") && !all.includes("s3cr3t") && !all.includes("4242"));
+  assert.ok(!readFileSync(`${SNAPSHOTS}/menu.recording.json`, "utf8").includes("Fruit shop"));
 });
 
 test("unchanged pages pass, and designs are compared", () => {
-  assert.match(playwright(0, "--repeat-each 2"), /8 passed/);
+  assert.match(playwright(0, "--repeat-each 2"), /10 passed/);
 });
 
 test("a change fails with its property, its values and three pictures", () => {

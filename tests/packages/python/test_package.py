@@ -112,3 +112,11 @@ compare(b"<p>Pears", b"<p><script>for(;;);</script>", timeout=600)
         caller.send_signal(signal.SIGKILL)
     assert was_warm
     wait_until(lambda: not processes() and not list(tmp_path.iterdir()))
+
+
+@pytest.mark.parametrize(
+    ("mode", "dark", "light"), [("I", 10000, 60000), ("I;16B", 10000, 60000), ("I", 10, 200), ("F", 0.2, 0.8)]
+)
+def test_deep_greys_are_told_apart(mode, dark, light):
+    assert compare(Image.new(mode, (60, 60), dark), Image.new(mode, (60, 60), dark)).passed
+    assert not compare(Image.new(mode, (60, 60), dark), Image.new(mode, (60, 60), light)).passed

@@ -12,6 +12,8 @@ import { designOf, snapshotOf, store, storedFile } from "./snapshot.js";
 
 export { test };
 
+const NO_RETRY = "_hasNonRetriableError";
+
 /**
  * @typedef {object} CaptureOptions
  * @property {Locator[]} [mask] Elements that do not count.
@@ -58,8 +60,9 @@ async function toLookLike(target, expected, lookOptions = {}) {
     console.log(`Wrote ${await store(snapshot, subject, screenshot, draft)}`);
   } else if (!reference || !seen) {
     const missing = `There is no snapshot at ${snapshot?.recording}.`;
-    // If an earlier attempt wrote it, the retry would pass against a snapshot that nobody has looked at.
-    if (!snapshot || mode === "none" || info.retry < info.project.retries) throw new Error(`${missing} Run with --update-snapshots to write it.`);
+    // A retry would pass against a snapshot that nobody has looked at. Playwright's own matchers prevent it by this flag.
+    if (!snapshot || mode === "none" || !(NO_RETRY in info)) throw new Error(`${missing} Run with --update-snapshots to write it.`);
+    Reflect.set(info, NO_RETRY, true);
     baseExpect.soft(false, `${missing} Wrote ${await store(snapshot, subject, screenshot, draft)}`).toBe(true);
   } else if (!seen.passed && !this.isNot) {
     const result = (await explain(reference, subject, screenshot, draft, { ...options, out: join(out, "findings") })) ?? seen;

@@ -16,11 +16,20 @@ const webAddress = (/** @type {string} */ url) => (/^https?:/.test(url) ? url : 
 async function fileOf(page, url) {
   let request = (await page.requests()).findLast((request) => webAddress(request.url()) === url);
   while (request?.redirectedTo()) request = request.redirectedTo() ?? undefined;
-  const received = await request?.response();
-  const body = await received?.body().catch(() => undefined);
   // Playwright remembers only a page's last requests.
-  const response = body ? received : await page.request.get(url).catch(() => undefined);
-  return response?.ok() ? { type: response.headers()["content-type"] ?? "", base64: (body ?? (await response.body())).toString("base64") } : null;
+  if (!request) return page.evaluate(fetchInPage, url);
+  const response = await request.response();
+  if (!response?.ok()) return null;
+  const body = await response.body().catch(() => undefined);
+  return body ? { type: response.headers()["content-type"] ?? "", base64: body.toString("base64") } : page.evaluate(fetchInPage, url);
+}
+
+/** The page's own request passes through the test's routes, as the first one did. @type {(url: string) => Promise<File | null>} */
+async function fetchInPage(url) {
+  const response = await fetch(url, { cache: "force-cache" }).catch(() => undefined);
+  if (!response?.ok) return null;
+  const bytes = Array.from(new Uint8Array(await response.arrayBuffer()), (byte) => String.fromCharCode(byte));
+  return { type: response.headers.get("content-type") ?? "", base64: btoa(bytes.join("")) };
 }
 
 /** The page as the program needs it to make a recording. @type {(subject: Subject, screenshot: Screenshot) => Promise<object>} */
@@ -31,7 +40,10 @@ export async function read(subject, { bytes, area }) {
   for (const handle of (await Promise.all(masks.map((mask) => mask.elementHandles()))).flat()) {
     if ((await handle.ownerFrame()) === page.mainFrame()) marks.push([handle, MASK]);
   }
-  const serialized = await withGuest(page, (guest) => guest.evaluate(async (calls, marks) => JSON.stringify(await calls.serialize(marks)), marks));
+  const scope = { ignored: marks.filter(([, name]) => name === MASK).map(([handle]) => handle), subject: element && marks[0][0] };
+  const serialized = await withGuest(page, (guest) =>
+    guest.evaluate(async (calls, { marks, scope }) => JSON.stringify(await calls.serialize(marks, scope)), { marks, scope }),
+  );
   const document = { ...JSON.parse(serialized), url: webAddress(page.url().replace(/[?#].*/, "")) };
   // The files to keep are those that a copy asks for.
   /** @type {Record<string, File | null>} */

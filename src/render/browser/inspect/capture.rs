@@ -1,12 +1,13 @@
 //! Captures a settled page, and checks that it no longer changes.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 
+use super::screenshot::{peek_at, screenshot};
+use super::scroll_boxes::{self, Allowance, Stitched};
 use crate::picture::{MAX_PIXELS, Picture, check_size};
 use crate::render::browser::session::{Goal, PageStatus, Viewport, Visit};
-use crate::render::chromium::{BrowserError, BrowserResult, text};
-use crate::result::Rect;
+use crate::render::chromium::{BrowserError, BrowserResult};
+use crate::result::{Problem, Rect};
 
 /// The most device pixels in one capture. Taller pictures are put together from bands, which bounds the browser's
 /// memory, and the size of a message.
@@ -18,9 +19,6 @@ const MAX_ATTEMPTS: usize = 4;
 /// The numbers of further timer-driven changes after which a page is captured again. One change shows a blink, and
 /// forty show a drift of a fraction of a pixel each.
 const PROBES: [u32; 3] = [1, 6, 40];
-
-/// How many CSS pixels of a cross-origin frame are scrolled into view, which makes the browser paint all of it.
-const PEEK: i32 = 2;
 
 /// How far a page is captured sideways, in CSS pixels. Real content ends well before this; what lies beyond is usually
 /// something that was moved out of sight with a huge offset.
@@ -35,6 +33,8 @@ pub(crate) struct Capture {
     pub ignored: Vec<Rect>,
     /// What would not stay still, from the picture's corner. Empty for a page at rest.
     pub moving: Rect,
+    /// Says what was left out of an element that had to be scrolled through.
+    pub problem: Option<Problem>,
 }
 
 /// Captures the whole page, or the element or slide that the options select. Gives `None` if that has no box.
@@ -108,6 +108,15 @@ fn capture_once(visit: &mut Visit, part: usize) -> BrowserResult<Option<Capture>
     let scale = visit.viewport.scale;
     let device = |length: u32| (length as f32 * scale).round() as u32;
     check_size(&visit.page.name, device(area.width), device(area.height))?;
+    if visit.page.subject().is_some()
+        && visit.failed_step.is_none()
+        && let Some(target) = scroll_boxes::clipped_subject(visit, part)?
+    {
+        let name = visit.page.subject().unwrap_or_default().to_owned();
+        let Stitched { picture, ignored, problem } =
+            scroll_boxes::stitch(visit, &target, &name, &mut Allowance::default())?;
+        return Ok(Some(Capture { picture, area, ignored, moving: Rect::default(), problem }));
+    }
     // A multiple of 100 CSS pixels is a whole number of device pixels at any usual ratio.
     let rows = (((BAND_PIXELS / device(area.width).max(1)) as f32 / scale) as u32 / 100).max(1) * 100;
     let mut picture = screenshot(visit, Rect { height: area.height.min(rows), ..area })?;
@@ -127,35 +136,18 @@ fn capture_once(visit: &mut Visit, part: usize) -> BrowserResult<Option<Capture>
         area,
         ignored: boxes.filter(|rect| !rect.is_empty()).collect(),
         moving: Rect::default(),
+        problem: None,
     }))
 }
 
-/// Paints in the frames that the picture of `area` lacks. Each is scrolled only just into view, so that what is fixed
-/// to the viewport does not lie over it.
+/// Paints in the frames that the picture of `area` lacks.
 fn add_far_frames(visit: &mut Visit, picture: &mut Picture, area: Rect) -> BrowserResult<()> {
-    let frames = visit.status.far_frames.iter().map(|frame| frame.rect());
-    let frames: Vec<Rect> = frames.filter(|frame| frame.overlaps(area)).collect();
-    for frame in &frames {
-        visit.tab.call_script::<()>("peek", json!([frame.y + PEEK - visit.viewport.height as i32]))?;
-        let (shown, scale) = (frame.intersection(area), visit.viewport.scale);
-        let device = |length: i32| (length as f32 * scale).round() as i32;
-        picture.paste(&screenshot(visit, shown)?, device(shown.x - area.x), device(shown.y - area.y));
+    let frames = visit.status.far_frames.iter().map(|frame| frame.rect().intersection(area));
+    for frame in Vec::from_iter(frames.filter(|frame| !frame.is_empty())) {
+        let Rect { x, y, .. } = frame.moved(-area.x, -area.y).scaled(visit.viewport.scale);
+        picture.paste(&peek_at(visit, frame)?, x, y);
     }
-    if frames.is_empty() { Ok(()) } else { visit.tab.call_script("peek", json!([])) }
-}
-
-pub(crate) fn screenshot(visit: &mut Visit, area: Rect) -> BrowserResult<Picture> {
-    let x = f64::from(area.x) + visit.status.overhang;
-    let params = json!({
-        "optimizeForSpeed": true,
-        // Our flags make the browser paint beyond the viewport. This option would shrink the page to 1 by 1 for a moment.
-        "captureBeyondViewport": !visit.tab.browser().is_launched(),
-        "clip": { "x": x, "y": area.y, "width": area.width, "height": area.height, "scale": 1 },
-    });
-    let reply = visit.tab.call("Page.captureScreenshot", params)?;
-    let png = BASE64_STANDARD.decode(text(&reply["data"])).map_err(|cause| BrowserError::Refused(cause.to_string()))?;
-    drop(reply);
-    Picture::decode(&png, "the capture").map_err(|cause| BrowserError::Refused(cause.to_string()))
+    Ok(())
 }
 
 /// The box around all that differs between two captures and is not ignored.

@@ -29,12 +29,15 @@ pub(crate) fn page_problems(visit: &Visit) -> Vec<Problem> {
         problems.clear();
     }
     problems.extend(issues.lacking_fonts.iter().map(|family| fonts::lacking(side, family)));
-    problems.extend(issues.lacks_characters.then(|| fonts::lacking_characters(side)));
+    problems.extend(issues.missing_glyphs.iter().map(|character| fonts::missing_glyph(side, Some(*character))));
     problems.extend(warnings(visit).into_iter().map(|(kind, message)| Problem::warning(side, kind, message)));
     problems.sort_by(|a, b| (a.severity, a.kind, &a.message).cmp(&(b.severity, b.kind, &b.message)));
     problems.dedup();
     let failed_step = visit.failed_step.as_ref().map(|failure| Problem::spoiling(side, ProblemKind::Step, failure));
-    problems.splice(0..0, redirect_problem(visit).into_iter().chain(failed_step));
+    let failed_story = visit.status.story_failure.as_ref().map(|failure| {
+        Problem::spoiling(side, ProblemKind::Step, format!("{failure}; fix it, or leave it out with `exclude`"))
+    });
+    problems.splice(0..0, redirect_problem(visit).into_iter().chain(failed_story).chain(failed_step));
     problems
 }
 

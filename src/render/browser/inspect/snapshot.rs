@@ -180,7 +180,10 @@ impl Reader<'_> {
         let (boxes, pieces) = (&self.document.layout, &self.document.text_boxes);
         let mut current: (usize, Vec<u16>) = (usize::MAX, Vec::new());
         let columns = pieces.layout_index.iter().zip(&pieces.bounds).zip(pieces.start.iter().zip(&pieces.length));
-        columns.enumerate().filter_map(move |(order, ((&row, &bounds), (&start, &length)))| {
+        // The browser lists the pieces of a line from the left, whichever way they are read.
+        let mut columns: Vec<_> = columns.collect();
+        columns.sort_by_key(|&((row, _), (start, _))| (row, start));
+        columns.into_iter().enumerate().filter_map(move |(order, ((&row, &bounds), (&start, &length)))| {
             if current.0 != row {
                 current = (row, self.string(boxes.text.get(row)).encode_utf16().collect());
             }

@@ -45,14 +45,10 @@ impl Archive {
         Ok(Self { folder, url, responses })
     }
 
-    /// Stores a page, and returns the path of each body. The manifest is written last, so that an interrupted run
+    /// Stores a page. The manifest is written last, so that an interrupted run
     /// leaves nothing that looks like a frozen page.
-    pub(crate) fn write(
-        folder: &Path,
-        url: &Url,
-        recording: &BTreeMap<String, HttpResponse>,
-    ) -> Result<BTreeMap<String, PathBuf>> {
-        let (mut responses, mut places) = (BTreeMap::new(), BTreeMap::new());
+    pub(crate) fn write(folder: &Path, url: &Url, recording: &BTreeMap<String, HttpResponse>) -> Result<()> {
+        let mut responses = BTreeMap::new();
         for (key, response) in recording {
             let file = Path::new("files").join(format!(
                 "{}-{}",
@@ -60,13 +56,11 @@ impl Archive {
                 file_name(key, response)
             ));
             files::write(&folder.join(&file), &response.body)?;
-            places.insert(key.clone(), folder.join(&file));
             responses.insert(key.clone(), Stored { status: response.status, headers: response.headers.clone(), file });
         }
         let path = folder.join(FROZEN_MANIFEST);
         let json = serde_json::to_string_pretty(&Manifest { version: VERSION, url: url.to_string(), responses });
-        files::write(&path, json.map_err(|cause| Error::write(&path)(cause.into()))? + "\n")?;
-        Ok(places)
+        files::write(&path, json.map_err(|cause| Error::write(&path)(cause.into()))? + "\n")
     }
 
     pub(crate) fn url(&self) -> &Url {
@@ -79,9 +73,9 @@ impl Archive {
 
     pub(crate) fn answer(&self, request: &HttpRequest) -> (Route, Option<PathBuf>) {
         let key = request.key();
-        // A URL with an unrecorded query, such as a cache buster, is answered if exactly one recording has its path.
+        // An unrecorded query or body, such as a cache buster, is answered if exactly one recording has its path.
         let sole_match = || {
-            let mut alike = self.responses.iter().filter(|(known, _)| without_query(known) == without_query(&key));
+            let mut alike = self.responses.iter().filter(|(known, _)| method_and_path(known) == method_and_path(&key));
             alike.next().filter(|_| alike.next().is_none()).map(|(_, stored)| stored)
         };
         let Some(stored) = self.responses.get(&key).or_else(sole_match) else {
@@ -102,6 +96,12 @@ impl Archive {
         };
         (reply, Some(file))
     }
+}
+
+/// The parts of a request's key that stay when its query and its body change.
+fn method_and_path(key: &str) -> (Option<&str>, &str) {
+    let key = without_query(key);
+    (key.split_once(' ').map(|(method, _)| method), key.rsplit(' ').next().unwrap_or(key))
 }
 
 fn read(json: &str) -> Result<(Url, BTreeMap<String, Stored>), String> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
+use encoding_rs::mem::decode_latin1;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use url::Url;
@@ -123,6 +124,21 @@ impl HttpResponse {
         });
         let (url, response) = hops.take(MAX_REDIRECTS).find(|(_, response)| response.status < 300)?;
         Some((url, response))
+    }
+
+    pub(crate) fn is_text(&self) -> bool {
+        let kind = self.header("content-type");
+        kind.starts_with("text/") || ["json", "javascript", "xml", "urlencoded"].iter().any(|part| kind.contains(part))
+    }
+
+    /// Changes the body if it is text. In another encoding than UTF-8, each byte is given as one character.
+    pub(crate) fn edit_text(&mut self, edit: impl FnOnce(&str) -> String) {
+        if self.is_text() {
+            self.body = match str::from_utf8(&self.body) {
+                Ok(text) => edit(text).into(),
+                Err(_) => edit(&decode_latin1(&self.body)).chars().map(|c| u8::try_from(c).unwrap_or(b'?')).collect(),
+            };
+        }
     }
 
     pub(crate) fn header(&self, name: &str) -> &str {

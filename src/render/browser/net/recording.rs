@@ -1,7 +1,7 @@
 //! The stored form of a recording: one JSON file, and assets that are named by their content.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::http::{HttpRequest, HttpResponse, Route};
 use crate::error::{Error, Result};
 use crate::files;
-use crate::result::Rect;
+use crate::render::geometry::Geometry;
 
 const VERSION: u32 = 1;
 
@@ -61,9 +61,11 @@ pub(crate) enum Content {
 pub(crate) struct Screenshot {
     pub asset: String,
     pub scale: f32,
-    pub ignored: Vec<Rect>,
-    pub scroll_width: Option<u32>,
-    pub overhang: u32,
+    #[serde(flatten)]
+    pub geometry: Geometry,
+    /// The whole content of each of the geometry's boxes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub box_assets: Vec<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -104,16 +106,21 @@ impl Recording {
     /// Reads a recording with all its assets, and checks them.
     pub(crate) fn open(path: &Path) -> Result<Self> {
         let mut recording = Self::without_assets(path)?;
-        let real = path.canonicalize().map_err(Error::read(path))?;
-        let folder = real.ancestors().nth(recording.assets_above.saturating_add(1)).unwrap_or(&real).join(ASSETS);
-        for name in recording.asset_names() {
-            let file = folder.join(Path::new(&name).file_name().unwrap_or_default());
+        for (name, file) in recording.asset_files(path)? {
             let bytes = files::read(&file).ok().filter(|bytes| is_asset(&name, bytes));
             let cause = || format!("its asset {} is missing or changed; restore it, or {RECORD_AGAIN}", file.display());
             let bytes = bytes.ok_or_else(|| Error::input(path.display(), cause()))?;
             recording.assets.insert(name, bytes);
         }
         Ok(recording)
+    }
+
+    /// The name and the file of each asset, given the recording's own path.
+    pub(crate) fn asset_files(&mut self, path: &Path) -> Result<Vec<(String, PathBuf)>> {
+        let real = path.canonicalize().map_err(Error::read(path))?;
+        let folder = real.ancestors().nth(self.assets_above.saturating_add(1)).unwrap_or(&real).join(ASSETS);
+        let file = |name: String| (name.clone(), folder.join(Path::new(&name).file_name().unwrap_or_default()));
+        Ok(self.asset_names().into_iter().map(file).collect())
     }
 
     pub(crate) fn without_assets(path: &Path) -> Result<Self> {
@@ -138,7 +145,7 @@ impl Recording {
     }
 
     /// Writes the assets into the folder of assets in `home`, and then the recording, which lies in or below `home`.
-    pub(crate) fn write(mut self, path: &Path, home: &Path) -> Result<()> {
+    pub(crate) fn write(mut self, path: &Path, home: &Path, write: impl Fn(&Path, &[u8]) -> Result<()>) -> Result<()> {
         self.version = VERSION;
         self.assets_above = path.ancestors().skip(1).position(|folder| folder == home).unwrap_or_default();
         let mut documents = std::mem::take(&mut self.documents);
@@ -153,10 +160,10 @@ impl Recording {
         for (name, bytes) in &self.assets {
             let file = home.join(ASSETS).join(name);
             if files::read(&file).ok().as_ref() != Some(bytes) {
-                files::write(&file, bytes)?;
+                write(&file, bytes)?;
             }
         }
-        files::write(path, self.json())
+        write(path, self.json().as_bytes())
     }
 
     /// JSON with a line for each view, file and node, so that a change to the page is a small diff.
@@ -182,6 +189,10 @@ impl Recording {
         name
     }
 
+    pub(crate) fn has_asset(&self, bytes: &[u8]) -> bool {
+        self.assets.values().any(|asset| asset == bytes)
+    }
+
     pub(crate) fn asset(&self, name: &str) -> &[u8] {
         self.assets.get(name).map_or(&[], Vec::as_slice)
     }
@@ -195,7 +206,9 @@ impl Recording {
             names.extend(if let RecordedFile::Body { asset, .. } = file { Some(asset.clone()) } else { None });
         }
         for view in &self.views {
-            names.extend(if let Content::Screenshot(shot) = &view.content { Some(shot.asset.clone()) } else { None });
+            if let Content::Screenshot(shot) = &view.content {
+                names.extend(shot.box_assets.iter().chain([&shot.asset]).cloned());
+            }
         }
         names
     }
@@ -235,7 +248,7 @@ impl Recording {
             let headers = [(name.into(), value.into()), ("access-control-allow-origin".into(), "*".into())];
             Route::Send(HttpResponse { status, headers: headers.into(), body: body.into() })
         };
-        // The documents have the keys in place of URLs. Stylesheets have the URLs as they were.
+        // A recording has the keys in place of URLs. An earlier release left those in stylesheets as they were.
         match self.files.get(request.url).or_else(|| self.files.get(&key_of(request.url))) {
             _ if request.kind == "Document" && request.url == self.url => {
                 send(200, "content-type", "text/html;charset=utf-8", self.doctype.as_bytes())

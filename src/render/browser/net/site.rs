@@ -13,9 +13,9 @@ use super::mhtml::Mhtml;
 use super::recording::Recording;
 use super::server::Server;
 use crate::error::{Error, Result};
-use crate::files;
 use crate::render::options::RenderOptions;
 use crate::render::source::{FROZEN_MANIFEST, HEAD_BYTES, Location, Source, is_mhtml};
+use crate::{files, secrets};
 
 pub(crate) struct Site {
     /// The page's address, without credentials.
@@ -85,6 +85,12 @@ impl Site {
             let _ = (url.set_username(""), url.set_password(None));
         }
         Self { url, backend: Backend::Live, headers, is_offline: options.offline }
+    }
+
+    /// Whether the page's address or its headers sign a visitor in.
+    pub(crate) fn has_credentials(&self) -> bool {
+        secrets::is_in_address(self.url.as_str())
+            || self.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("authorization"))
     }
 
     pub(crate) fn is_own(&self, url: &str) -> bool {

@@ -10,9 +10,9 @@ use crate::render::browser::inspect::capture::capture_area;
 use crate::render::browser::net::recording::{Content, RecordedView, Recording, Screenshot};
 use crate::render::browser::net::{HttpResponse, Usage};
 use crate::render::browser::renderer::PageRenderer;
-use crate::render::browser::session::{Page, Visit};
-use crate::render::chromium::{BrowserResult, text};
-use crate::render::renderer::{Drawn, Shot};
+use crate::render::browser::session::{Page, Visit, secrets_of};
+use crate::render::chromium::BrowserResult;
+use crate::render::renderer::Drawn;
 use crate::render::settings::SourceSettings;
 use crate::render::source::Source;
 use crate::result::{Problem, ProblemKind};
@@ -23,8 +23,6 @@ pub(crate) struct Draft {
     pub documents: Recording,
     pub screenshots: Recording,
     pub problems: Vec<Problem>,
-    /// The classes of the page's body.
-    pub body_classes: Vec<String>,
 }
 
 /// What the loads have brought so far.
@@ -37,6 +35,7 @@ struct Loads {
 /// Records a page at the options' widths.
 pub(crate) fn draft(source: &Source, setting: &SourceSettings) -> Result<Draft> {
     let (page, mut loads) = (Page::new(source, setting)?, Loads::default());
+    loads.recorder.secrets = secrets_of(&setting.options);
     for &width in &setting.options.widths {
         loads.add_view(&page, width).map_err(|error| page.error(error))?;
     }
@@ -46,31 +45,26 @@ pub(crate) fn draft(source: &Source, setting: &SourceSettings) -> Result<Draft> 
 impl Loads {
     fn add_view(&mut self, page: &Arc<Page>, width: u32) -> BrowserResult<()> {
         let mut visit = Visit::at(None, page, page.viewport(width), true)?;
-        if visit.has_literal_password {
-            let advice = "a step spells out a password, which would be stored in the suite; \
-                write $NAME in its place, and put the password in that environment variable";
-            return Err(Error::Usage(advice.into()).into());
-        }
-        let shot = match PageRenderer::new(page.clone(), Vec::new()).capture_view(&mut visit, 0)? {
+        visit.refuse_literal_password()?;
+        let mut shot = match PageRenderer::new(page.clone(), Vec::new()).capture_view(&mut visit, 0, true)? {
             Drawn::Shot(shot) => shot,
             Drawn::Lost(problem) => return Err(Error::render(&page.name, problem.message).into()),
         };
+        let is_blank = shot.picture.is_flat();
+        shot.erase_ignored(&page.setting.options.ignore, visit.viewport.scale);
         visit.reset_deadline();
         let (document, area) = (visit.tab.call_script("serialize", json!([]))?, capture_area(&visit, 0));
         self.recorder.add_document(width, document, &shot.picture, area.unwrap_or_default(), visit.viewport.scale);
-        let cookies = visit.tab.call("Network.getAllCookies", json!({}))?;
-        self.recorder
-            .secrets
-            .extend(cookies["cookies"].as_array().into_iter().flatten().map(|it| text(&it["value"]).into()));
+        visit.cookie_values()?.iter().for_each(|value| self.recorder.secrets.add(value));
         self.add_responses(&visit);
 
         let Draft { screenshots, problems, .. } = &mut self.draft;
         let blank = Problem::spoiling(page.setting.side, ProblemKind::Blank, "the render is blank: nothing was drawn");
-        let found = shot.problems.into_iter().chain(shot.picture.is_flat().then(|| blank.about("page")));
+        let found = shot.problems.into_iter().chain(is_blank.then(|| blank.about("page")));
         problems.extend(found.filter(|problem| !problems.contains(problem)).collect::<Vec<_>>());
-        let Shot { ignored, scroll_width, overhang, .. } = shot;
         let (asset, scale) = (screenshots.add_asset(shot.picture.png(), "png"), visit.viewport.scale);
-        let content = Content::Screenshot(Screenshot { asset, scale, ignored, scroll_width, overhang });
+        let box_assets = shot.box_pictures.iter().map(|picture| screenshots.add_asset(picture.png(), "png")).collect();
+        let content = Content::Screenshot(Screenshot { asset, scale, geometry: shot.geometry, box_assets });
         screenshots.views.push(RecordedView { width, content });
         Ok(())
     }
@@ -97,17 +91,11 @@ impl Loads {
     }
 
     fn finish(self, page: &Page) -> Draft {
-        let Self { mut draft, mut recorder } = self;
-        let (options, secrets) = (&page.setting.options, &mut recorder.secrets);
-        secrets.extend(page.storage_state.values().cloned());
-        secrets.extend(options.headers.iter().chain(&options.cookies).map(|(_, value)| value.clone()));
-        secrets.extend(page.steps.iter().filter(|step| step.variable().is_some()).filter_map(|step| step.text().ok()));
-        let selectors = options.ignore_selectors.iter().chain(&options.element).chain([&options.css]).cloned();
-        draft.documents = recorder.finish(selectors);
+        let (Self { mut draft, recorder }, options) = (self, &page.setting.options);
+        draft.problems.iter_mut().for_each(|problem| problem.redact(&recorder.secrets));
+        let selectors = options.ignore_selectors.iter().chain(&options.element).chain([&options.css]);
+        draft.documents = recorder.finish(&selectors.cloned().collect::<Vec<_>>().join(" "));
         draft.screenshots.url.clone_from(&draft.documents.url);
-        let bodies = draft.documents.documents.iter().filter_map(|nodes| nodes.iter().find(|node| node[1] == "body"));
-        draft.body_classes =
-            bodies.flat_map(|body| text(&body[2]["class"]).split_whitespace()).map(Into::into).collect();
         draft
     }
 }

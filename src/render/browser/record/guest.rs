@@ -39,7 +39,7 @@ impl GuestPage {
     pub(crate) fn into_recording(self) -> Result<Recording> {
         let decode = |name: &str, text: &str| BASE64_STANDARD.decode(text).map_err(|cause| Error::input(name, cause));
         let mut recorder = Recorder::default();
-        recorder.secrets = self.cookies;
+        self.cookies.iter().for_each(|value| recorder.secrets.add(value));
         let screenshot = Picture::decode(&decode("the screenshot", &self.screenshot)?, "the screenshot")?;
         recorder.add_document(self.width, self.document, &screenshot, self.area, 1.0);
         for (url, file) in self.files {
@@ -49,7 +49,7 @@ impl GuestPage {
             });
             recorder.responses.insert(url, response.transpose()?);
         }
-        Ok(recorder.finish(std::iter::empty()))
+        Ok(recorder.finish(""))
     }
 }
 

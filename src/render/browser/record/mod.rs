@@ -6,6 +6,7 @@ mod guest;
 mod recorder;
 mod screenshots;
 mod scrub;
+mod stored_css;
 
 pub(crate) use draft::{Draft, draft};
 #[cfg(feature = "cli")]

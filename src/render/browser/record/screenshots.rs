@@ -32,22 +32,22 @@ impl Renderer for Screenshots {
         let Self(page) = self;
         let stored = page.site.recording().and_then(|recording| {
             match &recording.views.iter().find(|view| view.width == request.width)?.content {
-                Content::Screenshot(shot) if shot.scale == request.scale => Some((shot, recording.asset(&shot.asset))),
+                Content::Screenshot(shot) if shot.scale == request.scale => Some((shot, recording)),
                 _ => None,
             }
         });
-        let Some((shot, png)) = stored else {
+        let Some((shot, recording)) = stored else {
             let recorded = page.site.recording().map(|recording| recording.describe_widths()).unwrap_or_default();
             let cause =
                 format!("it has no screenshot at {}px and this pixel ratio: {recorded}; {RECORD_AGAIN}", request.width);
             return Err(Error::input(&page.name, cause));
         };
+        let decode = |asset: &String| Picture::decode(recording.asset(asset), &page.name);
         Ok(Drawn::Shot(Shot {
-            ignored: shot.ignored.clone(),
-            scroll_width: shot.scroll_width,
-            overhang: shot.overhang,
+            geometry: shot.geometry.clone(),
+            box_pictures: shot.box_assets.iter().map(decode).collect::<Result<_>>()?,
             inputs: Inputs::only(page.standing_inputs()),
-            ..Picture::decode(png, &page.name)?.into()
+            ..decode(&shot.asset)?.into()
         }))
     }
 }

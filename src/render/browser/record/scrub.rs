@@ -1,164 +1,170 @@
-//! Takes out of a recording what draws nothing and may be secret.
+//! Takes out of a recording all that draws nothing: what is hidden, the queries of addresses, and most attributes.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use serde_json::Value;
 
-use crate::files;
+use super::stored_css::{AttributeTests, STATE_ATTRIBUTE, rewrite, without_query_values};
 use crate::render::browser::net::HttpResponse;
-use crate::render::browser::net::recording::{for_each_value, key_of};
+use crate::render::browser::net::recording::for_each_value;
 use crate::render::chromium::text;
+use crate::secrets::Secrets;
 
-/// A word is taken for a token from the first length on if it mixes letters and digits, and from the second in any case.
-const TOKEN_LENGTHS: (usize, usize) = (8, 20);
+/// The attributes of HTML elements that decide what a browser draws. Of any other, only what CSS asks for is kept.
+#[rustfmt::skip]
+const DRAWING_ATTRIBUTES: &[&str] = &[
+    "id", "class", "style", "lang", "dir", "hidden", "open", "inert", "popover", "slot", "part", "exportparts", "is",
+    "tabindex", "contenteditable", "src", "srcset", "sizes", "poster", "data", "media", "rel", "type", "loading", "width",
+    "height", "colspan", "rowspan", "span", "start", "reversed", "placeholder", "label", "for", "form", "list", "disabled",
+    "checked", "selected", "multiple", "required", "readonly", "size", "rows", "cols", "wrap", "min", "max", "low", "high",
+    "optimum", "step", "controls", "align", "valign", "bgcolor", "background", "border", "bordercolor", "cellpadding",
+    "cellspacing", "color", "face", "nowrap", "noshade", "hspace", "vspace", "clear", "frame", "rules", "text", "link",
+    "frameborder", "scrolling", "marginwidth", "marginheight", "leftmargin", "topmargin",
+    // Our own marks.
+    STATE_ATTRIBUTE, "fidelissubject", "fidelismask",
+];
+
+/// The attributes that hold an address.
+const ADDRESSES: &[&str] = &["src", "href", "xlink:href", "poster", "data", "background"];
+
+/// Whether an attribute of an element with this tag decides what a browser draws.
+fn is_drawn(tag: &str, name: &str, attributes: &serde_json::Map<String, Value>) -> bool {
+    let kind = attributes.get("type").map(text).unwrap_or_default().to_lowercase();
+    match (tag, name) {
+        ("svg a", "href" | "xlink:href") => false,
+        _ if tag.contains(' ') => !name.starts_with("data-") && !name.starts_with("aria-"),
+        ("link" | "base", "href") | ("meta", "name" | "content") | ("slot", "name") | ("link" | "style", "title") => {
+            true
+        }
+        ("input", "name") => kind == "radio",
+        ("input", "value") => !matches!(&*kind, "checkbox" | "radio"),
+        ("li" | "progress" | "meter", "value") | ("img" | "input", "alt") => true,
+        _ => DRAWING_ATTRIBUTES.contains(&name),
+    }
+}
+
+/// Calls `visit` on each node, in frames too, and tells it whether the node is the text of a stylesheet.
+fn for_each_node(nodes: &mut Value, visit: &mut impl FnMut(&mut Vec<Value>, bool)) {
+    let mut is_sheet = false;
+    for node in nodes.as_array_mut().into_iter().flatten().filter_map(Value::as_array_mut).filter(|node| node.len() > 2)
+    {
+        visit(node, is_sheet && node[1] == "#text");
+        is_sheet = matches!(text(&node[1]), "style" | "svg style");
+        if let Some(inner) = node[2].get_mut(".frame") {
+            for_each_node(inner, visit);
+        }
+    }
+}
+
+/// Gives a hidden node its real content if some width shows the same, so that the widths can share one document.
+pub(super) fn resolve_hidden(documents: &mut [(u32, Value)]) {
+    let mut shown = HashSet::new();
+    for (_, nodes) in documents.iter_mut() {
+        for_each_node(nodes, &mut |node, _| {
+            shown.extend((node.len() == 3).then(|| format!("{} {}", node[1], node[2])))
+        });
+    }
+    for (_, nodes) in documents {
+        for_each_node(nodes, &mut |node, _| {
+            if let Some(real) = node.split_off(3).pop().filter(|real| shown.contains(&format!("{} {real}", node[1]))) {
+                node[2] = real;
+            }
+        });
+    }
+}
 
 pub(super) struct Scrubber {
-    /// The words of cookies, storage, headers and passwords that look like tokens.
-    tokens: HashSet<String>,
-    /// The query of each URL that was requested, with the digest that stands for it. The longest is first.
-    queries: Vec<(String, String)>,
-    /// The words in all CSS and in the options' selectors, in lower case.
-    css_words: HashSet<String>,
-}
-
-fn is_word_character(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '-' || c == '_'
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c| !is_word_character(c))
-}
-
-fn is_token(word: &str) -> bool {
-    let is_mixed = word.contains(|c: char| c.is_ascii_digit()) && word.contains(|c: char| c.is_ascii_alphabetic());
-    word.len() >= if is_mixed { TOKEN_LENGTHS.0 } else { TOKEN_LENGTHS.1 }
-}
-
-fn is_text(response: &HttpResponse) -> bool {
-    ["text/", "image/svg"].iter().any(|start| response.header("content-type").starts_with(start))
+    pub secrets: Secrets,
+    tests: AttributeTests,
 }
 
 impl Scrubber {
-    pub(super) fn new(
-        secrets: &[String],
-        responses: &BTreeMap<String, Option<HttpResponse>>,
-        documents: &[(u32, Value)],
-        selectors: impl Iterator<Item = String>,
-    ) -> Self {
-        let decoded =
-            secrets.iter().map(|secret| percent_encoding::percent_decode_str(secret).decode_utf8_lossy().into());
-        let secrets: Vec<String> = secrets.iter().cloned().chain(decoded).collect();
-        let tokens = secrets.iter().flat_map(|secret| words(secret)).filter(|word| is_token(word)).map(String::from);
-        let query = |url: &str| url.find('?').map(|at| url[at..].to_owned());
-        let queries: BTreeSet<_> = responses.keys().filter_map(|url| query(url).zip(query(&key_of(url)))).collect();
-        let mut queries = Vec::from_iter(queries.into_iter().filter(|(query, _)| query.len() > 1));
-        queries.sort_by_key(|(query, _)| std::cmp::Reverse(query.len()));
-
-        let sheets = responses.values().flatten().filter(|response| is_text(response));
-        let mut css: Vec<String> = sheets.map(|sheet| files::text(&sheet.body)).chain(selectors).collect();
-        for (_, nodes) in documents {
-            collect_css(nodes, &mut css);
-        }
-        let css_words = css.iter().flat_map(|css| words(css)).map(str::to_lowercase).collect();
-        Self { tokens: tokens.collect(), queries, css_words }
+    /// `selectors` is CSS that is applied to the recording when it is drawn.
+    pub(super) fn new(secrets: Secrets, selectors: &str) -> Self {
+        let mut tests = AttributeTests::default();
+        rewrite(selectors, &mut tests);
+        Self { secrets, tests }
     }
 
-    /// The text with a stand-in for each token. A token always gets the same one, so names and URLs still agree.
-    pub(super) fn without_tokens(&self, text: &str) -> String {
-        let scrubbed = text.split_inclusive(|c| !is_word_character(c)).map(|piece| {
-            let word = piece.trim_end_matches(|c| !is_word_character(c));
-            match self.tokens.contains(word) {
-                true => format!("redacted-{}{}", &files::digest(word)[..4], &piece[word.len()..]).into(),
-                false => std::borrow::Cow::from(piece),
-            }
+    /// Rewrites a stylesheet, and takes the secrets out of any text. Other encodings than UTF-8 keep their bytes.
+    pub(super) fn scrub_body(&mut self, response: &mut HttpResponse, is_sheet: bool) {
+        response.edit_text(|text| {
+            let text = if is_sheet { &rewrite(text, &mut self.tests) } else { text };
+            self.secrets.remove(text).into_owned()
         });
-        scrubbed.collect()
     }
 
-    /// The name under which a URL's file is recorded.
-    pub(super) fn key(&self, url: &str) -> String {
-        self.without_tokens(&key_of(url))
-    }
-
-    pub(super) fn scrub_body(&self, response: HttpResponse) -> Vec<u8> {
-        match str::from_utf8(&response.body) {
-            Ok(text) if is_text(&response) => self.without_tokens(text).into(),
-            _ => response.body,
-        }
+    /// Rewrites the CSS in a document. Call it for all documents and files before [`Self::scrub_nodes`].
+    pub(super) fn scrub_css(&mut self, nodes: &mut Value) {
+        for_each_node(nodes, &mut |node, is_sheet| {
+            let mut texts = Vec::new();
+            match &mut node[2] {
+                Value::Object(attributes) => {
+                    for (name, value) in attributes {
+                        match (name.as_str(), value) {
+                            ("style", value) => texts.push(value),
+                            (".sheets", Value::Array(sheets)) => texts.extend(sheets),
+                            (".fonts", Value::Array(fonts)) => {
+                                texts.extend(fonts.iter_mut().filter_map(|font| font.get_mut(1)))
+                            }
+                            _ => {}
+                        }
+                    }
+                }
+                text if is_sheet => texts.push(text),
+                _ => {}
+            }
+            texts.into_iter().for_each(|css| *css = rewrite(text(css), &mut self.tests).into());
+        });
     }
 
     pub(super) fn scrub_nodes(&self, nodes: &mut Value) {
-        self.drop_attributes(nodes);
+        for_each_node(nodes, &mut |node, _| {
+            let tag = text(&node[1]).to_owned();
+            if let Value::Object(attributes) = &mut node[2] {
+                *attributes = self.kept_attributes(&tag, attributes);
+            }
+        });
         for_each_value(nodes, &mut |value| {
             if let Some(text) = value.as_str().filter(|text| !text.starts_with("data:")) {
-                *value = self.without_tokens(text).into();
+                *value = self.secrets.remove(text).into();
             }
         });
     }
 
-    /// Drops the attributes that frameworks keep data in, unless some CSS names them, and the queries of URLs.
-    fn drop_attributes(&self, nodes: &mut Value) {
-        for node in nodes.as_array_mut().into_iter().flatten() {
-            let is_html = !text(&node[1]).contains(' ');
-            let is_for_scripts = |name: &str| {
-                name.starts_with("data-")
-                    || name.starts_with("aria-")
-                    || is_html && !name.chars().all(char::is_alphabetic)
-            };
-            let is_styled = |name: &str| words(name).all(|word| self.css_words.contains(&word.to_lowercase()));
-            let Some(attributes) = node.get_mut(2).and_then(Value::as_object_mut) else { continue };
-            attributes.retain(|name, _| name.starts_with('.') || !is_for_scripts(name) || is_styled(name));
-            for (name, value) in attributes {
-                match value {
-                    Value::String(text) if text.contains('?') && !name.starts_with('.') => {
-                        *text =
-                            self.queries.iter().fold(text.clone(), |text, (query, digest)| text.replace(query, digest));
-                    }
-                    nodes if name == ".frame" => self.drop_attributes(nodes),
-                    _ => {}
+    fn kept_attributes(
+        &self,
+        tag: &str,
+        attributes: &serde_json::Map<String, Value>,
+    ) -> serde_json::Map<String, Value> {
+        // The names of those that generated content shows, with `attr()`.
+        let shown = attributes.get(".drawn").and_then(Value::as_array);
+        let kept = |(name, value): (&String, &Value)| {
+            let value = match name.as_str() {
+                ".drawn" => None,
+                _ if name.starts_with('.') || shown.is_some_and(|names| names.iter().any(|it| it == name)) => {
+                    Some(value.clone())
                 }
-            }
-        }
+                _ if !is_drawn(tag, name, attributes) => {
+                    // A link is styled as one only while it has an address.
+                    let is_link = matches!(name.as_str(), "href" | "xlink:href");
+                    self.tests.least_value(name, text(value)).or(is_link.then(|| "-".into())).map(Value::from)
+                }
+                "srcset" => Some(srcset_without_query_values(text(value)).into()),
+                name if ADDRESSES.contains(&name) => Some(without_query_values(text(value)).into()),
+                _ => Some(value.clone()),
+            };
+            Some((name.clone(), value?))
+        };
+        attributes.iter().filter_map(kept).collect()
     }
 }
 
-/// Adds the CSS of `<style>` elements, `style` attributes and adopted sheets, in frames too.
-fn collect_css(nodes: &Value, css: &mut Vec<String>) {
-    let nodes = nodes.as_array().map_or(&[][..], Vec::as_slice);
-    for (index, node) in nodes.iter().enumerate() {
-        let is_sheet = index > 0 && text(&nodes[index - 1][1]).ends_with("style");
-        let adopted = node[2][".sheets"].as_array().into_iter().flatten();
-        let texts = adopted.chain([&node[2]["style"]]).chain(is_sheet.then_some(&node[2]));
-        css.extend(texts.filter_map(Value::as_str).map(String::from));
-        collect_css(&node[2][".frame"], css);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn tokens_queries_and_data_go_and_what_styles_need_stays() {
-        let nodes = json!([
-            [1, "style", {}],
-            [2, "#text", "[data-open]{top:0}"],
-            [1, "img", { "src": "/u/ab12cd34.png?sig=7&v=2", "data-open": "", "data-key": "k", "x-data": "{}", "alt": "Why?" }],
-            [1, "svg path", { "stroke-width": "2", "data-id": "3" }],
-            [1, "#text", "Theme: dark. Key: ab12cd34."],
-        ]);
-        let responses = [("http://a.test/u/ab12cd34.png?sig=7&v=2".to_owned(), None)].into();
-        let secrets = ["dark".into(), "%7B%22id%22%3A%22ab12cd34%22%7D".into()];
-        let documents = [(390, nodes)];
-        let scrubber = Scrubber::new(&secrets, &responses, &documents, std::iter::empty());
-        let [(_, mut nodes)] = documents;
-        scrubber.scrub_nodes(&mut nodes);
-        let key = scrubber.key("http://a.test/u/ab12cd34.png?sig=7&v=2");
-        assert_eq!(nodes[2][2], json!({ "src": key.strip_prefix("http://a.test"), "data-open": "", "alt": "Why?" }));
-        assert_eq!(nodes[3][2], json!({ "stroke-width": "2" }));
-        assert!(text(&nodes[4][2]).starts_with("Theme: dark. Key: redacted-"));
-        assert!(!nodes.to_string().contains("ab12cd34") && !key.contains("sig"));
-    }
+/// The addresses of a `srcset` hold no spaces, and may be followed directly by the comma that ends their item.
+fn srcset_without_query_values(list: &str) -> String {
+    let piece = |piece: &str| {
+        let address = piece.trim_end_matches(',');
+        without_query_values(address) + &piece[address.len()..]
+    };
+    list.split_ascii_whitespace().map(piece).collect::<Vec<_>>().join(" ")
 }

@@ -12,6 +12,12 @@ pub(crate) struct PageStatus {
     /// How far the page reaches to the left of its viewport.
     pub overhang: f64,
     pub scroll_width: Option<u32>,
+    /// Whether the page is longer than its viewport, and a person cannot scroll to the rest.
+    pub is_scroll_locked: bool,
+    /// The stage of the steps in which something came and went, and how many milliseconds into it that was best seen.
+    pub hold: Option<(String, u32)>,
+    /// Why a Storybook does not show its story.
+    pub story_failure: Option<String>,
     /// Whether a phone lays the page out wider than its screen, because no viewport tag says otherwise.
     pub lacks_viewport_tag: bool,
     /// The matches of the selector for the element or the slides.
@@ -66,7 +72,8 @@ impl PageStatus {
 pub(crate) struct PageIssues {
     pub failed_fonts: Vec<FailedFont>,
     pub lacking_fonts: Vec<String>,
-    pub lacks_characters: bool,
+    /// The characters that no font has.
+    pub missing_glyphs: Vec<char>,
     pub broken_pictures: Vec<String>,
     /// The URLs of the pictures that are whole.
     pub decodable_pictures: Vec<String>,
@@ -93,6 +100,6 @@ impl PageIssues {
         self.broken_pictures.extend(other.broken_pictures);
         self.decodable_pictures.extend(other.decodable_pictures);
         self.unused_sheets.extend(other.unused_sheets);
-        self.lacks_characters |= other.lacks_characters;
+        self.missing_glyphs.extend(other.missing_glyphs);
     }
 }

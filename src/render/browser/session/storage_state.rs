@@ -1,8 +1,10 @@
-//! The cookies and local storage of a signed-in visitor, from a file in Playwright's format.
+//! The cookies and storage of a signed-in visitor, from a file in Playwright's format.
 
 use std::path::Path;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::files;
@@ -23,6 +25,9 @@ pub(crate) struct Cookie {
     domain: String,
     #[serde(default = "root_path")]
     path: String,
+    /// Seconds since 1970, or -1 for a cookie that lasts for the session.
+    #[serde(default, skip_serializing)]
+    expires: Option<f64>,
     #[serde(default)]
     http_only: bool,
     #[serde(default)]
@@ -37,6 +42,9 @@ pub(crate) struct Origin {
     origin: String,
     #[serde(default)]
     local_storage: Vec<Item>,
+    /// The databases; see `scripts/storage.js`.
+    #[serde(default, rename = "indexedDB")]
+    indexed_db: Vec<Value>,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -47,6 +55,13 @@ struct Item {
 
 fn root_path() -> String {
     "/".into()
+}
+
+impl Cookie {
+    pub(super) fn has_expired(&self) -> bool {
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64();
+        self.expires.is_some_and(|expires| (0.0..now).contains(&expires))
+    }
 }
 
 impl StorageState {
@@ -60,8 +75,9 @@ impl StorageState {
     }
 
     /// Every value in it.
-    pub(crate) fn values(&self) -> impl Iterator<Item = &String> {
-        let items = self.origins.iter().flat_map(|origin| &origin.local_storage);
-        self.cookies.iter().map(|cookie| &cookie.value).chain(items.map(|item| &item.value))
+    pub(crate) fn values(&self) -> impl Iterator<Item = String> {
+        let items = self.origins.iter().flat_map(|origin| &origin.local_storage).map(|item| item.value.clone());
+        let databases = self.origins.iter().flat_map(|origin| &origin.indexed_db).map(Value::to_string);
+        self.cookies.iter().map(|cookie| cookie.value.clone()).chain(items).chain(databases)
     }
 }

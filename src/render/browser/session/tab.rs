@@ -17,6 +17,9 @@ const OPEN_TIME: Duration = Duration::from_secs(60);
 /// The id of a frame's JavaScript execution context.
 pub(crate) type ScriptContextId = i64;
 
+/// The answers of the documents around a frame, from the inside out, each with its context. The top one has none.
+pub(crate) type FrameChain<T> = Vec<(Option<ScriptContextId>, T)>;
+
 pub(crate) struct Tab {
     cdp: CdpSession,
     context: Context,
@@ -45,7 +48,9 @@ pub(crate) struct PageState {
     pub has_busy_worker: bool,
     /// The headers of its stylesheets, while the CSS domain is on.
     pub sheets: Vec<Value>,
+    /// The frame of each context, and the parent of each child frame.
     script_contexts: BTreeMap<ScriptContextId, String>,
+    parent_frames: BTreeMap<String, String>,
 }
 
 /// A browser context. Disposing of it closes its tab even in the middle of an endless script.
@@ -137,17 +142,57 @@ impl Tab {
 
     /// Makes one of the calls in `scripts/main.js`, in the page itself.
     pub(crate) fn call_script<T: DeserializeOwned>(&mut self, name: &str, args: Value) -> BrowserResult<T> {
-        self.evaluate(&format!("__fidelis.{name}(...{args})"))
+        self.call_script_in(None, name, args)
+    }
+
+    /// The same in a child frame, if there is a `context_id`.
+    pub(crate) fn call_script_in<T: DeserializeOwned>(
+        &mut self,
+        context_id: Option<ScriptContextId>,
+        name: &str,
+        args: Value,
+    ) -> BrowserResult<T> {
+        self.evaluate_in(context_id, &format!("__fidelis.{name}(...{args})"))
     }
 
     /// Makes the call in each child frame. A frame that is removed meanwhile is left out of the results.
     pub(crate) fn call_in_frames<T: DeserializeOwned>(&mut self, name: &str, args: Value) -> BrowserResult<Vec<T>> {
+        Ok(self.call_in_each_frame(name, args)?.into_iter().map(|(_, answer)| answer).collect())
+    }
+
+    /// The same, with the context that gave each answer.
+    pub(crate) fn call_in_each_frame<T: DeserializeOwned>(
+        &mut self,
+        name: &str,
+        args: Value,
+    ) -> BrowserResult<Vec<(ScriptContextId, T)>> {
         let inner = self.page.script_contexts.iter().filter(|(_, frame)| **frame != self.page.frame);
         let script_contexts: Vec<ScriptContextId> = inner.map(|(context_id, _)| *context_id).collect();
         let answers = script_contexts
             .into_iter()
-            .map(|context_id| self.evaluate_in(Some(context_id), &format!("__fidelis.{name}(...{args})")));
+            .map(|context_id| Ok((context_id, self.call_script_in(Some(context_id), name, args.clone())?)));
         answers.filter(|answer| !matches!(answer, Err(BrowserError::Refused(_)))).collect()
+    }
+
+    /// Makes a call in each document around a frame, with the element that holds the next document as its argument.
+    pub(crate) fn call_with_frame_owners<T: DeserializeOwned>(
+        &mut self,
+        context_id: ScriptContextId,
+        name: &str,
+    ) -> BrowserResult<FrameChain<T>> {
+        let (mut frame, mut chain) = (self.page.script_contexts.get(&context_id).cloned(), Vec::new());
+        while let Some(parent) = frame.as_ref().and_then(|frame| self.page.parent_frames.get(frame)).cloned() {
+            let context_id = self.page.script_contexts.iter().rfind(|(_, frame)| **frame == parent).map(|(id, _)| *id);
+            let owner = self.call("DOM.getFrameOwner", json!({ "frameId": frame }))?;
+            let node = json!({ "backendNodeId": owner["backendNodeId"], "executionContextId": context_id });
+            let element = self.call("DOM.resolveNode", node)?["object"]["objectId"].take();
+            let function = format!("function () {{ return __fidelis.{name}(this) }}");
+            let params = json!({ "objectId": element, "functionDeclaration": function, "returnByValue": true });
+            let answer = parse(self.call("Runtime.callFunctionOn", params)?["result"]["value"].take())?;
+            chain.push((context_id.filter(|_| parent != self.page.frame), answer));
+            frame = Some(parent);
+        }
+        Ok(chain)
     }
 
     /// Evaluates a JavaScript expression in the top frame, awaiting its promise. If it changes a settled page, settle
@@ -212,6 +257,9 @@ impl Tab {
             }
             "Runtime.executionContextDestroyed" => {
                 page.script_contexts.retain(|context_id, _| params["executionContextId"] != *context_id)
+            }
+            "Page.frameAttached" => {
+                page.parent_frames.insert(text(&params["frameId"]).into(), text(&params["parentFrameId"]).into());
             }
             "Runtime.executionContextsCleared" => page.script_contexts.clear(),
             "Runtime.exceptionThrown" => {

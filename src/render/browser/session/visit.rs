@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::input::{self, Prepared};
 use super::page::{Page, Viewport};
+use super::script::Holds;
 use super::status::PageStatus;
 use super::tab::Tab;
 use super::{script, visitor};
@@ -33,8 +34,10 @@ pub(crate) enum Goal {
     Rest,
     /// Wait for the element of the step with this index.
     Find(usize),
-    /// Let the page answer a step.
-    React,
+    /// Let the page answer the step with this index.
+    React(usize),
+    /// Let the page fill a box that was scrolled.
+    Scroll,
     /// What [`Goal::Load`] leaves until after the steps.
     Finish,
 }
@@ -51,15 +54,18 @@ pub(crate) struct Visit {
     pub landing_url: String,
     /// Which step could not be taken, and why.
     pub failed_step: Option<String>,
-    /// Whether a step typed a password that it spells out.
-    pub has_literal_password: bool,
+    /// Whether a step typed a password, and whether it spells that out.
+    pub has_typed_password: bool,
+    has_literal_password: bool,
     /// Whether a recording has focus, scroll positions or a hovered element, which are set once it is laid out.
     has_state_to_restore: bool,
     loads: u32,
     /// Whether the last load went on to another document.
     has_redirected: bool,
-    /// The id of our script in the tab, and the keys of the timers that it suppresses.
-    installed: Option<(Value, Vec<String>)>,
+    /// The id of our script in the tab, and what it stops.
+    installed: Option<(Value, Holds)>,
+    /// What this view stops in the page.
+    holds: Holds,
     /// Whether the DOM and CSS domains are on.
     is_inspected: bool,
     /// The URLs of the pictures that were found to be whole, so that a reload does not decode them again.
@@ -82,11 +88,13 @@ impl Visit {
             read_at: 0,
             landing_url: String::new(),
             failed_step: None,
+            has_typed_password: false,
             has_literal_password: false,
             has_state_to_restore: false,
             loads: 0,
             has_redirected: false,
             installed: None,
+            holds: Holds::default(),
             is_inspected: false,
             decodable_pictures: BTreeSet::new(),
         })
@@ -102,6 +110,16 @@ impl Visit {
         let reusable = previous.filter(|visit| visit.is_reusable(viewport));
         let mut visit = reusable.map_or_else(|| Self::open(page, viewport, records), Ok)?;
         visit.show(viewport)?;
+        // What a step brought up has gone by now. A new visitor takes the steps again, and this time it is held.
+        while let Some((stage, time)) =
+            visit.status.hold.take().filter(|(stage, _)| !visit.holds.stages.contains_key(stage))
+        {
+            let mut stages = std::mem::take(&mut visit.holds.stages);
+            stages.insert(stage, time);
+            visit = Self::open(page, viewport, records)?;
+            visit.holds.stages = stages;
+            visit.show(viewport)?;
+        }
         Ok(visit)
     }
 
@@ -120,6 +138,19 @@ impl Visit {
         let can_be_cleared =
             !self.status.has_stored && !self.has_redirected && self.page.steps.is_empty() && !self.has_state_to_restore;
         viewport.scale == self.viewport.scale && can_be_cleared && !self.tab.browser().connection.is_closed()
+    }
+
+    /// Refuses steps that must not be written into a suite's settings.
+    pub(crate) fn refuse_literal_password(&self) -> Result<(), Error> {
+        let advice = "a step spells out a password, which would be stored in the suite; \
+            write $NAME in its place, and put the password in that environment variable";
+        if self.has_literal_password { Err(Error::Usage(advice.into())) } else { Ok(()) }
+    }
+
+    /// The values of the tab's cookies.
+    pub(crate) fn cookie_values(&mut self) -> BrowserResult<Vec<String>> {
+        let cookies = self.tab.call("Network.getAllCookies", json!({}))?;
+        Ok(cookies["cookies"].as_array().into_iter().flatten().map(|cookie| text(&cookie["value"]).into()).collect())
     }
 
     /// Allows a full timeout from now, for a new view or for a query about the last one.
@@ -145,9 +176,9 @@ impl Visit {
             visitor::resize(&mut self.tab, &self.page, viewport)?;
             return self.settle(Goal::Load);
         }
-        let mut held = Vec::new();
+        self.holds.timers.clear();
         for _ in 0..MAX_RELOADS {
-            self.load(&held)?;
+            self.load()?;
             // A script that measures text or pictures before they are there gets other numbers once they are cached.
             let is_media = |usage| matches!(usage, Usage::Font | Usage::Image);
             let has_media = self.tab.traffic.requests.iter().any(|got| is_media(got.usage()) && got.failure.is_none());
@@ -157,27 +188,35 @@ impl Visit {
             if (self.status.cycles.is_empty() && !was_cold) || self.status.has_stored || has_waited_in_vain {
                 break;
             }
-            held.append(&mut self.status.cycles);
+            self.holds.timers.append(&mut self.status.cycles);
         }
         self.landing_url.clone_from(&self.status.url);
         if self.has_state_to_restore { self.restore() } else { self.take_steps() }
     }
 
-    /// Takes the steps up to the first that fails. Each has the time of a view, and as much again for its element.
+    /// Takes the steps up to the first that fails or brings up something to hold.
+    /// Each has the time of a view, and as much again for its element.
     fn take_steps(&mut self) -> BrowserResult<()> {
         let page = self.page.clone();
         for (index, step) in page.steps.iter().enumerate() {
             self.tab.deadline = Instant::now() + 2 * page.timeout();
             self.settle(Goal::Find(index))?;
+            if self.status.hold.is_some() {
+                return Ok(());
+            }
             let text = step.text().map_err(Error::Usage)?;
             let prepared: Prepared = self.tab.call_script("prepare", json!([step, text]))?;
             if let Some(failure) = &prepared.failure {
                 self.failed_step = Some(format!("step {}, `{}`, failed: {failure}", index + 1, step.label()));
                 return Ok(());
             }
+            self.has_typed_password |= prepared.is_password;
             self.has_literal_password |= prepared.is_password && step.variable().is_none() && !text.is_empty();
             input::send(&mut self.tab, step, &text, &prepared, page.is_mobile())?;
-            self.settle(Goal::React)?;
+            self.settle(Goal::React(index))?;
+            if self.status.hold.is_some() {
+                return Ok(());
+            }
         }
         if page.steps.is_empty() { Ok(()) } else { self.settle(Goal::Finish) }
     }
@@ -207,13 +246,13 @@ impl Visit {
         self.settle(Goal::Rest)
     }
 
-    /// Loads the page as a first-time visitor gets it. The timers whose keys are in `held` never fire.
-    fn load(&mut self, held: &[String]) -> BrowserResult<()> {
+    /// Loads the page as a first-time visitor gets it.
+    fn load(&mut self) -> BrowserResult<()> {
         let page = self.page.clone();
         if self.loads > 0 {
             self.clear()?;
         }
-        self.install(held)?;
+        self.install()?;
         let before = self.navigate()?;
         if let Some(recording) = page.site.recording() {
             self.await_network()?;
@@ -277,18 +316,18 @@ impl Visit {
         self.tab.call("Network.clearBrowserCookies", json!({})).map(drop)
     }
 
-    fn install(&mut self, held: &[String]) -> BrowserResult<()> {
+    fn install(&mut self) -> BrowserResult<()> {
         match self.installed.take() {
-            Some((id, known)) if known == held => {
+            Some((id, known)) if known == self.holds => {
                 self.installed = Some((id, known));
                 return Ok(());
             }
             Some((id, _)) => self.tab.post("Page.removeScriptToEvaluateOnNewDocument", json!({ "identifier": id })),
             None => {}
         }
-        let source = script::for_frames(&self.page, self.viewport, held);
+        let source = script::for_frames(&self.page, self.viewport, &self.holds, !self.tab.browser().is_launched());
         let mut reply = self.tab.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source }))?;
-        self.installed = Some((reply["identifier"].take(), held.to_vec()));
+        self.installed = Some((reply["identifier"].take(), self.holds.clone()));
         Ok(())
     }
 
@@ -305,7 +344,7 @@ impl Visit {
             }
             outcome.or_else(|error| if matches!(error, BrowserError::Refused(_)) { Ok(()) } else { Err(error) })?;
             // The new document is loaded first, and then gets what was asked of the old one.
-            goal = if matches!(goal, Goal::Find(_) | Goal::Finish) { goal } else { Goal::Load };
+            goal = if matches!(goal, Goal::Find(_) | Goal::React(_) | Goal::Finish) { goal } else { Goal::Load };
         }
     }
 
@@ -319,7 +358,8 @@ impl Visit {
         Err(error)
     }
 
-    fn run_to(&mut self, goal: Goal) -> BrowserResult<()> {
+    /// Runs the page towards a goal, and leaves [`Self::status`] as it is.
+    pub(crate) fn run_to(&mut self, goal: Goal) -> BrowserResult<()> {
         let (document, mut seen, mut goal) = (self.tab.page.navigations, None, goal);
         while self.tab.page.navigations == document {
             self.tab.await_workers(self.page.work_timeout())?;

@@ -57,7 +57,7 @@ pub(super) fn resize(tab: &mut Tab, page: &Page, Viewport { width, height, scale
 /// Sets the cookies of the storage state, and then those of the options.
 pub(super) fn set_cookies(tab: &mut Tab, page: &Page) -> BrowserResult<()> {
     let (options, url) = (&page.setting.options, &page.site.url);
-    for cookie in &page.storage_state.cookies {
+    for cookie in page.storage_state.cookies.iter().filter(|cookie| !cookie.has_expired()) {
         let mut fields = json!(cookie);
         fields["sourcePort"] = ANY_PORT.into();
         let file = options.storage_state.clone().unwrap_or_default();

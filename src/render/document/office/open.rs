@@ -45,6 +45,7 @@ pub(in crate::render::document) fn open(path: &Path, setting: &SourceSettings) -
     }));
     document.problems = problems;
     document.hidden = contents.hidden;
+    document.is_converted = true;
     document.inputs = Inputs::only(exports::places(path).filter(|place| !place.is_dir()).chain([path.into()]));
     Ok(Box::new(document))
 }

@@ -8,10 +8,10 @@ use hayro::hayro_syntax::Filter;
 use hayro::hayro_syntax::content::TypedIter;
 use hayro::hayro_syntax::content::ops::TypedInstruction as Op;
 use hayro::hayro_syntax::object::dict::keys::{
-    ANNOTS, AP, CONTENTS, DESCENDANT_FONTS, FONT_DESC, FONT_FILE, FONT_FILE2, FONT_FILE3, GROUP, HEIGHT, K, N,
-    RESOURCES, SUBTYPE, V, WIDTH,
+    ANNOTS, AP, CONTENTS, DESCENDANT_FONTS, F, FONT_DESC, FONT_FILE, FONT_FILE2, FONT_FILE3, GROUP, HEIGHT, K, N,
+    PARENT, RESOURCES, SUBTYPE, V, WIDTH,
 };
-use hayro::hayro_syntax::object::{self, Array, Dict, Name, Object, ObjectIdentifier, Stream};
+use hayro::hayro_syntax::object::{Array, Dict, Name, Object, ObjectIdentifier, Stream};
 use hayro::hayro_syntax::page::{Page, Resources};
 
 use super::flaw::Flaw;
@@ -26,8 +26,12 @@ const DAMAGED_CONTENT: &str = "its content is damaged";
 /// The text rendering mode of a scan's recognised text, whose font never shows.
 const INVISIBLE: i64 = 3;
 
+/// The flags of an annotation that is hidden, or only printed.
+const UNSEEN_FLAGS: u32 = 2 | 32;
+
 /// The annotations that viewers draw from their properties when no appearance is stored.
-const MARKUP: [&str; 11] = [
+const MARKUP: [&str; 12] = [
+    "Stamp",
     "FreeText",
     "Highlight",
     "Underline",
@@ -186,22 +190,53 @@ impl<'a> PageAudit<'a> {
 
     fn group(&mut self, owner: &Dict<'a>) {
         if owner.get::<Dict>(GROUP).and_then(|group| group.get(K)) == Some(true) {
-            let what = "a knockout group is drawn as a plain one, so its overlaps may look different";
-            self.note(Flaw::warning(ProblemKind::Renderer, what));
+            let what =
+                "a knockout group cannot be drawn as such; flatten the transparency, or export the page as a picture";
+            self.note(Flaw::spoiling(ProblemKind::Renderer, what));
         }
     }
 
     fn annotation(&mut self, annotation: &Dict<'a>, resources: &Resources<'a>) {
-        if let Some(appearances) = annotation.get::<Dict>(AP) {
-            self.forms.extend(appearances.get(N).map(|form| (form, resources.clone())));
-            return;
-        }
+        let appearances = annotation.get::<Dict>(AP);
+        let form = appearances.as_ref().and_then(|appearances| appearances.get::<Stream>(N));
         let is_markup = annotation.get::<Name>(SUBTYPE).is_some_and(|subtype| MARKUP.contains(&subtype.as_str()));
-        let is_filled_in = annotation.get::<object::String>(V).is_some_and(|value| !value.is_empty());
-        if is_markup || is_filled_in {
-            self.note(Flaw::warning(ProblemKind::Renderer, UNDRAWN_ANNOTATION));
+        let is_drawn = match field_value(annotation) {
+            Some(Object::String(text)) if !text.is_empty() => form.as_ref().is_some_and(shows_text),
+            Some(Object::Array(_)) => appearances.is_some(),
+            Some(Object::Name(state)) => state.as_str() == "Off" || appearances.is_some(),
+            _ => !is_markup || appearances.is_some(),
+        };
+        if !is_drawn && annotation.get::<u32>(F).unwrap_or(0) & UNSEEN_FLAGS == 0 {
+            let what = format!(
+                "{UNDRAWN_ANNOTATION}; store them with `qpdf --generate-appearances`, or print it to a new PDF"
+            );
+            self.note(Flaw::spoiling(ProblemKind::Renderer, what));
+        }
+        self.forms.extend(form.map(|form| (form, resources.clone())));
+    }
+}
+
+/// A form field's value, which its widgets inherit.
+fn field_value<'a>(widget: &Dict<'a>) -> Option<Object<'a>> {
+    /// Fields are nested a few deep, and a damaged file may have them in a circle.
+    const MAX_DEPTH: usize = 16;
+    std::iter::successors(Some(widget.clone()), |field| field.get(PARENT))
+        .take(MAX_DEPTH)
+        .find_map(|field| field.get(V))
+}
+
+/// Whether an appearance draws any text. A program that fills in a form may leave the empty field's appearance.
+fn shows_text(form: &Stream) -> bool {
+    let content = form.decoded_data().unwrap_or_default();
+    let mut operations = TypedIter::new(&content);
+    while let Some(operation) = operations.next() {
+        match operation {
+            Op::ShowText(text) if text.0.is_empty() => {}
+            Op::ShowText(_) | Op::ShowTexts(_) | Op::NextLineAndShowText(_) | Op::XObject(_) => return true,
+            _ => {}
         }
     }
+    false
 }
 
 /// The dictionary that describes a font's glyphs: for a composite font, its descendant's.

@@ -22,13 +22,22 @@ use crate::render::options::RenderOptions;
 const EM: f64 = 1000.0;
 
 pub(super) fn of(page: &Page, canvas: Canvas, options: &RenderOptions) -> Option<Content> {
+    read(page, canvas, options).map(|reader| reader.content)
+}
+
+/// Whether the page draws the box that a font has for the characters that it lacks.
+pub(super) fn has_missing_glyph(page: &Page, canvas: Canvas, options: &RenderOptions) -> bool {
+    read(page, canvas, options).is_some_and(|reader| reader.has_missing_glyph)
+}
+
+fn read(page: &Page, canvas: Canvas, options: &RenderOptions) -> Option<Reader> {
     let fonts = audit::of(page).ok()?.fonts;
     let font_resolver = faces::resolver(&fonts, page.xref(), options, &mut Vec::new()).ok()?;
     let (cache, settings) = (InterpreterCache::new(), InterpreterSettings { font_resolver, ..Default::default() });
     let mut context = Context::new(canvas.transform(page), canvas.rect(), &cache, page.xref(), settings);
     let mut reader = Reader { nameless_font: nameless_font(&fonts), ..Reader::default() };
     interpret_page(page, &mut context, &mut reader);
-    Some(reader.content)
+    Some(reader)
 }
 
 /// hayro names only embedded TrueType and composite fonts. Any other is known if the page has just one family of them.
@@ -43,6 +52,7 @@ fn nameless_font(fonts: &[UsedFont]) -> String {
 struct Reader {
     content: Content,
     nameless_font: String,
+    has_missing_glyph: bool,
     /// The box of each outline, by its key.
     outlines: HashMap<u128, Rect>,
 }
@@ -75,6 +85,8 @@ impl<'a> Device<'a> for Reader {
             });
             let outline =
                 self.outlines.entry(glyph.identifier().cache_key()).or_insert_with(|| glyph.outline().bounding_box());
+            let is_space = matches!(glyph.as_unicode(), Some(BfString::Char(character)) if character.is_whitespace());
+            self.has_missing_glyph |= glyph.glyph_id().to_u32() == 0 && !is_space && !outline.is_zero_area();
             let text = match glyph.as_unicode() {
                 _ if outline.is_zero_area() => " ".into(),
                 Some(BfString::Char(character)) => character.to_string(),

@@ -15,6 +15,7 @@ use super::flaw::Flaw;
 use super::{content, draw, faces};
 use crate::error::{Error, Result};
 use crate::render::content::Content;
+use crate::render::fonts;
 use crate::render::renderer::{Drawn, Extent, Inputs, OpenedSource, Part, Renderer, Request, Shot};
 use crate::render::settings::SourceSettings;
 use crate::result::{Problem, ProblemKind, Severity};
@@ -35,6 +36,8 @@ pub(crate) struct Document {
     /// The pages that are hidden slides.
     pub hidden: Vec<u32>,
     pub inputs: Inputs,
+    /// Whether it was made on this machine, with the fonts that are installed here.
+    pub is_converted: bool,
 }
 
 impl Document {
@@ -53,6 +56,7 @@ impl Document {
             problems: Vec::new(),
             hidden: Vec::new(),
             inputs: Inputs::default(),
+            is_converted: false,
         })
     }
 
@@ -168,10 +172,17 @@ impl Renderer for &Document {
     fn draw(&mut self, request: &Request) -> Result<Drawn> {
         let (pdf, options, part) = (self.pdf.clone(), self.setting.options.clone(), request.part);
         let canvas = draw::Canvas::new(&pdf.pages()[part], request, format_args!("{} page {}", self.name, part + 1))?;
-        let drawn = guarded(options.timeout, move || draw::page(&pdf.pages()[part], canvas, &options));
+        let is_converted = self.is_converted;
+        let drawn = guarded(options.timeout, move || {
+            let page = &pdf.pages()[part];
+            let (picture, flaws) = draw::page(page, canvas, &options)?;
+            let uses_own_fonts = is_converted || flaws.iter().any(|flaw| flaw.kind == ProblemKind::Font);
+            Ok((picture, flaws, uses_own_fonts && content::has_missing_glyph(page, canvas, &options)))
+        });
         Ok(match drawn.unwrap_or_else(|(kind, what)| Err(Flaw::spoiling(kind, what))) {
-            Ok((picture, flaws)) => {
-                let problems = flaws.into_iter().map(|flaw| self.problem(flaw, part)).collect();
+            Ok((picture, flaws, lacks_glyph)) => {
+                let missing = lacks_glyph.then(|| fonts::missing_glyph(self.setting.side, None));
+                let problems = flaws.into_iter().map(|flaw| self.problem(flaw, part)).chain(missing).collect();
                 Drawn::Shot(Shot { problems, inputs: self.inputs.clone(), ..picture.into() })
             }
             Err(flaw) => Drawn::Lost(self.problem(flaw, part)),

@@ -122,7 +122,7 @@ fn flaw(warning: InterpreterWarning) -> Flaw {
         InterpreterWarning::UnresolvedAnnotationAppearance => {
             Flaw::warning(ProblemKind::Renderer, audit::UNDRAWN_ANNOTATION)
         }
-        other => Flaw::warning(ProblemKind::Renderer, format!("the PDF renderer warns of {other:?}")),
+        other => Flaw::spoiling(ProblemKind::Renderer, format!("the PDF renderer warns of {other:?}")),
     }
 }
 

@@ -33,7 +33,8 @@ const METRIC_EQUIVALENTS: [(&str, [&str; 2]); 3] = [
 ];
 
 /// Families that cover Chinese, Japanese and Korean.
-const EAST_ASIAN: [&str; 4] = ["Noto Sans CJK JP", "Source Han Sans", "Arial Unicode MS", "Droid Sans Fallback"];
+const EAST_ASIAN: [&str; 5] =
+    ["Noto Sans CJK JP", "Source Han Sans", "Arial Unicode MS", "Droid Sans Fallback", "WenQuanYi Micro Hei"];
 
 /// A font that hayro will ask for.
 struct WantedFont<'a> {

@@ -10,6 +10,7 @@ const wholePage = new Promise((done) => addEventListener("DOMContentLoaded", don
 
 /** @type {(view: View, side: Side) => {width: number, height: number}} */
 export function sizeOf(view, side) {
+  if (view.picture_size) return view.picture_size;
   const unknown = view.reference_size ?? view.candidate_size ?? { width: view.width, height: 0 };
   const [reference, candidate] = [view.reference_size ?? unknown, view.candidate_size ?? unknown];
   if (side !== "diff") return { reference, candidate }[side];

@@ -55,6 +55,7 @@
  * @property {string} [candidate_picture]
  * @property {Size} [reference_size]
  * @property {Size} [candidate_size]
+ * @property {Size} [picture_size]
  */
 
 /** @typedef {{rule: string, file: string, line: number?, message: string}} Violation */

@@ -1,6 +1,5 @@
 //! The steps of `fidelis init`, in order.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -10,17 +9,17 @@ use super::request::InitRequest;
 use super::settings_text;
 use crate::compare::Progress;
 use crate::error::{Error, Result};
-use crate::files;
 use crate::render::RenderContext;
 use crate::result::run::Run;
 use crate::result::{Problem, VERSION, Verdict};
 use crate::suite::commands::selftest::{SelftestOptions, selftest};
-use crate::suite::commands::{lock, task};
+use crate::suite::commands::{exclusive, lock, task};
 use crate::suite::config::{default_name, validate_name};
 use crate::suite::layout::{CORPUS, MATERIALS, SETTINGS_FILE, SuitePaths, TASK_FILE, normalize};
 use crate::suite::model::Suite;
 use crate::suite::protection::locked_files;
 use crate::suite::store::HeldWidths;
+use crate::{files, secrets};
 
 /// What `fidelis init` made.
 #[derive(Debug, Serialize)]
@@ -56,9 +55,14 @@ pub(crate) fn init(request: &InitRequest, render_context: &RenderContext, progre
         let cause = "a recording cannot be frozen; name it as a `reference` in fidelis.toml, or use `fidelis record`";
         return Err(Error::input(&request.reference, cause));
     }
-    let before = existing(request)?;
-    fs::create_dir_all(&request.folder).map_err(Error::write(&request.folder))?;
-    let paths = SuitePaths::new(&request.folder)?;
+    if secrets::is_in_address(&request.candidate.to_string()) {
+        return Err(Error::input(
+            &request.candidate,
+            "its address holds a secret, which would be stored in the suite; sign in with --storage-state",
+        ));
+    }
+    let transaction = exclusive::begin(&request.folder, request.options.render.browser.as_deref(), render_context)?;
+    let (before, paths) = (existing(request)?, transaction.paths.clone());
     let name = case_name(request, &paths, before.as_ref())?;
     let page = |path: &Path| {
         paths.stored(&if path.join("index.html").is_file() { path.join("index.html") } else { path.into() })
@@ -135,9 +139,10 @@ fn case_name(request: &InitRequest, paths: &SuitePaths, suite: Option<&Suite>) -
             paths.shown(CORPUS).join(name),
             paths.shown(MATERIALS).join(name),
             HeldWidths::screenshots_folder(paths, name),
+            import::recording_path(paths, name),
         ];
         folders.iter().all(|folder| !folder.exists() || is_reference(folder) && !import::is_copied(request, paths))
-            && suite.is_none_or(|suite| suite.case(name).is_none())
+            && suite.is_none_or(|suite| !suite.has_name_like(name))
     };
     if let Some(name) = &request.name {
         validate_name(name).map_err(Error::Usage)?;

@@ -10,12 +10,14 @@ use super::materials;
 use super::request::InitRequest;
 use crate::compare::{self, Options, Progress, lists};
 use crate::error::{Error, Result};
-use crate::render::browser::Usage;
-use crate::render::{Extent, FROZEN_MANIFEST, Kind, RenderContext, Source, exports, folder};
-use crate::result::{Problem, Side};
+use crate::files;
+use crate::render::browser::{Frozen, Usage};
+use crate::render::{Extent, FROZEN_MANIFEST, Kind, RECORDING_SUFFIX, RenderContext, Source, exports, folder};
+use crate::result::{Problem, ProblemKind, Side};
 use crate::suite::config::is_live;
 use crate::suite::config::widths::{DEFAULT_PAGE_WIDTHS, FALLBACK_WIDTH, extremes};
-use crate::suite::layout::{CORPUS, MATERIALS, SCREENSHOTS, SuitePaths, copy_files, normalize, relative};
+use crate::suite::layout::{CORPUS, MATERIALS, RECORDINGS, SCREENSHOTS, SuitePaths, copy_files, normalize, relative};
+use crate::suite::recordings::{SavedDraft, write_recording};
 use crate::suite::store::HeldWidths;
 
 /// One screenshot in this many is held back, the usual share for a test set. With fewer screenshots, none is.
@@ -52,6 +54,11 @@ pub(super) struct Importer<'a> {
     render_context: &'a RenderContext,
     name: &'a str,
     staging: TempDir,
+}
+
+/// Where a case's reference lies if it is a recording.
+pub(super) fn recording_path(paths: &SuitePaths, name: &str) -> PathBuf {
+    paths.shown(RECORDINGS).join(format!("{name}{RECORDING_SUFFIX}"))
 }
 
 /// Whether the reference is copied. One that already lies in `corpus/` is used where it is.
@@ -132,6 +139,9 @@ impl<'a> Importer<'a> {
             .zip(ends.last())
             .map_or(vec![FALLBACK_WIDTH], |(&from, &to)| lists::spread(from, to, FREEZE_WIDTH_COUNT));
         let mut frozen = self.render_context.freeze(reference, &options.render, &widths, &self.staged(CORPUS))?;
+        if frozen.is_signed_in {
+            return self.import_recording(imported, frozen, progress);
+        }
         if is_copied(self.request, self.paths) {
             frozen.problems.extend(compare::frozen_copy_problem(std::mem::take(&mut frozen.mismatches), options));
         }
@@ -153,6 +163,33 @@ impl<'a> Importer<'a> {
             fs::remove_dir_all(self.staged(CORPUS)).map_err(Error::write(self.staging.path()))?;
         }
         Ok(())
+    }
+
+    /// A page that is signed in is stored as it is drawn, and none of what its server sent beside that.
+    fn import_recording(&self, imported: &mut ImportedReference, mut frozen: Frozen, progress: Progress) -> Result<()> {
+        let InitRequest { reference, hold, .. } = self.request;
+        if !hold.is_empty() {
+            return Err(Error::Usage(
+                "a page that is signed in is stored as a recording, which holds no width back; leave out --hold".into(),
+            ));
+        }
+        let (mut options, folder) = (self.request.options.clone(), self.staged(RECORDINGS));
+        if imported.widths.is_empty() {
+            imported.widths = vec![FALLBACK_WIDTH];
+        }
+        options.render.widths.clone_from(&imported.widths);
+        let draft = SavedDraft::of(reference, self.render_context, &options, &folder)?;
+        refuse_spoiled(reference, &draft.problems, &options)?;
+        let (recording, _) = draft.choose(self.render_context, &options, &folder)?;
+        frozen.images.retain(|image| recording.has_asset(&image.bytes));
+        materials::write(&frozen, &self.staged(MATERIALS))?;
+        let (path, home) = (recording_path(self.paths, self.name), self.paths.shown(RECORDINGS));
+        write_recording(recording, &path, &home, |path, bytes| files::write(path, bytes))?;
+        let message = "it is signed in, so it is stored as a recording, which is checked only at the fixed widths";
+        imported.problems =
+            [draft.problems, vec![Problem::warning(Side::Reference, ProblemKind::Renderer, message)]].concat();
+        (imported.reference, imported.names_widths) = (path.into(), true);
+        self.write_screenshots(&imported.reference.clone(), imported, progress)
     }
 
     /// The files of a folder of screenshots, each with its width in CSS pixels, in ascending order.

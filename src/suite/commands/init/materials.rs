@@ -6,15 +6,14 @@ use std::path::Path;
 use crate::error::Result;
 use crate::files;
 use crate::render::browser::Frozen;
-use crate::suite::layout::copy_files;
 
 /// Writes a page's text, images and fonts, and nothing of its markup or CSS.
 pub(super) fn write(frozen: &Frozen, folder: &Path) -> Result<()> {
     files::write(&folder.join("text.txt"), format!("{}\n", frozen.text.trim()))?;
-    frozen.images.iter().try_for_each(|image| copy_files(&image.path, &folder.join("images").join(&image.name)))?;
+    frozen.images.iter().try_for_each(|image| files::write(&folder.join("images").join(&image.name), &image.bytes))?;
     let mut faces = String::new();
     for font in &frozen.fonts {
-        copy_files(&font.asset.path, &folder.join("fonts").join(&font.asset.name))?;
+        files::write(&folder.join("fonts").join(&font.asset.name), &font.asset.bytes)?;
         let (family, url) = (css_string(&font.family), css_string(&format!("fonts/{}", font.asset.name)));
         let descriptors =
             [("font-weight", &font.weight), ("font-style", &font.style), ("unicode-range", &font.unicode_range)];

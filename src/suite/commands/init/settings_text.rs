@@ -6,6 +6,8 @@ use super::import::ImportedReference;
 use super::request::InitRequest;
 use crate::compare::Options;
 use crate::error::Result;
+use crate::render::Source;
+use crate::secrets;
 use crate::suite::commands::{table_text, template};
 use crate::suite::config::CssRules;
 use crate::suite::layout::SuitePaths;
@@ -17,6 +19,11 @@ pub(super) fn header(request: &InitRequest) -> Result<String> {
     let Options { threshold, shift, .. } = request.options;
     let (rule, css) = (table_text::rule(&request.options), CssRules::TEMPLATE.trim());
     template::fill(TEMPLATE, context! { threshold => threshold.to_string(), shift, rule, css })
+}
+
+/// Where the reference came from. Nothing is loaded from there again, so its secrets can go.
+fn origin(reference: &Source, paths: &SuitePaths) -> toml::Value {
+    secrets::redact(table_text::source(reference, paths).as_str().unwrap_or_default()).into()
 }
 
 /// The new case's table. In a new suite, the header says how it is judged.
@@ -35,7 +42,7 @@ pub(super) fn case_table(
         ("reference", imported.reference.path().map(|path| paths.stored(path).into())),
         ("candidate", Some(table_text::source(candidate, paths))),
         ("widths", imported.names_widths.then(|| table_text::widths(&imported.widths))),
-        ("origin", (imported.reference != *reference).then(|| table_text::source(reference, paths))),
+        ("origin", (imported.reference != *reference).then(|| origin(reference, paths))),
         ("origin_files", table_text::list(imported.origin_files.iter().map(|file| paths.stored(file)))),
     ];
     let verdict = table_text::verdict_lines(&options).into_iter().filter(|_| is_added);

@@ -1,7 +1,6 @@
 //! The steps of `fidelis record`, in order.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::tables::{HEADER, NewTable, RecordRequest};
@@ -9,8 +8,7 @@ use crate::compare::Progress;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::render::RenderContext;
-use crate::suite::commands::lock::relock;
-use crate::suite::commands::task;
+use crate::suite::commands::{exclusive, task};
 use crate::suite::config::{CaseSpec, SettingsFile};
 use crate::suite::layout::{SETTINGS_FILE, SuitePaths, TASK_FILE};
 use crate::suite::model::Suite;
@@ -18,7 +16,6 @@ use crate::suite::parallel;
 use crate::suite::protection::locked_files;
 use crate::suite::recordings::{CaseChanges, Pending, Recorded, RecordingForm, SavedDraft, Seen, Update, save_all};
 use crate::suite::run::Servers;
-use crate::suite::store::StateDir;
 
 /// Records the sources, adds their tables to the settings, and locks the suite. A source that has just such a table
 /// already is recorded again. One of which nothing could be recorded gets no table.
@@ -28,9 +25,12 @@ pub(crate) fn record(
     progress: Progress,
 ) -> Result<Vec<Recorded>> {
     request.validate()?;
-    let before = existing(request)?;
-    fs::create_dir_all(&request.folder).map_err(Error::write(&request.folder))?;
-    let (paths, browser) = (SuitePaths::new(&request.folder)?, request.options.render.browser.clone());
+    if request.sources.is_empty() {
+        Suite::open(&request.folder)?;
+    }
+    let browser = request.options.render.browser.clone();
+    let transaction = exclusive::begin(&request.folder, browser.as_deref(), render_context)?;
+    let (before, paths) = (existing(request)?, transaction.paths.clone());
     let path = paths.shown(SETTINGS_FILE);
     let mut head = if before.is_some() { files::read_text_to_rewrite(&path)? } else { HEADER.into() };
     if let Some(server) = request.server_table(&paths)?.filter(|server| !head.contains(server)) {
@@ -52,8 +52,8 @@ pub(crate) fn record(
     let is_due = |index: usize| {
         request.sources.is_empty() || index >= known.cases.len() || again.contains(&known.cases[index].reference)
     };
-    let staging = tempfile::tempdir().map_err(Error::write(&std::env::temp_dir()))?;
-    let mut updates = drafts(&suite, render_context, is_due, staging.path(), request.jobs, progress)?;
+    let mut updates =
+        drafts(&suite, render_context, is_due, &transaction.scratch().join("drafts"), request.jobs, progress)?;
     for Update { spec, seen, .. } in updates.iter_mut().filter(|_| request.options.accept_problems) {
         let table = spec.table_index.checked_sub(known.cases.len()).and_then(|index| tables.get_mut(index));
         let (Seen::Page(draft), Some(table)) = (seen, table) else { continue };
@@ -63,7 +63,7 @@ pub(crate) fn record(
         table.accepted_problems = Vec::from_iter(ids);
         spec.options.accepted_problems.extend(table.accepted_problems.clone());
     }
-    let recorded = save_all(&suite, render_context, &updates, request.jobs)?;
+    let recorded = save_all(&suite, render_context, &transaction, &updates, request.jobs)?;
 
     let saved = updates.iter().zip(&recorded).filter(|(_, case)| case.form != RecordingForm::Failed);
     let saved: Vec<&CaseSpec> = saved.map(|(update, _)| &update.spec).collect();
@@ -74,17 +74,18 @@ pub(crate) fn record(
     tables.retain(|_| index.next().is_some_and(|index| saved.iter().any(|spec| spec.table_index == index)));
     let has_default_task = before.is_some_and(|suite| task::task_text(&suite).ok() == task::default_text(&suite).ok());
     if !tables.is_empty() || request.server.is_some() {
-        files::write(&path, text(&tables))?;
+        transaction.write(&path, text(&tables).as_bytes())?;
     }
     if has_default_task {
         suite = suite_of(&tables)?;
-        files::write(&paths.shown(TASK_FILE), task::default_text(&suite)?)?;
+        transaction.write(&paths.shown(TASK_FILE), task::default_text(&suite)?.as_bytes())?;
     }
-    relock(&request.folder, browser.clone(), render_context, request.jobs)?;
-    let state = StateDir::open(&paths)?;
-    let (mut pending, _guard) = Pending::lock(&state, &locked_files::current(&suite))?;
-    saved.iter().for_each(|spec| pending.settle(&state, &spec.name));
-    pending.save(&state)?;
+    transaction.commit()?;
+    exclusive::finish(&transaction, browser.as_deref(), render_context, request.jobs)?;
+    let state = &transaction.state;
+    let (mut pending, _guard) = Pending::lock(state, &locked_files::current(&suite))?;
+    saved.iter().for_each(|spec| pending.settle(state, &spec.name));
+    pending.save(state)?;
     Ok(recorded)
 }
 
@@ -123,7 +124,7 @@ fn name_tables(
             }
             let is_taken = known.is_some()
                 || paths.shown(table.reference()).exists()
-                || before.is_some_and(|suite| suite.case(&table.name).is_some())
+                || before.is_some_and(|suite| suite.has_name_like(&table.name))
                 || tables.iter().any(|other| other.name.eq_ignore_ascii_case(&table.name));
             if !is_taken {
                 tables.push(table);
@@ -171,12 +172,13 @@ fn drafts(
             Err(error) => Seen::Unrecordable(error.to_string()),
         };
         progress(1 + done.fetch_add(1, Relaxed), specs.len());
-        Ok(Update { spec: spec.clone(), seen, folder })
+        Ok(Update { spec: spec.clone(), seen, folder, change_id: None })
     })?;
     updates.extend(changes.removed.iter().map(|spec| Update {
         spec: spec.clone(),
         seen: Seen::Removed,
         folder: staging.into(),
+        change_id: None,
     }));
     updates.sort_by(|a, b| a.spec.name.cmp(&b.spec.name));
     Ok(updates)

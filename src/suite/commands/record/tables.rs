@@ -44,18 +44,19 @@ pub(super) struct NewTable {
 impl RecordRequest {
     pub(super) fn validate(&self) -> Result<()> {
         let render = &self.options.render;
-        let has_credentials = |source: &Source| Source::from(source.to_string()) != *source && source.path().is_none();
-        let fault =
-            if !render.headers.is_empty() || !render.cookies.is_empty() || self.sources.iter().any(has_credentials) {
-                "every check would need these credentials, and `record` stores no secret; sign in with --storage-state"
-            } else if render.slides.is_some() {
-                "a deck cannot be recorded; use `fidelis init` with --slides"
-            } else if self.name.is_some() && self.sources.len() != 1 {
-                "--name names one source; give exactly one"
-            } else {
-                self.name.as_deref().map(validate_name).transpose().map_err(Error::Usage)?;
-                return self.options.validate();
-            };
+        let fault = if !render.headers.is_empty()
+            || !render.cookies.is_empty()
+            || self.sources.iter().any(Source::has_credentials)
+        {
+            "every check would need these credentials, and `record` stores no secret; sign in with --storage-state"
+        } else if render.slides.is_some() {
+            "a deck cannot be recorded; use `fidelis init` with --slides"
+        } else if self.name.is_some() && self.sources.len() != 1 {
+            "--name names one source; give exactly one"
+        } else {
+            self.name.as_deref().map(validate_name).transpose().map_err(Error::Usage)?;
+            return self.options.validate();
+        };
         Err(Error::Usage(fault.into()))
     }
 

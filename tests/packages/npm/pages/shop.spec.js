@@ -1,5 +1,7 @@
 // A user's tests. `playwright.test.js` runs them, with changes to the page in EXTRA_CSS.
 
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { pathToFileURL } from "node:url";
 
 import { expect, test } from "fidelis/playwright";
@@ -12,7 +14,7 @@ nav a:hover{background:gold}
 time{display:block;width:300px}
 ${process.env.EXTRA_CSS ?? ""}`;
 
-const HTML = `<!doctype html><link rel=stylesheet href=/shop.css><h1>Fruit shop</h1><time>${Math.random()}</time>
+const HTML = `<!doctype html><link rel=stylesheet href=/shop.css><h1>Fruit shop</h1><time>Card 4242 ${Math.random()}</time>
 <button onclick=menu.hidden=false>Menu</button><input aria-label=Search><input type=password aria-label=Key>
 <nav id=menu hidden><a href=#pears>Pears</a> <a href=#plums>Plums</a></nav>
 <p style=margin-top:2600px>Far down <img loading=lazy src="/tide.svg?signature=s3cr3tquery" width=40 height=40></p>`;
@@ -37,11 +39,26 @@ test("state", async ({ page }) => {
 });
 
 test.describe(() => {
+  test.describe.configure({ retries: 1 });
   test.use({ isMobile: true, hasTouch: true, deviceScaleFactor: 2, colorScheme: "dark" });
   test("phone", async ({ page }) => {
     await page.setContent("<meta name=viewport content=width=device-width><meta name=color-scheme content='light dark'><h2>Figs</h2>");
     await expect(page).toLookLike("phone", { fullPage: false });
   });
+});
+
+test("routed", async ({ page }) => {
+  const asked = [];
+  const server = createServer((request, response) => response.end(String(asked.push(request.url)))).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  await page.route("**/tracker.png", (route) => route.abort());
+  await page.evaluate(async (port) => {
+    const picture = Object.assign(new Image(), { alt: "", src: `http://127.0.0.1:${port}/tracker.png` });
+    await document.body.appendChild(picture).decode().catch(() => {});
+  }, server.address().port);
+  await expect(page).toLookLike("routed", { mask: [page.locator("time")] });
+  server.close();
+  expect(asked).toEqual([]);
 });
 
 test("closed", async ({ page }) => {

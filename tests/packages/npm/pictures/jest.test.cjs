@@ -8,3 +8,8 @@ test("The home page's 2 views", () => {
   expect(readFileSync("original.shots/390.png")).toLookLike();
   expect(readFileSync("original.shots/390.png")).toLookLike("named");
 });
+
+test("width ≥ 768", () => {
+  expect("A text snapshot is counted too.").toMatchSnapshot();
+  expect(readFileSync(process.env.PICTURE)).toLookLike();
+});

@@ -27,6 +27,8 @@ export function makeClock(held) {
 
   /** @type {Map<number, Timer>} */
   const timers = new Map();
+  /** The timers that `suspendAfter` has stopped, each with the time that it had left. @type {Map<number, Timer>} */
+  const suspended = new Map();
   /** @type {Map<string, number>} */
   const fired = new Map();
   let now = 0;
@@ -51,7 +53,10 @@ export function makeClock(held) {
     if (!held.includes(key)) timers.set(lastId, { due: now + delay, delay, repeats, run, key });
     return lastId;
   }
-  const cancel = (/** @type {unknown} */ id) => void timers.delete(Number(id));
+  const cancel = (/** @type {unknown} */ id) => void (timers.delete(Number(id)) || suspended.delete(Number(id)));
+
+  /** A timer of our own. @type {(delay: number, run: () => void) => void} */
+  const after = (delay, run) => void timers.set(++lastId, { due: now + delay, delay: 0, repeats: false, run, key: "" });
 
   /** @type {Record<string, (handler: unknown, wait: unknown, ...args: unknown[]) => unknown>} */
   const scheduling = {
@@ -122,6 +127,19 @@ export function makeClock(held) {
 
   return {
     now: () => now,
+    after,
+
+    /** After a time, stops all the timers that are then set, until `resume`. Those that are set later run as usual. */
+    suspendAfter: (/** @type {number} */ delay) =>
+      after(delay, () => {
+        for (const [id, timer] of timers) suspended.set(id, { ...timer, due: timer.due - now });
+        timers.clear();
+      }),
+
+    resume() {
+      for (const [id, timer] of suspended) timers.set(id, { ...timer, due: now + timer.due });
+      suspended.clear();
+    },
     /** When the timer that `tick` would run is due. @type {(limit: number, longest: number) => number | undefined} */
     next: (limit, longest) => timers.get(first(limit, longest))?.due,
     /** Runs one timer, and says whether there was one. @type {(limit: number, longest: number) => boolean} */

@@ -43,14 +43,17 @@ export function makeGuest() {
       await document.fonts.ready;
     },
 
-    /** @param {[Element, string][]} marks Elements, each with an attribute by which to find it in the recording. */
-    async serialize(marks) {
+    /**
+     * @param {[Element, string][]} marks Elements, each with an attribute by which to find it in the recording.
+     * @param {import("./privacy.js").Scope} scope
+     */
+    async serialize(marks, scope) {
       const overrides = (/** @type {Element} */ element) => Object.fromEntries(marks.filter(([own]) => own === element).map(([, name]) => [name, ""]));
       // Serialising writes what scripts have animated into `style` attributes.
       const animated = [...watch.roots].flatMap((root) => root.getAnimations()).flatMap(({ effect }) => Reflect.get(effect ?? {}, "target") ?? []);
       const styles = animated.map((element) => element.getAttribute("style"));
       try {
-        return await makeSerialize(watch, new WeakMap(), overrides, { mouse: pointOver(watch.all(":hover").at(-1)) })();
+        return await makeSerialize(watch, new WeakMap(), overrides, { mouse: pointOver(watch.all(":hover").at(-1)) }, () => scope)();
       } finally {
         animated.forEach((element, at) => (styles[at] === null ? element.removeAttribute("style") : (element.style.cssText = styles[at])));
       }

@@ -1,9 +1,9 @@
 // Finds the areas that `--ignore-selector` leaves out: what the matching elements draw, and nothing that they merely
 // lie over.
 
-import { isShown } from "./reveal.js";
+import { clipBy, containersOf, hasArea, inPage, intersect, isShown, lineBoxesOf } from "./dom.js";
 
-/** @typedef {{ left: number, top: number, right: number, bottom: number }} Edges */
+/** @import { Edges } from "./dom.js" */
 
 /** Elements that draw their own content, whatever their styles. */
 const REPLACED = "img,svg,canvas,video,iframe,object,embed,input,select,textarea,button,progress,meter";
@@ -11,15 +11,6 @@ const REPLACED = "img,svg,canvas,video,iframe,object,embed,input,select,textarea
 /** CSS pixels by which glyphs may reach beyond the box of their text, as italics do. */
 const GLYPH_OVERHANG = 2;
 
-/** @type {(one: Edges, other: Edges) => Edges} */
-const intersect = (one, other) => ({
-  left: Math.max(one.left, other.left),
-  top: Math.max(one.top, other.top),
-  right: Math.min(one.right, other.right),
-  bottom: Math.min(one.bottom, other.bottom),
-});
-
-const hasArea = (/** @type {Edges} */ box) => box.right > box.left && box.bottom > box.top;
 
 /** Whether an element paints its own box. */
 function paintsBox(/** @type {Element} */ element) {
@@ -33,37 +24,22 @@ function paintsBox(/** @type {Element} */ element) {
 /** The boxes of an element's own text. */
 function textBoxes(/** @type {Element} */ element) {
   const texts = [...(element.shadowRoot?.childNodes ?? []), ...element.childNodes].filter((node) => node instanceof Text && node.data.trim());
-  return texts.flatMap((text) => {
-    const range = new Range();
-    range.selectNode(text);
-    return [...range.getClientRects()];
-  });
+  return texts.flatMap(lineBoxesOf);
 }
 
-/** The part of the viewport's plane that the overflow of an element and its containing blocks leaves visible. */
-function clipOf(/** @type {Element} */ element) {
-  let clip = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
-  /** @type {Element | null} */
-  let ancestor = element;
-  // The overflow of the root and the body applies to the viewport, which a capture goes beyond.
-  while (ancestor && !ancestor.contains(document.body)) {
-    const { overflowX, overflowY, position, display } = getComputedStyle(ancestor);
-    const { left, top, right, bottom } = ancestor.getBoundingClientRect();
-    const hasBlock = !/^(inline|contents)$/.test(display);
-    if (hasBlock && overflowX !== "visible") clip = intersect(clip, { ...clip, left, right });
-    if (hasBlock && overflowY !== "visible") clip = intersect(clip, { ...clip, top, bottom });
-    ancestor = /absolute|fixed/.test(position) ? (Reflect.get(ancestor, "offsetParent") ?? null) : ancestor.parentElement;
-  }
-  return clip;
-}
+/** What its containing blocks leave visible of an element's box, or with `isContent` of what is in it. */
+const clipOf = (/** @type {Element} */ element, isContent = false) => clipBy(containersOf(element).slice(isContent ? 0 : 1));
 
 /** The boxes that an element itself draws into, without its children's. @returns {Edges[]} */
 function drawnBoxes(/** @type {Element} */ element, overhang = 0) {
   if (!isShown(element)) return [];
   const texts = textBoxes(element).map(({ left, top, right, bottom }) => ({ left: left - overhang, top, right: right + overhang, bottom }));
-  const boxes = [...texts, ...(paintsBox(element) ? element.getClientRects() : [])];
-  const clip = boxes.length ? clipOf(element) : undefined;
-  return boxes.map((box) => intersect(box, clip ?? box)).filter(hasArea);
+  const own = paintsBox(element) ? [...element.getClientRects()] : [];
+  const clipped = (/** @type {Edges[]} */ boxes, /** @type {boolean} */ isContent) => {
+    const clip = boxes.length ? clipOf(element, isContent) : undefined;
+    return boxes.map((box) => intersect(box, clip ?? box));
+  };
+  return [...clipped(texts, true), ...clipped(own, false)].filter(hasArea);
 }
 
 /** An element and everything in it, through open shadow trees too. @returns {Element[]} */
@@ -100,5 +76,5 @@ export function ignoredAreas(matches, allElements) {
       box.left < own.left - margin || box.right > own.right + margin || box.top < own.top - margin || box.bottom > own.bottom + margin;
     return [own, ...drawn.filter(sticksOut)];
   });
-  return areas.map(({ left, top, right, bottom }) => ({ x: left + scrollX, y: top + scrollY, width: right - left, height: bottom - top }));
+  return areas.map(inPage);
 }

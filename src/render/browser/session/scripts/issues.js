@@ -1,7 +1,6 @@
 // Finds what should have been drawn and was not: fonts, characters and pictures.
 
-import { cssRules } from "./pin.js";
-import { isShown } from "./reveal.js";
+import { PICTURE_STYLES, cssRules, isShown, urlsIn } from "./dom.js";
 /** @import { keepRealTime } from "./real.js" */
 /** @import { makeWatch } from "./watch.js" */
 
@@ -13,10 +12,11 @@ import { isShown } from "./reveal.js";
 export function makeIssueFinder(real, watch, decodeBitmap) {
   // Names that ask for whatever the platform has. A list that starts with one means to fall back.
   const ANY_FONT = /^(serif|sans-serif|monospace|cursive|fantasy|math|emoji|system-ui|ui-.*|-.*|BlinkMacSystemFont|SFMono-Regular)$/i;
-  const PICTURE_STYLES = ["background-image", "mask-image", "border-image-source", "list-style-image", "content"];
   // No font has this character, so it is drawn as the box that stands for any missing one.
   const NO_CHARACTER = "\u{10FFFD}";
 
+  // What any font may lack. Private characters are left out: without their web font, every visitor sees a box.
+  const BEYOND_LATIN = /(?![\0-\u017f])[\p{L}\p{N}\p{S}\p{P}]/gu;
   /** @type {OffscreenCanvasRenderingContext2D | null | undefined} */
   let canvas;
   /** @type {Map<string, string>} */
@@ -34,10 +34,20 @@ export function makeIssueFinder(real, watch, decodeBitmap) {
     return shapes.get(key) ?? "";
   }
 
+  /** Whether a character has the very pixels of a missing one. Many real glyphs have only its measures. */
+  function isDrawnAsMissing(/** @type {string} */ character, /** @type {string} */ families) {
+    const [own, missing] = [character, NO_CHARACTER].map((text) => {
+      const context = new OffscreenCanvas(48, 48).getContext("2d");
+      if (context) context.font = `32px ${families}`;
+      context?.fillText(text, 4, 36);
+      return context?.getImageData(0, 0, 48, 48).data.join();
+    });
+    return own === missing;
+  }
+
   const unquote = (/** @type {string} */ name) => name.trim().replace(/^(["'])(.*)\1$/, "$2");
   const same = (/** @type {string} */ one, /** @type {string} */ other) => unquote(one).toLowerCase() === unquote(other).toLowerCase();
   const familiesIn = (/** @type {string} */ list) => (list.match(/"[^"]*"|[^,\s][^,]*/g) ?? []).map(unquote);
-  const urlsIn = (/** @type {string} */ value) => [...value.matchAll(/url\("((?:[^"\\]|\\.)*)"\)/g)].map(([, url]) => url.replace(/\\(.)/g, "$1"));
 
   function isInstalled(/** @type {string} */ family) {
     const differs = (/** @type {string} */ generic) => shape("mwil10", `${JSON.stringify(family)},${generic}`) !== shape("mwil10", generic);
@@ -62,15 +72,13 @@ export function makeIssueFinder(real, watch, decodeBitmap) {
     const wanted = new Set([...texts.keys()].flatMap((list) => familiesIn(list).slice(0, 1)));
     const isLacking = (/** @type {string} */ family) =>
       !ANY_FONT.test(family) && !faces.some((face) => same(face.family, family)) && !isInstalled(family);
-    const boxes = [...texts].flatMap(([list, text]) => {
-      // One character stands for its block of 128.
-      const samples = new Map(text.match(/(?![\0-\u024f])[\p{L}\p{N}\p{So}]/gu)?.map((one) => [(one.codePointAt(0) ?? 0) >> 7, one]));
-      return [...samples.values()].filter((one) => shape(one, list) === shape(NO_CHARACTER, list));
-    });
+    const undrawn = [...texts].flatMap(([list, text]) =>
+      [...new Set(text.match(BEYOND_LATIN))].filter((one) => shape(one, list) === shape(NO_CHARACTER, list) && isDrawnAsMissing(one, list)),
+    );
     return {
       failedFonts: [...failed].filter((family) => used.some((name) => same(name, family))).map(sourcesOf),
       lackingFonts: [...wanted].filter(isLacking),
-      lacksCharacters: boxes.length > 0,
+      missingGlyphs: undrawn,
     };
   }
 
@@ -116,6 +124,12 @@ export function makeIssueFinder(real, watch, decodeBitmap) {
     return decoded.get(url) ?? false;
   }
 
+  /** The text that a form control draws. */
+  function fieldText(/** @type {any} */ element) {
+    if (element.matches("select")) return [...element.selectedOptions].map(({ label }) => label).join("");
+    return element.matches("input:not([type=password i]),textarea") ? element.value || element.placeholder : "";
+  }
+
   /** @param {string[]} failed The URLs that did not arrive. */
   function gather(failed) {
     const thorough = failed.length > 0 || [...document.fonts].some((face) => face.status === "error");
@@ -128,13 +142,13 @@ export function makeIssueFinder(real, watch, decodeBitmap) {
     /** @type {Map<string, HTMLImageElement>} */
     const loaded = new Map();
     for (const element of watch.all("*").filter(isShown)) {
-      for (const pseudo of thorough ? ["", "::before", "::after"] : [""]) {
+      for (const pseudo of ["", "::before", "::after"]) {
         const style = getComputedStyle(element, pseudo);
         if (pseudo && (style.content === "none" || style.display === "none")) continue;
         const own = [...element.childNodes].map((node) => (node instanceof Text ? node.data : "")).join("");
-        const text = pseudo ? style.content.replace(/^""$/, "") : own + (element.matches("input,select") ? element.value || element.placeholder || "" : "");
+        const text = pseudo ? style.content.replace(/^""$/, "") : own + (fieldText(element));
         if (text.trim()) texts.set(style.fontFamily, (texts.get(style.fontFamily) ?? "") + text);
-        const urls = PICTURE_STYLES.slice(0, thorough ? undefined : 1).flatMap((name) => urlsIn(style.getPropertyValue(name)));
+        const urls = PICTURE_STYLES.slice(0, thorough ? undefined : pseudo ? 0 : 1).flatMap((name) => urlsIn(style.getPropertyValue(name)));
         if (urls.length && (pseudo || element.contains(document.body) || !isSpeck(element))) {
           // Of a set of pictures the browser takes one, and a mask may name a part of the page.
           const isPlain = !pseudo && !style.backgroundImage.includes("image-set");

@@ -1,15 +1,21 @@
 // What the renderer calls in a page. It is installed in every frame before any script of the page's own.
 
+import { isScrollLocked, makeBoxes } from "./boxes.js";
 import { makeClock, seedRandomness } from "./clock.js";
+import { cssRules, isShown, pageScroller, viewportOverflowSource } from "./dom.js";
 import { ignoredAreas } from "./ignored.js";
 import { makeIssueFinder } from "./issues.js";
-import { makePin, cssRules } from "./pin.js";
+import { makePin } from "./pin.js";
+import { privateTexts } from "./privacy.js";
 import { keepRealTime } from "./real.js";
 import { makeRebuild } from "./rebuild.js";
-import { makeReveal, isShown, pageScroller } from "./reveal.js";
+import { makeReveal } from "./reveal.js";
 import { makeSerialize, watchFontSources } from "./serialize.js";
 import { makeSettle } from "./settle.js";
-import { fillStorage, makeSteps, wordsInSelector } from "./steps.js";
+import { makeSteps, wordsInSelector } from "./steps.js";
+import { fillStorage } from "./storage.js";
+import { isStoryRunning, storyFailure } from "./storybook.js";
+import { makeTransients } from "./transient.js";
 import { makeWatch } from "./watch.js";
 import { trackWork } from "./work.js";
 /** @import { Step } from "./steps.js" */
@@ -18,6 +24,8 @@ import { trackWork } from "./work.js";
  * @typedef {object} Config
  * @property {string} css
  * @property {string[]} held Keys of timers that never fire.
+ * @property {Record<string, number>} holds For some stages of the steps, the milliseconds after which the timers stop.
+ * @property {boolean} scrollsSmoothly
  * @property {string[]} ignore Selectors of what does not count.
  * @property {string | null} subject The selector of the element, or of the slides, to capture.
  * @property {string | null} waitFor
@@ -41,10 +49,12 @@ export function install(config) {
   const decodeBitmap = createImageBitmap.bind(window);
   const watch = makeWatch(real, clock);
   const work = trackWork(real, config.workTimeout);
-  const pin = makePin(watch, config.css);
+  const transients = makeTransients(watch, clock, config.ignore);
+  const pin = makePin(watch, clock, transients, config.css);
   const reveal = makeReveal(watch);
   const steps = makeSteps(watch, config.isMobile);
-  const settle = makeSettle(config, real, clock, watch, work, pin, reveal, steps);
+  const settle = makeSettle(config, real, clock, watch, work, pin, reveal, steps, transients);
+  const boxes = makeBoxes(watch, reveal);
   fillStorage(config.storage);
   const findIssues = makeIssueFinder(real, watch, decodeBitmap);
   let changesWhenRead = 0;
@@ -63,12 +73,7 @@ export function install(config) {
     return { ...box, y: box.y + element.clientTop, height: box.height - element.clientTop };
   }
 
-  /** Whether a visitor could scroll sideways: the root decides, or else the body. */
-  function scrollsSideways() {
-    const styles = [document.documentElement, document.body].flatMap((element) => (element ? getComputedStyle(element) : []));
-    const deciding = styles.find((style) => style.overflow !== "visible");
-    return pageScroller().scrollWidth > innerWidth && !/hidden|clip/.test(deciding?.overflowX ?? "");
-  }
+  const scrollsSideways = () => pageScroller().scrollWidth > innerWidth && !/hidden|clip/.test(getComputedStyle(viewportOverflowSource()).overflowX);
 
   /** How far the page's content reaches to the left of the viewport, as it does when it is written from the right. */
   function overhang() {
@@ -87,6 +92,17 @@ export function install(config) {
 
   const findIgnored = () => ignoredAreas(config.ignore.flatMap(watch.all), () => watch.all("*"));
 
+  /** The element that is captured: the slide with this index, or else the first match that has a box. */
+  const subjectAt = (/** @type {number | null} */ slide) =>
+    config.subject ? watch.all(config.subject).find((element, index) => (slide === null ? boxOf(element).width * boxOf(element).height > 0 : index === slide)) : undefined;
+
+  /** A call that runs with the browser's own methods. @type {<A extends any[], T>(call: (...args: A) => T) => (...args: A) => T} */
+  const untracked = (call) => (...args) => watch.untracked(() => call(...args));
+
+  /** What a recording leaves out. */
+  const privacy = () => (window === top ? { ignored: config.ignore.flatMap(watch.all), subject: subjectAt(null) } : { ignored: [] });
+  const serialize = makeSerialize(watch, watchFontSources(), ownStyle, steps, privacy);
+
   function measure() {
     const hasOutsideSource = work.hasMessageSource || watch.hasOffscreenCanvas;
     const hasRoot = document.documentElement !== null;
@@ -99,6 +115,9 @@ export function install(config) {
       height: hasRoot ? Math.max(pageScroller().scrollHeight, innerHeight) : innerHeight,
       overhang: hasRoot ? overhang() : 0,
       scrollWidth: hasRoot && (isZoomedOut || scrollsSideways()) ? pageScroller().scrollWidth : null,
+      isScrollLocked: hasRoot && !reveal.hasUnrolled && isScrollLocked(),
+      hold: settle.hold,
+      storyFailure: isStoryRunning() ? "the story did not finish loading or playing" : storyFailure(),
       lacksViewportTag: isZoomedOut && !document.querySelector("meta[name=viewport i]"),
       subjects: config.subject ? watch.all(config.subject).map(boxOf) : [],
       ignored: findIgnored(),
@@ -122,7 +141,23 @@ export function install(config) {
     step: settle.step,
     probe: settle.probe,
     prepare: steps.prepare,
-    serialize: makeSerialize(watch, watchFontSources(), ownStyle, steps),
+    async serialize() {
+      watch.natives.enter();
+      try {
+        return await serialize();
+      } finally {
+        watch.natives.leave();
+      }
+    },
+    scrollBoxes: untracked((/** @type {number | null} */ slide) =>
+      document.documentElement ? boxes.list(window === top ? subjectAt(slide) : undefined, config.ignore.flatMap(watch.all)) : [],
+    ),
+    clippedSubject: untracked((/** @type {number | null} */ slide) => boxes.targetIfClipped(subjectAt(slide) ?? document.documentElement)),
+    frameTarget: untracked(boxes.frameTarget),
+    beginScrolling: untracked(boxes.begin),
+    scrollTo: untracked(boxes.scrollTo),
+    locate: untracked(boxes.locate),
+    endScrolling: untracked(boxes.end),
     ...makeRebuild(watch),
     ignoredAreas: () => watch.untracked(findIgnored),
 
@@ -179,13 +214,16 @@ export function install(config) {
 
     /** The page's text and media queries, which the protocol does not give. */
     describe: () => ({
-      text: document.body?.innerText ?? "",
+      text: (subjectAt(null) ?? document.body)?.innerText ?? "",
       scriptQueries: [...watch.queries],
       sourceQueries: watch.all("source[media]").map((source) => source.media),
       importQueries: [...cssRules(document.styleSheets)].flatMap((rule) =>
         rule instanceof CSSImportRule && rule.styleSheet ? [[rule.styleSheet.href, rule.media.mediaText]] : [],
       ),
     }),
+
+    /** What a stored copy of the page must not hold; see `privacy.js`. */
+    privateTexts: untracked(() => privateTexts(watch, privacy())),
 
     /** The page's own CSS and its lists of pictures, which may name files that no width has asked for yet. */
     linkedFiles: () => ({
@@ -213,5 +251,10 @@ export function install(config) {
       }
     },
   };
-  Object.defineProperty(window, "__fidelis", { value: Object.freeze(calls) });
+  /** The page may have run any script since the last call. @type {(call: Function) => Function} */
+  const afterPage = (call) => (/** @type {unknown[]} */ ...args) => {
+    watch.natives.expire();
+    return call(...args);
+  };
+  Object.defineProperty(window, "__fidelis", { value: Object.freeze(Object.fromEntries(Object.entries(calls).map(([name, call]) => [name, afterPage(call)]))) });
 }

@@ -1,33 +1,21 @@
 // Stops everything that moves by itself. A finite animation jumps to its end, and an endless one is cancelled.
 
+import { cssRules } from "./dom.js";
+
+/** @import { makeClock } from "./clock.js" */
+/** @import { makeTransients } from "./transient.js" */
 /** @import { makeWatch } from "./watch.js" */
 
 /**
- * Every rule that a script may read, in imports and groups too.
- * @param {Iterable<CSSStyleSheet | CSSGroupingRule | null>} holders
- * @returns {Generator<CSSRule>}
- */
-export function* cssRules(holders) {
-  for (const holder of holders) {
-    let rules;
-    try {
-      rules = [...(holder?.cssRules ?? [])];
-    } catch {
-      continue; // Another origin's sheet is closed to us.
-    }
-    for (const rule of rules) {
-      yield rule;
-      if (rule instanceof CSSImportRule) yield* cssRules([rule.styleSheet]);
-      else if (rule instanceof CSSGroupingRule) yield* cssRules([rule]);
-    }
-  }
-}
-
-/**
  * @param {ReturnType<typeof makeWatch>} watch
+ * @param {ReturnType<typeof makeClock>} clock
+ * @param {ReturnType<typeof makeTransients>} transients
  * @param {string} css The user's own, added after the page's.
  */
-export function makePin(watch, css) {
+export function makePin(watch, clock, transients, css) {
+  // Milliseconds. After a step, an animation at least this long may be what times a toast, so it gets a timer, of at
+  // most the second length.
+  const [TIMED, LONGEST_TIMED] = [1000, 4000];
   const MARK = "fidelis-added {}";
   /** @type {Map<string, CSSStyleSheet>} */
   const sheets = new Map();
@@ -49,9 +37,21 @@ export function makePin(watch, css) {
       if (!animation.timeline || !("subject" in animation.timeline)) return;
       animation.timeline = document.timeline;
     }
-    if (animation.effect?.getComputedTiming().endTime === Infinity) animation.cancel();
+    const length = Number(animation.effect?.getComputedTiming().endTime);
+    if (length === Infinity) animation.cancel();
+    else if (length >= TIMED && transients.isFollowing()) finishLater(animation, length);
     else animation.finish();
     watch.changed();
+  }
+
+  /** Shows the middle of an animation until the page's clock reaches its end. */
+  function finishLater(/** @type {Animation} */ animation, /** @type {number} */ length) {
+    animation.pause();
+    animation.currentTime = length / 2;
+    clock.after(Math.min(length, LONGEST_TIMED), () => {
+      if (animation.playState === "paused") watch.untracked(() => animation.finish());
+      watch.changed();
+    });
   }
 
   /** The browser plays no SMIL, since the setting that stops GIFs stops that too; so last values are written in. */

@@ -67,6 +67,7 @@ export function makeRebuild(watch) {
     for (const property of ["value", "checked", "indeterminate", "selected", "disabled"]) {
       for (const [element, value] of having(`.${property}`)) element[property] = value;
     }
+    for (const [element] of having(".invalid")) element.setCustomValidity("invalid");
     for (const [element, url] of having(".picture")) {
       const layer = { image: `url("${url}")`, size: "100% 100%", origin: "content-box", repeat: "no-repeat" };
       for (const [part, value] of Object.entries(layer)) element.style.setProperty(`background-${part}`, value, "important");

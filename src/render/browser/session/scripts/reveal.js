@@ -1,23 +1,14 @@
 // Shows what a visitor would only see by scrolling: skipped content, inner scrollers, and what appears on the way.
 
+import { isShown, pageScroller, parentOf, restoreAttribute } from "./dom.js";
+
 /** @import { makeWatch } from "./watch.js" */
-
-/** Whether an element is drawn at all. */
-export function isShown(/** @type {Element} */ element) {
-  return element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
-}
-
-export function pageScroller() {
-  return document.scrollingElement ?? document.documentElement;
-}
 
 /** @param {ReturnType<typeof makeWatch>} watch */
 export function makeReveal(watch) {
   // An inner scroller that covers this fraction of the viewport holds the main content, and is unrolled.
   const MAIN_SHARE = 0.5;
 
-  /** @type {(element: Element) => Element | null} */
-  const parentOf = (element) => element.assignedSlot ?? element.parentElement ?? Reflect.get(element.getRootNode(), "host") ?? null;
 
   /** @type {(element: Element, styles: Record<string, string>) => void} */
   function force(element, styles) {
@@ -35,7 +26,7 @@ export function makeReveal(watch) {
   /** @type {(element: Element, style: CSSStyleDeclaration) => boolean} */
   function isMainScroller(element, style) {
     const scrolls = element instanceof HTMLIFrameElement || /auto|scroll/.test(style.overflowY);
-    if (!scrolls || element === document.documentElement || overflow(element) <= 1 || !isShown(element)) return false;
+    if (!scrolls || element === document.documentElement || reveal.virtualLists.has(element) || overflow(element) <= 1 || !isShown(element)) return false;
     if (element === document.body && getComputedStyle(document.documentElement).overflow === "visible") return false;
     const box = element.getBoundingClientRect();
     const area = (Math.min(box.right, innerWidth) - Math.max(box.left, 0)) * Math.min(box.height, innerHeight);
@@ -46,6 +37,7 @@ export function makeReveal(watch) {
   function unroll(/** @type {Element} */ scroller) {
     const height = (/** @type {Element} */ element) => parseFloat(getComputedStyle(element).height);
     const extra = overflow(scroller);
+    reveal.hasUnrolled = true;
     /** @type {[Element, number][]} */
     const around = [];
     for (let element = /** @type {Element | null} */ (scroller); element; element = parentOf(element)) {
@@ -71,11 +63,7 @@ export function makeReveal(watch) {
   /** @typedef {Map<Element, Map<string, string | null>>} Attributes */
   /** @type {(element: Element, values: Map<string, string | null>) => void} */
   function restore(element, values) {
-    for (const [name, value] of values) {
-      if (value === null) element.removeAttribute(name);
-      else if (name === "style") Reflect.get(element, "style").cssText = value;
-      else element.setAttribute(name, value);
-    }
+    for (const [name, value] of values) restoreAttribute(element, name, value);
   }
 
   /** How much of an element and of what it holds is drawn. */
@@ -84,6 +72,9 @@ export function makeReveal(watch) {
   const reveal = {
     /** Whether we changed the page in a way that suits this width alone. */
     hasAltered: false,
+    hasUnrolled: false,
+    /** The scrollers that hold only the rows that are in view, and so cannot be unrolled. @type {Set<Element>} */
+    virtualLists: new Set(),
     /** The `style` attributes of the elements that we changed, as the page wrote them. @type {Map<Element, string | null>} */
     ownStyles: new Map(),
 

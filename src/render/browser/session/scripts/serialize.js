@@ -1,15 +1,23 @@
 // Writes down a document as it is now, for `rebuild.js` to make again without the page's scripts.
 
+import { PICTURE_STYLES, parentOf, urlsIn } from "./dom.js";
+import { isMasked, makeFiller, makePrivacy, storedSecrets } from "./privacy.js";
+import { makeSheetReader, unrestorableStates } from "./sheets.js";
 import { membersOf, spyOnNew } from "./spy.js";
+/** @import { Scope } from "./privacy.js" */
 /** @import { makeWatch } from "./watch.js" */
 
 /**
  * A node: its depth, its name, and its text or its attributes. Names that start with a dot are state, not attributes.
  * The name is `#document`, `#shadow`, `#text`, an HTML tag, or `svg` or `math` and then a tag.
- * @typedef {[number, string, any]} RecordedNode
+ * A node that is only hidden has its real content as a fourth item, to be kept if another width shows the same.
+ * @typedef {[number, string, any, any?]} RecordedNode
  */
 
 export const NAMESPACES = { svg: "http://www.w3.org/2000/svg", math: "http://www.w3.org/1998/Math/MathML" };
+
+/** The attribute that stands for the pseudo-classes of `unrestorableStates`. */
+const STATE_ATTRIBUTE = "fidelisstate";
 
 /** Keeps what each font that a script makes from now on is made from. */
 export function watchFontSources() {
@@ -28,13 +36,13 @@ export function watchFontSources() {
  * @param {ReturnType<typeof watchFontSources>} fontSources
  * @param {(element: Element) => Record<string, string | undefined>} overrides Attributes to write in place of an element's own.
  * @param {{anchor?: Element, mouse?: {x: number, y: number}}} steps
+ * @param {() => Scope} scope
  */
-export function makeSerialize(watch, fontSources, overrides, steps) {
+export function makeSerialize(watch, fontSources, overrides, steps, scope) {
   // Elements that draw nothing. In the body an empty one stays, since selectors count siblings.
   const INERT = "script,noscript,template,title,audio:not([controls]),meta:not([name=viewport i],[name=color-scheme i]),link:not([rel~=stylesheet i])";
   const UNSEEN_ATTRIBUTES = /^(on.*|nonce|integrity|crossorigin|autofocus|autoplay|srcdoc|sandbox|csp|ping|action|formaction)$/;
   const FONT_DESCRIPTORS = "style weight stretch unicodeRange featureSettings ascentOverride descentOverride lineGapOverride sizeAdjust";
-  const SOURCE_MAP = /\/\*# sourceMappingURL=[^*]*\*\//g;
 
   /** @type {(blob: Blob) => Promise<string>} */
   const dataUrl = (blob) =>
@@ -43,21 +51,6 @@ export function makeSerialize(watch, fontSources, overrides, steps) {
       reader.readAsDataURL(blob);
     });
 
-  const rulesOf = (/** @type {CSSStyleSheet} */ sheet) => [...sheet.cssRules].map((rule) => rule.cssText);
-
-  /** A `<style>` element's own text, unless a script has changed its rules. */
-  function styleText(/** @type {HTMLStyleElement} */ element) {
-    const [text, written] = [element.textContent ?? "", new CSSStyleSheet()];
-    written.replaceSync(text);
-    const live = element.sheet ? rulesOf(element.sheet) : [];
-    const isUnchanged = !element.sheet || live.filter((rule) => !rule.startsWith("@import")).join() === rulesOf(written).join();
-    return isUnchanged ? text.replace(SOURCE_MAP, "") : live.join("\n");
-  }
-
-  function adoptedSheets(/** @type {Document | ShadowRoot} */ root) {
-    const texts = root.adoptedStyleSheets.filter((sheet) => !sheet.disabled).map((sheet) => rulesOf(sheet).join("\n"));
-    return texts.filter((text) => !text.startsWith("fidelis-added"));
-  }
 
   async function fonts() {
     const made = [...document.fonts].filter((face) => fontSources.has(face) && face.status === "loaded").map(async (face) => {
@@ -95,7 +88,7 @@ export function makeSerialize(watch, fontSources, overrides, steps) {
     const { type, value, selectionStart, selectionEnd } = element;
     if (/^(checkbox|radio)$/.test(type)) return { ".checked": element.matches(":checked"), ".indeterminate": Reflect.get(element, "indeterminate") || undefined };
     if (/^(button|submit|reset|image|file)$/.test(type)) return {};
-    const shown = type === "hidden" || !element.checkVisibility() ? "" : type === "password" ? value.replace(/./gsu, "*") : value;
+    const shown = type === "hidden" || !element.checkVisibility() ? "" : isMasked(element) ? value.replace(/./gsu, "*") : value;
     const isSelected = element.matches(":focus") && selectionStart !== null;
     return { value: element.hasAttribute("value") ? shown : undefined, ".value": shown || undefined, ".selection": isSelected ? [selectionStart, selectionEnd] : undefined };
   }
@@ -105,6 +98,7 @@ export function makeSerialize(watch, fontSources, overrides, steps) {
     const box = element === hovered || element === steps.anchor ? element.getBoundingClientRect() : undefined;
     const isScrolled = element.scrollTop || element.scrollLeft;
     return {
+      ".invalid": element.matches("input:invalid,textarea:invalid,select:invalid") || undefined,
       ".modal": element.matches("dialog:modal") || undefined,
       ".popover": element.matches(":popover-open") || undefined,
       ".target": element.matches(":target") || undefined,
@@ -134,25 +128,84 @@ export function makeSerialize(watch, fontSources, overrides, steps) {
     /** @type {Record<string, string | undefined>} */
     const attributes = Object.fromEntries(own.map(({ name, value }) => [name, value]));
     Object.assign(attributes, overrides(element));
-    if (element.matches("a,area")) attributes.href &&= attributes.href.replace(/\?[^#]*|#.*=.*/g, "");
-    return attributes;
+    const generated = ["::before", "::after"].map((pseudo) => getComputedStyle(element, pseudo).content).join();
+    const drawn = own.filter(({ value }) => value && generated.includes(value.replace(/["\\]/g, "\\$&"))).map(({ name }) => name);
+    return { ...attributes, ".drawn": drawn.length ? drawn : undefined };
   }
 
-  async function serializeNodes() {
-    // What a script's animation has done stays in no attribute.
+  /** The content of an element that is not shown, with nothing but what gives it its size and its place. */
+  function withoutContent(/** @type {Element} */ element, /** @type {Record<string, any>} */ content) {
+    if (element.parentElement instanceof SVGElement && element.checkVisibility()) return { id: content.id, class: content.class };
+    const bare = { ...content, style: content.style?.replace(/url\((?:"[^"]*"|[^)])*\)/g, "none") };
+    const isSizedByValue = element.matches("input:is([type=button i],[type=submit i],[type=reset i])");
+    for (const name of [".picture", ".frame", ".drawn", ".value", ".selection", "label", ...(isSizedByValue ? [] : ["value"])]) Reflect.deleteProperty(bare, name);
+    if (element.hasAttribute("placeholder")) Object.assign(bare, { placeholder: " " }, content[".value"] ? { ".value": "0" } : {});
+    if (!(element instanceof HTMLImageElement)) return bare;
+    const blank = `data:image/svg+xml,<svg xmlns="${NAMESPACES.svg}" width="${element.naturalWidth}" height="${element.naturalHeight}"/>`;
+    return { ...bare, src: blank, srcset: undefined, alt: undefined };
+  }
+
+  /** The pictures that an element draws. */
+  function picturesOf(/** @type {Element} */ element) {
+    const styles = ["", "::before", "::after"].map((pseudo) => getComputedStyle(element, pseudo));
+    const link = element instanceof SVGImageElement ? URL.parse(element.href.baseVal, document.baseURI)?.href : Reflect.get(element, "currentSrc");
+    return [link, ...styles.flatMap((style) => PICTURE_STYLES.flatMap((name) => urlsIn(style.getPropertyValue(name))))].filter((url) => url?.startsWith("http"));
+  }
+
+  /** Writes into `style` attributes what scripts have animated, and what stands in mid-animation. Gives the elements of the latter. */
+  function commitAnimations() {
+    const paused = new Set();
     for (const animation of [...watch.roots].flatMap((root) => root.getAnimations())) {
       try {
-        if (Object.getPrototypeOf(animation) === membersOf("Animation")) animation.commitStyles();
+        const isPaused = animation.playState === "paused";
+        if (isPaused || Object.getPrototypeOf(animation) === membersOf("Animation")) animation.commitStyles();
+        if (isPaused) paused.add(Reflect.get(animation.effect ?? {}, "target"));
       } catch {
         // Its element is not drawn, or is a pseudo-element.
       }
     }
+    return paused;
+  }
+
+  async function serializeNodes() {
+    const [paused, sheets, privacy, filler] = [commitAnimations(), makeSheetReader(), makePrivacy(scope()), makeFiller()];
+    const adopted = new Map([...watch.roots].map((root) => [root, sheets.adoptedSheets(root)]));
+    const styleTexts = new Map(watch.all("style").map((style) => [style, style instanceof HTMLStyleElement ? sheets.styleText(style) : undefined]));
+    const states = unrestorableStates(watch.roots);
+    /** The addresses of pictures, by whether their elements are shown. @type {{shown: string[], unshown: string[]}} */
+    const pictures = { shown: [], unshown: [] };
+
+    /** @type {(text: Text, depth: number) => RecordedNode} */
+    function textNode(text, depth) {
+      const [reason, holder] = [privacy.ofText(text), parentOf(text) ?? document.documentElement];
+      if (!reason) return [depth, "#text", isMasked(holder) ? text.data.replace(/./gsu, "*") : text.data];
+      const standIn = (holder.closest("select") ?? holder).checkVisibility() || getComputedStyle(holder).display === "contents" ? filler(text.data, holder) : " ";
+      return reason === "hidden" ? [depth, "#text", standIn, text.data] : [depth, "#text", standIn];
+    }
+
+    /** @type {(element: Element, depth: number) => Promise<RecordedNode>} */
+    async function elementNode(element, depth) {
+      const prefix = Object.entries(NAMESPACES).find(([, namespace]) => namespace === element.namespaceURI)?.[0];
+      const name = prefix ? `${prefix} ${element.localName}` : element.localName;
+      /** @type {Record<string, any>} */
+      const content = { ...attributesOf(element), ...formState(element), ...interactionState(element, hovered), ...(await replacedContent(element)) };
+      content.style = sheets.completeStyle(element, content.style);
+      if (paused.has(element)) content.style += ";animation:none!important";
+      content[STATE_ATTRIBUTE] = states.filter((state) => element.matches(`:${state}`)).join(" ") || undefined;
+      // A picture's other sources share its fate.
+      const reason = privacy.ofElement((element.matches("picture>source") && element.parentElement?.querySelector("img")) || element);
+      pictures[reason ? "unshown" : "shown"].push(...picturesOf(element));
+      if (!reason) return [depth, name, content];
+      const bare = { ...withoutContent(element, content), srcset: undefined };
+      return reason === "hidden" ? [depth, name, bare, content] : [depth, name, bare];
+    }
+
     const shadows = new Map([...watch.roots].flatMap((root) => (root instanceof ShadowRoot ? [[root.host, root]] : [])));
     const hovered = watch.all(":hover").at(-1);
     const defined = [...new Set(watch.all(":defined").map((element) => element.localName))].filter((name) => customElements.get(name));
     const base = window === top ? undefined : document.baseURI.replace(/[?#].*/, "");
     /** @type {RecordedNode[]} */
-    const nodes = [[0, "#document", { ".base": base, ".sheets": adoptedSheets(document), ".fonts": await fonts(), ".defined": defined }]];
+    const nodes = [[0, "#document", { ".base": base, ".sheets": adopted.get(document), ".fonts": await fonts(), ".defined": defined }]];
     /** @type {[Node, number][]} */
     const waiting = [[document.documentElement, 1]];
     for (let next; (next = waiting.pop()); ) {
@@ -160,24 +213,22 @@ export function makeSerialize(watch, fontSources, overrides, steps) {
       /** @type {Node[]} */
       let children = [...node.childNodes];
       if (node instanceof Text) {
-        if (node.parentNode !== document.head) nodes.push([depth, "#text", node.data]);
+        if (node.parentNode !== document.head) nodes.push(textNode(node, depth));
       } else if (node instanceof ShadowRoot) {
-        nodes.push([depth, "#shadow", { ".sheets": adoptedSheets(node) }]);
+        nodes.push([depth, "#shadow", { ".sheets": adopted.get(node) }]);
       } else if (node instanceof HTMLElement && node.matches(INERT)) {
         if (node.parentNode !== document.head) nodes.push([depth, node.localName, {}]);
         children = [];
       } else if (node instanceof Element) {
-        const prefix = Object.entries(NAMESPACES).find(([, namespace]) => namespace === node.namespaceURI)?.[0];
-        const state = { ...formState(node), ...interactionState(node, hovered), ...(await replacedContent(node)) };
-        nodes.push([depth, prefix ? `${prefix} ${node.localName}` : node.localName, { ...attributesOf(node), ...state }]);
-        if (node instanceof HTMLStyleElement) nodes.push([depth + 1, "#text", styleText(node)]);
+        nodes.push(await elementNode(node, depth));
+        if (node instanceof HTMLStyleElement) nodes.push([depth + 1, "#text", styleTexts.get(node)]);
         if (node instanceof HTMLStyleElement || node.matches("script,textarea,iframe,video,audio,canvas")) children = [];
         const shadow = shadows.get(node);
         if (shadow) children.unshift(shadow);
       }
       for (const child of children.reverse()) waiting.push([child, depth + 1]);
     }
-    return nodes;
+    return { nodes, pictures };
   }
 
   /** Puts the content of each blob in place of its address, which lasts only as long as the page. */
@@ -190,18 +241,14 @@ export function makeSerialize(watch, fontSources, overrides, steps) {
     return /** @type {RecordedNode[]} */ (JSON.parse(json));
   }
 
-  function storedValues() {
-    try {
-      return [localStorage, sessionStorage].flatMap((storage) => Object.values(storage));
-    } catch {
-      return [];
-    }
-  }
-
-  return async () => ({
-    url: location.origin + location.pathname,
-    doctype: document.doctype ? new XMLSerializer().serializeToString(document.doctype) : document.compatMode === "BackCompat" ? "" : "<!doctype html>",
-    nodes: await withoutBlobs(await serializeNodes()),
-    secrets: [...storedValues(), ...watch.all("input[type=password i],input[type=hidden i]").map((field) => field.value)],
-  });
+  return async () => {
+    const { nodes, pictures } = await serializeNodes();
+    return {
+      url: location.origin + location.pathname,
+      doctype: document.doctype ? new XMLSerializer().serializeToString(document.doctype) : document.compatMode === "BackCompat" ? "" : "<!doctype html>",
+      nodes: await withoutBlobs(nodes),
+      pictures,
+      secrets: storedSecrets(watch),
+    };
+  };
 }

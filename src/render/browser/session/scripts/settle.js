@@ -1,12 +1,14 @@
 // Brings a loaded page to rest, a step at a time. Between steps the caller waits for the network, so that no time
 // passes for the page while an answer is on its way.
 
-import { pageScroller } from "./reveal.js";
+import { pageScroller } from "./dom.js";
+import { isStoryRunning } from "./storybook.js";
 /** @import { keepRealTime } from "./real.js" */
 /** @import { makeClock } from "./clock.js" */
 /** @import { makePin } from "./pin.js" */
 /** @import { makeReveal } from "./reveal.js" */
 /** @import { makeSteps } from "./steps.js" */
+/** @import { makeTransients } from "./transient.js" */
 /** @import { makeWatch } from "./watch.js" */
 /** @import { trackWork } from "./work.js" */
 /** @import { Config } from "./main.js" */
@@ -20,8 +22,9 @@ import { pageScroller } from "./reveal.js";
  * @param {ReturnType<typeof makePin>} pin
  * @param {ReturnType<typeof makeReveal>} reveal
  * @param {ReturnType<typeof makeSteps>} steps
+ * @param {ReturnType<typeof makeTransients>} transients
  */
-export function makeSettle(config, real, clock, watch, work, pin, reveal, steps) {
+export function makeSettle(config, real, clock, watch, work, pin, reveal, steps, transients) {
   // Milliseconds on the page's clock. The page has settled when nothing has changed for QUIET, which outlasts usual
   // splash screens and delayed banners. After LONGEST we stop waiting for that.
   const QUIET = 5000;
@@ -41,10 +44,14 @@ export function makeSettle(config, real, clock, watch, work, pin, reveal, steps)
   // Real milliseconds to wait for a step's element in a page that has nothing left to do, and for a tap's click.
   const STEP_PATIENCE = 1000;
 
+  // A list is virtual if so many of its texts go when it is scrolled, and half of them come back.
+  const VIRTUAL_TEXTS = 5;
   let startedAt = 0;
   /** The count of changes when the last frame began. */
   let framed = -1;
   let hasBegun = false;
+  /** The name of the stage of the steps that is under way. */
+  let stage = "";
   let hasRunScript = false;
   /** The address at which the page was last scrolled through. */
   let touredAt = "";
@@ -83,11 +90,14 @@ export function makeSettle(config, real, clock, watch, work, pin, reveal, steps)
         if (handOvers() === handOversAwaited) await real.pause(POLL);
         framed = -1;
       } else if (framed < 0 || (framed !== watch.changes && (due === undefined || due - clock.now() > PAUSE))) {
+        const { scrolls } = watch;
         await frame();
-        frames += 1;
-      } else if (due === undefined) {
-        return;
+        // A smooth scroll moves in every frame until it ends. Only a browser that we did not start has any.
+        if (config.scrollsSmoothly && watch.scrolls !== scrolls) framed = -1;
+        else frames += 1;
       } else {
+        transients.observe();
+        if (due === undefined) return;
         await runUntil(Math.min(due + SLICE, limit()));
         frames = 0;
       }
@@ -103,6 +113,7 @@ export function makeSettle(config, real, clock, watch, work, pin, reveal, steps)
     const lastSkipped = clock.now() + WAIT_FOR_SKIP;
     const isMissing = () => !isThere() && real.now() < giveUp;
     if (!isMissing()) return;
+    clock.resume();
     for (; isMissing(); yield) {
       const due = clock.next(lastSkipped, Infinity);
       if (due === undefined) {
@@ -122,22 +133,43 @@ export function makeSettle(config, real, clock, watch, work, pin, reveal, steps)
   /** @type {(scroller: Element, top: number) => void} */
   const jump = (scroller, top) => watch.untracked(() => scroller.scrollTo({ top, behavior: "instant" }));
 
-  /** Scrolls to the end as a reader would, and back. */
+  /** The text nodes in an element, each with what it says now. */
+  const textsIn = (/** @type {Element} */ element) =>
+    watch.untracked(() => {
+      const [walker, texts] = [document.createTreeWalker(element, NodeFilter.SHOW_TEXT), new Map()];
+      for (let node; (node = walker.nextNode()); ) if (node.nodeValue?.trim()) texts.set(node, node.nodeValue);
+      return texts;
+    });
+
+  /** Lets the page answer a scroll. */
+  async function stopAt(/** @type {Element} */ scroller, /** @type {number} */ top) {
+    jump(scroller, top);
+    await frame();
+    const until = clock.now() + SLICE;
+    if (await runUntil(until)) clock.skipTo(until);
+    if (framed !== watch.changes) pin();
+  }
+
+  /** Scrolls to the end as a reader would, and back. A virtual list is left as soon as it shows to be one. */
   async function* scrollThrough(/** @type {Element} */ scroller, /** @type {() => void} */ look) {
     const stride = Math.max(Math.min(scroller.clientHeight, innerHeight) * (watch.needsShortSteps ? 0.4 : 0.9), PAUSE);
     const end = () => Math.min(scroller.scrollHeight, config.maxHeight) - scroller.clientHeight;
-    let top = 0;
+    let [top, first] = [0, textsIn(scroller)];
     for (let growth = 0; top < end(); growth += 1) {
       settle.isEndless ||= growth === MAX_GROWTH;
       if (growth === MAX_GROWTH) break;
       for (const goal = end(); top < goal; yield) {
         top = Math.min(top + stride, goal);
-        jump(scroller, top);
-        await frame();
-        const until = clock.now() + SLICE;
-        if (await runUntil(until)) clock.skipTo(until);
-        if (framed !== watch.changes) pin();
+        await stopAt(scroller, top);
         look();
+        const gone = [...first].filter(([node, text]) => !node.isConnected || node.nodeValue !== text);
+        if (gone.length < VIRTUAL_TEXTS) continue;
+        const isThere = (/** @type {Set<string>} */ texts) => gone.filter(([, text]) => texts.has(text)).length >= gone.length / 2;
+        first = new Map();
+        if (isThere(new Set(textsIn(scroller).values()))) continue;
+        await stopAt(scroller, 0);
+        if (isThere(new Set(textsIn(scroller).values()))) return void reveal.virtualLists.add(scroller);
+        await stopAt(scroller, top);
       }
       restart();
       yield* rest();
@@ -190,7 +222,7 @@ export function makeSettle(config, real, clock, watch, work, pin, reveal, steps)
     const scrollers = reveal.uncover();
     const { changes } = watch;
     yield* tour(scrollers);
-    return watch.changes === changes && !reveal.hasAltered ? scrollers : reveal.uncover();
+    return watch.changes === changes && !reveal.hasAltered && !reveal.virtualLists.size ? scrollers : reveal.uncover();
   }
 
   async function* unroll(/** @type {Element[]} */ scrollers) {
@@ -209,6 +241,8 @@ export function makeSettle(config, real, clock, watch, work, pin, reveal, steps)
       if (!hasSteps) await runScript();
     }
     yield* rest();
+    endStage();
+    yield* waitFor(() => !isStoryRunning(), config.workTimeout);
     if (!hasSteps) yield* awaitSelector();
     if (watch.changedAt + QUIET > startedAt + LONGEST) settle.cycles = clock.cycles();
     if (!document.documentElement) return;
@@ -216,22 +250,57 @@ export function makeSettle(config, real, clock, watch, work, pin, reveal, steps)
     if (!hasSteps) yield* unroll(scrollers);
   }
 
+  /**
+   * Starts to look out for what comes and goes. If an earlier load found something in this stage, the page's timers
+   * stop while that is there.
+   * @param {string} name
+   */
+  function beginStage(name) {
+    stage = hasBegun ? name : `${name} in a new document`;
+    if (stage in config.holds) clock.suspendAfter(config.holds[stage]);
+    transients.start();
+  }
+
+  function endStage() {
+    const time = transients.finish();
+    if (time !== undefined && !(stage in config.holds)) settle.hold = [stage, time];
+  }
+
   /** Waits for the element or the time of a step. */
   async function* beforeStep(/** @type {number} */ index) {
     const { action, selector, pause } = config.steps[index];
     if (!hasBegun) yield* afterLoad();
+    if (pause) clock.resume();
     const until = clock.now() + pause;
     for (; pause && !(await runUntil(until, Infinity)); yield) await real.pause(POLL);
     clock.skipTo(until);
     const patience = action === "wait" ? config.timeout : work.hasMessageSource ? config.workTimeout : STEP_PATIENCE;
-    if (selector) yield* waitFor(() => steps.find(selector), patience);
+    if (selector && !steps.find(selector)) {
+      clock.resume();
+      beginStage(`before step ${index}`);
+      yield* waitFor(() => steps.find(selector), patience);
+      endStage();
+    }
+    if (action !== "wait") transients.noteLookBefore();
   }
 
-  async function* afterStep() {
+  async function* afterStep(/** @type {number} */ index) {
+    if (config.steps[index].action !== "wait") clock.resume();
+    beginStage(`after step ${index}`);
     if (!hasBegun) return yield* afterLoad();
     for (const until = real.now() + STEP_PATIENCE; steps.awaitsClick && real.now() < until; yield) await real.pause(POLL);
     restart();
     yield* rest();
+    endStage();
+  }
+
+  /** Lets the page fill a box that was scrolled. */
+  async function* afterScroll() {
+    const until = clock.now() + SLICE;
+    await frame();
+    for (; !(await runUntil(until)) || !pin(); yield) await real.pause(POLL);
+    clock.skipTo(until);
+    if (framed !== watch.changes) await frame();
   }
 
   /** The page stays scrolled as the steps left it, unless they led to another route. */
@@ -243,10 +312,13 @@ export function makeSettle(config, real, clock, watch, work, pin, reveal, steps)
     yield* unroll(route(touredAt) === route(location.href) ? reveal.uncover() : yield* explore());
   }
 
-  /** @typedef {"load" | "rest" | "react" | "finish" | {find: number}} Goal */
+  /** @typedef {"load" | "rest" | "scroll" | "finish" | {find: number} | {react: number}} Goal */
+
   /** @type {(goal: Goal) => AsyncGenerator<void>} */
-  const pursue = (goal) =>
-    typeof goal === "object" ? beforeStep(goal.find) : { load: afterLoad, rest, react: afterStep, finish: afterSteps }[goal]();
+  function pursue(goal) {
+    if (typeof goal === "object") return "find" in goal ? beforeStep(goal.find) : afterStep(goal.react);
+    return { load: afterLoad, rest, scroll: afterScroll, finish: afterSteps }[goal]();
+  }
 
   async function* inFrame() {
     yield* rest();
@@ -260,6 +332,8 @@ export function makeSettle(config, real, clock, watch, work, pin, reveal, steps)
     /** Whether a script measured the page while its fonts and pictures may still have been on their way. */
     measuredEarly: false,
     isEndless: false,
+    /** The stage in which something came and went, and how far into it that was best seen. @type {[string, number] | null} */
+    hold: null,
     /** The slow timers that kept the page changing. @type {string[]} */
     cycles: [],
 

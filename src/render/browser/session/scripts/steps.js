@@ -1,5 +1,8 @@
 // Finds the element of a step, and gets it ready for the input events that the renderer sends.
 
+import { shortName } from "./dom.js";
+import { isMasked } from "./privacy.js";
+
 /** @import { makeWatch } from "./watch.js" */
 
 /**
@@ -54,8 +57,7 @@ export function makeSteps(watch, hasTouch) {
       cover = /** @type {Document | ShadowRoot} */ (element.getRootNode()).elementFromPoint(point.x, point.y);
       if (element.contains(cover) || cover?.closest("label")?.control === element) return { point };
     }
-    const name = cover && cover.localName + (cover.id ? `#${cover.id}` : cover.classList[0] ? `.${cover.classList[0]}` : "");
-    return { failure: name ? `${name} lies over it` : "it cannot be scrolled into view" };
+    return { failure: cover ? `${shortName(cover)} lies over it` : "it cannot be scrolled into view" };
   }
 
   /** @type {(element: HTMLElement) => Prepared} */
@@ -83,7 +85,7 @@ export function makeSteps(watch, hasTouch) {
     element.focus();
     if (isInput || element instanceof HTMLTextAreaElement) element.select();
     else getSelection()?.selectAllChildren(element);
-    return { wantsText: true, isPassword: isInput && element.type === "password" };
+    return { wantsText: true, isPassword: isMasked(element) };
   }
 
   /** @type {(element: HTMLElement, text: string) => Prepared} */
@@ -105,7 +107,7 @@ export function makeSteps(watch, hasTouch) {
     if (action === "fill") return fill(element, text);
     if (action === "select") return select(element, text);
     if (action === "focus" || action === "press") return focus(element);
-    const aimed = aimAt(element);
+    const aimed = watch.untracked(() => aimAt(element));
     steps.mouse = aimed.point;
     if (action === "click" && hasTouch && aimed.point) {
       steps.awaitsClick = true;
@@ -135,16 +137,4 @@ export function makeSteps(watch, hasTouch) {
     },
   };
   return steps;
-}
-
-/**
- * Fills this origin's local storage from a storage state. It is done once in a tab, so the page's own changes last.
- * @param {{origin: string, localStorage: {name: string, value: string}[]}[]} origins
- */
-export function fillStorage(origins) {
-  const MARK = "fidelis-storage-state";
-  const items = origins.filter(({ origin }) => URL.parse(origin)?.origin === window.origin).flatMap((own) => own.localStorage);
-  if (!items.length || sessionStorage.getItem(MARK) !== null) return;
-  sessionStorage.setItem(MARK, "");
-  for (const { name, value } of items) localStorage.setItem(name, value);
 }

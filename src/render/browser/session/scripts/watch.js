@@ -1,5 +1,6 @@
 // Records what the page does: what it changes, what it requests, and whether it reads its own layout.
 
+import { keepNatives } from "./natives.js";
 import { membersOf, spy, spyOnNew } from "./spy.js";
 /** @import { keepRealTime } from "./real.js" */
 /** @import { makeClock } from "./clock.js" */
@@ -55,6 +56,8 @@ export function makeWatch(real, clock) {
     hasStored: false,
     /** While set, the page's observers and scroll handlers are not called. */
     isMuted: false,
+    /** How many times the page or a box has moved by scrolling. */
+    scrolls: 0,
     /** The arguments of `matchMedia`. @type {Set<string>} */
     queries: new Set(),
     /** @type {((record: MutationRecord) => void) | undefined} */
@@ -67,25 +70,34 @@ export function makeWatch(real, clock) {
     addRoot(/** @type {Document | ShadowRoot} */ root) {
       if (watch.roots.has(root)) return;
       watch.roots.add(root);
-      observer.observe(root, { subtree: true, childList: true, attributeOldValue: true, characterDataOldValue: true });
+      observe(root, { subtree: true, childList: true, attributeOldValue: true, characterDataOldValue: true });
     },
     /** The elements that match, in shadow trees too. @type {(selector: string) => any[]} */
-    all: (selector) => [...roots].flatMap((root) => [...root.querySelectorAll(selector)]),
-    /** Runs our own code, whose layout reads must not count as the page's. @type {<T>(action: () => T) => T} */
-    untracked(action) {
-      const { measured } = watch;
-      try {
-        return action();
-      } finally {
-        watch.measured = measured;
-      }
-    },
+    all: (selector) => untracked(() => [...roots].flatMap((root) => [...root.querySelectorAll(selector)])),
+    untracked,
     /** Whether a picture, font or video that is not ready is still worth waiting for. */
     awaits(/** @type {object} */ media) {
       if (!unreadySince.has(media)) unreadySince.set(media, real.now());
       return real.now() - (unreadySince.get(media) ?? 0) < MEDIA_WAIT;
     },
   };
+
+  /**
+   * Runs our own code with the browser's own methods. Its layout reads do not count as the page's.
+   * @template T
+   * @param {() => T} action
+   * @returns {T}
+   */
+  function untracked(action) {
+    const { measured } = watch;
+    natives.enter();
+    try {
+      return action();
+    } finally {
+      natives.leave();
+      watch.measured = measured;
+    }
+  }
 
   /** Whether a mutation changed anything. Many scripts keep writing the value that is already there. */
   function isChange(/** @type {MutationRecord} */ record) {
@@ -98,6 +110,10 @@ export function makeWatch(real, clock) {
     return addedNodes.length !== removedNodes.length || [...addedNodes].some((node, at) => !node.isEqualNode(removedNodes[at]));
   }
   const observer = new MutationObserver((records) => records.filter(isChange).length && watch.changed());
+
+  const observe = observer.observe.bind(observer);
+
+  listen.call(window, "scroll", () => (watch.scrolls += 1), true);
 
   // We resize and leave the page between views. A visitor does neither, so the page gets no events for them.
   const swallow = (/** @type {Event} */ event) => event.isTrusted && event.stopImmediatePropagation();
@@ -139,6 +155,7 @@ export function makeWatch(real, clock) {
   Object.assign(window, { open: () => null, print() {}, close() {} });
   Object.assign(window.ServiceWorkerContainer?.prototype ?? {}, { register: () => new Promise(() => {}) });
 
+  const natives = keepNatives();
   watch.addRoot(document);
-  return watch;
+  return Object.assign(watch, { natives });
 }
