@@ -1,4 +1,4 @@
-//! Finds the small changes that two exact sources tell of: another letter in a word, another radius, another shadow.
+//! Finds the small changes that two exact sources tell of: another letter in a word, another radius, border or shadow.
 
 use std::collections::HashMap;
 
@@ -22,6 +22,13 @@ const MIN_RADIUS_CHANGE: f32 = 1.5;
 const GLYPH: (u8, usize) = (32, 1);
 const CORNER: (u8, usize) = (4, 4);
 const SHADOW: (u8, usize) = (5, 24);
+
+/// The same for a border of another width, which the pixels alone may take for a shift.
+const BORDER: (u8, usize) = (16, 24);
+
+/// A box's borders, in the order of [`ring`], and how far into the box they are looked at, in pixels.
+const BORDERS: [&str; 4] = ["border-top-width", "border-bottom-width", "border-left-width", "border-right-width"];
+const BORDER_REACH: i32 = 3;
 
 /// How far from a box its shadow is looked at, in pixels.
 const SHADOW_REACH: i32 = 24;
@@ -70,10 +77,10 @@ pub(crate) fn in_pages(layouts: [&Layout; 2], scored: &Scored, settings: Setting
         })
     };
     let grids = [0, 1].map(|side| Grid::of(boxes(side)));
-    for (rect, _) in boxes(0).filter(|(_, element)| element.paints_box()) {
+    for (rect, _) in boxes(0) {
         // A wrapper of the same size may have the radius or the shadow on one side, and its child on the other.
         let stacks = grids.each_ref().map(|grid| grid.at(rect, settings.shift as i32).copied().collect::<Vec<_>>());
-        if !stacks[1].iter().any(|element| element.paints_box()) {
+        if stacks[1].is_empty() || !stacks.iter().flatten().any(|element| element.paints_box()) {
             continue;
         }
         let radii = stacks.each_ref().map(|stack| {
@@ -94,10 +101,18 @@ pub(crate) fn in_pages(layouts: [&Layout; 2], scored: &Scored, settings: Setting
         let shadows = stacks.each_ref().map(|stack| {
             Vec::from_iter(stack.iter().map(|element| element.style("box-shadow")).filter(|shadow| *shadow != "none"))
         });
-        if !corners.is_empty() {
+        let borders = stacks.each_ref().map(|stack| {
+            BORDERS.map(|name| stack.iter().filter_map(|element| pixels(element.style(name))).fold(0.0, f32::max))
+        });
+        let sides = ring(rect.grown(1, 1), rect.grown(-BORDER_REACH, -BORDER_REACH)).into_iter().enumerate();
+        let sides: Vec<Rect> =
+            sides.filter(|(at, _)| (borders[0][*at] - borders[1][*at]).abs() >= 1.0).map(|(_, side)| side).collect();
+        if !sides.is_empty() {
+            changes.push(change(sides, BORDER));
+        } else if !corners.is_empty() {
             changes.push(change(corners, CORNER));
         } else if shadows[0] != shadows[1] {
-            let inset = if shadows.iter().flatten().any(|shadow| shadow.contains("inset")) { 3 } else { 0 };
+            let inset = if shadows.iter().flatten().any(|shadow| shadow.contains("inset")) { BORDER_REACH } else { 0 };
             changes.push(change(ring(rect.grown(SHADOW_REACH, SHADOW_REACH), rect.grown(-inset, -inset)), SHADOW));
         }
     }

@@ -80,6 +80,11 @@ impl Rect {
         Self::between(self.x.saturating_sub(x), self.y.saturating_sub(y), right, bottom)
     }
 
+    /// The place of each of its pixels, row by row.
+    pub(crate) fn pixels(self) -> impl Iterator<Item = (i32, i32)> + Clone {
+        (self.y..self.bottom()).flat_map(move |y| (self.x..self.right()).map(move |x| (x, y)))
+    }
+
     /// In device pixels, at this pixel ratio.
     pub(crate) fn scaled(self, scale: f32) -> Self {
         let scaled = |edge: i32| (edge as f32 * scale).round() as i32;

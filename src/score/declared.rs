@@ -23,11 +23,7 @@ impl Change {
     /// The patch of its differing pixels, which are written into `mask`, unless a shift of up to `shift` explains them.
     pub(super) fn confirm(&self, pair: &Overlay, shift: i32, mask: &mut Plane) -> Option<Patch> {
         let areas: Vec<Rect> = self.areas.iter().map(|area| area.intersection(pair.rect())).collect();
-        let places = || {
-            areas
-                .iter()
-                .flat_map(|area| (area.y..area.bottom()).flat_map(|y| (area.x..area.right()).map(move |x| (x, y))))
-        };
+        let places = || areas.iter().flat_map(|area| area.pixels());
         let gap = |(x, y): (i32, i32), (dx, dy): (i32, i32)| {
             distance(pair.pixel(Half::Reference, x, y), pair.pixel(Half::Candidate, x + dx, y + dy))
         };
@@ -41,7 +37,7 @@ impl Change {
         let mut patch = Patch { is_spot: true, is_subtle: true, ..Patch::default() };
         for area in &areas {
             let mut cell = Rect::default();
-            for (x, y) in (area.y..area.bottom()).flat_map(|y| (area.x..area.right()).map(move |x| (x, y))) {
+            for (x, y) in area.pixels() {
                 let (gap, out) = (gap((x, y), (0, 0)), &mut mask.row_mut(y as usize)[x as usize]);
                 if gap >= self.min_distance.min(UNSEEN + 1) {
                     patch.cost += f64::from(weight(gap).max(1).saturating_sub(*out)) / 255.0;

@@ -60,7 +60,7 @@ impl Noise {
         let [snapped, rough] =
             [Grain::Snapped, Grain::Rough].map(|wanted| grains.iter().filter(|grain| **grain == wanted).count());
         match (forgiven, rough, snapped) {
-            (_, 1.., _) if same_text() >= SAME_TEXT.max(3 * forgiven) => Self::Clean,
+            (_, 1.., _) if same_text() >= SAME_TEXT.min(2 + 3 * forgiven).max(3 * forgiven) => Self::Clean,
             (_, 2.., _) | (12.., 1, 1..) => Self::Rough,
             (4.., 0, 0) => Self::Smooth,
             (4.., ..) => Self::Grainy,

@@ -5,6 +5,7 @@
 //! lowers the score, also beneath a shift that is still there.
 
 pub(crate) mod color;
+mod compression;
 mod content;
 mod cost;
 mod declared;
@@ -16,6 +17,7 @@ mod overlay;
 mod patches;
 mod plane;
 mod range;
+mod ripples;
 mod rows;
 mod scored;
 mod seams;
@@ -24,6 +26,7 @@ mod settings;
 mod shape;
 pub(crate) mod simd;
 mod slant;
+mod small_shifts;
 mod strict;
 #[cfg(test)]
 mod tests;

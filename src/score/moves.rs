@@ -73,8 +73,12 @@ pub(super) fn find(
         found.extend(search(rest));
     }
     let mut offsets: Vec<(i32, i32)> = Vec::new();
+    // An offset also explains its neighbours, so one that is forgiven comes last, and never stands for one that is not.
+    let is_forgiven = |offset: &(i32, i32)| settings.forgives(offset.0) && settings.forgives(offset.1);
+    found.sort_by_key(is_forgiven);
     for offset in likely.iter().chain(&found) {
-        if !offsets.iter().any(|known| (known.0 - offset.0).abs() <= 1 && (known.1 - offset.1).abs() <= 1) {
+        let is_near = |known: &(i32, i32)| (known.0 - offset.0).abs() <= 1 && (known.1 - offset.1).abs() <= 1;
+        if !offsets.iter().any(|known| is_near(known) && is_forgiven(known) == is_forgiven(offset)) {
             offsets.push(*offset);
         }
     }

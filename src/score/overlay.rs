@@ -71,13 +71,10 @@ impl<'a> Overlay<'a> {
         places.filter(|&[edge, inner]| differs(edge) && !differs(inner)).count() > most
     }
 
-    /// Whether an area near the edge, which differs in `cells`, is the same after a shift of at most `shift`, by whole or
-    /// half pixels. The other tests can miss that there, since they do not see what was shifted into the rim.
-    pub(super) fn is_shifted_at_edge(&self, area: Rect, cells: &[Rect], shift: i32) -> bool {
+    /// Whether an area, which differs in `cells`, is the same after a shift of at most `shift`, by whole or half pixels.
+    /// The other tests can miss that: they shift whole tiles, and do not see what was shifted into the rim.
+    pub(super) fn is_shifted(&self, area: Rect, cells: &[Rect], shift: i32) -> bool {
         let (whole, around) = (self.rect(), area.grown(FILTER_REACH, FILTER_REACH));
-        if whole.grown(-shift, -shift).contains(around) {
-            return false;
-        }
         let is_same = |(across, down): (i32, i32)| {
             let taps = [(0, 0), (across & 1, 0), (0, down & 1), (across & 1, down & 1)];
             let taps = taps.map(|(right, below)| ((across >> 1) + right, (down >> 1) + below));
@@ -91,7 +88,9 @@ impl<'a> Overlay<'a> {
             let is_same_in =
                 |part: Rect| (part.y..part.bottom()).all(|y| (part.x..part.right()).all(|x| is_same_at(x, y)));
             // A wrong shift shows at once in the cells that differ.
-            known.overlaps(area) && cells.iter().all(|cell| is_same_in(cell.intersection(known))) && is_same_in(known)
+            let is_same_within =
+                |reach| cells.iter().all(|cell| is_same_in(cell.grown(reach, reach).intersection(known)));
+            known.overlaps(area) && is_same_within(0) && is_same_within(FILTER_REACH)
         };
         let half_steps = || -2 * shift..=2 * shift;
         shift > 0 && half_steps().flat_map(|down| half_steps().map(move |across| (across, down))).any(is_same)

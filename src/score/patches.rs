@@ -2,14 +2,22 @@
 
 use rayon::prelude::*;
 
-use super::color::FULL;
+use super::color::{FULL, MOST_ALIKE_DISTANCE, UNSEEN, distance, look_alike};
 use super::differ::{Difference, TILE_HEIGHT};
 use super::evidence::{RECOLORED, RESHAPED, SHAPES, SPOT};
+use super::overlay::{Half, Overlay};
 use super::plane::Plane;
+use crate::picture::Rgb;
 use crate::result::Rect;
 
 /// Pixels are grouped by cells of this side, so a patch bridges the gaps between letters and words.
 const CELL: i32 = 8;
+
+/// The most cells of a patch that are read for its colours.
+const SAMPLED_CELLS: usize = 256;
+
+/// The colour distance that anti-aliasing explains after a shift.
+const BLENDED: u8 = 32;
 
 /// Differing pixels that lie together.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +30,8 @@ pub(crate) struct Patch {
     pub is_spot: bool,
     /// Whether only the strict tests make it a spot. The tolerant ones would forgive it at any offset too.
     pub is_subtle: bool,
+    /// Whether the second look found another shape in it.
+    pub has_changed_shape: bool,
     /// Whether it is no more than what the pair's noise does to a shape here and there.
     pub is_noise: bool,
     /// The cells that hold them, each cut down to its pixels.
@@ -32,6 +42,30 @@ impl Patch {
     /// Each differing pixel's place, with its weight in `mask`.
     pub(crate) fn pixels<'a>(&'a self, mask: &'a Plane) -> impl Iterator<Item = (i32, i32, u8)> + 'a {
         self.sample(mask, usize::MAX)
+    }
+
+    /// Whether it is two colours that look the same, and their blends with what is drawn on them, such as text.
+    pub(super) fn looks_alike(&self, pair: &Overlay, mask: &Plane) -> bool {
+        let colors = |(x, y, _)| [Half::Reference, Half::Candidate].map(|half| pair.pixel(half, x, y));
+        let samples = || self.sample(mask, SAMPLED_CELLS).map(colors);
+        let change = |[before, after]: [Rgb; 2]| [0, 1, 2].map(|at| i32::from(after[at]) - i32::from(before[at]));
+        if samples().any(|[before, after]| distance(before, after) > MOST_ALIKE_DISTANCE) {
+            return false;
+        }
+        let size = |colors: &[Rgb; 2]| change(*colors).map(i32::abs).iter().sum::<i32>();
+        let Some(whole) = samples().max_by_key(size) else { return false };
+        let is_blend = |own: [Rgb; 2]| {
+            let expected = change(whole).map(|step| step * size(&own) / size(&whole).max(1));
+            change(own).iter().zip(expected).all(|(step, expected)| step.abs_diff(expected) <= UNSEEN.into())
+        };
+        look_alike(whole[0], whole[1]) && samples().all(is_blend)
+    }
+
+    /// Whether most of what the candidate has here lies `offset` back in the reference.
+    pub(super) fn has_come_from(&self, pair: &Overlay, mask: &Plane, (dx, dy): (i32, i32)) -> bool {
+        let gap = |(x, y, _)| distance(pair.pixel(Half::Candidate, x, y), pair.pixel(Half::Reference, x - dx, y - dy));
+        let gaps: Vec<u8> = self.sample(mask, SAMPLED_CELLS).map(gap).collect();
+        3 * gaps.iter().filter(|&&gap| gap > BLENDED).count() <= gaps.len()
     }
 
     /// Takes the patch out of `mask`.
@@ -139,7 +173,14 @@ pub(super) fn patches(difference: &Difference) -> Vec<Patch> {
         let (is_spot, is_noise) =
             (evidence >= SPOT.into(), difference.noise.explains(evidence, shapes, difference.forgiven == 0));
         let is_subtle = is_spot && evidence - strict < SPOT.into();
-        patches.push(Patch { cost: weight as f64 / f64::from(FULL), is_spot, is_subtle, is_noise, ..patch });
+        patches.push(Patch {
+            cost: weight as f64 / f64::from(FULL),
+            is_spot,
+            is_subtle,
+            is_noise,
+            has_changed_shape: shapes >= SPOT.into(),
+            ..patch
+        });
     }
     patches.sort_by(|a, b| b.cost.total_cmp(&a.cost));
     patches

@@ -12,7 +12,7 @@ use super::plane::Plane;
 use super::rows::{self, Stretch};
 use super::seams::{self, Seam};
 use super::settings::Settings;
-use super::{content, differ, hairlines, moves};
+use super::{compression, content, differ, hairlines, moves, small_shifts};
 use crate::picture::Picture;
 use crate::result::Rect;
 
@@ -88,7 +88,10 @@ impl Scored {
             (difference.forgiven >= hairlines::SHIFTED_TILES || difference.noise == Noise::Rough) && settings.shift > 0;
         let is_forgiven = |patch: &Patch| {
             patch.is_noise
-                || pair.is_shifted_at_edge(patch.rect, &patch.cells, settings.shift as i32)
+                || pair.is_shifted(patch.rect, &patch.cells, settings.shift as i32)
+                || !settings.is_exact
+                    && (patch.looks_alike(&pair, &difference.weight) || compression::explains(patch, &pair))
+                || small_shifts::explains(patch, &pair, &difference.weight, settings.shift as i32)
                 || has_shifted && hairlines::are_all_of(patch, &pair, &difference.weight, difference.noise)
         };
         let forgiven: Vec<Patch>;
@@ -159,7 +162,13 @@ impl Scored {
             let rect = group.rect.intersection(group.rect.moved(-dx, -dy).grown(1, 1));
             let rect = if rect.is_empty() { group.rect } else { rect };
             let beneath = self.offset_at(rect.y + dy + rect.height as i32 / 2);
-            if settings.forgives(dx) && settings.forgives(dy + beneath) && !settings.forgives(beneath) {
+            let is_small = settings.forgives(dx) && settings.forgives(dy + beneath);
+            // A line that was added has pushed its picture along, and did not come from anywhere.
+            let has_arrived = |&index: &usize| self.patches[index].has_come_from(pair, &self.mask, group.offset);
+            if is_small && settings.forgives(beneath) && !group.members.iter().all(has_arrived) {
+                continue;
+            }
+            if is_small {
                 group.members.iter().for_each(|&index| self.patches[index].erase(&mut self.mask));
                 still.push(group.rect);
             } else {

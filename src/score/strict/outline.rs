@@ -41,7 +41,7 @@ pub(super) fn find(tile: &Tile, shift: usize) -> Vec<usize> {
         .filter(|&index| is_strong(tile, index) && (has_direction(tile, index) || is_isolated(tile, index)))
         .collect();
     let sampled = suspects.iter().copied().step_by(suspects.len().div_ceil(MOST_TRIED).max(1));
-    let sampled = sampled.filter(|&index| !tile.looks_alike(index));
+    let sampled = sampled.filter(|&index| !tile.looks_alike(index) && !tile.is_noisy(index));
     let (shifted, reshaped): (Vec<usize>, Vec<usize>) = sampled.partition(|&index| is_shifted(tile, index, shift));
     // Where a shifted edge ends or passes something else, no one shift fits a few of its pixels.
     let near = |index: usize, others: &[usize]| {

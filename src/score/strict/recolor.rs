@@ -20,6 +20,10 @@ const LEAST_DEPTH: i32 = 16;
 /// its colour, which leaves up to 0.2; a stroke that is 0.15px heavier leaves 0.4 or more.
 const MOST_RESIDUAL: f32 = 0.27;
 
+/// The least net change around a cell, as a part of all change there. A glyph that is drawn at another fraction of a
+/// pixel may be sharper, but has as much foreground as before.
+const MIN_DIRECTION: f32 = 0.6;
+
 /// The indices of the pixels that have another colour.
 pub(super) fn find(tile: &Tile) -> Vec<usize> {
     let (width, height) = (tile.rect.width as usize, tile.rect.height as usize);
@@ -31,13 +35,27 @@ pub(super) fn find(tile: &Tile) -> Vec<usize> {
     for (left, top) in (0..height).step_by(CELL).flat_map(|top| (0..width).step_by(CELL).map(move |left| (left, top))) {
         let rows = (top..height.min(top + CELL)).map(|y| tile.index(left, y)..tile.index(width.min(left + CELL), y));
         let has_change = rows.clone().any(|row| largest.data[row].iter().any(|&change| change >= LEAST_CHANGE));
-        if has_change && is_proportional(tile, tile.index(left + CELL / 2, top + CELL / 2)) {
+        let center = tile.index(left + CELL / 2, top + CELL / 2);
+        if has_change && is_proportional(tile, center) && has_direction(tile, center) {
             let deepest = rows.clone().flatten().max_by_key(|&index| largest.data[index]);
-            let is_seen = deepest.is_some_and(|index| !tile.looks_alike(index));
+            let is_seen = deepest.is_some_and(|index| !tile.looks_alike(index) && !tile.is_noisy(index));
             found.extend(rows.flatten().filter(|&index| is_seen && largest.data[index] > UNSEEN));
         }
     }
     found
+}
+
+/// Whether the colour around a pixel has changed mostly one way.
+fn has_direction(tile: &Tile, center: usize) -> bool {
+    let (mut net, mut all) = (0, 0);
+    for (reference, candidate) in tile.reference.iter().zip(&tile.candidate) {
+        let changes = tile
+            .window(center, CELL - 1, CELL - 1)
+            .map(|at| i32::from(candidate.data[at]) - i32::from(reference.data[at]));
+        let (own, sum) = changes.fold((0, 0), |(net, all), change| (net + change, all + change.abs()));
+        (net, all) = (net + own.abs(), all + sum);
+    }
+    net as f32 >= MIN_DIRECTION * all as f32
 }
 
 /// Whether the change around a pixel is in proportion to the reference's depth against its background.

@@ -4,6 +4,7 @@ use crate::result::Rect;
 use crate::score::color::look_alike;
 use crate::score::overlay::{Half, Overlay};
 use crate::score::plane::Plane;
+use crate::score::ripples;
 use crate::score::simd::vectorised;
 
 /// How far the tests read beyond a pixel, before any shift.
@@ -95,6 +96,13 @@ impl<'a> Tile<'a> {
         let (x, y) = self.place(index);
         let (x, y, (dx, dy)) = (x as i32, y as i32, self.offset);
         look_alike(self.overlay.pixel(Half::Reference, x, y), self.overlay.pixel(Half::Candidate, x + dx, y + dy))
+    }
+
+    /// Whether the surroundings of a pixel have been through lossy compression.
+    pub(super) fn is_noisy(&self, index: usize) -> bool {
+        let (x, y, radius) = ((index % self.stride()) as i32, (index / self.stride()) as i32, ripples::RADIUS as i32);
+        let light = |x, y| [self.reference[0].get(x, y), self.candidate[0].get(x, y)];
+        ripples::is_noisy(Rect { x, y, width: 1, height: 1 }.grown(radius, radius), light)
     }
 
     pub(super) fn is_detail(&self, index: usize) -> bool {

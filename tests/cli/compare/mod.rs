@@ -1,6 +1,7 @@
 //! `fidelis compare`: its verdicts, its findings and what it prints.
 
 mod blog;
+mod compression;
 mod distance;
 mod findings;
 mod formats;

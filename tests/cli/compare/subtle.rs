@@ -60,6 +60,7 @@ fn passes(right: &str, wrong: &str) {
 
 table! { passes;
     colours_that_look_the_same: "div{background:#00ff00}", "div{background:#1cff00}";
+    like_grounds_behind_white_text: "p{background:#0000ff;color:#fff}", "p{background:#1000ff;color:#fff}";
     one_level_darker: "p{color:#444}", "p{color:#414141}";
     heavier_smoothing: "", "#fine{-webkit-text-stroke:.15px}";
     a_frame_between_pixels: "div{border:1px solid}", "div{border:1px solid;transform:translate(.5px,.5px) rotate(.002deg)}";
@@ -71,4 +72,35 @@ table! { passes;
 fn a_change_of_colour_fails_beneath_a_forgiven_shift() {
     let scratch = restyled("p{color:#444}", "p{color:#111}body{translate:1px 1px}");
     scratch.run("compare a.html b.html --widths 420 --height 300").exits(1).says("#111111, expected #444444");
+}
+
+/// Where both sides say what they drew, that settles what the pixels leave in doubt.
+fn fails_between_pages(right: &str, wrong: &str, words: &str) {
+    restyled(right, wrong).run("compare a.html b.html --widths 420 --height 300 --trials 0").exits(1).says(words);
+}
+
+table! { fails_between_pages;
+    a_slightly_rounder_corner: "button{border-radius:4px}", "button{border-radius:8px}", "border-radius";
+    a_lost_faint_shadow: "div{box-shadow:0 1px 3px #0002}", "", "box-shadow";
+    a_thicker_border: "div{border-bottom:1px solid #333}", "div{border-bottom:2px solid #333}", "div";
+}
+
+fn small_letters_count(right: &str, wrong: &str) {
+    let with = |text: &str| page(&format!("{BODY}<p style=\"font:12px 'Liberation Serif'\">{text}</p>"), CSS);
+    pair(with(right), with(wrong)).run("compare a.html b.html --widths 420 --height 300 --trials 0").exits(1);
+}
+
+table! { small_letters_count;
+    another_accent: "Crème de pêche, première récolte", "Créme de pêche, première récolte";
+    a_colon_for_a_semicolon: "Pears; quinces", "Pears: quinces";
+}
+
+#[test]
+fn a_rule_that_moves_by_a_pixel_on_its_own_passes() {
+    let with = |top: u32| {
+        let rule =
+            format!("<hr style='position:absolute;margin:0;top:{top}px;width:24px;border:0;border-top:1px solid'>");
+        page(&format!("{BODY}<section style='position:relative;font:13px/13px serif'>gy{rule}<br>Tb</section>"), CSS)
+    };
+    pair(with(13), with(14)).run("compare shots b.html --height 300").exits(0);
 }
