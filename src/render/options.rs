@@ -21,6 +21,8 @@ pub struct RenderOptions {
     pub scale: Option<f32>,
     /// The folder from which local pages are served, and outside which an SVG reads nothing.
     pub root: Option<PathBuf>,
+    /// The path under which the root is published, such as `shop` for a site whose pages link to `/shop/site.css`.
+    pub(crate) base_path: PathBuf,
     /// Folders and files that are never served, such as a suite's holdout.
     pub hidden: Vec<PathBuf>,
     /// Folders of fonts that every renderer gets beside the system's.
@@ -70,6 +72,7 @@ impl Default for RenderOptions {
             height: 800,
             scale: None,
             root: None,
+            base_path: PathBuf::new(),
             hidden: Vec::new(),
             fonts: Vec::new(),
             ignore: Vec::new(),

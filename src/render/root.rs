@@ -20,6 +20,7 @@ const OUTSIDE: &str = "lies outside the page's root; pass --root with a folder t
 #[derive(Clone)]
 pub(crate) struct Root {
     folder: PathBuf,
+    base_path: PathBuf,
     page: PathBuf,
     hidden: Vec<PathBuf>,
     /// What the page links to above the root.
@@ -43,7 +44,7 @@ impl Root {
         // A held-out page still needs the files beside it.
         let hidden =
             options.hidden.iter().filter_map(|path| path.canonicalize().ok()).filter(|path| !page.starts_with(path));
-        Ok(Self { folder, hidden: hidden.collect(), page, beyond })
+        Ok(Self { folder, base_path: options.base_path.clone(), hidden: hidden.collect(), page, beyond })
     }
 
     pub(crate) fn folder(&self) -> &Path {
@@ -56,6 +57,7 @@ impl Root {
 
     /// The file that a path from the top of the site means.
     pub(crate) fn locate(&self, path: &Path) -> PathBuf {
+        let path = path.strip_prefix(&self.base_path).unwrap_or(path);
         let file = tidy(&self.folder.join(path));
         if file.exists() {
             return file;

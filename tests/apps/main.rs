@@ -59,7 +59,7 @@ fn a_built_storybook_reports_changed_new_and_removed_stories() {
         .run("-C visual check")
         .exits(1)
         .says("stories/button--plain")
-        .says("New, with no recording yet: stories/crossing--full")
+        .says("New, or with a damaged recording: stories/crossing--full")
         .says("Removed, but still recorded: stories/crossing--sold-out");
     scratch.run("-C visual approve").exits(0).says("Approved 4 cases");
     scratch.run("-C visual check").exits(0);

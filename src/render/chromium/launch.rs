@@ -38,8 +38,7 @@ const FLAGS: &[&str] = &[
     // Animated pictures stay on their first frame, nothing is lazy, and a page is painted beyond its viewport.
     // A smooth scroll jumps to its end. There is a mouse, which a browser without a display would deny.
     "--blink-settings=imageAnimationPolicy=2,lazyLoadEnabled=false,mainFrameClipsContent=false,\
-     scrollAnimatorEnabled=false,
-        primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+     scrollAnimatorEnabled=false,primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
     // A tiny window makes the frames between captures cheap to draw.
     // The full browser never draws a frame in a window that is lower than its own toolbar.
     "--window-size=16,200",

@@ -62,7 +62,7 @@ fn not_passing(run: &Run) -> impl DoubleEndedIterator<Item = &Case> {
 
 /// A line that names the new cases, and one for the removed.
 fn one_sided(run: &Run, all: bool) -> impl Iterator<Item = String> {
-    [(CaseStatus::New, "New, with no recording yet"), (CaseStatus::Removed, "Removed, but still recorded")]
+    [(CaseStatus::New, "New, or with a damaged recording"), (CaseStatus::Removed, "Removed, but still recorded")]
         .into_iter()
         .filter_map(move |(status, heading)| {
             let cases = run.cases.iter().filter(|case| case.status == Some(status));

@@ -75,24 +75,36 @@ impl Catalog {
             let link = if link.starts_with('/') { format!("/.{link}") } else { format!("./{link}") };
             return Url::parse(&base).and_then(|base| base.join(&link)).map_or(base, String::from).into();
         };
-        let (path, query) = link.split_once('?').map_or((link, None), |(path, query)| (path, Some(query.into())));
-        let path = percent_decode_str(path).decode_utf8_lossy();
-        let parts: Vec<&str> = path.split('/').filter(|part| !matches!(*part, "" | "..")).collect();
-        let file_at = |skipped: usize| parts[skipped..].iter().fold(folder.clone(), |file, part| file.join(part));
-        let page_at = |skipped: usize| {
-            // Many hosts serve `about.html` as `/about`.
-            let (file, beside) = (file_at(skipped), file_at(skipped).with_added_extension("html"));
-            if file.join("index.html").is_file() || file.is_file() {
-                Some(file)
-            } else {
-                beside.is_file().then_some(beside)
-            }
-        };
-        // A site may be published under a path, such as a repository's name, that its folder lacks.
-        let is_base = |skipped: &usize| *skipped == 0 || !folder.join(parts[0]).exists();
-        let page = (0..parts.len().max(2)).take(parts.len() + 1).filter(is_base).find_map(page_at);
-        Source { query, ..page.unwrap_or_else(|| file_at(0)).into() }
+        let query = link.split_once('?').map(|(_, query)| query.into());
+        Source { query, ..find_page(&folder, link).file.into() }
     }
+
+    /// The start of a link that the catalog's folder lacks. A site may be published under a path, such as a
+    /// repository's name.
+    pub(crate) fn base_path(&self, link: &str) -> PathBuf {
+        self.folder().map(|folder| find_page(&folder, link).base_path).unwrap_or_default()
+    }
+}
+
+struct LocalPage {
+    base_path: PathBuf,
+    file: PathBuf,
+}
+
+fn find_page(folder: &Path, link: &str) -> LocalPage {
+    let path = percent_decode_str(link.split('?').next().unwrap_or(link)).decode_utf8_lossy();
+    let parts: Vec<&str> = path.split('/').filter(|part| !matches!(*part, "" | "..")).collect();
+    let file_at = |skipped: usize| parts[skipped..].iter().fold(folder.to_owned(), |file, part| file.join(part));
+    let page_at = |skipped: usize| {
+        // Many hosts serve `about.html` as `/about`.
+        let (exact, beside) = (file_at(skipped), file_at(skipped).with_added_extension("html"));
+        let is_exact = exact.join("index.html").is_file() || exact.is_file();
+        let file = if is_exact { exact } else { Some(beside).filter(|beside| beside.is_file())? };
+        Some(LocalPage { base_path: parts[..skipped].iter().collect(), file })
+    };
+    let can_be_base = |skipped: &usize| *skipped == 0 || !folder.join(parts[0]).exists();
+    let found = (0..parts.len().max(2)).take(parts.len() + 1).filter(can_be_base).find_map(page_at);
+    found.unwrap_or_else(|| LocalPage { base_path: PathBuf::new(), file: file_at(0) })
 }
 
 impl Listing {

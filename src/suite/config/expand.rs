@@ -120,6 +120,7 @@ fn expand_entry(
         glob::Match { path: format!("{}/{}{RECORDING_SUFFIX}", table.reference, entry.name), name: entry.name.clone() };
     let mut spec = case_spec(settings, index, paths, &found, format!("{prefix}/{}", entry.name), false)?;
     spec.options.render.root = spec.options.render.root.or(catalog.folder().filter(|folder| folder.is_dir()));
+    spec.options.render.base_path = catalog.base_path(&entry.link);
     let spec = CaseSpec { candidate: Some(catalog.source_at(&entry.link)), entry: Some(entry), ..spec };
     with_states(spec, &table.states).map_err(|message| KeyError::new("state", message))
 }

@@ -9,7 +9,7 @@ use crate::suite::store::ceilings::{CaseCeilings, Ceilings, METRIC, ViewCeiling,
 pub(crate) const ORPHAN_MESSAGE: &str = "it has a ceiling, but did not run: the suite has no such case";
 
 /// What follows a regression against the ceilings of an earlier release.
-const OUTDATED_MESSAGE: &str = "; these ceilings were recorded by a release that forgave small changes of colour and shape, \
+const OUTDATED_MESSAGE: &str = "; these ceilings were recorded by a release that compared less, \
     so if the candidate has not changed, review this and run `fidelis baseline --force`";
 
 /// How far a view may differ from its ceiling.

@@ -15,7 +15,7 @@ const HOLDOUT_ENTRY: &str = "holdout/";
 
 /// What stands between the path of a list of stories or pages and the name of an entry. Each entry is locked apart, so
 /// that branches which add different ones merge.
-const LISTING_ENTRY: &str = " lists ";
+const LISTING_ENTRY: &str = " entry ";
 
 /// How many changed files an error names. A new glob can add thousands.
 const MAX_LISTED_CHANGES: usize = 8;

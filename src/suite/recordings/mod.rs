@@ -13,5 +13,6 @@ mod save;
 pub(super) use changes::CaseChanges;
 pub(super) use draft::{ID_HALF, SavedDraft};
 pub(super) use pending::{Pending, Seen};
+pub(super) use restore::missing_assets;
 pub(crate) use save::{Recorded, RecordingForm, remove_unused_assets, write_recording};
 pub(super) use save::{Update, save_all};

@@ -3,7 +3,7 @@
 //! One branch may remove an asset that it no longer uses while another starts to use it. Git merges that without a
 //! conflict, and the asset is still in its history.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use crate::files;
@@ -17,11 +17,15 @@ pub(super) enum Assets {
     Lost,
 }
 
-/// A recording that cannot be read counts as whole, so that its own error is reported.
-pub(super) fn restore_assets(path: &Path) -> Assets {
+/// The name and path of each. A recording that cannot be read has none, so that its own error is reported.
+pub(crate) fn missing_assets(path: &Path) -> Vec<(String, PathBuf)> {
     let assets = Recording::without_assets(path).and_then(|mut recording| recording.asset_files(path));
-    let missing: Vec<_> = assets.unwrap_or_default().into_iter().filter(|(_, file)| !file.exists()).collect();
-    let restore = |(name, file): &(String, std::path::PathBuf)| {
+    assets.unwrap_or_default().into_iter().filter(|(_, file)| !file.exists()).collect()
+}
+
+pub(super) fn restore_assets(path: &Path) -> Assets {
+    let missing = missing_assets(path);
+    let restore = |(name, file): &(String, PathBuf)| {
         from_history(file).filter(|bytes| is_asset(name, bytes)).is_some_and(|bytes| files::write(file, bytes).is_ok())
     };
     match missing.iter().filter(|asset| !restore(asset)).count() {

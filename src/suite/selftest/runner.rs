@@ -11,6 +11,7 @@ use crate::result::Verdict;
 use crate::result::run::{Case, Fixture};
 use crate::suite::config::{BuiltinFixture, CaseSpec, Expectation, FixtureTable};
 use crate::suite::parallel;
+use crate::suite::recordings::missing_assets;
 use crate::suite::run::{Session, measure};
 use crate::suite::store::checksums;
 
@@ -61,7 +62,10 @@ pub(crate) fn sample_cases<'a>(session: &Session<'a>) -> Vec<&'a CaseSpec> {
             let Options { threshold, shift, rule, first_screen, render, .. } = &spec.options;
             let settings =
                 (threshold, shift, rule, first_screen, &render.ignore, &render.ignore_selectors, &render.css);
-            return tried_settings.insert(format!("{settings:?}"));
+            let settings = format!("{settings:?}");
+            // The check reports a recording that has lost an asset as a case.
+            let is_whole = || spec.reference.path().is_some_and(|path| missing_assets(path).is_empty());
+            return !tried_settings.contains(&settings) && is_whole() && tried_settings.insert(settings);
         }
         let format = spec.reference.path().and_then(|path| path.extension()).map(|end| end.to_ascii_lowercase());
         *taken.entry((spec.table_index, format)).and_modify(|taken| *taken += 1).or_insert(1) <= SAMPLE_SIZE

@@ -23,7 +23,7 @@ const STEPS_PER_POINT: f64 = 1000.0;
 const MAX_SPOTS: usize = 12;
 
 /// The edition of the score. It rises when a release measures the same pictures differently.
-pub(crate) const METRIC: u32 = 2;
+pub(crate) const METRIC: u32 = 3;
 
 /// The content of `baselines/ceilings.toml`.
 #[derive(Debug, Default, Deserialize)]

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::state::StateDir;
 use crate::error::{Error, Result};
 use crate::files;
-use crate::suite::layout::{STATE, SuitePaths};
+use crate::suite::layout::{SETTINGS_FILE, STATE, SuitePaths};
 
 const NAMESPACE: &str = "transaction";
 const NAME: &str = "changes";
@@ -23,6 +23,8 @@ pub(crate) struct Transaction {
     pub paths: SuitePaths,
     pub state: StateDir,
     changes: Mutex<Changes>,
+    /// Whether this made the state folder.
+    is_new: bool,
     _guard: File,
 }
 
@@ -56,8 +58,9 @@ impl Transaction {
 
     /// Waits for the suite. If an earlier process left changes, this carries them out and gives them too.
     pub(crate) fn begin(paths: SuitePaths) -> Result<(Self, Option<Changes>)> {
+        let is_new = !paths.root.join(STATE).exists();
         let state = StateDir::open(&paths)?;
-        let transaction = Self { _guard: state.exclusive(NAMESPACE)?, paths, state, changes: Mutex::default() };
+        let transaction = Self { _guard: state.exclusive(NAMESPACE)?, paths, state, is_new, changes: Mutex::default() };
         let left: Option<Changes> = transaction.state.load(NAMESPACE, NAME);
         match &left {
             Some(changes) => transaction.apply(changes)?,
@@ -128,6 +131,10 @@ impl Drop for Transaction {
     fn drop(&mut self) {
         if !Self::is_open(&self.paths.root) {
             self.clear();
+            // No suite came of it.
+            if self.is_new && !self.paths.root.join(SETTINGS_FILE).exists() {
+                let _ = fs::remove_dir_all(self.paths.root.join(STATE));
+            }
         }
     }
 }

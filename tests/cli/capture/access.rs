@@ -65,6 +65,23 @@ fn a_storage_state_signs_in_at_every_width_and_only_at_its_own_origin() {
 }
 
 #[test]
+fn a_storage_state_brings_its_databases_and_no_expired_cookie() {
+    let script = "<script>indexedDB.open('shop').onsuccess=e=>e.target.result.transaction('users').objectStore('users')\
+        .get(7).onsuccess=e=>document.body.append(e.target.result.name+document.cookie)</script>";
+    let scratch = pair("Grower", script);
+    let web = Web::serve(&scratch);
+    let store = json!({ "name": "users", "keyPath": "id", "indexes": [], "records": [{ "value": { "id": 7, "name": "Grower" } }] });
+    let state = json!({
+        "cookies": [{ "name": "old", "value": "1", "domain": "127.0.0.1", "expires": 1000 }],
+        "origins": [{ "origin": web.url(""), "indexedDB": [{ "name": "shop", "version": 1, "stores": [store] }] }],
+    });
+    scratch.write("state.json", state.to_string());
+    scratch
+        .run(&format!("compare a.html {} --widths 400 --rule exact --storage-state state.json", web.url("b.html")))
+        .exits(0);
+}
+
+#[test]
 fn a_damaged_storage_state_is_named_and_not_quoted() {
     let scratch = pair("NOTE", "NOTE");
     scratch.write("state.json", "{\n\"cookies\": \"s3cret\"}");

@@ -50,6 +50,12 @@ table! { is_missed_when_lost;
 }
 
 #[test]
+fn an_attribute_that_resvg_ignores_still_counts() {
+    let text = |direction: &str| format!("<text x='20' y='20' font-size='9' direction='{direction}'>Figs</text>");
+    drawings(&text("ltr"), &text("rtl")).run("compare a.svg b.svg --widths 200").exits(1);
+}
+
+#[test]
 fn plain_svg_needs_no_browser_however_it_was_saved() {
     let scratch = drawings("<text y='20' font-size='9'>Ωμέγα</text>", "");
     let text = scratch.read("a.svg");

@@ -17,9 +17,11 @@ mod problems;
 mod real_work;
 mod recorded;
 mod samples;
+mod scrolling;
 mod sideways;
 mod steady;
 mod steps;
+mod transient;
 mod web;
 
 use crate::support::{Ran, Scratch, page, table};

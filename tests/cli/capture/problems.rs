@@ -49,7 +49,6 @@ table! { warns;
     family_that_the_system_lacks: "<p style='font-family:Nowhere Sans,serif'>Text", "font", "Nowhere Sans is not installed";
     several_families_that_the_system_lacks: "<p style=font-family:Nowhere>A<p style=font-family:Elsewhere>B", "font", "Elsewhere, Nowhere are not installed";
     face_that_only_names_a_lacking_family: "NOTE<style>@font-face{font-family:Alias;src:local(Nowhere)}#n{font-family:Alias}</style>", "font", "Alias is not installed";
-    characters_that_no_font_has: "<p>\u{16e40}\u{16e41}\u{1e4d0}", "font", "in no installed font";
     missing_script: "<script src=gone.js></script>", "script", "gone.js is missing";
     script_that_throws: "<script>setTimeout(()=>{throw new Error('No pears')})</script>", "script", "No pears";
 }
@@ -94,4 +93,30 @@ fn a_request_that_is_never_answered_is_named_and_the_page_drawn_without_it() {
             && rest.iter().all(|other| other.contains("warning"))),
         "{found:?}"
     );
+}
+
+/// Two pages that differ only in letters that no font has, and so draw the same boxes.
+fn lacks_glyphs(body: &str) {
+    let scratch = pair(&body.replace("WORD", "\u{16e40}\u{16e41}"), &body.replace("WORD", "\u{16e42}\u{16e43}"));
+    let found = problems(&compare(&scratch, "--json").exits(2));
+    assert!(found[0].starts_with("reference glyph spoils"), "{found:?}");
+}
+
+table! { lacks_glyphs;
+    missing_glyphs_in_text: "<p>WORD";
+    missing_glyphs_in_a_field: "<input value=WORD>";
+    missing_glyphs_in_generated_content: "<style>p::after{content:'WORD'}</style><p>";
+}
+
+#[test]
+fn the_common_scripts_are_drawn() {
+    let words = "<p>Груши Αχλάδια אגסים كمثرى नाशपाती ลูกแพร์ 梨子 なし 배";
+    assert_eq!(problems(&compare(&pair(words, words), "--json").exits(0)), [""; 0]);
+}
+
+#[test]
+fn polyfills_do_not_break_the_capture() {
+    let polyfills = "<script>const refuse=()=>{throw Error('polyfill')};window.getComputedStyle=refuse;\
+        Element.prototype.matches=Element.prototype.closest=Document.prototype.querySelectorAll=refuse</script>";
+    compare(&pair("NOTE", &format!("NOTE{polyfills}")), "").exits(0);
 }

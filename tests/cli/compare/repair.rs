@@ -180,3 +180,17 @@ fn a_font_that_changes_no_letter_is_not_blamed() {
         assert!(found.contains("padding-top") && !found.contains("font-family"), "{found}");
     }
 }
+
+#[test]
+fn a_read_only_sheet_is_refused_and_a_linked_one_keeps_its_other_name() {
+    let scratch = copies();
+    scratch.edit("site/style.css", "1.5rem", "3rem");
+    let (sheet, fix) = (scratch.path("site/style.css"), format!("fix original site {VIEWS} --write"));
+    std::fs::hard_link(&sheet, scratch.path("other-name.css")).unwrap();
+    std::fs::set_permissions(&sheet, PermissionsExt::from_mode(0o444)).unwrap();
+    scratch.run(&fix).exits(2).says("read-only");
+    assert!(scratch.read("site/style.css").contains("3rem"));
+    std::fs::set_permissions(&sheet, PermissionsExt::from_mode(0o644)).unwrap();
+    scratch.run(&fix).exits(0);
+    assert_eq!(scratch.read("other-name.css"), SHEET);
+}

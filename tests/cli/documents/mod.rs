@@ -5,7 +5,7 @@ mod figma;
 mod office;
 mod pdf;
 mod samples;
-mod server;
+pub mod server;
 mod slides;
 mod words;
 

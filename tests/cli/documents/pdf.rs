@@ -191,12 +191,18 @@ fn what_cannot_be_drawn_is_a_problem() {
             "spoils font: a.pdf: the font Brandface is neither in the file nor installed",
         ),
         (uses_font, writes, font("/Subtype/TrueType"), "warning font: a.pdf: the font Brandface is neither"),
-        ("/Group<</S/Transparency/K true>>", "", image(""), "warning renderer: a.pdf page 1: a knockout group"),
+        ("/Group<</S/Transparency/K true>>", "", image(""), "spoils renderer: a.pdf page 1: a knockout group"),
         (
             "/Annots[<</Subtype/Highlight/Rect[0 0 9 9]>>]",
             "",
             image(""),
-            "warning renderer: a.pdf page 1: an annotation",
+            "spoils renderer: a.pdf page 1: an annotation",
+        ),
+        (
+            "/Annots[<</Subtype/Widget/FT/Tx/V(Pears)/Rect[0 0 90 20]>>]",
+            "",
+            image(""),
+            "spoils renderer: a.pdf page 1: an annotation",
         ),
     ] {
         scratch

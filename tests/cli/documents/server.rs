@@ -54,6 +54,10 @@ impl Answer {
         Self { status: 200, header: None, body: body.into() }
     }
 
+    pub fn typed(content_type: &str, body: impl Into<Vec<u8>>) -> Self {
+        Self { header: Some(("content-type", content_type.into())), ..Self::file(body) }
+    }
+
     pub fn json(status: u16, body: Value) -> Self {
         Self { status, ..Self::file(body.to_string()) }
     }

@@ -188,3 +188,11 @@ fn two_converters_or_two_versions_are_set_against_each_other() {
     scratch.run("versus one/short.pdf two/long.pdf").exits(2).says("no reference in common");
     scratch.write("before.json", "{}").run("versus before.json one").exits(2).says("before.json");
 }
+
+#[test]
+fn right_to_left_text_is_quoted_in_the_order_in_which_it_is_read() {
+    let (scratch, words) = (Scratch::new(), "שלום עולם יפה");
+    scratch.write("a.html", crate::support::page(&format!("<p dir=rtl>{words}</p>"), ""));
+    scratch.write("b.html", crate::support::page("<p dir=rtl>&nbsp;</p>", ""));
+    scratch.run("compare a.html b.html --widths 400 --trials 0").exits(1).says(words);
+}

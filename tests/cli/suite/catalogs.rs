@@ -33,7 +33,7 @@ fn new_and_removed_stories_fail_as_such_until_they_are_approved() {
     scratch
         .run("check")
         .exits(1)
-        .says("New, with no recording yet: stories/card--new")
+        .says("New, or with a damaged recording: stories/card--new")
         .says("Removed, but still recorded: stories/card--old");
     scratch.run("check stories/card--full").exits(0);
     for shard in [1, 2] {
@@ -52,14 +52,14 @@ fn new_and_removed_stories_fail_as_such_until_they_are_approved() {
         .edit("recordings/stories/cases.toml", "card--new =", "# card--new =")
         .run("check")
         .exits(2)
-        .says("cases.toml changed");
+        .says("cases.toml entry card--new is gone");
 }
 
 #[test]
 fn a_story_that_shows_an_error_is_not_recorded_and_can_be_left_out() {
     let scratch = storybook(&["broken", "whole"]);
     scratch.run("record built/index.json --widths 400 --height 300").exits(2).says("shows an error");
-    scratch.run("check").exits(1).says("New, with no recording yet: stories/broken");
+    scratch.run("check").exits(1).says("New, or with a damaged recording: stories/broken");
     scratch.write("fidelis.toml", scratch.read("fidelis.toml") + "exclude = ['bro*']\n").run("lock").exits(0);
     scratch.run("check").exits(0);
     scratch.write("built/index.json", "<html>").run("check").exits(2).says("index.json");
@@ -83,4 +83,21 @@ fn a_sitemaps_pages_come_from_its_own_folder_whichever_host_it_names() {
     let run = scratch.run("check --json --trials 0").exits(1).json();
     assert_eq!(column(&run["cases"], "name"), ["pages/about", "pages/index", "pages/sorts/pears"]);
     assert_eq!(column(&run["cases"], "verdict"), ["fail", "pass", "pass"]);
+}
+
+#[test]
+fn a_story_is_waited_for_refused_if_its_play_fails_and_left_out_if_it_is_no_test() {
+    let scratch = storybook(&[]);
+    let script = "<script>const render={phase:'loading'},id=new URLSearchParams(location.search).get('id');\
+        window.__STORYBOOK_PREVIEW__={currentRender:render};\
+        window.__STORYBOOK_ADDONS_CHANNEL__={last:()=>id=='failing'?[{message:'no such button'}]:undefined};\
+        setTimeout(()=>{document.body.append('Loaded late');render.phase='finished'},8000)</script>";
+    let story = |tags: &[&str]| json!({ "type": "story", "tags": tags });
+    let index = |entries: Value| json!({ "v": 5, "entries": entries }).to_string();
+    scratch.write("built/iframe.html", page(script, ""));
+    scratch.write("built/index.json", index(json!({ "failing": story(&["test"]) })));
+    scratch.run("record built --widths 400 --height 300").exits(2).says("no such button");
+    scratch.write("built/index.json", index(json!({ "slow": story(&["dev", "test"]), "failing": story(&["dev"]) })));
+    scratch.run("record built --widths 400 --height 300").exits(0).omits("failing");
+    assert!(scratch.read("recordings/stories/slow.recording.json").contains("Loaded late"));
 }

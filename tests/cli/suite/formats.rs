@@ -45,7 +45,7 @@ fn a_newer_version_is_refused_and_left_alone() {
 fn a_regression_against_ceilings_of_version_1_says_that_the_score_has_changed() {
     let suite = version_1();
     suite.edit("baselines/ceilings.toml", "90", "1");
-    suite.run("check --baseline").exits(1).says("forgave small changes").says("fidelis baseline --force");
+    suite.run("check --baseline").exits(1).says("compared less").says("fidelis baseline --force");
     suite.run("baseline --force").exits(0);
-    assert!(suite.read("baselines/ceilings.toml").contains("metric = 2"));
+    assert!(suite.read("baselines/ceilings.toml").contains("metric = 3"));
 }

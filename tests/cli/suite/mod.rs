@@ -1,5 +1,6 @@
 //! Suites, through the real binary. Drawings stand in for pages wherever no browser is needed, as they are far quicker.
 
+mod approval;
 mod baseline;
 mod catalogs;
 mod check;
@@ -13,6 +14,7 @@ mod lock;
 mod record;
 mod repository;
 mod safety;
+mod secrets;
 mod selftest;
 mod servers;
 mod settings;

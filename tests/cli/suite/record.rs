@@ -5,10 +5,10 @@ use serde_json::json;
 use super::{column, files, names, orchard};
 use crate::support::{Ran, Scratch, page};
 
-const VIEWS: &str = "--widths 400 --height 300";
+pub(super) const VIEWS: &str = "--widths 400 --height 300";
 
 /// A suite in `suite/` with recordings of `one.html` and `two.html`, which share `site.css`.
-fn recorded() -> Scratch {
+pub(super) fn recorded() -> Scratch {
     let scratch = Scratch::new();
     for name in ["one", "two"] {
         scratch.write(

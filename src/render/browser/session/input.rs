@@ -20,7 +20,7 @@ pub(super) struct Point {
 pub(super) struct Prepared {
     /// Why the step cannot be taken. It completes a sentence that starts with the element.
     pub failure: Option<String>,
-    point: Option<Point>,
+    pub point: Option<Point>,
     /// Whether the text is to be typed into the focused field.
     #[serde(default)]
     wants_text: bool,

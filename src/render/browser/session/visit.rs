@@ -212,10 +212,18 @@ impl Visit {
             }
             self.has_typed_password |= prepared.is_password;
             self.has_literal_password |= prepared.is_password && step.variable().is_none() && !text.is_empty();
+            let document = self.tab.page.navigations;
             input::send(&mut self.tab, step, &text, &prepared, page.is_mobile())?;
             self.settle(Goal::React(index))?;
             if self.status.hold.is_some() {
                 return Ok(());
+            }
+            // A new document learns where the mouse is only some time later.
+            if let Some(point) = prepared.point
+                && self.tab.page.navigations != document
+                && !page.is_mobile()
+            {
+                input::move_mouse(&mut self.tab, point)?;
             }
         }
         if page.steps.is_empty() { Ok(()) } else { self.settle(Goal::Finish) }

@@ -136,5 +136,7 @@ export function makeSteps(watch, hasTouch) {
       return { failure: matching(step.selector).length ? "its element is hidden" : "nothing matches" };
     },
   };
+  // A document that a step led to has not seen that step.
+  listen.call(window, "mousemove", (event) => event.isTrusted && (steps.mouse ??= { x: Reflect.get(event, "clientX"), y: Reflect.get(event, "clientY") }), true);
   return steps;
 }
