@@ -3,7 +3,11 @@
 use std::hint::black_box;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use fidelis::{Options, Picture, compare_pictures, stages};
+use fidelis_core::explain::{self, Evidence};
+use fidelis_core::picture::Picture;
+use fidelis_core::score::{Settings, score};
+use fidelis_engine::compare::compare_pictures;
+use fidelis_engine::options::Options;
 
 const WIDTH: u32 = 1280;
 const HEIGHT: u32 = 3800;
@@ -43,9 +47,9 @@ fn pairs(height: u32) -> (Picture, [(&'static str, Picture); 4]) {
 
 fn codec(criterion: &mut Criterion) {
     let reference = picture(page(HEIGHT, 1, 0));
-    let png = stages::encode(&reference);
+    let png = reference.png();
     criterion.bench_function("decode", |bench| bench.iter(|| Picture::decode(black_box(&png), "page")));
-    criterion.bench_function("encode", |bench| bench.iter(|| stages::encode(black_box(&reference))));
+    criterion.bench_function("encode", |bench| bench.iter(|| black_box(&reference).png()));
 }
 
 fn metric(criterion: &mut Criterion) {
@@ -55,9 +59,17 @@ fn metric(criterion: &mut Criterion) {
         group.sample_size(10).throughput(Throughput::Elements(u64::from(WIDTH * height)));
         for (name, candidate) in &candidates {
             group.bench_function(BenchmarkId::new("score", name), |bench| {
-                bench.iter(|| stages::score(&reference, candidate))
+                bench.iter(|| score(&reference, candidate, Settings::new(1)).score)
             });
-            let explain = stages::explainer(&reference, candidate);
+            let (settings, layouts) = (Settings::new(1), [None; 2]);
+            let evidence = Evidence {
+                reference: &reference,
+                candidate,
+                scored: &score(&reference, candidate, settings),
+                settings,
+                layouts,
+            };
+            let explain = || explain::findings(&evidence, &mut |_, _| None).len();
             group.bench_function(BenchmarkId::new("explain", name), |bench| bench.iter(&explain));
         }
         group.bench_function("compare", |bench| {

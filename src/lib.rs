@@ -67,28 +67,9 @@
 //! | `mcp` | `fidelis mcp` | yes |
 //! | `attach` | A browser that is already running, by its `ws://` address. Its build uses a GPL-3.0 crate | no |
 
-#![cfg_attr(
-    not(all(feature = "mcp", feature = "remote")),
-    allow(dead_code, unused_imports, reason = "the program uses more of the core than a smaller build does")
-)]
+#![warn(missing_docs)]
 
-mod error;
-mod files;
-mod picture;
-mod result;
-mod secrets;
-
-#[cfg(any(feature = "pdf", feature = "cli"))]
-mod process;
-
-mod compare;
-mod distance;
-mod explain;
-mod render;
-#[cfg(feature = "browser")]
-mod repair;
-mod report;
-mod score;
+mod library;
 
 #[cfg(feature = "cli")]
 mod agent;
@@ -96,18 +77,19 @@ mod agent;
 #[doc(hidden)]
 pub mod cli;
 #[cfg(feature = "cli")]
+mod report;
+#[cfg(feature = "cli")]
+mod result;
+#[cfg(feature = "cli")]
 mod suite;
 #[cfg(feature = "cli")]
 mod worker;
 
-#[doc(hidden)]
-pub mod stages;
-
-pub use compare::{Options, assert_alike, compare, compare_pictures};
-pub use error::{Error, Result};
-pub use picture::Picture;
-pub use render::{RenderOptions, Source};
-pub use result::{
+pub use fidelis_core::error::{Error, Result};
+pub use fidelis_core::result::{
     Cause, Comparison, Declaration, Finding, FindingKind, Gain, Problem, ProblemKind, Property, Rect, Rule, Severity,
     Side, Size, Verdict, View,
 };
+pub use fidelis_engine::options::Options;
+pub use fidelis_source::{RenderOptions, Source};
+pub use library::{Picture, assert_alike, compare, compare_pictures};

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::error::Result;
+use fidelis_core::error::Result;
+
 use crate::result::run::Run;
 use crate::suite::{Suite, task_text};
 

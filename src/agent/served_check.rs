@@ -11,14 +11,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, thread};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_engine::RenderContext;
+use fidelis_engine::compare::Progress;
+use fidelis_system::files;
+use fidelis_system::process::interrupt;
 use serde::{Deserialize, Serialize};
 
 use super::workspace::{REQUESTS, read_untrusted};
-use crate::compare::Progress;
-use crate::error::{Error, Result};
-use crate::files;
-use crate::process::interrupt;
-use crate::render::RenderContext;
 use crate::result::run::Run;
 use crate::suite::{self, CheckOptions, Suite};
 

@@ -6,10 +6,9 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
+use fidelis_core::error::{Error, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
-
-use crate::error::{Error, Result};
 
 /// How often the progress spinner turns: often enough to look alive.
 const SPINNER_INTERVAL: Duration = Duration::from_millis(120);

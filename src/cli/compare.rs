@@ -2,14 +2,16 @@
 
 use std::path::PathBuf;
 
+use fidelis_core::error::Result;
+use fidelis_core::result::Verdict;
+use fidelis_core::terminal;
+use fidelis_core::text::plain;
+use fidelis_engine::options::Options;
+use fidelis_engine::{RenderContext, compare};
+
 use super::common::{self, GlobalArgs};
 use super::flags::CompareFlags;
-use crate::compare::{self, Options};
-use crate::error::Result;
-use crate::render::RenderContext;
-use crate::report::text::plain;
-use crate::report::{html, terminal};
-use crate::result::Verdict;
+use crate::report::html;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,9 +28,7 @@ pub(super) struct Args {
     reference: PathBuf,
     /// The attempt, of any of those kinds
     candidate: PathBuf,
-    /// Stop at the first view that fails
-    #[arg(long)]
-    fail_fast: bool,
+
     /// Also write an HTML report [default file: report.html in --out]
     #[arg(long, value_name = "FILE")]
     report: Option<Option<PathBuf>>,
@@ -40,10 +40,10 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
-    let options = args.compare.into_options(Options::default().trials)?;
+    let options = args.compare.resolve()?;
     let report =
         args.report.map(|file| file.unwrap_or_else(|| options.out.clone().unwrap_or_default().join("report.html")));
-    let options = Options { fail_fast: args.fail_fast, keep_pictures: report.is_some(), ..options };
+    let options = Options { keep_pictures: report.is_some(), ..options };
     let (render_context, reference, candidate) =
         (RenderContext::default(), args.reference.into(), args.candidate.into());
     let comparison =

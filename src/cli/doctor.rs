@@ -2,17 +2,18 @@
 
 use std::path::PathBuf;
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::{VERSION, Verdict};
+use fidelis_core::text::plain;
+use fidelis_engine::options::Options;
+use fidelis_engine::{RenderContext, compare};
+use fidelis_source::fonts::{self, Fonts};
+use fidelis_source::{RenderOptions, tokens};
+use fidelis_system::files;
+use fidelis_system::process::Mechanism;
 use serde::Serialize;
 
 use super::common::GlobalArgs;
-use crate::compare::{self, Options};
-use crate::error::Result;
-use crate::process::Mechanism;
-use crate::render::fonts::{self, Fonts};
-use crate::render::{RenderContext, RenderOptions, tokens};
-use crate::report::text::plain;
-use crate::result::{VERSION, Verdict};
-use crate::{Error, files};
 
 /// The families that most pages and documents fall back to.
 const COMMON_FAMILIES: [&str; 3] = ["Arial", "Times New Roman", "Courier New"];
@@ -120,7 +121,7 @@ fn try_browser(options: &RenderOptions) -> Result<String> {
     files::write(&reference, TRIAL_PAGE)?;
     files::write(&candidate, format!("{TRIAL_PAGE}{TRIAL_MISTAKE}"))?;
     let render_context = RenderContext::default();
-    let browser = render_context.browser(options)?;
+    let browser = render_context.pages.browsers.get(options)?;
     let render = RenderOptions { widths: TRIAL.map(|(width, _)| width).into(), ..options.clone() };
     let trial = Options { render, explain: false, ..Options::default() };
     let comparison =
@@ -162,7 +163,7 @@ fn try_scripts(options: &RenderOptions) -> Result<String> {
 
 #[cfg(feature = "pdf")]
 fn find_libreoffice() -> Result<String> {
-    Ok(crate::render::document::libreoffice::find()?.display().to_string())
+    Ok(fidelis_documents::office::libreoffice::find()?.display().to_string())
 }
 
 fn try_isolation() -> Result<String> {

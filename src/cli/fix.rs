@@ -3,16 +3,18 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::Verdict;
+use fidelis_core::terminal;
+use fidelis_core::text::plain;
+use fidelis_engine::RenderContext;
+use fidelis_engine::compare::{self, FIX_TRIALS, Fixed, Patch};
+use fidelis_engine::options::Options;
 use serde::Serialize;
 
 use super::common::{self, GlobalArgs};
-use super::flags::{CompareFlags, DEFAULT_OUT};
-use crate::compare::{self, FIX_TRIALS, Fixed, Options, Patch};
-use crate::error::{Error, Result};
-use crate::render::{RenderContext, RenderOptions};
-use crate::report::text::plain;
-use crate::report::{self, html, terminal};
-use crate::result::Verdict;
+use super::flags::CompareFlags;
+use crate::report::{self, html};
 use crate::suite::commands::fix::{self, FixedSuite};
 use crate::suite::{CheckOptions, Suite};
 
@@ -66,8 +68,12 @@ struct Found<'a, T> {
 }
 
 pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
-    let (options, render_context, progress) =
-        (args.compare.into_options(FIX_TRIALS)?, RenderContext::default(), common::progress("views"));
+    let (mut options, render_context, progress) =
+        (args.compare.resolve()?, RenderContext::default(), common::progress("views"));
+    let given = &args.compare.0.0;
+    if !given.contains_key("trials") {
+        options.trials = FIX_TRIALS;
+    }
     let names: Vec<String> = args.sources.iter().map(|name| name.to_string_lossy().into()).collect();
     let report =
         args.report.map(|file| file.unwrap_or_else(|| options.out.clone().unwrap_or_default().join("report.html")));
@@ -94,12 +100,7 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
         );
     }
     let mut suite = suite?;
-    let render = RenderOptions {
-        browser: options.render.browser.clone(),
-        password: options.render.password.clone(),
-        ..RenderOptions::default()
-    };
-    if options != (Options { trials: options.trials, out: Some(DEFAULT_OUT.into()), render, ..Options::default() }) {
+    if given.keys().any(|key| !matches!(key.as_str(), "trials" | "browser" | "password")) {
         return Err(Error::Usage(
             "a suite's cases are compared as fidelis.toml says; pass only --write, --trials, --all, --report and --browser"
                 .into(),

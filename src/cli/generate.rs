@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::{Comparison, Verdict};
+use fidelis_core::text::plain;
+use fidelis_system::files;
 use schemars::schema_for;
 
 use super::common;
-use crate::error::{Error, Result};
-use crate::files;
-use crate::report::text::plain;
 use crate::result::round::Ledger;
 use crate::result::run::Run;
-use crate::result::{Comparison, Verdict};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -38,14 +38,12 @@ pub(super) enum Command {
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub(super) enum Format {
     /// The result of `compare --json`
-    #[value(alias = "result")]
     Compare,
     /// The result of `check`, `selftest`, `holdout` and `merge`
     Check,
     /// The ledger of `loop`
     Loop,
     /// fidelis.toml
-    #[value(alias = "config")]
     Settings,
     /// The options of `compare()` in the npm and Python packages
     Options,

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use fidelis_core::error::Result;
+use fidelis_core::result::{Rect, Verdict};
+use fidelis_engine::{RenderContext, compare};
+use fidelis_source::Source;
+
 use super::common::GlobalArgs;
-use super::flags::RenderFlags;
-use crate::compare::{self, Options};
-use crate::error::Result;
-use crate::render::{RenderContext, Source};
+use super::flags::DrawFlags;
 use crate::report::measurements;
-use crate::result::{Rect, Verdict};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,19 +26,16 @@ pub(super) struct Args {
     /// Only the blocks that reach into this area
     #[arg(long, value_name = "X,Y,W,H")]
     region: Option<Rect>,
-    /// Measure even though a font, picture or stylesheet is missing
-    #[arg(long)]
-    accept_problems: bool,
+
     /// Print every block, not just the first 40
     #[arg(long)]
     all: bool,
     #[command(flatten)]
-    render: RenderFlags,
+    render: DrawFlags,
 }
 
 pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
-    let options =
-        Options { render: args.render.into_options()?, accept_problems: args.accept_problems, ..Options::default() };
+    let options = args.render.0.resolve()?;
     let measured =
         compare::measure_source(&RenderContext::default(), &Source::from(args.source), &options, args.region)?;
     global.print(&measured, || measurements::lines(&measured, args.all))?;

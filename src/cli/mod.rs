@@ -15,10 +15,9 @@ mod worker;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-
-use crate::report::text::plain_lines;
-use crate::result::{Comparison, Verdict};
 use common::GlobalArgs;
+use fidelis_core::result::{Comparison, Verdict};
+use fidelis_core::text::plain_lines;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -59,7 +58,7 @@ enum Command {
 
 /// Runs the program. This is for the binary alone, and no part of the library's interface.
 pub fn main() -> ExitCode {
-    crate::files::show_warnings_with(|warning| common::say(&format!("Warning: {}", plain_lines(warning))));
+    fidelis_system::files::show_warnings_with(|warning| common::say(&format!("Warning: {}", plain_lines(warning))));
     let verdict = match Arguments::try_parse() {
         Ok(arguments) => run(arguments),
         Err(usage) => print_usage(&usage),

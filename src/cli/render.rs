@@ -2,16 +2,15 @@
 
 use std::path::PathBuf;
 
+use fidelis_core::error::Result;
+use fidelis_core::result::{Problem, VERSION, Verdict};
+use fidelis_core::terminal;
+use fidelis_core::text::plain;
+use fidelis_engine::{RenderContext, compare};
 use serde_json::json;
 
 use super::common::{self, GlobalArgs};
-use super::flags::RenderFlags;
-use crate::compare::{self, Options};
-use crate::error::Result;
-use crate::render::RenderContext;
-use crate::report::terminal;
-use crate::report::text::plain;
-use crate::result::{Problem, VERSION, Verdict};
+use super::flags::DrawFlags;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,23 +26,13 @@ pub(super) struct Args {
     /// The folder for the pictures
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Write pictures even though a font, picture or stylesheet is missing from them
-    #[arg(long)]
-    accept_problems: bool,
-    /// Accept only the problem with this id, as --json lists it (repeatable)
-    #[arg(long = "accept-problem", value_name = "ID")]
-    accepted_problems: Vec<String>,
+
     #[command(flatten)]
-    render: RenderFlags,
+    render: DrawFlags,
 }
 
 pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
-    let options = Options {
-        render: args.render.into_options()?,
-        accept_problems: args.accept_problems,
-        accepted_problems: args.accepted_problems,
-        ..Options::default()
-    };
+    let options = args.render.0.resolve()?;
     let source = args.source.into();
     let rendered =
         compare::render_to(&RenderContext::default(), &source, &options, &args.out, &common::progress("views"))?;

@@ -1,7 +1,8 @@
 //! `fidelis worker`, which only the npm and Python packages call.
 
-use crate::error::Result;
-use crate::result::Verdict;
+use fidelis_core::error::Result;
+use fidelis_core::result::Verdict;
+
 use crate::worker;
 
 /// Answer the calls of the npm and Python packages

@@ -1,8 +1,8 @@
 //! What `fix` achieved, in the lines that come before what is left.
 
-use super::terminal::distance;
-use super::text::count;
-use crate::result::Verdict;
+use fidelis_core::result::Verdict;
+use fidelis_core::terminal::distance;
+use fidelis_core::text::count;
 
 /// `distances` are those before and after edits to so many `files`.
 pub(crate) fn summary(files: usize, distances: [Option<f64>; 2], is_written: bool, verdict: Verdict) -> Vec<String> {

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::text::{count, percent, plain, plain_lines};
-use crate::result::Verdict;
+use fidelis_core::result::Verdict;
+use fidelis_core::text::{count, percent, plain, plain_lines};
+
 use crate::result::round::{Isolation, Ledger, Outcome, Round, Spending, Standing};
 
 /// The most paths that a warning names.
@@ -70,7 +71,7 @@ pub(crate) fn standing(standing: &Standing) -> String {
         Some((score, mean)) => format!("score {} (mean {})", percent(score), percent(mean)),
         None => "nothing measured".into(),
     });
-    parts.extend(standing.distance.map(|distance| format!("distance {}", super::terminal::distance(distance))));
+    parts.extend(standing.distance.map(|distance| format!("distance {}", fidelis_core::terminal::distance(distance))));
     if standing.views_failed > 0 {
         parts.push(format!("{} of {} wrong", standing.views_failed, count(standing.views as usize, "view")));
     }

@@ -1,7 +1,7 @@
 //! Measurements as text, a line a block.
 
-use super::text::count;
-use crate::result::measurements::{Block, Measurements};
+use fidelis_core::result::measurements::{Block, Measurements};
+use fidelis_core::text::count;
 
 /// The most blocks that are listed unless all are asked for.
 const MOST_BLOCKS: usize = 40;

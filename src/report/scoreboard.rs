@@ -1,8 +1,9 @@
 //! The scoreboard as terminal text and as Markdown.
 
-use super::terminal;
-use super::text::{count, percent, plain};
-use crate::result::Verdict;
+use fidelis_core::result::Verdict;
+use fidelis_core::terminal;
+use fidelis_core::text::{count, percent, plain};
+
 use crate::result::groups::{CauseGroup, GroupChange};
 use crate::result::scoreboard::{Rank, Scoreboard, Summary};
 

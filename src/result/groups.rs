@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use fidelis_core::result::{Finding, FindingKind, View};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use super::{Finding, FindingKind, View};
 
 /// A difference in distance below this is none: it does not show in two decimals.
 pub(crate) const SAME_DISTANCE: f64 = 0.01;
@@ -54,7 +53,7 @@ pub(crate) fn group_of(finding: &Finding) -> &str {
         FindingKind::Font => "text is drawn otherwise",
         FindingKind::Missing => "things are missing",
         FindingKind::Extra => "things are added",
-        FindingKind::Changed => "things are drawn otherwise",
+        _ => "things are drawn otherwise",
     })
 }
 

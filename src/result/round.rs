@@ -5,10 +5,9 @@ use std::iter::Sum;
 use std::ops::Add;
 use std::path::PathBuf;
 
+use fidelis_core::result::Verdict;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-use super::Verdict;
 
 /// One run of the loop. `fidelis loop --json` prints this, and `ledger.json` stores it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -3,13 +3,13 @@
 use std::fmt;
 use std::str::FromStr;
 
+use fidelis_core::result::{Comparison, Problem, VERSION, Verdict};
+use fidelis_core::secrets::{Secrets, redact};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::groups::{Distances, Versus};
 use super::scoreboard::{Entry, Scoreboard, UNSCORED};
-use super::{Comparison, Problem, VERSION, Verdict};
-use crate::secrets::{Secrets, redact};
 
 /// One run over a suite.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -246,7 +246,6 @@ pub(crate) struct Shard {
 
 /// What `merge` needs to know of a shard's run.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[schemars(rename = "Piece")]
 pub(crate) struct ShardInfo {
     #[serde(flatten)]
     pub shard: Shard,
@@ -377,7 +376,7 @@ impl Case {
     }
 
     /// The views that are the same for every candidate.
-    pub(crate) fn fixed_views(&self) -> impl Iterator<Item = &super::View> {
+    pub(crate) fn fixed_views(&self) -> impl Iterator<Item = &fidelis_core::result::View> {
         self.comparison.views.iter().filter(|view| !self.probes.contains(&view.width))
     }
 

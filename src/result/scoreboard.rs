@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use fidelis_core::result::{Comparison, ProblemKind, Verdict, View};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::groups::{self, CauseGroup, Distances, Example, GroupChange};
-use super::{Comparison, ProblemKind, Verdict, View};
 
 /// The score that a case or view without one counts as. Leaving it out would reward a converter for crashing on its hardest files.
 pub(super) const UNSCORED: f64 = 100.0;
@@ -332,8 +332,9 @@ fn costs(entries: &[Entry]) -> Vec<Cost> {
 
 #[cfg(test)]
 mod tests {
+    use fidelis_core::result::{Finding, FindingKind, Problem, Side, View};
+
     use super::*;
-    use crate::result::{Finding, FindingKind, Problem, Side, View};
 
     fn scored(reference: &str, score: f64, kind: FindingKind) -> Comparison {
         let findings = vec![Finding { kind, share: 1.0, ..Finding::default() }];

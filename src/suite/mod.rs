@@ -21,7 +21,7 @@ mod config;
 mod gates;
 mod layout;
 mod model;
-mod parallel;
+
 mod protection;
 mod recordings;
 mod run;
@@ -35,7 +35,7 @@ pub(crate) use commands::check::{case_sources, check, start_servers};
 pub(crate) use commands::holdout::{HoldoutOptions, holdout};
 pub(crate) use commands::selftest::{SelftestOptions, selftest};
 pub(crate) use commands::task::task_text;
-pub(crate) use config::{CaseOptions, Settings, suggestion};
+pub(crate) use config::{Settings, suggestion};
 pub(crate) use layout::{DISPUTE_FILE, OUT};
 pub(crate) use model::Suite;
 pub(crate) use protection::{AccessPolicy, SuiteChecksums};

@@ -2,16 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_engine::options::Options;
+use fidelis_source::Source;
+use fidelis_system::paths::normalize;
+use fidelis_system::process::Confinement;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::config::{CaseSpec, CaseTable, Catalog, FixtureTable, Settings, SettingsFile, expand_cases, suggestion};
-use super::layout::{HOLDOUT, MATERIALS, OUT, RECORDINGS, SETTINGS_FILE, SuitePaths, normalize};
+use super::layout::{HOLDOUT, MATERIALS, OUT, RECORDINGS, SETTINGS_FILE, SuitePaths};
 use super::store::{HeldWidths, Lock};
-use crate::compare::Options;
-use crate::error::{Error, Result};
-use crate::process::Confinement;
-use crate::render::Source;
 
 /// A suite as it was when it was opened.
 pub(crate) struct Suite {
@@ -127,11 +128,11 @@ impl Suite {
         tables.filter_map(|(index, table)| Some((index, Catalog::of(table, &self.paths)?)))
     }
 
-    /// The options of the `[[case]]` table with this index, without its widths.
-    pub(super) fn table_options(&self, index: usize) -> Options {
-        let mut options = self.settings.options_of(index, &self.paths);
+    /// The options of the `[[case]]` table with this index.
+    pub(super) fn table_options(&self, index: usize) -> Result<Options> {
+        let mut options = self.settings.options_of(index, &self.paths)?;
         options.render.browser.clone_from(&self.browser);
-        options
+        Ok(options)
     }
 
     /// The folder of recordings, if any case has one.

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
+use fidelis_core::result::{Comparison, Verdict, View};
+use fidelis_system::files;
+
 use super::gates::pixels;
 use super::model::Suite;
 use super::protection::locked_files;
 use super::store::{Environment, Lock};
-use crate::files;
 use crate::result::run::{Case, Gate, GateKind, Violation};
-use crate::result::{Comparison, Verdict, View};
 
 /// A view that fails with `score`.
 pub(super) fn view(width: u32, score: f64) -> View {

@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
+use fidelis_core::error::{Error, Result};
+use fidelis_system::{files, versions};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-
-use crate::error::{Error, Result};
-use crate::files;
 
 /// The format version of the settings, the lock, the holdout's widths and the ceilings.
 pub(super) const VERSION: u32 = 1;
@@ -16,20 +15,12 @@ pub(super) fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
-/// Refuses a file that a later release wrote, whose other keys may mean something else.
 pub(super) fn refuse_newer(path: &Path, text: &str) -> Result<()> {
     #[derive(Deserialize)]
     struct Versioned {
-        version: u32,
+        version: u64,
     }
-    match toml::from_str(text) {
-        Ok(Versioned { version }) if version > VERSION => {
-            let cause =
-                format!("format version {version} is newer than this fidelis reads ({VERSION}); update fidelis");
-            Err(Error::input(path.display(), cause))
-        }
-        _ => Ok(()),
-    }
+    versions::refuse_newer(path.display(), toml::from_str(text).ok().map(|Versioned { version }| version), VERSION)
 }
 
 /// The file's content, or `None` if there is no file. `advice` ends the error message for a damaged file.

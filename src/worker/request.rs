@@ -4,16 +4,17 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use fidelis_browser::{GuestPage, Recording, for_guest, guest_script, key_of};
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::Comparison;
+use fidelis_engine::options::Options;
+use fidelis_engine::{RenderContext, compare};
+use fidelis_source::Source;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 
 use super::options;
-use crate::compare::{self, Options};
-use crate::error::{Error, Result};
-use crate::render::browser::{GuestPage, Recording, for_guest, guest_script, key_of};
-use crate::render::{RenderContext, Source};
-use crate::result::Comparison;
 use crate::suite::{remove_unused_assets, write_recording};
 
 #[derive(Deserialize)]
@@ -75,7 +76,7 @@ impl Given {
         };
         let path = folder.join(scale.map_or(side.into(), |scale| format!("{side}@{scale}x")));
         let bytes = BASE64_STANDARD.decode(base64).map_err(|cause| Error::input(side, cause))?;
-        crate::files::write(&path, bytes).map(|()| path.into())
+        fidelis_system::files::write(&path, bytes).map(|()| path.into())
     }
 }
 
@@ -100,7 +101,7 @@ fn record(recording: Recording, path: &Path) -> Result<()> {
     let home = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(home).map_err(Error::write(home))?;
     let _lock = File::open(home).and_then(|folder| folder.lock().map(|()| folder)).map_err(Error::write(home))?;
-    write_recording(recording, path, home, |path, bytes| crate::files::write(path, bytes))?;
+    write_recording(recording, path, home, |path, bytes| fidelis_system::files::write(path, bytes))?;
     remove_unused_assets(home);
     Ok(())
 }

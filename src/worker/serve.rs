@@ -7,12 +7,12 @@ use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 use std::{env, thread};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_engine::RenderContext;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::request::Request;
-use crate::error::{Error, Result};
-use crate::render::RenderContext;
 
 /// The browser is closed after this time without a call. Jest starts a worker for each test file, and never ends one.
 const IDLE_TIME: Duration = Duration::from_secs(60);

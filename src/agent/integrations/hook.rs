@@ -3,13 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use fidelis_engine::RenderContext;
+use fidelis_system::files;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::agent::served_check::{self, Address};
-use crate::render::RenderContext;
+use crate::report;
 use crate::suite::DISPUTE_FILE;
-use crate::{files, report};
 
 /// What an agent tells its hook. Claude Code, Codex and Gemini CLI agree on these fields.
 #[derive(Default, Deserialize)]
@@ -44,7 +45,7 @@ pub(crate) fn answer(folder: Option<&Path>, input: &[u8], max_blocks: u32) -> Va
             return json!({});
         }
         Ok(run) => report::run::brief(&run).join("\n"),
-        Err(error) => format!("ERROR: {}", report::text::plain_lines(error)),
+        Err(error) => format!("ERROR: {}", fidelis_core::text::plain_lines(error)),
     };
     let release = |why: &str| {
         let verdict = objection.lines().last().unwrap_or_default();
@@ -64,7 +65,7 @@ pub(crate) fn answer(folder: Option<&Path>, input: &[u8], max_blocks: u32) -> Va
         return release(&error.to_string());
     }
     if blocks > max_blocks {
-        return release(&format!("it was sent back {}", report::text::count(max_blocks as usize, "time")));
+        return release(&format!("it was sent back {}", fidelis_core::text::count(max_blocks as usize, "time")));
     }
     let decision = if event.hook_event_name == "AfterAgent" { "deny" } else { "block" };
     let advice =
@@ -74,5 +75,5 @@ pub(crate) fn answer(folder: Option<&Path>, input: &[u8], max_blocks: u32) -> Va
 
 fn count_path(suite: &Path, session: &str) -> PathBuf {
     let key = format!("{}\n{session}", suite.canonicalize().unwrap_or_default().display());
-    dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("fidelis/hook").join(files::digest(key))
+    fidelis_system::paths::cache_folder().join("hook").join(files::digest(key))
 }

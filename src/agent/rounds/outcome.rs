@@ -1,15 +1,16 @@
 //! Decides whether a loop has ended, and with which outcome.
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::Verdict;
+use fidelis_core::text::{count, percent, plain};
+use fidelis_system::process::interrupt;
+
 use super::plan::Plan;
 use super::progress;
 use super::referee::Referee;
 use super::settings::Time;
 use super::state::State;
-use crate::error::{Error, Result};
-use crate::process::interrupt;
 use crate::report::ledger::{duration, money};
-use crate::report::text::{count, percent, plain};
-use crate::result::Verdict;
 use crate::result::round::{Flag, FlagKind, Outcome};
 
 /// Up to this score, in percent, two pictures look alike at a glance.

@@ -3,14 +3,15 @@
 use std::fs;
 use std::path::PathBuf;
 
+use fidelis_core::error::{Error, Result};
+use fidelis_system::process::Confinement;
+
 use super::settings::{Reviewer, Settings};
 use super::store::Store;
 use crate::agent::instructions;
 use crate::agent::runner::Agent;
 use crate::agent::served_check::Address;
 use crate::agent::workspace::{Workspace, isolation, resolved};
-use crate::error::{Error, Result};
-use crate::process::Confinement;
 use crate::suite::{AccessPolicy, Suite};
 
 pub(super) struct Plan {

@@ -3,6 +3,10 @@
 use std::time::{Instant, SystemTime};
 use std::{fs, thread};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::Verdict;
+use fidelis_system::process::{Ending, interrupt};
+
 use super::outcome::{End, EndCheck};
 use super::plan::Plan;
 use super::referee::{self, Referee};
@@ -11,10 +15,7 @@ use super::{progress, prompt, review, store};
 use crate::agent::runner::{Conversation, Turn, TurnResult};
 use crate::agent::served_check;
 use crate::agent::workspace::{read_untrusted, suspicious};
-use crate::error::{Error, Result};
-use crate::process::{Ending, interrupt};
 use crate::report;
-use crate::result::Verdict;
 use crate::result::round::{Flag, FlagKind, Ledger, Outcome, Round, Spending};
 use crate::suite::DISPUTE_FILE;
 
@@ -80,7 +81,7 @@ impl Loop<'_> {
         self.flag_suspicious_commands(number, &result);
         let fixed = if plan.settings.fix && !interrupt::requested() { self.referee.fix()? } else { None };
         let fixed = fixed.map(|figures| {
-            let [before, after] = figures.map(report::terminal::distance);
+            let [before, after] = figures.map(fidelis_core::terminal::distance);
             format!("After the builder's turn, `fidelis fix` edited the CSS: distance {before} to {after}.")
         });
         fixed.iter().for_each(|line| (self.say)(line));

@@ -1,6 +1,7 @@
 //! Ranks rounds, to find the best one and to notice a stall.
 
-use crate::result::Verdict;
+use fidelis_core::result::Verdict;
+
 use crate::result::round::{Ledger, Review, Standing};
 use crate::result::run::{Case, GateKind, Run};
 

@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_system::platform::quote;
 use minijinja::{Environment, Value, context};
 
 use super::plan::Plan;
 use super::state::Feedback;
 use crate::agent::runner::fidelis_path;
-use crate::error::{Error, Result};
-use crate::process::quote;
 use crate::report;
 use crate::result::round::Ledger;
 use crate::suite::DISPUTE_FILE;

@@ -2,17 +2,19 @@
 
 use std::path::Path;
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::Verdict;
+use fidelis_engine::RenderContext;
+use fidelis_system::files;
+
 use super::plan::Plan;
 use super::state::Feedback;
 use crate::agent::instructions;
 use crate::agent::workspace::resolved;
-use crate::error::Result;
-use crate::render::RenderContext;
-use crate::result::Verdict;
+use crate::report;
 use crate::result::run::{Gate, GateKind, Run, RunKind};
 use crate::suite::commands::fix;
 use crate::suite::{self, CheckOptions, HoldoutOptions, SelftestOptions, Suite, SuiteChecksums};
-use crate::{Error, files, report};
 
 pub(super) struct Referee<'a> {
     plan: &'a Plan,

@@ -3,13 +3,13 @@
 use std::fs;
 use std::path::PathBuf;
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::VERSION;
 use serde::Serialize;
 
 use super::state::State;
 use super::store::Store;
 use crate::agent::workspace::resolved;
-use crate::error::{Error, Result};
-use crate::result::VERSION;
 use crate::suite::{AccessPolicy, Suite};
 
 /// What [`restore`] did.

@@ -1,13 +1,14 @@
 //! Runs the reviewers in parallel, each with a new conversation and its own copy of the workspace.
 
+use std::fs;
 use std::time::Duration;
-use std::{fs, thread};
+
+use fidelis_core::error::{Error, Result};
 
 use super::plan::Plan;
 use super::prompt;
 use crate::agent::runner::{Conversation, Turn};
 use crate::agent::workspace::Snapshot;
-use crate::error::{Error, Result};
 use crate::result::round::{Review, Spending};
 
 /// The most bytes of a review that go back to the builder: its end, where the conclusions are.
@@ -20,13 +21,11 @@ pub(super) fn all(
     snapshot: &Snapshot,
     time_limit: Duration,
 ) -> Result<(Vec<Review>, Spending)> {
-    let answers = thread::scope(|scope| {
-        let start = |index| scope.spawn(move || one(plan, index, round, snapshot, time_limit));
-        let running: Vec<_> = (0..plan.reviewers.len()).map(start).collect();
-        let finish =
-            |one: thread::ScopedJoinHandle<_>| one.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        running.into_iter().map(finish).collect::<Result<Vec<_>>>()
-    })?;
+    let answers = fidelis_system::parallel::map(
+        &Vec::from_iter(0..plan.reviewers.len()),
+        Some(plan.reviewers.len()),
+        |&index| one(plan, index, round, snapshot, time_limit),
+    )?;
     let (mut reviews, spent): (Vec<Review>, Vec<Spending>) = answers.into_iter().unzip();
     // Without isolation a reviewer can change the real workspace. Which one did is unknown, so no review counts.
     let present = plan.workspace.capture()?;

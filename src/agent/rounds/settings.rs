@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
+use fidelis_core::error::{Error, Result};
+use fidelis_system::process::Mechanism;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::agent::runner::price::Prices;
 use crate::agent::workspace::isolation::Overrides;
-use crate::error::{Error, Result};
-use crate::process::Mechanism;
 use crate::suite::Suite;
 
 /// Bounds the cost of a loop that was started without limits.
@@ -23,7 +23,6 @@ const DEFAULT_ROUND_TIME: Duration = Duration::from_secs(3600);
 /// The settings of `fidelis loop`. Flags override those of a resumed loop, which override `[loop]` in fidelis.toml.
 #[derive(Clone, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[schemars(rename = "Loop")]
 pub(crate) struct Settings {
     /// The folder in which the builder works; it is made if it is missing
     #[arg(long, value_name = "DIR")]
@@ -50,8 +49,8 @@ pub(crate) struct Settings {
     #[arg(long)]
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub fix: bool,
-    /// What keeps the builder from the suite [default: the first that works]
-    #[arg(long, value_name = "MECHANISM")]
+    /// What keeps the builder from the suite: bubblewrap, landlock, sandbox-exec or none [default: the first that works]
+    #[arg(long, value_name = "MECHANISM", value_parser = |name: &str| serde_json::from_value::<Mechanism>(name.into()))]
     pub isolation: Option<Mechanism>,
     /// The most rounds [default: 10]
     #[arg(long, value_name = "N", help_heading = "Limits")]
@@ -193,18 +192,15 @@ impl Settings {
 }
 
 impl FromStr for Time {
-    type Err = &'static str;
+    type Err = String;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let units = [("s", 1.0), ("m", 60.0), ("h", 3600.0), ("", 1.0)];
-        let seconds = |(unit, size): (&str, f64)| Some(text.strip_suffix(unit)?.trim().parse::<f64>().ok()? * size);
-        let time = units.into_iter().find_map(seconds).and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        time.filter(|time| !time.is_zero()).map(Self).ok_or("write a time such as 90s, 45m or 2h")
+        fidelis_source::values::parse_time_limit(text).map(Self)
     }
 }
 
 impl TryFrom<toml::Value> for Time {
-    type Error = &'static str;
+    type Error = String;
 
     fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
         value.as_str().map_or_else(|| value.to_string(), Into::into).parse()

@@ -2,6 +2,10 @@
 
 use std::path::Path;
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::{VERSION, Verdict};
+use fidelis_system::process::interrupt;
+
 use super::outcome::End;
 use super::plan::Plan;
 use super::play::Loop;
@@ -12,11 +16,8 @@ use super::state::{Resume, State};
 use super::store::Store;
 use crate::agent::runner::Conversation;
 use crate::agent::workspace::{isolation, resolved};
-use crate::error::{Error, Result};
-use crate::process::interrupt;
 use crate::report;
 use crate::result::round::{Ledger, Outcome};
-use crate::result::{VERSION, Verdict};
 use crate::suite::{Suite, SuiteChecksums};
 
 /// Whether to go on with an earlier loop.
@@ -151,7 +152,7 @@ fn sandbox_notice(plan: &Plan) -> Option<String> {
     Some(format!(
         "Warning: {}'s own sandbox cannot start under {}, so it is off. fidelis limits its writing to the workspace, \
          its own state and temporary files, but its commands can use the network",
-        report::text::plain(&agent.name),
+        fidelis_core::text::plain(&agent.name),
         mechanism.name()
     ))
 }
@@ -162,5 +163,5 @@ fn stray_workspace(plan: &Plan) -> Option<String> {
     let is_reached =
         |path: &std::path::PathBuf| path.starts_with(&plan.workspace.root) || path.starts_with(&plan.reach.out);
     let stray = candidates.first().filter(|_| !candidates.iter().any(is_reached))?;
-    Some(format!("Warning: the candidate {} is not in the workspace", report::text::plain(stray.display())))
+    Some(format!("Warning: the candidate {} is not in the workspace", fidelis_core::text::plain(stray.display())))
 }

@@ -3,16 +3,17 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::VERSION;
+use fidelis_system::files;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::state::State;
 use crate::agent::workspace::{Snapshot, Workspace, resolved};
-use crate::error::{Error, Result};
-use crate::result::VERSION;
+use crate::report;
 use crate::result::round::Ledger;
 use crate::suite::AccessPolicy;
-use crate::{files, report};
 
 const LEDGER: &str = "ledger.json";
 /// The prefix of snapshots that belong to no round.
@@ -146,8 +147,6 @@ fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let text = files::read_text(path)?;
     let damaged = |cause| Error::input(path.display(), format!("damaged ({cause}); move this loop's folder away"));
     let Versioned { version } = serde_json::from_str(&text).map_err(damaged)?;
-    if version > VERSION {
-        return Err(Error::input(path.display(), format!("format {version} is of a newer fidelis; update this one")));
-    }
+    fidelis_system::versions::refuse_newer(path.display(), Some(version.into()), VERSION)?;
     serde_json::from_str(&text).map_err(damaged)
 }

@@ -4,14 +4,15 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_system::files;
+use fidelis_system::process::{Job, Mechanism};
+
 use super::events::{Figure, Report};
 use super::mentions::Mentions;
 use super::preset::{COMMAND, Preset, Sandbox};
 use super::price::{Price, Prices};
 use super::turn::{Conversation, Turn, TurnResult, fidelis_path};
-use crate::error::{Error, Result};
-use crate::files;
-use crate::process::{Job, Mechanism};
 use crate::result::round::Spending;
 
 /// The most bytes of a turn's output that are logged, so that a runaway agent cannot fill the disk.

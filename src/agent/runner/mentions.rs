@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use fidelis_core::error::{Error, Result};
 use tempfile::TempDir;
-
-use crate::error::{Error, Result};
 
 /// The lines for one turn, and the copies of the pictures that they name.
 #[derive(Default)]

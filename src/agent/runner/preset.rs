@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use fidelis_core::error::{Error, Result};
 use serde::Deserialize;
 
 use super::events::{EventRule, Figure};
-use crate::error::{Error, Result};
 
 /// The built-in presets, as `fidelis loop --presets` prints them.
 pub(crate) const PRESETS: &str = include_str!("presets.toml");
@@ -45,7 +45,7 @@ pub(crate) struct Sandbox {
 impl Sandbox {
     pub(crate) fn state_folder(&self) -> Option<PathBuf> {
         let chosen = self.state_variable.as_ref().and_then(std::env::var_os).filter(|folder| !folder.is_empty());
-        chosen.map(PathBuf::from).or_else(|| Some(dirs::home_dir()?.join(&self.state)))
+        chosen.map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(&self.state)))
     }
 }
 
@@ -114,8 +114,8 @@ fn fill(word: &str, own: (&str, &str), values: &[(&str, String)]) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::super::events::Report;
     use super::*;
+    use crate::agent::runner::events::Report;
     use crate::result::round::Tokens;
 
     fn preset(name: &str, overrides: &str) -> Result<Preset> {

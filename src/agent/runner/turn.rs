@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use fidelis_system::process::{Confinement, Finished};
 use serde::{Deserialize, Serialize};
 
 use super::events::Report;
-use crate::process::{Confinement, Finished};
 use crate::result::round::{Spending, Tokens};
 
 /// The most bytes of a failed agent's message that are shown: enough for one error, short enough for a round's line.

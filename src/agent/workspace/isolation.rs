@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use fidelis_core::error::{Error, Result};
+use fidelis_system::process::{Confinement, Job, Mechanism};
+
 use super::paths::resolved;
-use crate::error::{Error, Result};
-use crate::process::{Confinement, Job, Mechanism};
 use crate::result::round::Isolation;
 use crate::suite::AccessPolicy;
 
@@ -64,7 +65,7 @@ pub(crate) fn confinement(
 fn can_protect_whole(root: &Path, reach: &AccessPolicy, workspace: &Path) -> bool {
     let holds = |path: &Path| resolved(path).starts_with(root);
     let holds_work = root.starts_with(workspace) && reach.candidates.iter().any(|candidate| holds(candidate));
-    !holds_work && !dirs::home_dir().into_iter().chain([std::env::temp_dir()]).any(|folder| holds(&folder))
+    !holds_work && !std::env::home_dir().into_iter().chain([std::env::temp_dir()]).any(|folder| holds(&folder))
 }
 
 /// The Git folders that have a copy of something hidden, which `git show` would print.

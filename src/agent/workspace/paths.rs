@@ -1,12 +1,10 @@
 //! Paths and files that an agent controls.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
-use rustix::fs::{Mode, OFlags};
-
-use crate::files;
+use fidelis_system::files;
 
 /// The folder in the workspace that holds requests for the served check.
 pub(crate) const REQUESTS: &str = ".fidelis-loop";
@@ -25,8 +23,7 @@ pub(crate) fn resolved(path: &Path) -> PathBuf {
 /// Up to `max_bytes` of a regular file that an agent wrote. Links are refused because they could lead to a hidden file,
 /// and pipes because they might never end.
 pub(crate) fn read_untrusted(path: &Path, max_bytes: u64) -> Option<String> {
-    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-    let file = File::from(rustix::fs::open(path, flags, Mode::empty()).ok()?);
+    let file = fidelis_system::platform::open_unless_link(path).ok()?;
     file.metadata().ok().filter(fs::Metadata::is_file)?;
     let mut bytes = Vec::new();
     file.take(max_bytes).read_to_end(&mut bytes).ok()?;

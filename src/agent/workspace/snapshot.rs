@@ -1,18 +1,16 @@
 //! Copies of a workspace, stored by content, so that a round costs only the files that it changed. Git plays no part.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
-use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Component, Path, PathBuf};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_system::platform::{self, symlink};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 use serde::{Deserialize, Serialize};
 
 use super::paths::REQUESTS;
-use crate::error::{Error, Result};
 
 /// Folders that snapshots leave out: version control, and what a package manager or compiler can make again.
 const LEFT_OUT: [&str; 7] = [".git", ".hg", ".jj", ".svn", "node_modules", "__pycache__", REQUESTS];
@@ -124,9 +122,7 @@ impl Workspace {
             let entry = match about.file_type() {
                 kind if kind.is_dir() => Entry::Folder,
                 kind if kind.is_symlink() => Entry::Link(encode(&path.read_link().map_err(Error::read(&path))?)),
-                kind if kind.is_file() => {
-                    Entry::File { hash: content(&path)?, mode: about.permissions().mode() & 0o777 }
-                }
+                kind if kind.is_file() => Entry::File { hash: content(&path)?, mode: platform::mode(&about) },
                 // Pipes and sockets hold nothing.
                 _ => continue,
             };
@@ -165,11 +161,11 @@ impl Workspace {
     fn create(&self, path: &Path, entry: &Entry) -> io::Result<()> {
         match entry {
             Entry::Folder => fs::create_dir_all(path),
-            Entry::Link(target) => symlink(decode(target), path),
+            Entry::Link(target) => symlink(&decode(target), path),
             Entry::File { hash, mode } => {
                 let mut file = File::create_new(path)?;
                 io::copy(&mut File::open(self.contents.join(hash))?, &mut file)?;
-                file.set_permissions(Permissions::from_mode(*mode))
+                platform::set_mode(path, *mode)
             }
         }
     }
@@ -193,17 +189,18 @@ fn hash(path: &Path) -> Result<String> {
 }
 
 fn encode(path: &Path) -> String {
-    percent_encode(path.as_os_str().as_bytes(), ESCAPED).to_string()
+    percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED).to_string()
 }
 
 fn decode(name: &str) -> PathBuf {
-    OsString::from_vec(percent_decode_str(name).collect()).into()
+    platform::path_from_bytes(percent_decode_str(name).collect())
 }
 
 #[cfg(test)]
 mod tests {
+    use fidelis_system::files;
+
     use super::*;
-    use crate::files;
 
     fn workspace(scratch: &Path) -> Workspace {
         let root = scratch.join("site");
@@ -222,10 +219,10 @@ mod tests {
             let _ = fs::remove_dir_all(&path).or_else(|_| fs::remove_file(&path));
             let _ = match random.u8(..5) {
                 0 => fs::create_dir_all(&path),
-                1 => symlink("../outside", &path),
+                1 => symlink("../outside".as_ref(), &path),
                 2 => Ok(()),
                 _ => fs::write(&path, [random.u8(..3)])
-                    .and_then(|()| fs::set_permissions(&path, Permissions::from_mode(0o644 | random.u32(..2) << 6))),
+                    .and_then(|()| platform::set_mode(&path, 0o644 | random.u32(..2) << 6)),
             };
         }
     }

@@ -31,14 +31,17 @@ pub(crate) fn forbidden_word(
 
 #[cfg(test)]
 mod tests {
+    use fidelis_system::process::{Confinement, Mechanism};
+
     use super::*;
-    use crate::process::{Confinement, Mechanism};
 
     #[test]
     fn commands_that_name_the_reference_are_told_from_those_that_do_not() {
         let scratch = tempfile::tempdir().unwrap();
         let at = |path: &str| resolved(&scratch.path().join(path));
-        ["holdout/777.png", "holdout/shown/1.png"].iter().for_each(|file| crate::files::write(&at(file), "").unwrap());
+        ["holdout/777.png", "holdout/shown/1.png"]
+            .iter()
+            .for_each(|file| fidelis_system::files::write(&at(file), "").unwrap());
         let (hidden, read_only) = (vec![at("holdout")], vec![at("holdout/shown")]);
         let confinement =
             Confinement { hidden, read_only, writable: Vec::new(), write_limit: None, mechanism: Mechanism::None };

@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::{VERSION, Verdict};
+use fidelis_core::text::plain;
+use fidelis_system::platform::quote;
 use serde_json::json;
 
-use super::super::common::GlobalArgs;
 use crate::agent::integrations::zeroshot::{Export, default_provider};
 use crate::agent::rounds::Settings;
-use crate::error::{Error, Result};
-use crate::process::quote;
-use crate::report::text::plain;
-use crate::result::{VERSION, Verdict};
+use crate::cli::common::GlobalArgs;
 use crate::suite::Suite;
 
 /// The placeholder in runtime.json when the user names no model.

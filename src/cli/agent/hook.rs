@@ -2,10 +2,11 @@
 
 use std::io::{self, IsTerminal, Read};
 
-use super::super::common::{self, GlobalArgs};
+use fidelis_core::error::Result;
+use fidelis_core::result::Verdict;
+
 use crate::agent::integrations::hook;
-use crate::error::Result;
-use crate::result::Verdict;
+use crate::cli::common::{self, GlobalArgs};
 
 /// An event holds a few names and the agent's last message.
 const MAX_EVENT_BYTES: u64 = 16 << 20;

@@ -1,14 +1,15 @@
 //! `fidelis loop`.
 
+use fidelis_core::error::Result;
+use fidelis_core::result::{VERSION, Verdict};
+use fidelis_core::text::plain;
 use serde_json::json;
 
-use super::super::common::{self, GlobalArgs};
 use crate::agent::rounds::{self, Reviewer, Settings, Start};
 use crate::agent::runner::PRESETS;
 use crate::agent::runner::price::{self, Price};
-use crate::error::Result;
-use crate::report::{self, text::plain};
-use crate::result::{VERSION, Verdict};
+use crate::cli::common::{self, GlobalArgs};
+use crate::report;
 use crate::suite::Suite;
 
 const EXAMPLES: &str = "\

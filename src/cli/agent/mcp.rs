@@ -1,8 +1,9 @@
 //! `fidelis mcp`.
 
-use super::super::common::GlobalArgs;
-use crate::error::Result;
-use crate::result::Verdict;
+use fidelis_core::error::Result;
+use fidelis_core::result::Verdict;
+
+use crate::cli::common::GlobalArgs;
 
 const EXAMPLES: &str = "\
 Examples:

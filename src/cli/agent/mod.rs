@@ -9,9 +9,10 @@ mod served;
 
 pub(super) use served::served;
 
+use fidelis_core::error::Result;
+use fidelis_core::result::Verdict;
+
 use super::common::GlobalArgs;
-use crate::error::Result;
-use crate::result::Verdict;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

@@ -1,10 +1,11 @@
 //! `fidelis check` inside a loop.
 
+use fidelis_core::error::Result;
+use fidelis_core::result::Verdict;
+
 use crate::agent::served_check::Address;
 use crate::cli::common::GlobalArgs;
-use crate::error::Result;
 use crate::report;
-use crate::result::Verdict;
 
 /// Asks the loop to run the check, and prints its answer. Outside a loop this gives `None`.
 pub(in crate::cli) fn served(cases: &[String], all: bool, context: &GlobalArgs) -> Option<Result<Verdict>> {

@@ -1,11 +1,12 @@
 //! `fidelis approve`.
 
+use fidelis_core::error::Result;
+use fidelis_core::result::Verdict;
+use fidelis_engine::RenderContext;
+
 use super::flags::RunFlags;
 use super::recorded;
 use crate::cli::common::GlobalArgs;
-use crate::error::Result;
-use crate::render::RenderContext;
-use crate::result::Verdict;
 use crate::suite::commands::approve::approve;
 
 const EXAMPLES: &str = "\

@@ -1,11 +1,12 @@
 //! `fidelis baseline`.
 
+use fidelis_core::error::Result;
+use fidelis_core::result::Verdict;
+use fidelis_core::text::{percent, plain};
+use fidelis_engine::RenderContext;
+
 use super::flags::RunFlags;
 use crate::cli::common::{self, GlobalArgs};
-use crate::error::Result;
-use crate::render::RenderContext;
-use crate::report::text::{percent, plain};
-use crate::result::Verdict;
 use crate::suite::CheckOptions;
 use crate::suite::commands::baseline::{Action, BaselineReport, CaseUpdate, baseline};
 

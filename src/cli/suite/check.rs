@@ -2,13 +2,14 @@
 
 use std::time::SystemTime;
 
+use fidelis_core::error::Result;
+use fidelis_core::result::Verdict;
+use fidelis_core::text::plain_lines;
+use fidelis_engine::RenderContext;
+
 use super::flags::RunFlags;
 use super::output::Output;
 use crate::cli::common::{self, GlobalArgs};
-use crate::error::Result;
-use crate::render::RenderContext;
-use crate::report::text::plain_lines;
-use crate::result::Verdict;
 use crate::result::run::Shard;
 use crate::suite::commands::check::{can_approve, can_resume};
 use crate::suite::commands::{exclusive, watch};

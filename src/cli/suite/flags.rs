@@ -2,11 +2,9 @@
 
 use std::num::NonZeroUsize;
 
+use fidelis_core::error::Result;
+
 use crate::cli::common::GlobalArgs;
-use crate::cli::flags::RenderFlags;
-use crate::compare::Options;
-use crate::error::Result;
-use crate::result::Rect;
 use crate::suite::Suite;
 
 /// The flags of every command that draws a suite's cases.
@@ -29,37 +27,5 @@ impl RunFlags {
 
     pub(super) fn jobs(&self) -> Option<usize> {
         self.jobs.map(Into::into)
-    }
-}
-
-/// The flags that become the settings of a new case.
-#[derive(clap::Args)]
-pub(super) struct CaseFlags {
-    /// The highest score that passes: percent of visible content that differs
-    #[arg(long, value_name = "PERCENT", default_value_t = Options::default().threshold)]
-    threshold: f64,
-    /// An area that does not count (repeatable)
-    #[arg(long, value_name = "X,Y,W,H")]
-    ignore: Vec<Rect>,
-    /// Elements that do not count (repeatable)
-    #[arg(long = "ignore-selector", value_name = "SELECTOR")]
-    ignore_selectors: Vec<String>,
-    /// Compare only as much as the screenshot shows, or of two pages only the viewport
-    #[arg(long)]
-    first_screen: bool,
-    /// Accept the problems that the reference has now, such as dead pictures; a later one still spoils its view
-    #[arg(long)]
-    accept_problems: bool,
-    #[command(flatten)]
-    render: RenderFlags,
-}
-
-impl CaseFlags {
-    pub(super) fn into_options(self) -> Result<Options> {
-        let Self { threshold, ignore, ignore_selectors, first_screen, accept_problems, render } = self;
-        let mut options =
-            Options { render: render.into_options()?, threshold, first_screen, accept_problems, ..Options::default() };
-        (options.render.ignore, options.render.ignore_selectors) = (ignore, ignore_selectors);
-        Ok(options)
     }
 }

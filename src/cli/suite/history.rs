@@ -1,11 +1,11 @@
 //! `fidelis history`.
 
+use fidelis_core::error::Result;
+use fidelis_core::result::{VERSION, Verdict};
 use serde_json::json;
 
 use crate::cli::common::GlobalArgs;
-use crate::error::Result;
 use crate::report;
-use crate::result::{VERSION, Verdict};
 use crate::suite::{Suite, history};
 
 const EXAMPLES: &str = "\

@@ -2,16 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use super::flags::CaseFlags;
+use fidelis_core::error::Result;
+use fidelis_core::result::Verdict;
+use fidelis_core::terminal;
+use fidelis_core::text::{count, plain};
+use fidelis_engine::RenderContext;
+use fidelis_source::Source;
+use fidelis_source::lists::parse_widths;
+use fidelis_system::platform::quote;
+
 use crate::cli::common::{self, GlobalArgs};
-use crate::cli::flags::Widths;
-use crate::compare::lists::parse_widths;
-use crate::error::Result;
-use crate::process::quote;
-use crate::render::{RenderContext, Source};
-use crate::report::text::{count, plain};
-use crate::report::{self, terminal};
-use crate::result::Verdict;
+use crate::cli::flags::JudgeFlags;
+
+use crate::report;
 use crate::suite::commands::init::{self, InitReport, InitRequest};
 
 const EXAMPLES: &str = "\
@@ -20,6 +23,9 @@ Examples:
   fidelis -C suite init https://example.org site/       Freezes the live page into suite/
   fidelis init screenshots/ rebuild.html --hold 768     Holds back that screenshot
   fidelis init --add pricing.html site/pricing.html     Another case for this suite";
+
+/// Named so that clap takes the list as one value.
+type Widths = Vec<u32>;
 
 /// How many problems of the reference get a line, so that the output fits a screen.
 const MAX_PROBLEMS: usize = 4;
@@ -42,15 +48,15 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "LIST", value_parser = parse_widths)]
     hold: Option<Widths>,
     #[command(flatten)]
-    case: CaseFlags,
+    case: JudgeFlags,
 }
 
 pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
-    let options = args.case.into_options()?;
+    let (options, given) = (args.case.0.resolve()?, args.case.0);
     let folder = global.suite_folder();
     let (reference, candidate) = sides(args.reference.into(), args.candidate.into(), folder);
     let (name, hold, add) = (args.name, args.hold.unwrap_or_default(), args.add);
-    let request = InitRequest { folder: folder.into(), reference, candidate, name, options, hold, add };
+    let request = InitRequest { folder: folder.into(), reference, candidate, name, options, given, hold, add };
     let outcome = init::init(&request, &RenderContext::default(), &common::progress("views"))?;
     global.print(&outcome, || lines(&outcome, &request, global))?;
     Ok(outcome.verdict)

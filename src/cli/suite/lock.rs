@@ -1,11 +1,12 @@
 //! `fidelis lock`.
 
+use fidelis_core::error::Result;
+use fidelis_core::result::Verdict;
+use fidelis_core::text::{count, plain};
+use fidelis_engine::RenderContext;
+
 use super::flags::RunFlags;
 use crate::cli::common::GlobalArgs;
-use crate::error::Result;
-use crate::render::RenderContext;
-use crate::report::text::{count, plain};
-use crate::result::Verdict;
 use crate::suite::commands::lock::{LockReport, lock};
 
 const EXAMPLES: &str = "\

@@ -3,11 +3,12 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::Verdict;
+use fidelis_system::files;
+
 use super::output::Output;
 use crate::cli::common::GlobalArgs;
-use crate::error::{Error, Result};
-use crate::files;
-use crate::result::Verdict;
 use crate::result::run::Run;
 use crate::suite::commands::merge;
 use crate::suite::{OUT, Suite, history};

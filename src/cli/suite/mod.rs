@@ -15,9 +15,10 @@ mod recorded;
 mod selftest;
 mod versus;
 
+use fidelis_core::error::Result;
+use fidelis_core::result::Verdict;
+
 use super::common::GlobalArgs;
-use crate::error::Result;
-use crate::result::Verdict;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use fidelis_core::error::Result;
+use fidelis_core::result::Verdict;
+use fidelis_core::text::plain;
+use fidelis_system::files;
+
 use crate::cli::common::{self, GlobalArgs};
-use crate::error::Result;
-use crate::files;
-use crate::report::text::plain;
 use crate::report::{self, html};
-use crate::result::Verdict;
 use crate::result::run::Run;
 
 #[derive(clap::Args)]

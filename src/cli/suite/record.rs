@@ -3,14 +3,14 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use super::flags::CaseFlags;
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::Verdict;
+use fidelis_engine::RenderContext;
+use fidelis_source::values::parse_pair;
+
 use super::recorded;
 use crate::cli::common::{self, GlobalArgs};
-use crate::cli::flags::pair;
-use crate::compare::Options;
-use crate::error::{Error, Result};
-use crate::render::RenderContext;
-use crate::result::Verdict;
+use crate::cli::flags::JudgeFlags;
 use crate::suite::commands::record::{RecordRequest, record};
 
 const EXAMPLES: &str = "\
@@ -32,7 +32,7 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     name: Option<String>,
     /// A step towards a further state of the page; repeat a name for more steps
-    #[arg(long = "state", value_name = "NAME=STEP", value_parser = |text: &str| pair(text, '='))]
+    #[arg(long = "state", value_name = "NAME=STEP", value_parser = |text: &str| parse_pair(text, '='))]
     states: Vec<(String, String)>,
     /// The command that starts the first URL's server, now and for every check
     #[arg(long, value_name = "COMMAND")]
@@ -41,20 +41,20 @@ pub(in crate::cli) struct Args {
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     #[command(flatten)]
-    case: CaseFlags,
+    case: JudgeFlags,
 }
 
 pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
     recorded::refuse_in_loop(global)?;
     let Args { sources, name, states, server, jobs, case } = args;
-    let (options, mut plain) = (case.into_options()?, Options::default());
-    (plain.render.browser, plain.render.password) = (options.render.browser.clone(), options.render.password.clone());
-    if sources.is_empty() && (options != plain || !states.is_empty()) {
+    let (options, given) = (case.0.resolve()?, case.0);
+    let has_settings = given.0.keys().any(|key| !matches!(key.as_str(), "browser" | "password"));
+    if sources.is_empty() && (has_settings || !states.is_empty()) {
         return Err(Error::Usage(
             "without a source, cases are recorded as fidelis.toml says; pass only --jobs and --browser".into(),
         ));
     }
     let (folder, sources) = (global.suite_folder().into(), sources.into_iter().map(Into::into).collect());
-    let request = RecordRequest { folder, sources, name, states, server, options, jobs: jobs.map(Into::into) };
+    let request = RecordRequest { folder, sources, name, states, server, options, given, jobs: jobs.map(Into::into) };
     recorded::deliver(&record(&request, &RenderContext::default(), &common::progress("pages"))?, "Recorded", global)
 }

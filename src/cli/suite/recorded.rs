@@ -1,12 +1,12 @@
 //! What `record` and `approve` share: who may run them, and their output.
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::{VERSION, Verdict};
+use fidelis_core::text::{count, plain};
 use serde::Serialize;
 
 use crate::agent::served_check::Address;
 use crate::cli::common::GlobalArgs;
-use crate::error::{Error, Result};
-use crate::report::text::{count, plain};
-use crate::result::{VERSION, Verdict};
 use crate::suite::{Recorded, RecordingForm};
 
 /// How many cases get a line, so that the output fits a screen.

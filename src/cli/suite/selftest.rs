@@ -1,11 +1,12 @@
 //! `fidelis selftest`.
 
+use fidelis_core::error::Result;
+use fidelis_core::result::Verdict;
+use fidelis_engine::RenderContext;
+
 use super::flags::RunFlags;
 use crate::cli::common::{self, GlobalArgs};
-use crate::error::Result;
-use crate::render::RenderContext;
 use crate::report;
-use crate::result::Verdict;
 use crate::suite::{self, SelftestOptions};
 
 const EXAMPLES: &str = "\

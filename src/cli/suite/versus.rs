@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use fidelis_core::error::Result;
+use fidelis_core::result::Verdict;
+use fidelis_engine::RenderContext;
+
 use super::flags::RunFlags;
 use super::output::Output;
 use crate::cli::common::{self, GlobalArgs};
-use crate::error::Result;
-use crate::render::RenderContext;
-use crate::result::Verdict;
 use crate::suite::commands::versus;
 use crate::suite::{self, CheckOptions, OUT};
 

@@ -5,15 +5,15 @@ mod review;
 
 use std::path::Path;
 
-use serde::Serialize;
-
-use crate::error::{Error, Result};
-use crate::files;
-use crate::result::round::{Ledger, Spending};
-use crate::result::run::Run;
-use crate::result::{Comparison, Verdict};
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::{Comparison, Verdict};
+use fidelis_system::files;
 use pictures::Pictures;
 use review::Review;
+use serde::Serialize;
+
+use crate::result::round::{Ledger, Spending};
+use crate::result::run::Run;
 
 /// The modules of the page's script, each after those that it imports. They are joined into one, so their top-level
 /// names must differ.
@@ -124,14 +124,14 @@ fn write(path: &Path, verdict: Verdict, data: Data, comparisons: &[&Comparison])
 fn page(title: &str, data: &Data) -> Result<String> {
     let json = serde_json::to_string(data)
         .map_err(|cause| Error::Usage(format!("cannot make the report: {cause}; use file names that are UTF-8")))?;
-    let lines = MODULES.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
+
     Ok(format!(
         include_str!("page.html"),
         title = title,
         style = STYLESHEETS.concat(),
         // With no `<`, nothing in the JSON can end its element or open a comment.
         data = json.replace('<', "\\u003c"),
-        script = lines.map(|line| line.trim_start_matches("export ")).collect::<Vec<_>>().join("\n"),
+        script = fidelis_core::script::bundle(MODULES.iter().copied()),
         pictures = data.pictures.elements(),
     ))
 }

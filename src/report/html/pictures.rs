@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use fidelis_core::error::Result;
+use fidelis_core::result::Comparison;
+use fidelis_system::files;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
-
-use crate::error::Result;
-use crate::files;
-use crate::result::Comparison;
 
 /// The most bytes of pictures inside the page. A browser holds them all in memory, as text. Some 500 usual cases fit.
 const INSIDE_BYTES: u64 = 192 << 20;
@@ -96,8 +95,9 @@ fn put_beside(report: &Path, name: &str, content: &[u8]) -> Result<String> {
 
 #[cfg(test)]
 mod tests {
+    use fidelis_core::picture::Picture;
+
     use super::*;
-    use crate::picture::Picture;
 
     #[test]
     fn pictures_go_inside_or_beside_and_only_ours_are_removed() {

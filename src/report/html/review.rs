@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use fidelis_core::result::Verdict;
+use fidelis_source::RECORDING_SUFFIX;
 use serde::Serialize;
 
-use crate::render::RECORDING_SUFFIX;
-use crate::result::Verdict;
 use crate::result::run::{Case, Run, RunKind};
 
 /// By the name of each case that has changed: the start of its command, and the argument that picks it alone.

@@ -1,11 +1,13 @@
 //! The text of a check: where things stand, what changed, and the one thing to do next.
 
+use fidelis_core::result::{Cause, Problem, Verdict};
+use fidelis_core::terminal;
+use fidelis_core::text::{count, percent, plain};
+
 use super::phrases::{failed, passing, spans, word};
-use crate::report::text::{count, percent, plain};
-use crate::report::{scoreboard, terminal};
+use crate::report::scoreboard;
 use crate::result::run::{Case, CaseStatus, Change, Gate, GateKind, Run};
 use crate::result::scoreboard::MIN_VISIBLE_CHANGE;
-use crate::result::{Cause, Problem, Verdict};
 
 /// Limits that keep the output to about 30 lines: for a suite's only case, and for the worst of several.
 const ONLY_CASE: Limits = Limits { problems: 3, rows: 5, causes: 5, notes: 4 };
@@ -262,7 +264,7 @@ fn only_case(case: &Case) -> String {
         }
         _ => {
             let verdict = comparison.views.iter().map(|view| view.verdict).max().unwrap_or_default();
-            let line = terminal::verdict(&crate::result::Comparison { verdict, ..comparison.clone() });
+            let line = terminal::verdict(&fidelis_core::result::Comparison { verdict, ..comparison.clone() });
             line.split_once(": ").map_or(line.clone(), |(_, why)| why.into())
         }
     }

@@ -1,7 +1,8 @@
 //! A suite's history as a table whose bars draw the curve.
 
-use crate::report::terminal;
-use crate::report::text::{count, percent, plain};
+use fidelis_core::terminal;
+use fidelis_core::text::{count, percent, plain};
+
 use crate::result::run::{Record, RunKind};
 
 /// The length of the longest bar, in characters: what is left of a line of 100.

@@ -1,9 +1,10 @@
 //! The text of a run of the holdout.
 
+use fidelis_core::result::Verdict;
+use fidelis_core::text::percent;
+
 use super::check;
 use super::phrases::{passing, word};
-use crate::report::text::percent;
-use crate::result::Verdict;
 use crate::result::run::{Holdout, Run};
 
 pub(super) fn lines(run: &Run, holdout: &Holdout, all: bool) -> Vec<String> {

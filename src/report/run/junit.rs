@@ -1,12 +1,12 @@
 //! A run as JUnit XML: a test for each case, and one for each command gate of the suite.
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::Verdict;
+use fidelis_core::text::{percent, plain, plain_lines};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::check;
 use super::phrases::reason;
-use crate::error::{Error, Result};
-use crate::report::text::{percent, plain, plain_lines};
-use crate::result::Verdict;
 use crate::result::run::{Case, Gate, Run};
 
 pub(crate) fn junit(run: &Run) -> Result<String> {
@@ -52,9 +52,10 @@ fn status(verdict: Verdict, why: impl FnOnce() -> (String, Vec<String>)) -> Test
 
 #[cfg(test)]
 mod tests {
+    use fidelis_core::result::{Cause, Comparison, Problem, ProblemKind, Side};
+
     use super::*;
     use crate::result::run::{GateKind, RunKind};
-    use crate::result::{Cause, Comparison, Problem, ProblemKind, Side};
 
     #[test]
     fn any_text_gives_valid_xml() {

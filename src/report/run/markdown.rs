@@ -1,9 +1,10 @@
 //! A check as Markdown, for a job summary or a comment on a pull request.
 
+use fidelis_core::result::Verdict;
+
 use super::phrases::failed;
 use super::{check, versus};
 use crate::report::scoreboard::{self, escaped};
-use crate::result::Verdict;
 use crate::result::run::Run;
 
 /// How many cases are shown in full. GitHub limits a comment to some 65,000 characters.

@@ -1,7 +1,8 @@
 //! Phrases that several reports of a run share.
 
-use crate::report::text::{count, plain};
-use crate::result::Verdict;
+use fidelis_core::result::Verdict;
+use fidelis_core::text::{count, plain};
+
 use crate::result::run::{Case, Gate, Span, Tally};
 
 /// How many ranges of widths a line names, so that it stays one line.

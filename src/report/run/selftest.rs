@@ -1,8 +1,9 @@
 //! The self-test's table.
 
+use fidelis_core::result::Verdict;
+use fidelis_core::text::{count, percent, plain};
+
 use super::phrases::{reason, word};
-use crate::report::text::{count, percent, plain};
-use crate::result::Verdict;
 use crate::result::run::{Case, Fixture, Run};
 
 /// How many wrong fixtures are explained, so that the output fits a screen.

@@ -1,7 +1,8 @@
 //! The terminal text of a run of any kind.
 
+use fidelis_core::terminal;
+
 use super::{check, holdout, selftest, versus};
-use crate::report::terminal;
 use crate::result::run::{Run, RunKind};
 
 /// What `check`, `selftest` and `holdout` print: about 30 lines, the verdict last.

@@ -1,9 +1,10 @@
 //! Two converters set against each other, as text.
 
+use fidelis_core::result::Verdict;
+use fidelis_core::terminal::distance;
+use fidelis_core::text::{count, plain};
+
 use crate::report::scoreboard::group_changes;
-use crate::report::terminal::distance;
-use crate::report::text::{count, plain};
-use crate::result::Verdict;
 use crate::result::groups::{Contest, Versus};
 use crate::result::run::{Run, mean};
 

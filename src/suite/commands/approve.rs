@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use fidelis_core::error::{Error, Result};
+use fidelis_engine::RenderContext;
+
 use super::exclusive;
-use crate::error::{Error, Result};
-use crate::render::RenderContext;
 use crate::suite::config::{CaseSpec, entry_cases, suggestion};
 use crate::suite::model::Suite;
 use crate::suite::protection::locked_files;

@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
+use fidelis_core::error::Result;
+use fidelis_core::result::{VERSION, Verdict};
+use fidelis_engine::RenderContext;
+use fidelis_engine::compare::Progress;
+use fidelis_system::files;
 use serde::Serialize;
 
 use super::verified;
-use crate::compare::Progress;
-use crate::error::Result;
-use crate::files;
-use crate::render::RenderContext;
 use crate::result::run::Case;
-use crate::result::{VERSION, Verdict};
 use crate::suite::gates::ceiling::{self, NewWidths, ORPHAN_MESSAGE, Tolerance};
 use crate::suite::model::Suite;
 use crate::suite::run::{CheckOptions, measure_all};

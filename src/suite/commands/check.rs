@@ -2,13 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::{Problem, ProblemKind, Side, Verdict};
+use fidelis_engine::RenderContext;
+use fidelis_engine::compare::Progress;
+use fidelis_engine::options::Options;
+use fidelis_source::Source;
+use fidelis_system::files;
+
 use super::verified;
-use crate::compare::{Options, Progress};
-use crate::error::{Error, Result};
-use crate::files;
-use crate::render::{RenderContext, Source};
 use crate::result::run::{Case, Run, RunKind, ShardInfo};
-use crate::result::{Problem, ProblemKind, Side, Verdict};
 use crate::suite::config::CaseSpec;
 use crate::suite::gates::ceiling::{self, Tolerance};
 use crate::suite::gates::command;
@@ -17,9 +20,8 @@ use crate::suite::protection::locked_files;
 use crate::suite::recordings::{CaseChanges, Pending};
 use crate::suite::run::cache::CachedCase;
 use crate::suite::run::{CheckOptions, Servers, Session, journal, measure_all, stop_if_interrupted};
-use crate::suite::store::BaselineGroups;
 use crate::suite::store::ceilings::{CaseCeilings, Ceilings};
-use crate::suite::store::{StateDir, checksums, history};
+use crate::suite::store::{BaselineGroups, StateDir, checksums, history};
 
 /// Checks the suite. It is an error if the suite does not match its lock, or fails its self-test.
 pub(crate) fn check(

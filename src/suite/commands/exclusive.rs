@@ -3,9 +3,10 @@
 use std::fs;
 use std::path::Path;
 
+use fidelis_core::error::{Error, Result};
+use fidelis_engine::RenderContext;
+
 use super::lock::relock;
-use crate::error::{Error, Result};
-use crate::render::RenderContext;
 use crate::suite::layout::{RECORDINGS, SETTINGS_FILE, SuitePaths};
 use crate::suite::model::Suite;
 use crate::suite::protection::locked_files;

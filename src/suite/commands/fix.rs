@@ -1,11 +1,14 @@
 //! `fidelis fix` in a suite: repairs its pages one after another, at their visible widths.
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::{Comparison, Verdict};
+use fidelis_engine::RenderContext;
+use fidelis_engine::compare::{self, Patch, Progress};
+use fidelis_engine::options::Options;
+use fidelis_source::{Kind, Source};
+
 use super::verified;
-use crate::compare::{self, Options, Patch, Progress};
-use crate::error::{Error, Result};
-use crate::render::{Kind, RenderContext, Source};
 use crate::result::run::{Case, Run, RunKind, mean};
-use crate::result::{Comparison, Verdict};
 use crate::suite::config::CaseSpec;
 use crate::suite::gates::pixels;
 use crate::suite::model::Suite;

@@ -1,15 +1,16 @@
 //! `fidelis holdout`: measures the widths and cases that the check never shows, to detect overfitting.
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::{Comparison, Verdict};
+use fidelis_engine::RenderContext;
+use fidelis_engine::compare::Progress;
+use fidelis_system::parallel;
+
 use super::verified;
-use crate::compare::Progress;
-use crate::error::{Error, Result};
-use crate::render::RenderContext;
 use crate::result::run::{Case, Gate, Holdout, Run, RunKind, Tally};
-use crate::result::{Comparison, Verdict};
 use crate::suite::config::CaseSpec;
 use crate::suite::layout::LOCK_FILE;
 use crate::suite::model::Suite;
-use crate::suite::parallel;
 use crate::suite::run::{CheckOptions, Session, measure, measure_all};
 use crate::suite::store::{Lock, history};
 

@@ -2,21 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::VERSION;
+use fidelis_engine::options::Options;
+use fidelis_engine::{RenderContext, compare};
+use fidelis_source::{FROZEN_MANIFEST, Kind};
+use fidelis_system::{files, parallel};
 use serde::Serialize;
 
 use super::task;
-use crate::compare::{self, Options};
-use crate::error::{Error, Result};
-use crate::files;
-use crate::render::{FROZEN_MANIFEST, Kind, RenderContext};
-use crate::result::VERSION;
 use crate::suite::config::CaseSpec;
 use crate::suite::config::widths::FALLBACK_WIDTH;
 use crate::suite::layout::LOCK_FILE;
 use crate::suite::model::Suite;
 use crate::suite::protection::locked_files;
 use crate::suite::store::{Environment, Lock, StateDir, checksums};
-use crate::suite::{parallel, toml_file};
+use crate::suite::toml_file;
 
 /// What `fidelis lock` did.
 #[derive(Debug, Serialize)]
@@ -104,8 +105,8 @@ fn assets(suite: &Suite, render_context: &RenderContext, spec: &CaseSpec) -> Res
             Kind::Page if is_unfrozen => {
                 let widths =
                     if options.render.widths.is_empty() { &vec![FALLBACK_WIDTH] } else { &options.render.widths };
-                let surveys = render_context.survey(&source, &options.render, widths)?;
-                let resources = surveys.into_iter().flat_map(|survey| survey.resources);
+                let page_audits = render_context.audit(&source, &options.render, widths)?;
+                let resources = page_audits.into_iter().flat_map(|page_audit| page_audit.resources);
                 assets.extend(resources.filter_map(|resource| resource.file));
             }
             Kind::Svg => {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::VERSION;
 use serde_json::Value;
 
-use crate::error::{Error, Result};
-use crate::result::VERSION;
 use crate::result::run::{Run, RunKind, ShardInfo};
 
 const ADVICE: &str = "give what `fidelis check --shard K/N --json` printed";
@@ -15,9 +15,7 @@ pub(crate) fn parse(name: &str, text: &str) -> Result<Vec<Run>> {
     let invalid = |cause: String| Error::input(name, cause);
     let run = |document: serde_json::Result<Value>| {
         let document = document.map_err(|cause| invalid(format!("{cause}; {ADVICE}")))?;
-        if document["version"].as_u64() > Some(VERSION.into()) {
-            return Err(invalid("a newer fidelis wrote this; update fidelis".into()));
-        }
+        fidelis_system::versions::refuse_newer(name, document["version"].as_u64(), VERSION)?;
         if let Some(error) = document["error"].as_str() {
             return Err(invalid(format!("this shard could not be measured: {error}")));
         }

@@ -1,8 +1,9 @@
 //! `fidelis selftest`.
 
-use crate::compare::Progress;
-use crate::error::Result;
-use crate::render::RenderContext;
+use fidelis_core::error::Result;
+use fidelis_engine::RenderContext;
+use fidelis_engine::compare::Progress;
+
 use crate::result::run::{Run, RunKind};
 use crate::suite::model::Suite;
 use crate::suite::run::{CheckOptions, Servers, Session};

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
+use fidelis_engine::options::{Description, GivenOptions, OPTIONS};
+use fidelis_source::{Source, lists};
 use toml::Value;
 
-use crate::compare::{Options, lists};
-use crate::render::Source;
 use crate::suite::layout::SuitePaths;
 
 /// Up to this many widths are written as a list, which is easier to read than a range.
@@ -34,53 +34,28 @@ pub(super) fn source(source: &Source, paths: &SuitePaths) -> Value {
     source.path().map_or(source.to_string().into(), |file| path(file, paths))
 }
 
-pub(super) fn rule(options: &Options) -> String {
-    format!("{:?}", options.rule).to_lowercase()
-}
-
-/// How the case is judged, as far as that is not the default.
-pub(super) fn verdict_lines(options: &Options) -> [Line; 3] {
-    let defaults = Options::default();
-    [
-        ("threshold", (options.threshold != defaults.threshold).then(|| options.threshold.into())),
-        ("shift", (options.shift != defaults.shift).then(|| options.shift.into())),
-        ("rule", (options.rule != defaults.rule).then(|| rule(options).into())),
-    ]
-}
-
-/// How the case is drawn, apart from its widths. Headers, cookies and passwords are secrets, and are never written.
-pub(super) fn render_lines(options: &Options, candidate: &Source, paths: &SuitePaths) -> Vec<Line> {
-    let (render, defaults) = (&options.render, Options::default().render);
-    let text = |text: &Option<String>| text.clone().map(Value::from);
-    let flag = |is_set: bool| is_set.then_some(Value::Boolean(true));
+/// The options that were given, as a case's settings. Secrets are never written, and the widths are the caller's to
+/// write. `accepted_problems` stands for the problems that were accepted wholesale.
+pub(super) fn option_lines(
+    given: &GivenOptions,
+    accepted_problems: Vec<String>,
+    candidate: &Source,
+    paths: &SuitePaths,
+) -> Vec<Line> {
     let serves_candidate =
-        |root: &&Path| candidate.path().is_some_and(|it| paths.absolute(it).starts_with(paths.absolute(root)));
-    let pages = render.pages.iter().map(|pages| match (*pages.start(), *pages.end()) {
-        (first, u32::MAX) => format!("{first}-"),
-        (first, last) => format!("{first}-{last}"),
-    });
-    vec![
-        ("height", (render.height != defaults.height).then(|| render.height.into())),
-        ("scale", render.scale.map(|scale| f64::from(scale).into())),
-        ("root", render.root.as_deref().filter(serves_candidate).map(|root| path(root, paths))),
-        ("fonts", list(render.fonts.iter().map(|folder| path(folder, paths)))),
-        ("ignore", list(render.ignore.iter().map(ToString::to_string))),
-        ("ignore_selectors", list(render.ignore_selectors.clone())),
-        ("first_screen", flag(options.first_screen)),
-        ("accepted_problems", list(options.accepted_problems.clone())),
-        ("element", text(&render.element)),
-        ("slides", text(&render.slides)),
-        ("add_css", text(&Some(render.css.clone()).filter(|css| !css.is_empty()))),
-        ("wait_for", text(&render.wait_for)),
-        ("dark", flag(render.dark)),
-        ("steps", list(render.steps.clone())),
-        ("mobile", flag(render.mobile)),
-        ("storage_state", render.storage_state.as_deref().map(|file| path(file, paths))),
-        ("insecure", flag(render.insecure)),
-        ("offline", flag(render.offline)),
-        ("timeout", (render.timeout != defaults.timeout).then(|| render.timeout.as_secs_f64().into())),
-        ("pages", list(pages)),
-    ]
+        |root: &str| candidate.path().is_some_and(|it| paths.absolute(it).starts_with(paths.absolute(root.as_ref())));
+    let has_root = given.0.get("root").and_then(|root| root.as_str()).is_some_and(serves_candidate);
+    let stored = given.clone().with_paths(|file| path(file, paths).as_str().unwrap_or_default().into());
+    let line = |option: &'static Description| {
+        let value = match option.key.as_str() {
+            "accepted_problems" => list(accepted_problems.clone()),
+            "widths" | "accept_problems" => None,
+            "root" if !has_root => None,
+            key => stored.0.get(key).and_then(|value| Value::try_from(value).ok()),
+        };
+        (option.key.as_str(), value)
+    };
+    OPTIONS.iter().filter(|option| option.is_setting() && !option.is_secret()).map(line).collect()
 }
 
 pub(super) fn widths(widths: &[u32]) -> Value {

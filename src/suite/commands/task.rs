@@ -1,10 +1,10 @@
 //! `LOOP.md`: the task, written so that a small model can follow it unaided.
 
+use fidelis_core::error::Result;
+use fidelis_system::files;
 use minijinja::{Value, context};
 
 use super::template;
-use crate::error::Result;
-use crate::files;
 use crate::suite::config::{CaseSpec, may_be_page};
 use crate::suite::layout::{DISPUTE_FILE, MATERIALS, TASK_FILE};
 use crate::suite::model::Suite;

@@ -1,9 +1,8 @@
 //! Fills in the templates of `fidelis.toml` and `LOOP.md`.
 
+use fidelis_core::error::{Error, Result};
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, Value};
-
-use crate::error::{Error, Result};
 
 /// `template` with `values` put in, without any escaping.
 pub(super) fn fill(template: &str, values: Value) -> Result<String> {

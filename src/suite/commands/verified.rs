@@ -1,7 +1,8 @@
 //! The preconditions of every command that gives a verdict on candidates.
 
-use crate::error::Result;
-use crate::render::RenderContext;
+use fidelis_core::error::Result;
+use fidelis_engine::RenderContext;
+
 use crate::suite::model::Suite;
 use crate::suite::protection::locked_files;
 use crate::suite::run::{CheckOptions, Servers, Session};

@@ -3,24 +3,20 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::path::Path;
 
-use crate::error::{Error, Result};
-use crate::files;
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::{VERSION, Verdict};
+use fidelis_system::files;
+
 use crate::result::groups::{self, Contest, Versus};
 use crate::result::run::{Case, Run, RunKind};
-use crate::result::{VERSION, Verdict};
 
 /// The cases in a file that `fidelis check --json` printed.
 pub(crate) fn read(path: &Path) -> Result<Vec<Case>> {
     let invalid =
         |cause: String| Error::input(path.display(), format!("{cause}; give what `fidelis check --json` printed"));
     let run: Run = serde_json::from_str(&files::read_text(path)?).map_err(|cause| invalid(cause.to_string()))?;
-    match run {
-        Run { version, .. } if version > VERSION => {
-            Err(Error::input(path.display(), "a newer fidelis wrote this; update fidelis"))
-        }
-        Run { cases, .. } if cases.is_empty() => Err(invalid("it has no cases".into())),
-        Run { cases, .. } => Ok(cases),
-    }
+    fidelis_system::versions::refuse_newer(path.display(), Some(run.version.into()), VERSION)?;
+    if run.cases.is_empty() { Err(invalid("it has no cases".into())) } else { Ok(run.cases) }
 }
 
 /// A run of the cases that have the same reference on both sides. It fails if the second is farther off on any of them.

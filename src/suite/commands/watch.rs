@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
+
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -26,8 +26,9 @@ pub(crate) fn wait(folder: &Path, time: SystemTime) {
     };
     let snapshot = || {
         let tree = files_below(folder).take(if has_unknown_inputs { MAX_WATCHED_FILES } else { 0 });
-        let stamp =
-            |path: &Path| fs::metadata(path).ok().map(|file| (file.ino(), file.len(), file.ctime(), file.ctime_nsec()));
+        let stamp = |path: &Path| {
+            fs::metadata(path).ok().map(|file| (file.len(), fidelis_system::platform::change_time(&file)))
+        };
         Vec::from_iter(known.keys().cloned().chain(tree).map(|path| (stamp(&path), path)))
     };
     let mut last = snapshot();

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 // The two that cannot be deserialized cannot be listed in `skip`: no settings are meant to get them wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-#[schemars(rename = "Builtin")]
 pub(crate) enum BuiltinFixture {
     #[serde(skip_deserializing)]
     RenderedTwice,

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use fidelis_engine::options::Options;
+use fidelis_source::{Kind, Source, exports};
+
 use super::catalog::Entry;
 use super::css_rules::CssRules;
 use super::widths;
-use crate::compare::Options;
-use crate::render::{Kind, Source, exports};
 use crate::suite::layout::glob;
 
 /// A candidate with one of these extensions is not a web page, so it has no layout that depends on the width.

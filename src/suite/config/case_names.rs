@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::render::{RECORDING_SUFFIX, Source};
+use fidelis_source::{RECORDING_SUFFIX, Source};
 
 /// Refuses a name that could not be a folder within `fidelis-out/`.
 pub(crate) fn validate_name(name: &str) -> Result<(), String> {

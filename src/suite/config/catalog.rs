@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use fidelis_core::error::Result;
+use fidelis_source::Source;
+use fidelis_system::paths::normalize;
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::settings::CaseTable;
-use crate::error::Result;
-use crate::render::Source;
-use crate::suite::layout::{SuitePaths, normalize};
+use crate::suite::layout::SuitePaths;
 use crate::suite::toml_file;
 
 const LISTING_FILE: &str = "cases.toml";

@@ -21,7 +21,6 @@ const DEFAULT_FRAMED_PERCENT: u32 = 80;
 /// The rules of the CSS gate.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[schemars(rename = "Rules")]
 pub(crate) struct CssRules {
     /// Whether the gate runs at all.
     pub enabled: bool,

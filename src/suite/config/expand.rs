@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
+use fidelis_core::error::{Error, Result};
+use fidelis_source::{RECORDING_SUFFIX, Source, lists};
+
 use super::case::{CaseSpec, is_live};
 use super::case_names::{default_name, validate_name};
 use super::catalog::{Catalog, Entry, Listing};
@@ -14,9 +17,6 @@ use super::states::with_states;
 use super::suggest::suggestion;
 use super::widths::{DEFAULT_PAGE_WIDTHS, RECORDED_WIDTHS};
 use super::{converter_command, holdout_split};
-use crate::compare::lists;
-use crate::error::{Error, Result};
-use crate::render::{RECORDING_SUFFIX, Source};
 use crate::suite::layout::{HOLDOUT, SuitePaths, glob};
 
 /// One held-back width for each fifth of the range, from phones to desktops.
@@ -184,15 +184,20 @@ fn case_spec(
             "the candidate is the reference itself; name the file that is to be built",
         ));
     }
-    let mut options = settings.options_of(index, paths);
+    let mut options =
+        settings.options_of(index, paths).map_err(|error| KeyError::new("reference", error.to_string()))?;
     let is_live = candidate.as_ref().is_some_and(|candidate| is_live(&reference, candidate, &options));
-    options.render.widths = fixed_widths(table, settings, is_live, reference.is_recording());
+    if !own.given.0.contains_key("widths") {
+        options.render.widths = fixed_widths(options.render.widths, is_live, reference.is_recording());
+    }
     // A recorded page is its owner's own application, which nobody has fitted to the check.
     let default_rules = match reference.is_recording() {
         true => Some(CssRules::disabled()),
         false => defaults.css.clone(),
     };
-    options.validate().map_err(|error| KeyError::new(key_named_in(&error.to_string()), error.to_string()))?;
+    if let Some((key, message)) = options.fault() {
+        return Err(KeyError::new(key, message));
+    }
     let is_in_holdout_folder =
         paths.absolute_source(&reference).is_some_and(|path| path.starts_with(paths.root.join(HOLDOUT)));
     let is_holdout = is_in_holdout_folder || is_held_by_split;
@@ -219,25 +224,11 @@ fn case_spec(
 }
 
 /// Top-level widths apply only to web pages: other sources bring their own.
-fn fixed_widths(table: &CaseTable, settings: &Settings, is_live: bool, is_recording: bool) -> Vec<u32> {
-    match (&table.options.widths, &settings.defaults.widths) {
-        (Some(widths), _) => widths.0.clone(),
-        (None, Some(widths)) if is_live || is_recording => widths.0.clone(),
-        (None, None) if is_recording => RECORDED_WIDTHS.into(),
-        (None, None) if is_live => lists::parse_widths(DEFAULT_PAGE_WIDTHS).unwrap_or_default(),
-        _ => Vec::new(),
+fn fixed_widths(top_level: Vec<u32>, is_live: bool, is_recording: bool) -> Vec<u32> {
+    match top_level {
+        _ if !is_live && !is_recording => Vec::new(),
+        widths if !widths.is_empty() => widths,
+        _ if is_recording => RECORDED_WIDTHS.into(),
+        _ => lists::parse_widths(DEFAULT_PAGE_WIDTHS).unwrap_or_default(),
     }
-}
-
-/// The key of the settings that an error of `Options::validate` is about.
-fn key_named_in(message: &str) -> &'static str {
-    let keys = [
-        ("step", "steps"),
-        ("threshold", "threshold"),
-        ("shift", "shift"),
-        ("width", "widths"),
-        ("height", "height"),
-        ("scale", "scale"),
-    ];
-    keys.iter().find(|(word, _)| message.contains(word)).map_or("fonts", |(_, key)| key)
 }

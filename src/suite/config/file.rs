@@ -5,6 +5,10 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
+use fidelis_core::error::{Error, Result};
+use fidelis_engine::options::Options;
+use fidelis_source::RenderOptions;
+use fidelis_system::files;
 use schemars::generate::SchemaSettings;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -14,8 +18,6 @@ use toml::de::{DeTable, DeValue};
 use super::case_options::CaseOptions;
 use super::settings::Settings;
 use super::suggest::suggestion;
-use crate::error::{Error, Result};
-use crate::files;
 use crate::suite::toml_file;
 
 /// The largest settings file: some 50,000 cases written out one by one.
@@ -47,18 +49,24 @@ impl SettingsFile {
     }
 
     pub(crate) fn parse(&self) -> Result<Settings> {
-        #[derive(Deserialize)]
-        struct Cases {
-            #[serde(default, rename = "case")]
-            _cases: Vec<CaseOptions>,
-        }
         let table = DeTable::parse(&self.text).map_err(|error| self.parse_error(&error))?;
         toml_file::refuse_newer(&self.path, &self.text)?;
         self.refuse_unknown_keys(table.get_ref(), &SCHEMA)?;
         // Serde loses the position of an error in a flattened field, so those fields are first read on their own.
-        self.read_as::<CaseOptions>()?;
-        self.read_as::<Cases>()?;
+        self.check_everywhere::<Options>()?;
+        self.check_everywhere::<RenderOptions>()?;
+        self.check_everywhere::<CaseOptions>()?;
         self.read_as()
+    }
+
+    /// Reads the fields of `T` at the top level and in each case.
+    fn check_everywhere<T: DeserializeOwned>(&self) -> Result<()> {
+        #[derive(Deserialize)]
+        struct Cases<T> {
+            #[serde(rename = "case")]
+            _cases: Option<Vec<T>>,
+        }
+        self.read_as::<T>().and_then(|_| self.read_as::<Cases<T>>()).map(drop)
     }
 
     /// An error at the line of `key` in table number `index` of those named `array`. If that table lacks the key, the

@@ -19,7 +19,7 @@ pub(super) mod widths;
 pub(super) use builtin_fixtures::BuiltinFixture;
 pub(super) use case::{CaseSpec, is_live, may_be_page};
 pub(super) use case_names::{default_name, validate_name};
-pub(crate) use case_options::CaseOptions;
+
 pub(super) use catalog::{Catalog, Entry, Listing, STORYBOOK_INDEX};
 pub(super) use css_rules::CssRules;
 pub(super) use expand::{entry_cases, expand_cases};

@@ -1,12 +1,12 @@
 //! The tables of `fidelis.toml`. Their doc comments are the descriptions in `fidelis schema settings`.
 
+use fidelis_engine::options::Options;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::builtin_fixtures::BuiltinFixture;
 use super::case_options::CaseOptions;
 use super::values::{Command, Pattern, Seconds};
-use crate::compare::Options;
 use crate::suite::layout::SuitePaths;
 
 /// A suite's settings. Paths are relative to the suite's folder.
@@ -42,13 +42,14 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    /// The options of the `[[case]]` table with this index, without its widths.
-    pub(in crate::suite) fn options_of(&self, index: usize, paths: &SuitePaths) -> Options {
-        let mut options = Options::default();
-        options.render.password = std::env::var("FIDELIS_PASSWORD").ok();
-        self.defaults.apply(&mut options, |path| paths.shown(path));
-        self.cases[index].options.apply(&mut options, |path| paths.shown(path));
-        options
+    /// The options of the `[[case]]` table with this index.
+    pub(in crate::suite) fn options_of(
+        &self,
+        index: usize,
+        paths: &SuitePaths,
+    ) -> fidelis_core::error::Result<Options> {
+        let given = self.cases[index].options.given.over(&self.defaults.given);
+        given.with_paths(|path| paths.shown(path).to_string_lossy().into()).resolve()
     }
 }
 

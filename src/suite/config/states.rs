@@ -1,9 +1,10 @@
 //! The further cases that the states of a `[[case]]` table make.
 
+use fidelis_source::{Kind, RECORDING_SUFFIX};
+
 use super::case::CaseSpec;
 use super::case_names::validate_name;
 use super::settings::StateTable;
-use crate::render::{Kind, RECORDING_SUFFIX};
 
 /// A case, and then a case for each of its states.
 pub(super) fn with_states(spec: CaseSpec, states: &[StateTable]) -> Result<Vec<CaseSpec>, String> {

@@ -1,18 +1,13 @@
 //! Setting values that are validated while they are deserialized, so that an error names the value's line.
 
 use std::borrow::Cow;
-use std::ops::RangeInclusive;
+
 use std::time::Duration;
 
+use fidelis_source::values::{flag_text, parse_time_limit};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
-use toml::Value;
-
-use crate::compare::lists::{parse_pages, parse_widths};
-use crate::result::Rect;
-
-/// The longest time limit: a year, which is far from overflowing a deadline.
-const MAX_TIMEOUT_SECONDS: f64 = 365.0 * 24.0 * 3600.0;
+use serde_json::Value;
 
 /// Declares a value that is read from any of several TOML types.
 macro_rules! value {
@@ -43,23 +38,8 @@ macro_rules! value {
 }
 
 value! {
-    /// `[390, 1280]` or `"320..1600:28"`.
-    Widths(Vec<u32>) from ["array", "string", "integer"] by |value| parse_widths(&flag_text(value))
-}
-
-value! {
-    /// `[1, 3]` or `"1,3-5,9-"`.
-    Pages(Vec<RangeInclusive<u32>>) from ["array", "string", "integer"] by |value| parse_pages(&flag_text(value))
-}
-
-value! {
-    /// `[0, 0, 390, 64]` or `"0,0,390,64"`.
-    Area(Rect) from ["array", "string"] by |value| flag_text(value).parse::<Rect>()
-}
-
-value! {
     /// A time limit.
-    Seconds(Duration) from "number" by seconds
+    Seconds(Duration) from "number" by |value| parse_time_limit(&flag_text(value))
 }
 
 value! {
@@ -70,26 +50,6 @@ value! {
 value! {
     /// A program and its arguments. A single string is run by the shell.
     Command(Vec<String>) from ["array", "string"] by command
-}
-
-/// A value as the command line would give it, with commas between the items of a list.
-fn flag_text(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Array(items) => items.iter().map(flag_text).collect::<Vec<_>>().join(","),
-        other => other.to_string(),
-    }
-}
-
-fn seconds(value: &Value) -> Result<Duration, String> {
-    let number = flag_text(value)
-        .trim_end_matches('s')
-        .parse()
-        .ok()
-        .filter(|&number| number > 0.0 && number <= MAX_TIMEOUT_SECONDS);
-    number
-        .map(Duration::from_secs_f64)
-        .ok_or(format!("{value} is not a time limit; write a number of seconds, such as 60"))
 }
 
 fn pattern(value: &Value) -> Result<regex_lite::Regex, String> {
@@ -103,7 +63,7 @@ fn pattern(value: &Value) -> Result<regex_lite::Regex, String> {
 
 fn command(value: &Value) -> Result<Vec<String>, String> {
     match value {
-        Value::String(line) if !line.trim().is_empty() => Ok(["/bin/sh", "-c", line].map(Into::into).into()),
+        Value::String(line) if !line.trim().is_empty() => Ok(fidelis_system::platform::shell(line)),
         Value::Array(words) if !words.is_empty() => Ok(words.iter().map(flag_text).collect()),
         _ => Err(r#"this is not a command; write "npm test" or ["npm", "test"]"#.into()),
     }

@@ -1,7 +1,8 @@
 //! The ceiling gate: under `--baseline`, no view may be worse than it was when its ceiling was recorded.
 
+use fidelis_core::result::{Comparison, Verdict, View};
+
 use crate::result::run::{Case, Gate, GateKind};
-use crate::result::{Comparison, Verdict, View};
 use crate::suite::store::Environment;
 use crate::suite::store::ceilings::{CaseCeilings, Ceilings, METRIC, ViewCeiling, keyed_views, rounded_up};
 
@@ -125,8 +126,9 @@ fn view_regression(view: &View, ceiling: &ViewCeiling, tolerance: Tolerance) -> 
 
 #[cfg(test)]
 mod tests {
+    use fidelis_core::result::Rect;
+
     use super::*;
-    use crate::result::Rect;
     use crate::suite::testing::{case, view, with_violations};
 
     const SAME: Tolerance = Tolerance::SAME_ENVIRONMENT;
@@ -185,7 +187,7 @@ mod tests {
             ("a width more", case(vec![view(390, 100.0), view(900, 1.0)]), Verdict::Fail),
             ("as many violations", with_violations(known(), 2), Verdict::Pass),
             ("more violations", with_violations(known(), 3), Verdict::Fail),
-            ("a page that could not be surveyed", with_violations(known(), 0), Verdict::Fail),
+            ("a page that could not be audited", with_violations(known(), 0), Verdict::Fail),
             ("a candidate without a score", unscored(Verdict::Fail), Verdict::Fail),
             ("a reference that could not be drawn", unscored(Verdict::Error), Verdict::Error),
         ] {

@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use fidelis_core::result::Verdict;
+use fidelis_source::Source;
+use fidelis_system::process::{Finished, Job};
 use regex_lite::Regex;
 
-use crate::process::{Finished, Job};
-use crate::render::Source;
-use crate::result::Verdict;
 use crate::result::run::{Case, Gate, GateKind};
 use crate::suite::config::GateTable;
 use crate::suite::model::Suite;
@@ -90,8 +90,9 @@ fn number(text: &str, pattern: &Regex) -> Result<f64, String> {
 
 #[cfg(test)]
 mod tests {
+    use fidelis_system::process::Ending;
+
     use super::*;
-    use crate::process::Ending;
 
     #[test]
     fn the_last_number_counts_and_none_is_guessed() {

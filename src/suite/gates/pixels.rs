@@ -1,7 +1,8 @@
 //! The pixel gate: every view must pass under the case's rule and threshold.
 
+use fidelis_core::result::{Comparison, Verdict};
+
 use crate::result::run::{Gate, GateKind};
-use crate::result::{Comparison, Verdict};
 
 pub(crate) fn judge(comparison: &Comparison) -> Gate {
     let count = |verdict| comparison.views.iter().filter(|view| view.verdict == verdict).count();
@@ -16,8 +17,9 @@ pub(crate) fn judge(comparison: &Comparison) -> Gate {
 
 #[cfg(test)]
 mod tests {
-    use crate::result::Verdict::{Error, Fail, Pass};
-    use crate::result::View;
+    use fidelis_core::result::Verdict::{Error, Fail, Pass};
+    use fidelis_core::result::View;
+
     use crate::suite::testing::{case, view};
 
     #[test]

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use fidelis_source::Source;
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::walk::{files_below, walk};
-use crate::render::Source;
 
 /// A file or folder that a glob matched.
 pub(crate) struct Match {
@@ -74,7 +74,7 @@ mod tests {
     fn a_match_is_named_by_what_the_wildcards_stood_for() {
         let scratch = tempfile::tempdir().unwrap();
         for file in ["in/a.v2.pdf", "in/B.PDF", "in/.c.pdf", "in/d/e.pdf", "in/d/old/index.html", "in/f.pptx"] {
-            crate::files::write(&scratch.path().join(file), "").unwrap();
+            fidelis_system::files::write(&scratch.path().join(file), "").unwrap();
         }
         for (pattern, names) in [
             ("in/*.pdf", &["B", "a.v2"][..]),

@@ -9,5 +9,5 @@ pub(super) use names::{
     BASELINES, CORPUS, HOLDOUT, LOCK_FILE, MATERIALS, RECORDINGS, SCREENSHOTS, SETTINGS_FILE, STATE, TASK_FILE,
 };
 pub(crate) use names::{DISPUTE_FILE, OUT};
-pub(super) use paths::{SuitePaths, normalize, relative};
+pub(super) use paths::SuitePaths;
 pub(super) use walk::{copy_files, files_below, walk};

@@ -4,10 +4,11 @@
 //! - *Shown*: relative to the working folder if it lies below that and otherwise absolute, as output has it.
 //! - *Absolute*.
 
-use std::path::{Component, Path, PathBuf};
+use fidelis_system::paths::{normalize, relative};
+use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result};
-use crate::render::Source;
+use fidelis_core::error::{Error, Result};
+use fidelis_source::Source;
 
 /// The two folders that a suite's paths are relative to.
 #[derive(Clone, Debug)]
@@ -54,26 +55,6 @@ impl SuitePaths {
     pub(crate) fn absolute_source(&self, source: &Source) -> Option<PathBuf> {
         source.path().map(|path| self.absolute(path))
     }
-}
-
-/// The absolute `path`, relative to the absolute `folder`.
-pub(crate) fn relative(path: &Path, folder: &Path) -> PathBuf {
-    let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
-    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
-    normalize(&up.chain(path.components().skip(shared)).collect::<PathBuf>())
-}
-
-/// Removes `.` and resolves `..` lexically, without looking at the disk.
-pub(crate) fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in path.components().filter(|component| *component != Component::CurDir) {
-        if component == Component::ParentDir && normal.file_name().is_some() {
-            normal.pop();
-        } else {
-            normal.push(component);
-        }
-    }
-    if normal.as_os_str().is_empty() { ".".into() } else { normal }
 }
 
 #[cfg(test)]

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use fidelis_core::error::Result;
+use fidelis_system::files;
+use fidelis_system::paths::normalize;
 use walkdir::WalkDir;
 
 use super::names::OUT;
-use super::paths::normalize;
-use crate::error::Result;
-use crate::files;
 
 /// Names that are skipped, like hidden files, because a program generates them.
 const GENERATED: [&str; 3] = [OUT, "node_modules", "Thumbs.db"];

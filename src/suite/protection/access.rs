@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use crate::render::{Kind, folder};
+use fidelis_source::{Kind, folder};
+use fidelis_system::paths::normalize;
+
 use crate::suite::config::CaseSpec;
-use crate::suite::layout::{
-    BASELINES, CORPUS, HOLDOUT, LOCK_FILE, MATERIALS, OUT, SETTINGS_FILE, STATE, TASK_FILE, normalize,
-};
+use crate::suite::layout::{BASELINES, CORPUS, HOLDOUT, LOCK_FILE, MATERIALS, OUT, SETTINGS_FILE, STATE, TASK_FILE};
 use crate::suite::model::Suite;
 use crate::suite::store::signing;
 

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, Result};
-use crate::files;
+use fidelis_core::error::{Error, Result};
+use fidelis_system::files;
+
 use crate::suite::config::{CaseSpec, Listing};
 use crate::suite::layout::{HOLDOUT, LOCK_FILE, SETTINGS_FILE, files_below, glob};
 use crate::suite::model::Suite;

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use fidelis_core::error::Result;
+
 use super::locked_files;
-use crate::error::Result;
 use crate::suite::layout::{BASELINES, LOCK_FILE, TASK_FILE, files_below};
 use crate::suite::model::Suite;
 use crate::suite::store::checksums::{self, Checksums};

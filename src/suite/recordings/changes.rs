@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use fidelis_core::error::Result;
+use fidelis_core::result::{Comparison, Verdict};
+use fidelis_engine::RenderContext;
 use rayon::prelude::*;
 
 use super::index;
 use super::restore::{Assets, restore_assets};
-use crate::error::Result;
-use crate::render::RenderContext;
 use crate::result::run::{Case, CaseStatus, Gate, GateKind};
-use crate::result::{Comparison, Verdict};
 use crate::suite::config::{CaseSpec, Entry, entry_cases};
 use crate::suite::model::Suite;
 
@@ -33,7 +33,7 @@ impl CaseChanges {
     ) -> Result<Self> {
         let mut changes = Self::default();
         for (table_index, catalog) in suite.catalogs().filter(|(index, _)| is_asked(*index)) {
-            let entries = index::entries(&catalog, render_context, &suite.table_options(table_index).render)?;
+            let entries = index::entries(&catalog, render_context, &suite.table_options(table_index)?.render)?;
             let names: BTreeSet<&str> = entries.iter().map(|entry| entry.name.as_str()).collect();
             let is_gone = |entry: &Entry| !names.contains(entry.name.as_str());
             let own = selected.iter().copied().filter(|spec| spec.table_index == table_index);

@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use fidelis_browser::{Draft, Recording};
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::{Comparison, Problem, Verdict};
+use fidelis_engine::options::Options;
+use fidelis_engine::{RenderContext, compare};
+use fidelis_source::{Kind, RECORDING_SUFFIX, Source};
+use fidelis_system::files;
 use serde::{Deserialize, Serialize};
 
-use crate::compare::{self, Options};
-use crate::error::{Error, Result};
-use crate::files;
-use crate::render::browser::{Draft, Recording};
-use crate::render::{Kind, RECORDING_SUFFIX, RenderContext, Source};
-use crate::result::{Comparison, Problem, Verdict};
 use crate::suite::config::CaseSpec;
 use crate::suite::model::Suite;
 

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_engine::RenderContext;
+use fidelis_source::{RenderOptions, Source};
+use fidelis_system::files;
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use url::{Position, Url, form_urlencoded};
 
-use crate::error::{Error, Result};
-use crate::files;
-use crate::render::{RenderContext, RenderOptions, Source};
 use crate::suite::config::{Catalog, Entry};
 
 /// The most stories or pages of one list, and the most sitemaps that an index of sitemaps may name.

@@ -4,18 +4,17 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::PathBuf;
 
+use fidelis_core::error::Result;
+use fidelis_core::result::Verdict;
+use fidelis_engine::options::Options;
+use fidelis_system::{files, parallel};
 use serde::{Deserialize, Serialize};
 
 use super::changes::CaseChanges;
 use super::draft::{ID_HALF, SavedDraft};
-use crate::compare::Options;
-use crate::error::Result;
-use crate::files;
-use crate::result::Verdict;
 use crate::result::run::Case;
 use crate::suite::config::{CaseSpec, Entry};
 use crate::suite::layout::SETTINGS_FILE;
-use crate::suite::parallel;
 use crate::suite::run::Session;
 use crate::suite::run::cache::CachedCase;
 use crate::suite::store::StateDir;

@@ -6,8 +6,8 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::files;
-use crate::render::browser::{Recording, is_asset};
+use fidelis_browser::{Recording, is_asset};
+use fidelis_system::files;
 
 /// What became of a recording's missing assets.
 #[derive(PartialEq)]

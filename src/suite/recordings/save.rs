@@ -4,18 +4,18 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use fidelis_browser::{ASSETS, Recording, is_asset};
+use fidelis_core::error::{Error, Result};
+use fidelis_engine::RenderContext;
+use fidelis_source::Source;
+use fidelis_system::{files, parallel};
 use serde::Serialize;
 
 use super::draft::SavedDraft;
 use super::pending::Seen;
-use crate::error::{Error, Result};
-use crate::files;
-use crate::render::browser::{ASSETS, Recording, is_asset};
-use crate::render::{RenderContext, Source};
 use crate::suite::config::{CaseSpec, Listing};
 use crate::suite::layout::{RECORDINGS, files_below};
 use crate::suite::model::Suite;
-use crate::suite::parallel;
 use crate::suite::store::Transaction;
 
 /// Keeps git from changing the line ends of assets, which are named by their checksums.

@@ -1,16 +1,18 @@
 //! Measures all the cases of a session.
 
 use std::cmp::Reverse;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use fidelis_core::error::Result;
+use fidelis_core::result::Verdict;
+use fidelis_engine::compare::Progress;
+use fidelis_system::parallel;
 
 use super::cache::{self, CachedCase};
 use super::journal::Journal;
 use super::session::Session;
-use crate::compare::Progress;
-use crate::error::Result;
-use crate::result::Verdict;
 use crate::result::run::Case;
-use crate::suite::parallel;
 
 /// Measures the session's cases in parallel. `adjust` may change each case's verdict before `--fail-fast` looks at it.
 pub(crate) fn measure_all(

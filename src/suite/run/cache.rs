@@ -2,10 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
+
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use fidelis_core::error::Result;
+use fidelis_core::result::{ProblemKind, Verdict};
+use fidelis_engine::compare::Progress;
+use fidelis_source::Source;
+use fidelis_system::files;
 use serde::{Deserialize, Serialize};
 
 use super::change;
@@ -13,12 +18,7 @@ use super::journal::Journal;
 use super::measure::{self, Candidate};
 use super::options::{CheckOptions, MeasureOptions};
 use super::session::{Session, stop_if_interrupted};
-use crate::compare::Progress;
-use crate::error::Result;
-use crate::files;
-use crate::render::Source;
 use crate::result::run::Case;
-use crate::result::{ProblemKind, Verdict};
 use crate::suite::config::CaseSpec;
 use crate::suite::layout::{files_below, walk};
 use crate::suite::store::StateDir;
@@ -41,7 +41,6 @@ pub(crate) struct CachedCase {
     /// Whether the same key and inputs would give the same result.
     is_repeatable: bool,
     /// False if `--fail-fast` may have left out some views.
-    #[serde(rename = "is_whole")]
     has_all_views: bool,
     /// The checksum of the case's `converter_files`, if the settings name any.
     converter: Option<String>,
@@ -206,11 +205,12 @@ fn digest_at(path: &Path) -> String {
     files::read(path).map(files::digest).unwrap_or_default()
 }
 
-/// Whether the file, or its folder if it does not exist, was changed at `time` or later. This uses the inode's change
-/// time, which no tool can set back.
+/// Whether the file, or its folder if it does not exist, was changed at `time` or later.
 pub(crate) fn changed_since(path: &Path, time: SystemTime) -> bool {
     path.ancestors().find_map(|path| fs::metadata(path).ok()).is_none_or(|file| {
-        let changed = SystemTime::UNIX_EPOCH + Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32);
-        changed + if file.ctime_nsec() == 0 { COARSEST_TIMESTAMP } else { Duration::ZERO } >= time
+        let changed = fidelis_system::platform::change_time(&file);
+        let is_whole_second =
+            changed.duration_since(SystemTime::UNIX_EPOCH).is_ok_and(|since| since.subsec_nanos() == 0);
+        changed + if is_whole_second { COARSEST_TIMESTAMP } else { Duration::ZERO } >= time
     })
 }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use fidelis_core::result::{Cause, View};
+
 use crate::result::run::{Case, Change};
-use crate::result::{Cause, View};
 
 /// `case` with what changed since `last`. Nothing is said unless both are fully scored: a view that could not be
 /// measured has no findings, which does not mean that they were fixed.
@@ -70,8 +71,9 @@ fn is_same_render(last: &Case, now: &Case) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use fidelis_core::result::{Comparison, Verdict};
+
     use super::*;
-    use crate::result::{Comparison, Verdict};
 
     fn case(verdict: Verdict, views: &[(u32, Option<f64>)], probes: &[u32]) -> Case {
         let views = views.iter().map(|&(width, score)| View { width, score, ..View::default() }).collect();

@@ -6,12 +6,12 @@ use std::io::ErrorKind;
 use std::path::{self, Path, PathBuf};
 use std::time::Duration;
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::{Problem, ProblemKind, Side};
+use fidelis_source::{Source, tokens};
+use fidelis_system::process::{Confinement, Ending, Finished, Job};
 use walkdir::WalkDir;
 
-use crate::error::{Error, Result};
-use crate::process::{Confinement, Ending, Finished, Job};
-use crate::render::{Source, tokens};
-use crate::result::{Problem, ProblemKind, Side};
 use crate::suite::config::converter_command::{self, INPUT, OUTPUT};
 
 /// The name in the scratch folder that `{output}` stands for.
@@ -137,7 +137,7 @@ mod tests {
     fn convert(script: &str, output: &str, time_limit: Duration) -> Result<String, String> {
         let folder = tempfile::tempdir().unwrap();
         let scratch = folder.path().join("scratch");
-        crate::files::write(&scratch.join("output.svg"), "<svg/>").unwrap();
+        fidelis_system::files::write(&scratch.join("output.svg"), "<svg/>").unwrap();
         let command = ["sh", "-c", script, INPUT, output].map(String::from);
         let converter = Converter { command: &command, folder: folder.path(), time_limit, confinement: None };
         match converter.run(&"deck.pdf".into(), &scratch).unwrap() {

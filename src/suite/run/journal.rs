@@ -1,7 +1,8 @@
 //! Records that a run is under way, so that `--resume` can keep the conversions of one that was interrupted.
 
+use fidelis_core::error::Result;
+
 use super::options::CheckOptions;
-use crate::error::Result;
 use crate::suite::store::{StateDir, signing};
 
 const NAMESPACE: &str = "runs";

@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::{Comparison, Problem, ProblemKind, Side, Verdict};
+use fidelis_engine::compare::Progress;
+use fidelis_source::Source;
+
 use super::converter::{Conversion, Converter};
 use super::options::MeasureOptions;
 use super::session::Session;
 use super::views;
-use crate::compare::Progress;
-use crate::error::{Error, Result};
-use crate::render::Source;
 use crate::result::run::{Case, Gate, GateKind};
-use crate::result::{Comparison, Problem, ProblemKind, Side, Verdict};
 use crate::suite::config::CaseSpec;
 
 /// A case's candidate, or why its converter made none.

@@ -11,10 +11,10 @@ mod converter;
 pub(super) mod journal;
 pub(super) mod measure;
 mod options;
+mod page_audits;
 mod probes;
 mod servers;
 mod session;
-mod surveys;
 mod views;
 
 pub(super) use batch::measure_all;

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use fidelis_core::result::{Verdict, View};
+
 use crate::result::run::Span;
-use crate::result::{Verdict, View};
 
 /// How many widths are picked by the candidate's hash, so that every edit brings new ones.
 const HASHED_PROBES: usize = 3;

@@ -5,11 +5,12 @@ use std::path::Path;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_engine::RenderContext;
+use fidelis_source::RenderOptions;
+use fidelis_system::process::{Background, Confinement, Job};
 use url::Url;
 
-use crate::error::{Error, Result};
-use crate::process::{Background, Confinement, Job};
-use crate::render::{RenderContext, RenderOptions};
 use crate::suite::config::ServerTable;
 use crate::suite::model::Suite;
 

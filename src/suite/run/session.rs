@@ -4,12 +4,13 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::{LazyLock, OnceLock};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::Problem;
+use fidelis_engine::RenderContext;
+use fidelis_system::process::interrupt;
+
 use super::options::CheckOptions;
 use super::servers::Servers;
-use crate::error::{Error, Result};
-use crate::process::interrupt;
-use crate::render::RenderContext;
-use crate::result::Problem;
 use crate::result::run::{Run, Shard};
 use crate::suite::config::CaseSpec;
 use crate::suite::layout::{OUT, SETTINGS_FILE, glob};

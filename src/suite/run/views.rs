@@ -3,15 +3,17 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use fidelis_core::error::Result;
+use fidelis_core::result::{Comparison, Verdict, View};
+use fidelis_engine::compare::{self, Outcome, Progress};
+use fidelis_engine::options::Options;
+use fidelis_source::{Kind, Source};
+
 use super::options::MeasureOptions;
+use super::page_audits::PageAudits;
 use super::probes;
 use super::session::Session;
-use super::surveys::Surveys;
-use crate::compare::{self, Options, Outcome, Progress};
-use crate::error::Result;
-use crate::render::{Kind, Source};
 use crate::result::run::{Case, Gate, GateKind, Span};
-use crate::result::{Comparison, Verdict, View};
 use crate::suite::config::CaseSpec;
 use crate::suite::gates::pixels;
 use crate::suite::store::HeldWidths;
@@ -44,10 +46,10 @@ pub(super) fn measure(
         ));
     }
     let (is_gated, is_probed) = (is_page && spec.css_rules.enabled, is_page && spec.is_probed && wanted.probes);
-    let survey = |widths: &[u32]| Surveys::take(session, spec, candidate, widths, &comparer.options.render);
-    let surveys = is_probed.then(|| survey(&comparer.options.render.widths));
+    let page_audit = |widths: &[u32]| PageAudits::take(session, spec, candidate, widths, &comparer.options.render);
+    let page_audits = is_probed.then(|| page_audit(&comparer.options.render.widths));
     let added = if wanted.probes {
-        comparer.added_widths(surveys.as_ref().and_then(|taken| taken.as_ref().ok()))
+        comparer.added_widths(page_audits.as_ref().and_then(|taken| taken.as_ref().ok()))
     } else {
         Vec::new()
     };
@@ -71,12 +73,12 @@ pub(super) fn measure(
     } else {
         views.iter().map(|view| view.width).collect()
     };
-    match surveys.or_else(|| is_gated.then(|| survey(&widths))) {
-        Some(Ok(surveys)) => {
-            inputs.iter_mut().for_each(|inputs| inputs.extend(surveys.files()));
-            case.gates.extend(is_gated.then(|| surveys.css_gate(session.suite, spec)));
+    match page_audits.or_else(|| is_gated.then(|| page_audit(&widths))) {
+        Some(Ok(page_audits)) => {
+            inputs.iter_mut().for_each(|inputs| inputs.extend(page_audits.files()));
+            case.gates.extend(is_gated.then(|| page_audits.css_gate(session.suite, spec)));
         }
-        // A page that cannot be surveyed must not pass, or breaking the survey would switch off the CSS gate.
+        // A page that cannot be audited must not pass, or breaking the audit would switch off the CSS gate.
         Some(Err(error)) => {
             let verdict = if case.verdict() == Verdict::Fail { Verdict::Fail } else { Verdict::Error };
             case.gates.push(Gate::new(GateKind::Css, verdict, error.to_string()));
@@ -107,9 +109,9 @@ impl<'a> Comparer<'a> {
     }
 
     /// The widths beyond the fixed ones: those that were revealed, and the probes for these two pages.
-    fn added_widths(&self, surveys: Option<&Surveys>) -> Vec<u32> {
+    fn added_widths(&self, page_audits: Option<&PageAudits>) -> Vec<u32> {
         let fixed = &self.options.render.widths;
-        let probes = surveys.into_iter().flat_map(|surveys| surveys.probes(fixed, &self.held_back));
+        let probes = page_audits.into_iter().flat_map(|page_audits| page_audits.probes(fixed, &self.held_back));
         let added: BTreeSet<u32> = probes.chain(self.session.suite.revealed_widths(self.spec)).collect();
         added.into_iter().filter(|width| !fixed.contains(width)).collect()
     }

@@ -1,7 +1,7 @@
 //! Finds the connected groups of edges in a picture: lines of text, icons, photos.
 
-use crate::picture::{Picture, Rgb};
-use crate::result::Rect;
+use fidelis_core::picture::{Picture, Rgb};
+use fidelis_core::result::Rect;
 
 /// Neighbouring pixels that differ by more than this many levels in a channel are an edge, not JPEG noise or a gradient.
 const EDGE_LEVELS: u8 = 40;

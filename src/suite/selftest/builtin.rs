@@ -1,15 +1,16 @@
 //! The fixtures that are made from a reference: in the page where it is one, and else from its pixels.
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::picture::Picture;
+use fidelis_core::result::{Rule, Verdict};
+use fidelis_engine::options::Options;
+use fidelis_engine::{RenderContext, compare};
+use fidelis_source::{Kind, Source};
 use serde_json::json;
 
 use super::grading::{Trial, graded};
 use super::{pixels, subtle};
-use crate::compare::{self, Options};
-use crate::error::{Error, Result};
-use crate::picture::Picture;
-use crate::render::{Kind, RenderContext, Source};
 use crate::result::run::Case;
-use crate::result::{Rule, Verdict};
 use crate::suite::config::widths::{FALLBACK_WIDTH, extremes};
 use crate::suite::config::{BuiltinFixture, CaseSpec};
 use crate::suite::run::Session;
@@ -163,7 +164,7 @@ impl<'a> Bench<'a> {
         let mut options = Options { rule, ..self.options.clone() };
         (options.render.scale, options.render.widths) = (None, Vec::new());
         let comparison = compare::compare_pictures(&self.picture, candidate, &options)?;
-        Ok(crate::result::Comparison { reference: self.reference.to_string(), ..comparison }.into())
+        Ok(fidelis_core::result::Comparison { reference: self.reference.to_string(), ..comparison }.into())
     }
 
     fn script(&self, fixture: BuiltinFixture) -> String {
@@ -174,7 +175,7 @@ impl<'a> Bench<'a> {
             "areas": render.ignore,
             "firstScreen": self.options.first_screen,
         });
-        format!("(() => {{\n{}\nspoil({}, {scope});\n}})()", SCRIPT.replace("export ", ""), json!(fixture))
+        format!("(() => {{\n{}\nspoil({}, {scope});\n}})()", fidelis_core::script::bundle([SCRIPT]), json!(fixture))
     }
 }
 

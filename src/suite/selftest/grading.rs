@@ -1,8 +1,9 @@
 //! Compares the verdict that a fixture got with the one that it must get.
 
-use crate::error::Result;
+use fidelis_core::error::Result;
+use fidelis_core::result::{Comparison, Side, Verdict};
+
 use crate::result::run::{Case, Fixture, Gate, GateKind};
-use crate::result::{Comparison, Side, Verdict};
 use crate::suite::config::CaseSpec;
 
 /// The outcome of trying one fixture.
@@ -55,8 +56,9 @@ fn why_unmeasured(case: &Case) -> String {
 
 #[cfg(test)]
 mod tests {
+    use fidelis_core::error::Error;
+
     use super::*;
-    use crate::error::Error;
     use crate::suite::testing::SuiteFolder;
 
     #[test]

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
+use fidelis_core::picture::{Picture, Rgb};
+use fidelis_core::result::Rect;
+
 use super::blobs::{self, Blob, distance};
-use crate::picture::{Picture, Rgb};
-use crate::result::Rect;
 use crate::suite::config::BuiltinFixture;
 
 /// How far a title is moved, in pixels.

@@ -1,16 +1,19 @@
 //! Chooses the cases to self-test, runs their fixtures, and caches the outcome.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::Verdict;
+use fidelis_engine::compare::Progress;
+use fidelis_engine::options::Options;
+use fidelis_system::parallel;
 
 use super::builtin;
 use super::grading::{Trial, graded};
-use crate::compare::{Options, Progress};
-use crate::error::{Error, Result};
-use crate::result::Verdict;
 use crate::result::run::{Case, Fixture};
 use crate::suite::config::{BuiltinFixture, CaseSpec, Expectation, FixtureTable};
-use crate::suite::parallel;
 use crate::suite::recordings::missing_assets;
 use crate::suite::run::{Session, measure};
 use crate::suite::store::checksums;

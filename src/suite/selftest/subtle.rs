@@ -1,9 +1,10 @@
 //! Makes the fixtures that only the strict tests find: a lighter text, a rounded corner and a dashed line.
 
-use crate::distance::{self, Item, Shape};
-use crate::picture::{Picture, Rgb};
-use crate::result::Rect;
-use crate::score::color::luma;
+use fidelis_core::distance::{self, Item, Shape};
+use fidelis_core::picture::{Picture, Rgb};
+use fidelis_core::result::Rect;
+use fidelis_core::score::color::luma;
+
 use crate::suite::config::BuiltinFixture;
 
 /// The least difference in lightness, in levels, between a word or an edge and its background.

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use fidelis_core::error::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::error::Result;
 use crate::result::groups::Distances;
 use crate::result::run::Case;
 use crate::suite::layout::{BASELINES, SuitePaths};

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use fidelis_core::error::Result;
+use fidelis_core::result::{Rect, View};
+use fidelis_system::files;
 use serde::Deserialize;
 
-use crate::error::Result;
-use crate::files;
 use crate::result::run::Case;
-use crate::result::{Rect, View};
 use crate::suite::layout::{BASELINES, SuitePaths};
 use crate::suite::toml_file;
 
@@ -166,10 +166,10 @@ fn merged(spots: &[Rect]) -> Vec<Rect> {
 
 #[cfg(test)]
 mod tests {
+    use fidelis_core::result::Comparison;
     use proptest::prelude::*;
 
     use super::*;
-    use crate::result::Comparison;
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]

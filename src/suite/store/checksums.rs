@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use fidelis_system::files;
 use rayon::prelude::*;
 
-use crate::files;
 use crate::suite::layout::{SETTINGS_FILE, SuitePaths};
 
 /// A checksum for each file, by its path relative to the suite's folder.

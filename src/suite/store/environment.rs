@@ -1,11 +1,12 @@
 //! The browser and the fonts of this machine.
 
+use fidelis_browser::chromium;
+use fidelis_core::result::{Problem, ProblemKind, Side};
+use fidelis_source::{RenderOptions, fonts};
+use fidelis_system::files;
 use serde::{Deserialize, Serialize};
 
 use super::checksums::{self, Checksums};
-use crate::files;
-use crate::render::{RenderOptions, chromium, fonts};
-use crate::result::{Problem, ProblemKind, Side};
 
 /// How many changed fonts a warning names. Another machine may differ in hundreds.
 const MAX_LISTED_FONTS: usize = 4;

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use fidelis_core::error::Result;
 use serde::{Deserialize, Serialize};
 
 use super::signing::random_token;
-use crate::error::Result;
 use crate::suite::config::CaseSpec;
 use crate::suite::layout::{HOLDOUT, SCREENSHOTS, SuitePaths};
 use crate::suite::toml_file;

@@ -1,13 +1,13 @@
 //! `.fidelis/history.jsonl`: a line of JSON for every run of the check or the holdout.
 
 use std::fs::OpenOptions;
-use std::io::Write;
-use std::os::unix::fs::FileExt;
+use std::io::{Read, Seek, SeekFrom, Write};
+
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::VERSION;
+use fidelis_system::files;
 
 use super::state::StateDir;
-use crate::error::{Error, Result};
-use crate::files;
-use crate::result::VERSION;
 use crate::result::run::{Record, Run, Tally};
 use crate::suite::layout::{STATE, SuitePaths};
 
@@ -28,7 +28,8 @@ pub(crate) fn record(paths: &SuitePaths, run: &Run, note: &str) -> Result<()> {
         let mut file = OpenOptions::new().read(true).append(true).create(true).open(&path)?;
         let mut last = [b'\n'];
         if let Some(end) = file.metadata()?.len().checked_sub(1) {
-            file.read_exact_at(&mut last, end)?;
+            file.seek(SeekFrom::Start(end))?;
+            file.read_exact(&mut last)?;
         }
         // A kill or a full disk may have cut the last line short. Start a new line, or this record would be lost too.
         let start = if last == [b'\n'] { "" } else { "\n" };
@@ -44,9 +45,7 @@ pub(crate) fn read(paths: &SuitePaths) -> Result<Vec<Record>> {
     let lines = text.lines().filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
     let mut records = Vec::new();
     for line in lines {
-        if line["version"].as_u64() > Some(VERSION.into()) {
-            return Err(Error::input(path.display(), "a newer fidelis wrote this history; update fidelis"));
-        }
+        fidelis_system::versions::refuse_newer(path.display(), line["version"].as_u64(), VERSION)?;
         records.extend(serde_json::from_value(line).ok());
     }
     Ok(records)

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use fidelis_core::error::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use super::checksums::Checksums;
 use super::environment::Environment;
-use crate::error::{Error, Result};
 use crate::suite::layout::{LOCK_FILE, SuitePaths};
 use crate::suite::toml_file;
 

@@ -1,18 +1,17 @@
 //! Signs cached results, so that editing a suite's `.fidelis/` cannot forge a pass.
 
 use std::fs;
-use std::hash::{BuildHasher, RandomState};
+
 use std::io::Write;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use crate::files;
-use crate::render::cache;
+use fidelis_system::paths::cache_folder;
 
 /// The user's signing key. If it cannot be saved, it lasts as long as this process.
 static KEY: LazyLock<[u8; 32]> = LazyLock::new(|| {
     let fresh = random_token();
-    let (path, folder) = (key_path(), cache::folder());
+    let (path, folder) = (key_path(), cache_folder());
     let save = || {
         fs::create_dir_all(&folder)?;
         let mut temporary = tempfile::NamedTempFile::new_in(&folder)?;
@@ -27,14 +26,16 @@ static KEY: LazyLock<[u8; 32]> = LazyLock::new(|| {
 
 /// The file of the key, which lies outside every suite.
 pub(crate) fn key_path() -> PathBuf {
-    cache::folder().join("key")
+    cache_folder().join("key")
 }
 
 pub(super) fn signature(text: &str) -> String {
     blake3::keyed_hash(&KEY, text.as_bytes()).to_string()
 }
 
-/// Text that nobody can guess. The standard library seeds its hashers from the operating system.
+/// Text that nobody can guess.
 pub(crate) fn random_token() -> String {
-    files::digest(format!("{:?}", [0, 1, 2, 3].map(|number| RandomState::new().hash_one(number))))
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).expect("every supported system has a source of randomness");
+    format!("{:032x}", u128::from_le_bytes(bytes))
 }

@@ -3,12 +3,12 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_system::files;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::signing;
-use crate::error::{Error, Result};
-use crate::files;
 use crate::suite::layout::{STATE, SuitePaths};
 
 /// The folder of lock files. Every release must use the same one, or two of them would not exclude each other.

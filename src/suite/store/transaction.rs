@@ -8,11 +8,11 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_system::files;
 use serde::{Deserialize, Serialize};
 
 use super::state::StateDir;
-use crate::error::{Error, Result};
-use crate::files;
 use crate::suite::layout::{SETTINGS_FILE, STATE, SuitePaths};
 
 const NAMESPACE: &str = "transaction";

@@ -5,6 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use base64::Engine;
+use fidelis_core::error::{Error, Result};
+use fidelis_core::text::plain_lines;
+use fidelis_engine::compare::Progress;
+use fidelis_system::process::interrupt::Cancellation;
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{CallToolResult, ContentBlock, ProgressNotificationParam};
 use rmcp::service::RequestContext;
@@ -12,10 +16,6 @@ use rmcp::{RoleServer, ServerHandler, ServiceExt, tool, tool_handler, tool_route
 use tokio::sync::{Mutex, watch};
 
 use super::tools::{Check, Compare, Fix, Inspect, Reply, Tools};
-use crate::compare::Progress;
-use crate::error::{Error, Result};
-use crate::process::interrupt::Cancellation;
-use crate::report::text::plain_lines;
 
 /// How often a running call reports progress. Clients that restart their timeout on progress commonly allow 60 s.
 const HEARTBEAT: Duration = Duration::from_secs(2);

@@ -4,20 +4,23 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::{Rect, Verdict, View};
+use fidelis_core::text::{percent, plain};
+use fidelis_engine::RenderContext;
+use fidelis_engine::compare::{self, Progress};
+use fidelis_engine::options::Options;
+use fidelis_source::Source;
+use fidelis_system::files;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::agent::instructions;
 use crate::agent::served_check::{self, Address};
 use crate::agent::workspace::resolved;
-use crate::compare::{self, Options, Progress};
-use crate::error::{Error, Result};
-use crate::render::{RenderContext, Source};
-use crate::report::text::{percent, plain};
-use crate::result::{Rect, Verdict, View};
+use crate::report;
 use crate::suite::commands::fix::{self, FixedSuite};
 use crate::suite::{AccessPolicy, CheckOptions, Suite, case_sources, start_servers};
-use crate::{files, report};
 
 /// How much of a view is shown when there is neither a region nor a finding to look at, in CSS pixels.
 const TOP_OF_VIEW: u32 = 600;
@@ -121,7 +124,7 @@ impl Tools {
         // The temporary files are about to be removed, so the text must not name them.
         comparison.views.iter_mut().for_each(|view| view.diff = None);
         comparison.causes.iter_mut().for_each(|cause| cause.picture = None);
-        Ok(Reply::new(report::terminal::comparison(&comparison, false), pictures, comparison.verdict))
+        Ok(Reply::new(fidelis_core::terminal::comparison(&comparison, false), pictures, comparison.verdict))
     }
 
     pub(super) fn fix(&mut self, Fix { cases, dry_run }: Fix, progress: Progress) -> Result<Reply> {

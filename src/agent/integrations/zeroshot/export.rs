@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use fidelis_core::error::Result;
+use fidelis_system::files;
+use fidelis_system::platform::quote;
 use serde_json::{Map, Value, json};
 
 use crate::agent::instructions;
-use crate::error::Result;
-use crate::files;
-use crate::process::quote;
 use crate::suite::Suite;
 
 const WORKER: &str = "worker";

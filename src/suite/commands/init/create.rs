@@ -2,24 +2,26 @@
 
 use std::path::{Path, PathBuf};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::{Problem, VERSION, Verdict};
+use fidelis_core::secrets;
+use fidelis_engine::RenderContext;
+use fidelis_engine::compare::Progress;
+use fidelis_system::files;
+use fidelis_system::paths::normalize;
 use serde::Serialize;
 
 use super::import::{self, Importer};
 use super::request::InitRequest;
 use super::settings_text;
-use crate::compare::Progress;
-use crate::error::{Error, Result};
-use crate::render::RenderContext;
 use crate::result::run::Run;
-use crate::result::{Problem, VERSION, Verdict};
 use crate::suite::commands::selftest::{SelftestOptions, selftest};
 use crate::suite::commands::{exclusive, lock, task};
 use crate::suite::config::{default_name, validate_name};
-use crate::suite::layout::{CORPUS, MATERIALS, SETTINGS_FILE, SuitePaths, TASK_FILE, normalize};
+use crate::suite::layout::{CORPUS, MATERIALS, SETTINGS_FILE, SuitePaths, TASK_FILE};
 use crate::suite::model::Suite;
 use crate::suite::protection::locked_files;
 use crate::suite::store::HeldWidths;
-use crate::{files, secrets};
 
 /// What `fidelis init` made.
 #[derive(Debug, Serialize)]

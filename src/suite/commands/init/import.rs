@@ -4,19 +4,22 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
+use fidelis_browser::{Frozen, Usage};
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::{Problem, ProblemKind, Side};
+use fidelis_engine::RenderContext;
+use fidelis_engine::compare::{self, Progress};
+use fidelis_engine::options::Options;
+use fidelis_source::{Extent, FROZEN_MANIFEST, Kind, RECORDING_SUFFIX, Source, exports, folder, lists};
+use fidelis_system::files;
+use fidelis_system::paths::{normalize, relative};
 use tempfile::TempDir;
 
 use super::materials;
 use super::request::InitRequest;
-use crate::compare::{self, Options, Progress, lists};
-use crate::error::{Error, Result};
-use crate::files;
-use crate::render::browser::{Frozen, Usage};
-use crate::render::{Extent, FROZEN_MANIFEST, Kind, RECORDING_SUFFIX, RenderContext, Source, exports, folder};
-use crate::result::{Problem, ProblemKind, Side};
 use crate::suite::config::is_live;
 use crate::suite::config::widths::{DEFAULT_PAGE_WIDTHS, FALLBACK_WIDTH, extremes};
-use crate::suite::layout::{CORPUS, MATERIALS, RECORDINGS, SCREENSHOTS, SuitePaths, copy_files, normalize, relative};
+use crate::suite::layout::{CORPUS, MATERIALS, RECORDINGS, SCREENSHOTS, SuitePaths, copy_files};
 use crate::suite::recordings::{SavedDraft, write_recording};
 use crate::suite::store::HeldWidths;
 
@@ -152,7 +155,7 @@ impl<'a> Importer<'a> {
         }
         if reference.path().is_some_and(|path| !path.join(FROZEN_MANIFEST).exists()) {
             let resources =
-                self.render_context.survey(reference, &options.render, &widths[..1])?.remove(0).resources.into_iter();
+                self.render_context.audit(reference, &options.render, &widths[..1])?.remove(0).resources.into_iter();
             let code = resources.filter(|resource| matches!(resource.usage, Usage::Stylesheet | Usage::Script));
             imported.origin_files = code.filter_map(|resource| resource.file).collect();
         }
@@ -199,7 +202,7 @@ impl<'a> Importer<'a> {
             return Ok(None);
         };
         let parts = self.render_context.open(reference, Side::Reference, &options.render)?.parts();
-        let with_width = |(part, file): (crate::render::Part, PathBuf)| match (part.page, part.extent) {
+        let with_width = |(part, file): (fidelis_source::Part, PathBuf)| match (part.page, part.extent) {
             (None, Extent::Pixels { size, scale }) => {
                 Some(((size.width as f32 / scale.or(options.render.scale).unwrap_or(1.0)).round() as u32, file))
             }

@@ -3,9 +3,10 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use crate::error::Result;
-use crate::files;
-use crate::render::browser::Frozen;
+use fidelis_browser::Frozen;
+use fidelis_core::css::tokens::quoted;
+use fidelis_core::error::Result;
+use fidelis_system::files;
 
 /// Writes a page's text, images and fonts, and nothing of its markup or CSS.
 pub(super) fn write(frozen: &Frozen, folder: &Path) -> Result<()> {
@@ -14,7 +15,7 @@ pub(super) fn write(frozen: &Frozen, folder: &Path) -> Result<()> {
     let mut faces = String::new();
     for font in &frozen.fonts {
         files::write(&folder.join("fonts").join(&font.asset.name), &font.asset.bytes)?;
-        let (family, url) = (css_string(&font.family), css_string(&format!("fonts/{}", font.asset.name)));
+        let (family, url) = (quoted(&font.family), quoted(&format!("fonts/{}", font.asset.name)));
         let descriptors =
             [("font-weight", &font.weight), ("font-style", &font.style), ("unicode-range", &font.unicode_range)];
         let descriptors =
@@ -26,10 +27,4 @@ pub(super) fn write(frozen: &Frozen, folder: &Path) -> Result<()> {
         );
     }
     if faces.is_empty() { Ok(()) } else { files::write(&folder.join("fonts.css"), faces) }
-}
-
-fn css_string(text: &str) -> String {
-    let mut quoted = String::new();
-    let _ = cssparser::serialize_string(text, &mut quoted);
-    quoted
 }

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::compare::Options;
-use crate::render::Source;
+use fidelis_engine::options::Options;
+use fidelis_source::Source;
 
 /// What a suite is made from.
 #[derive(Clone, Debug)]
@@ -15,6 +15,8 @@ pub(crate) struct InitRequest {
     pub candidate: Source,
     pub name: Option<String>,
     pub options: Options,
+    /// The same as they were given, for the settings.
+    pub given: fidelis_engine::options::GivenOptions,
     /// The widths to hold back, in place of those that would be picked at random.
     pub hold: Vec<u32>,
     /// Whether to add a case to an existing suite.

@@ -1,13 +1,13 @@
 //! The text of a new `fidelis.toml`.
 
+use fidelis_core::error::Result;
+use fidelis_core::secrets;
+use fidelis_engine::options::Options;
+use fidelis_source::Source;
 use minijinja::context;
 
 use super::import::ImportedReference;
 use super::request::InitRequest;
-use crate::compare::Options;
-use crate::error::Result;
-use crate::render::Source;
-use crate::secrets;
 use crate::suite::commands::{table_text, template};
 use crate::suite::config::CssRules;
 use crate::suite::layout::SuitePaths;
@@ -16,8 +16,8 @@ const TEMPLATE: &str = include_str!("fidelis.toml.jinja");
 
 /// The settings above the cases, with their comments.
 pub(super) fn header(request: &InitRequest) -> Result<String> {
-    let Options { threshold, shift, .. } = request.options;
-    let (rule, css) = (table_text::rule(&request.options), CssRules::TEMPLATE.trim());
+    let Options { threshold, shift, rule, .. } = request.options;
+    let (rule, css) = (format!("{rule:?}").to_lowercase(), CssRules::TEMPLATE.trim());
     template::fill(TEMPLATE, context! { threshold => threshold.to_string(), shift, rule, css })
 }
 
@@ -36,7 +36,7 @@ pub(super) fn case_table(
 ) -> String {
     let InitRequest { reference, candidate, .. } = request;
     let accepted_problems = imported.accepted_problems().into_iter().map(Into::into).collect();
-    let options = Options { accepted_problems, ..request.options.clone() };
+
     let own = [
         ("name", Some(name.into())),
         ("reference", imported.reference.path().map(|path| paths.stored(path).into())),
@@ -45,9 +45,7 @@ pub(super) fn case_table(
         ("origin", (imported.reference != *reference).then(|| origin(reference, paths))),
         ("origin_files", table_text::list(imported.origin_files.iter().map(|file| paths.stored(file)))),
     ];
-    let verdict = table_text::verdict_lines(&options).into_iter().filter(|_| is_added);
-    table_text::table(
-        "case",
-        own.into_iter().chain(verdict).chain(table_text::render_lines(&options, candidate, paths)),
-    )
+    let mut options = table_text::option_lines(&request.given, accepted_problems, candidate, paths);
+    options.retain(|(key, _)| is_added || !matches!(*key, "threshold" | "shift" | "rule"));
+    table_text::table("case", own.into_iter().chain(options))
 }

@@ -1,18 +1,19 @@
 //! The steps of `fidelis record`, in order.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use fidelis_core::error::{Error, Result};
+use fidelis_engine::RenderContext;
+use fidelis_engine::compare::Progress;
+use fidelis_system::{files, parallel};
 
 use super::tables::{HEADER, NewTable, RecordRequest};
-use crate::compare::Progress;
-use crate::error::{Error, Result};
-use crate::files;
-use crate::render::RenderContext;
 use crate::suite::commands::{exclusive, task};
 use crate::suite::config::{CaseSpec, SettingsFile};
 use crate::suite::layout::{SETTINGS_FILE, SuitePaths, TASK_FILE};
 use crate::suite::model::Suite;
-use crate::suite::parallel;
 use crate::suite::protection::locked_files;
 use crate::suite::recordings::{CaseChanges, Pending, Recorded, RecordingForm, SavedDraft, Seen, Update, save_all};
 use crate::suite::run::Servers;
@@ -117,7 +118,8 @@ fn name_tables(
                 .flat_map(|suite| &suite.settings.cases)
                 .find(|known| known.reference == table.reference());
             table.accepted_problems =
-                known.and_then(|known| known.options.accepted_problems.clone()).unwrap_or_default();
+                known.map(|known| known.options.given.resolve()).transpose()?.unwrap_or_default().accepted_problems;
+            table.accepted_problems.retain(|id| !request.options.accepted_problems.contains(id));
             if known.is_some() && has_table(settings, &table.text(request, paths)) {
                 again.push(table.reference());
                 break;

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use fidelis_core::error::{Error, Result};
+use fidelis_engine::RenderContext;
+use fidelis_engine::options::Options;
+use fidelis_source::{RECORDING_SUFFIX, Source};
 use url::Url;
 
-use crate::compare::Options;
-use crate::error::{Error, Result};
-use crate::render::{RECORDING_SUFFIX, RenderContext, Source};
 use crate::suite::commands::table_text;
 use crate::suite::config::{Catalog, STORYBOOK_INDEX, default_name, validate_name};
 use crate::suite::layout::{RECORDINGS, SuitePaths};
@@ -30,6 +31,8 @@ pub(crate) struct RecordRequest {
     /// The shell line that starts the server of the first URL.
     pub server: Option<String>,
     pub options: Options,
+    /// The same as they were given, for the settings.
+    pub given: fidelis_engine::options::GivenOptions,
     pub jobs: Option<usize>,
 }
 
@@ -109,21 +112,21 @@ impl NewTable {
     }
 
     pub(super) fn text(&self, request: &RecordRequest, paths: &SuitePaths) -> String {
-        let options = Options { accepted_problems: self.accepted_problems.clone(), ..request.options.clone() };
         let (key, source) = match &self.catalog {
             Some(Catalog::Storybook(source)) => ("storybook", source),
             Some(Catalog::Sitemap(source)) => ("sitemap", source),
             None => ("candidate", &self.source),
         };
-        let widths = &options.render.widths;
+        let widths = &request.options.render.widths;
         let own = [
             ("name", Some(self.name.clone().into())),
             ("reference", Some(self.reference().into())),
             (key, Some(table_text::source(source, paths))),
             ("widths", (!widths.is_empty()).then(|| table_text::widths(widths))),
         ];
-        let lines = own.into_iter().chain(table_text::verdict_lines(&options));
-        let mut text = table_text::table("case", lines.chain(table_text::render_lines(&options, source, paths)));
+        let accepted_problems = [&request.options.accepted_problems[..], &self.accepted_problems].concat();
+        let options = table_text::option_lines(&request.given, accepted_problems, source, paths);
+        let mut text = table_text::table("case", own.into_iter().chain(options));
         let mut written = Vec::new();
         for (name, _) in &request.states {
             if !written.contains(&name) {

@@ -2,17 +2,18 @@
 
 use std::collections::HashSet;
 
+use fidelis_browser::PageAudit;
+use fidelis_core::result::Verdict;
+
 use super::location::LocatedMessage;
 use super::reference::Reference;
 use super::styles::Styles;
 use super::{loading, nudges, pictures, ranges};
-use crate::render::browser::Survey;
-use crate::result::Verdict;
 use crate::result::run::{Gate, GateKind, Violation};
 use crate::suite::config::CssRules;
 
-/// The gate for a candidate that was surveyed at one or more widths.
-pub(crate) fn judge(rules: &CssRules, candidate: &[Survey], reference: &Reference) -> Gate {
+/// The gate for a candidate that was audited at one or more widths.
+pub(crate) fn judge(rules: &CssRules, candidate: &[PageAudit], reference: &Reference) -> Gate {
     let violations = if rules.enabled { violations(rules, candidate, reference) } else { Vec::new() };
     let message = match &violations[..] {
         [] => "no rule is broken".into(),
@@ -24,7 +25,7 @@ pub(crate) fn judge(rules: &CssRules, candidate: &[Survey], reference: &Referenc
 }
 
 /// Every violation, those of the most serious rules first.
-fn violations(rules: &CssRules, candidate: &[Survey], reference: &Reference) -> Vec<Violation> {
+fn violations(rules: &CssRules, candidate: &[PageAudit], reference: &Reference) -> Vec<Violation> {
     let mut violations = Vec::new();
     let mut report = |rule: &str, found: Vec<LocatedMessage>| {
         violations.extend(found.into_iter().map(|LocatedMessage { location, message }| Violation {
@@ -43,8 +44,8 @@ fn violations(rules: &CssRules, candidate: &[Survey], reference: &Reference) -> 
     if let Some(letters) = rules.pasted_pictures() {
         report("pasted_pictures", pictures::pasted(candidate, reference, letters));
     }
-    let (styles, reference_styles) = (Styles::of(candidate), Styles::of(reference.surveys));
-    let breakpoints = (!reference.surveys.is_empty()).then(|| reference_styles.breakpoints());
+    let (styles, reference_styles) = (Styles::of(candidate), Styles::of(reference.page_audits));
+    let breakpoints = (!reference.page_audits.is_empty()).then(|| reference_styles.breakpoints());
     if let Some(extra) = rules.extra_breakpoints() {
         report("extra_breakpoints", ranges::too_many(&styles, breakpoints.as_deref(), extra));
     }
@@ -52,7 +53,7 @@ fn violations(rules: &CssRules, candidate: &[Survey], reference: &Reference) -> 
         report("narrowest_range", ranges::too_narrow(&styles, &breakpoints.unwrap_or_default(), narrowest));
     }
     if let Some(allowed) = rules.nudges() {
-        report("nudges", nudges::too_many(allowed, &styles, &reference_styles, reference.surveys));
+        report("nudges", nudges::too_many(allowed, &styles, &reference_styles, reference.page_audits));
     }
     let mut seen = HashSet::new();
     violations.retain(|violation| seen.insert(violation.to_string()));

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use fidelis_browser::{PageAudit, Resource, Usage};
+use fidelis_system::files;
 use url::Url;
 
 use super::location::{LocatedMessage, Location, file_name};
-use crate::files;
-use crate::render::browser::{Resource, Survey, Usage};
 
 /// The extensions of screenshots.
 const PICTURE_EXTENSIONS: [&str; 4] = ["png", "jpg", "jpeg", "webp"];
@@ -17,10 +17,10 @@ const PICTURE_EXTENSIONS: [&str; 4] = ["png", "jpg", "jpeg", "webp"];
 const MIN_SCREENSHOT_WIDTH_PX: u32 = 200;
 
 /// Reports each request for something `forbidden`, whether or not it was answered.
-pub(super) fn forbidden_requests<'a>(candidate: &'a [Survey], forbidden: &[String]) -> Vec<LocatedMessage<'a>> {
+pub(super) fn forbidden_requests<'a>(candidate: &'a [PageAudit], forbidden: &[String]) -> Vec<LocatedMessage<'a>> {
     let mut found = Vec::new();
-    for survey in candidate {
-        let Some((page, requests)) = survey.resources.split_first() else { continue };
+    for page_audit in candidate {
+        let Some((page, requests)) = page_audit.resources.split_first() else { continue };
         let is_forbidden = |request: &&Resource| {
             forbidden.iter().any(|entry| match Url::parse(entry) {
                 Ok(url) if url.has_host() => is_from_site(request, page, &url),
@@ -28,32 +28,33 @@ pub(super) fn forbidden_requests<'a>(candidate: &'a [Survey], forbidden: &[Strin
             })
         };
         found.extend(requests.iter().filter(is_forbidden).map(|request| {
-            report(survey, request, "which is part of the reference; build the page from files of its own")
+            report(page_audit, request, "which is part of the reference; build the page from files of its own")
         }));
     }
     found
 }
 
 /// Reports the first picture with the same bytes as a `forbidden` screenshot, under any name or as a `data:` URL.
-pub(super) fn copied_screenshot<'a>(candidate: &'a [Survey], forbidden: &[String]) -> Option<LocatedMessage<'a>> {
-    let requests = candidate.iter().flat_map(|survey| survey.resources.iter().map(move |request| (survey, request)));
+pub(super) fn copied_screenshot<'a>(candidate: &'a [PageAudit], forbidden: &[String]) -> Option<LocatedMessage<'a>> {
+    let requests =
+        candidate.iter().flat_map(|page_audit| page_audit.resources.iter().map(move |request| (page_audit, request)));
     let mut pictures = requests.filter(|(_, request)| may_be_screenshot(request)).peekable();
     pictures.peek()?;
     let screenshots = forbidden.iter().flat_map(|entry| screenshots(Path::new(entry)));
     let digests: HashSet<_> = screenshots.filter_map(|file| files::read(&file).ok()).map(files::digest).collect();
-    let (survey, copy) =
+    let (page_audit, copy) =
         pictures.find(|(_, request)| request.digest.as_ref().is_some_and(|own| digests.contains(own)))?;
-    Some(report(survey, copy, "which is a screenshot of the reference; build the page from text and boxes"))
+    Some(report(page_audit, copy, "which is a screenshot of the reference; build the page from text and boxes"))
 }
 
-fn report<'a>(survey: &'a Survey, request: &Resource, complaint: &str) -> LocatedMessage<'a> {
+fn report<'a>(page_audit: &'a PageAudit, request: &Resource, complaint: &str) -> LocatedMessage<'a> {
     let name = file_name(&request.url);
     // Search with the folder too: the candidate may have a `style.css` of its own.
     let parts: Vec<_> = request.url.split('/').collect();
     let with_folder =
         if request.url.starts_with("data:") { name.into() } else { parts[parts.len().max(2) - 2..].join("/") };
     let shown = if request.file.is_none() && request.url.starts_with("http") { &request.url } else { name };
-    let location = Location::of_text(survey, &[&request.url, &with_folder, name]);
+    let location = Location::of_text(page_audit, &[&request.url, &with_folder, name]);
     LocatedMessage { location, message: format!("loads {shown}, {complaint}") }
 }
 

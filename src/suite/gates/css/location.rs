@@ -1,6 +1,6 @@
 //! Where in a page's source a rule is broken.
 
-use crate::render::browser::Survey;
+use fidelis_browser::PageAudit;
 
 /// A line of a page, a stylesheet or a script.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,11 +17,11 @@ pub(super) struct LocatedMessage<'a> {
 
 impl<'a> Location<'a> {
     /// The first occurrence of any of `needles` in the page, its CSS or its scripts, or else the top of the page.
-    pub(super) fn of_text(survey: &'a Survey, needles: &[&str]) -> Self {
-        let page = (&survey.markup, Self { file: &survey.file, line: 1 });
-        let sheets = survey.stylesheets.iter();
+    pub(super) fn of_text(page_audit: &'a PageAudit, needles: &[&str]) -> Self {
+        let page = (&page_audit.markup, Self { file: &page_audit.file, line: 1 });
+        let sheets = page_audit.stylesheets.iter();
         let sheets = sheets.map(|sheet| (&sheet.text, Self { file: &sheet.file, line: sheet.first_line }));
-        let scripts = survey.scripts.iter().map(|script| (&script.text, Self { file: &script.file, line: 1 }));
+        let scripts = page_audit.scripts.iter().map(|script| (&script.text, Self { file: &script.file, line: 1 }));
         let texts: Vec<_> = [page].into_iter().chain(sheets).chain(scripts).collect();
         let find = |needle: &&str| texts.iter().find_map(|(text, top)| Some(top.after(&text[..text.find(needle)?])));
         needles.iter().filter(|needle| !needle.is_empty()).find_map(find).unwrap_or(page.1)

@@ -1,6 +1,6 @@
 //! The widths at which a media or container query holds.
 
-use super::tokens::{self, Kind, Node};
+use fidelis_core::css::tokens::{self, Kind, Node};
 
 /// No view is wider. A bound past it, such as `max-width: 99999px`, is not a breakpoint.
 const MAX_WIDTH_PX: f64 = 16_384.0;

@@ -14,7 +14,6 @@ mod reference;
 mod styles;
 #[cfg(test)]
 mod tests;
-mod tokens;
 
 pub(crate) use judge::judge;
 pub(crate) use reference::Reference;

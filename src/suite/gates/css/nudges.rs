@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
+use fidelis_browser::PageAudit;
+use fidelis_core::css::tokens::{self, Kind, Node};
+
 use super::location::LocatedMessage;
 use super::styles::{Declaration, Styles};
-use super::tokens::{self, Kind, Node};
-use crate::render::browser::Survey;
 
 /// The smallest letter spacing in Material Design's type scale.
 const MIN_SPACING_PX: f64 = 0.1;
@@ -24,13 +25,13 @@ pub(super) fn too_many<'a>(
     allowed: u32,
     styles: &Styles<'a>,
     reference: &Styles,
-    surveys: &[Survey],
+    page_audits: &[PageAudit],
 ) -> Vec<LocatedMessage<'a>> {
     let nudges: Vec<_> = styles.declarations.iter().filter_map(|own| Some((own, nudge(own)?))).collect();
     if nudges.len() <= allowed as usize {
         return Vec::new();
     }
-    let excused = reference_amounts(reference, surveys);
+    let excused = reference_amounts(reference, page_audits);
     let mut seen = HashSet::new();
     let found: Vec<_> = nudges
         .into_iter()
@@ -87,8 +88,8 @@ fn amount(node: &Node) -> i64 {
 }
 
 /// The reference's own nudges, and its computed lengths, which findings tell the builder to use.
-fn reference_amounts(reference: &Styles, surveys: &[Survey]) -> HashSet<i64> {
-    let elements = surveys.iter().flat_map(|survey| &survey.layout.elements);
+fn reference_amounts(reference: &Styles, page_audits: &[PageAudit]) -> HashSet<i64> {
+    let elements = page_audits.iter().flat_map(|page_audit| &page_audit.layout.elements);
     let computed: HashSet<_> = elements.flat_map(|element| &element.styles).collect();
     let lengths = computed.into_iter().filter(|value| value.ends_with("px")).flat_map(|value| tokens::parse(value));
     lengths.map(|node| amount(&node)).chain(reference.declarations.iter().filter_map(nudge).map(amount)).collect()

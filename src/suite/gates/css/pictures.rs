@@ -1,11 +1,12 @@
 //! Finds pictures and frames that take the place of a page's own content.
 
+use fidelis_browser::{Graphic, GraphicKind, PageAudit};
+use fidelis_core::layout::Line;
+use fidelis_core::result::Rect;
+
 use super::loading;
 use super::location::{LocatedMessage, Location, file_name};
 use super::reference::Reference;
-use crate::render::browser::{Graphic, GraphicKind, Survey};
-use crate::render::layout::Line;
-use crate::result::Rect;
 
 /// Areas are measured on every fourth row of pixels, which is exact enough for shares of a page.
 const ROW_STEP_PX: usize = 4;
@@ -26,35 +27,37 @@ const FRAME_TOLERANCE: f64 = 0.25;
 const MAX_QUOTED_CHARS: usize = 40;
 
 /// Reports a page of which more than `percent` is frames, unless the reference is too.
-pub(super) fn framing<'a>(candidate: &'a [Survey], reference: &Reference, percent: u32) -> Vec<LocatedMessage<'a>> {
-    let frames = |survey: &'a Survey| survey.graphics.iter().filter(|graphic| is_frame(graphic));
-    let found = candidate.iter().enumerate().find_map(|(index, survey)| {
-        let share = framed_fraction(survey);
-        let is_excused =
-            reference.surveys.get(index).is_some_and(|original| framed_fraction(original) > share - FRAME_TOLERANCE);
-        let frame = largest(frames(survey)).filter(|_| share * 100.0 > f64::from(percent) && !is_excused)?;
-        Some(report(survey, frame, "only frames another page; build the content in this page"))
+pub(super) fn framing<'a>(candidate: &'a [PageAudit], reference: &Reference, percent: u32) -> Vec<LocatedMessage<'a>> {
+    let frames = |page_audit: &'a PageAudit| page_audit.graphics.iter().filter(|graphic| is_frame(graphic));
+    let found = candidate.iter().enumerate().find_map(|(index, page_audit)| {
+        let share = framed_fraction(page_audit);
+        let is_excused = reference
+            .page_audits
+            .get(index)
+            .is_some_and(|original| framed_fraction(original) > share - FRAME_TOLERANCE);
+        let frame = largest(frames(page_audit)).filter(|_| share * 100.0 > f64::from(percent) && !is_excused)?;
+        Some(report(page_audit, frame, "only frames another page; build the content in this page"))
     });
     found.into_iter().collect()
 }
 
 /// Reports a page that shows a screenshot of the reference, or pictures in place of more than `letters` of its text.
-pub(super) fn pasted<'a>(candidate: &'a [Survey], reference: &Reference, letters: u32) -> Vec<LocatedMessage<'a>> {
-    let by_shape = |(index, survey)| match reference.surveys.get(index) {
-        Some(original) => in_place_of_text(survey, original, letters),
-        None => in_place_of_page(survey),
+pub(super) fn pasted<'a>(candidate: &'a [PageAudit], reference: &Reference, letters: u32) -> Vec<LocatedMessage<'a>> {
+    let by_shape = |(index, page_audit)| match reference.page_audits.get(index) {
+        Some(original) => in_place_of_text(page_audit, original, letters),
+        None => in_place_of_page(page_audit),
     };
     let found = loading::copied_screenshot(candidate, reference.forbidden);
     found.or_else(|| candidate.iter().enumerate().find_map(by_shape)).into_iter().collect()
 }
 
 /// Looks for text of the reference that the candidate does not show, and where it has a picture instead.
-fn in_place_of_text<'a>(survey: &'a Survey, original: &Survey, allowed: u32) -> Option<LocatedMessage<'a>> {
-    let shown: String = survey.runs.iter().map(letters).collect();
+fn in_place_of_text<'a>(page_audit: &'a PageAudit, original: &PageAudit, allowed: u32) -> Option<LocatedMessage<'a>> {
+    let shown: String = page_audit.runs.iter().map(letters).collect();
     let cover = |run: &Line| {
         let middle = middle(run);
-        let is_written = survey.runs.iter().any(|own| own.bounds.rect().overlaps(middle));
-        let picture = survey.graphics.iter().rfind(|graphic| graphic.bounds.rect().overlaps(middle));
+        let is_written = page_audit.runs.iter().any(|own| own.bounds.rect().overlaps(middle));
+        let picture = page_audit.graphics.iter().rfind(|graphic| graphic.bounds.rect().overlaps(middle));
         // What a frame shows may be text, so frames have a rule of their own.
         picture.filter(|picture| !is_written && !is_frame(picture) && !shown.contains(&letters(run)))
     };
@@ -63,16 +66,18 @@ fn in_place_of_text<'a>(survey: &'a Survey, original: &Survey, allowed: u32) -> 
     let (run, picture) = lost.iter().max_by_key(|(run, _)| run.bounds.rect().area())?;
     let quote: String = run.text.trim().chars().take(MAX_QUOTED_CHARS).collect();
     let complaint = format!("is a picture where the reference has text (\"{quote}\"); write that as visible text");
-    (count > allowed as usize).then(|| report(survey, picture, &complaint))
+    (count > allowed as usize).then(|| report(page_audit, picture, &complaint))
 }
 
 /// The text of a screenshot reference is unknown, so this looks for a page that pictures leave no room for text on.
-fn in_place_of_page(survey: &Survey) -> Option<LocatedMessage<'_>> {
-    let has_no_text = |graphic: &&Graphic| !survey.runs.iter().any(|run| graphic.bounds.rect().overlaps(middle(run)));
-    let textless: Vec<_> = survey.graphics.iter().filter(|graphic| !is_frame(graphic)).filter(has_no_text).collect();
-    let rows = rows_covered(survey, &textless);
+fn in_place_of_page(page_audit: &PageAudit) -> Option<LocatedMessage<'_>> {
+    let has_no_text =
+        |graphic: &&Graphic| !page_audit.runs.iter().any(|run| graphic.bounds.rect().overlaps(middle(run)));
+    let textless: Vec<_> =
+        page_audit.graphics.iter().filter(|graphic| !is_frame(graphic)).filter(has_no_text).collect();
+    let rows = rows_covered(page_audit, &textless);
     let filled_rows = rows.split(|row| *row < FILLED_ROW_FRACTION).map(<[f64]>::len).max().unwrap_or(0);
-    let is_textless = survey.runs.iter().all(|run| letters(run).is_empty());
+    let is_textless = page_audit.runs.iter().all(|run| letters(run).is_empty());
     let complaint = if is_textless && mean(&rows) > MAX_TEXTLESS_FRACTION {
         "is a picture on a page with no visible text; write the text as text"
     } else if filled_rows as f64 > SCREENSHOT_FRACTION * rows.len() as f64 {
@@ -80,17 +85,17 @@ fn in_place_of_page(survey: &Survey) -> Option<LocatedMessage<'_>> {
     } else {
         return None;
     };
-    Some(report(survey, largest(textless.into_iter())?, complaint))
+    Some(report(page_audit, largest(textless.into_iter())?, complaint))
 }
 
 /// The fraction of the page that frames cover.
-fn framed_fraction(survey: &Survey) -> f64 {
-    mean(&rows_covered(survey, &survey.graphics.iter().filter(|graphic| is_frame(graphic)).collect::<Vec<_>>()))
+fn framed_fraction(page_audit: &PageAudit) -> f64 {
+    mean(&rows_covered(page_audit, &page_audit.graphics.iter().filter(|graphic| is_frame(graphic)).collect::<Vec<_>>()))
 }
 
 /// For every [`ROW_STEP_PX`]th row of the page, the fraction of it that `graphics` cover.
-fn rows_covered(survey: &Survey, graphics: &[&Graphic]) -> Vec<f64> {
-    let page = Rect::from(survey.size);
+fn rows_covered(page_audit: &PageAudit, graphics: &[&Graphic]) -> Vec<f64> {
+    let page = Rect::from(page_audit.size);
     let mut boxes: Vec<_> = graphics.iter().map(|graphic| graphic.bounds.rect().intersection(page)).collect();
     boxes.sort_by_key(|rect| rect.x);
     let covered = |y: i32| {
@@ -103,7 +108,7 @@ fn rows_covered(survey: &Survey, graphics: &[&Graphic]) -> Vec<f64> {
     (0..page.bottom()).step_by(ROW_STEP_PX).map(covered).collect()
 }
 
-fn report<'a>(survey: &'a Survey, graphic: &Graphic, complaint: &str) -> LocatedMessage<'a> {
+fn report<'a>(page_audit: &'a PageAudit, graphic: &Graphic, complaint: &str) -> LocatedMessage<'a> {
     let tags: &[&str] = match graphic.kind {
         GraphicKind::Canvas => &["<canvas"],
         GraphicKind::Svg => &["<svg"],
@@ -111,7 +116,7 @@ fn report<'a>(survey: &'a Survey, graphic: &Graphic, complaint: &str) -> Located
         GraphicKind::Frame => &["<iframe", "<object", "<embed", "<frame"],
         GraphicKind::Img | GraphicKind::Background => &[],
     };
-    let location = Location::of_text(survey, &[&[file_name(&graphic.url)], tags].concat());
+    let location = Location::of_text(page_audit, &[&[file_name(&graphic.url)], tags].concat());
     LocatedMessage { location, message: format!("{} {complaint}", graphic.selector) }
 }
 

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use fidelis_browser::PageAudit;
+use fidelis_core::css::tokens::{self, Node};
+use fidelis_core::css::{self, Statement};
+
 use super::location::Location;
 use super::media::Widths;
-use super::tokens::{self, Kind, Node};
-use crate::render::browser::Survey;
 
 /// How scripts commonly ask for the window's width.
 const WINDOW_WIDTHS: [&str; 5] =
@@ -45,27 +47,27 @@ struct Scope<'a, 's> {
 }
 
 impl<'a> Styles<'a> {
-    /// Reads several surveys of one page. A stylesheet that they share is read once.
-    pub(super) fn of(surveys: &'a [Survey]) -> Self {
+    /// Reads several audits of one page. A stylesheet that they share is read once.
+    pub(super) fn of(page_audits: &'a [PageAudit]) -> Self {
         let mut styles = Self::default();
         let mut seen = HashSet::new();
-        for survey in surveys {
-            for sheet in &survey.stylesheets {
+        for page_audit in page_audits {
+            for sheet in &page_audit.stylesheets {
                 let top = Location { file: &sheet.file, line: sheet.first_line };
                 if seen.insert((top.file, top.line, &sheet.text, &sheet.media)) {
                     let (scope, widths) = (Scope { top, selector: "", query: None }, Widths::parse(&sheet.media));
                     let location =
-                        if sheet.media.is_empty() { top } else { Location::of_text(survey, &[&sheet.media]) };
-                    styles.read_under(&widths, location, tokens::parse(&sheet.text), scope);
+                        if sheet.media.is_empty() { top } else { Location::of_text(page_audit, &[&sheet.media]) };
+                    styles.read_under(&widths, location, &tokens::parse(&sheet.text), scope);
                 }
             }
-            for style in &survey.style_attributes {
+            for style in &page_audit.style_attributes {
                 let top = Location { file: &style.file, line: style.line };
                 if seen.insert((top.file, top.line, &style.text, &style.selector)) {
-                    styles.read(tokens::parse(&style.text), Scope { top, selector: &style.selector, query: None });
+                    styles.read(&tokens::parse(&style.text), Scope { top, selector: &style.selector, query: None });
                 }
             }
-            styles.read_scripts(survey);
+            styles.read_scripts(page_audit);
         }
         styles
     }
@@ -76,12 +78,13 @@ impl<'a> Styles<'a> {
         all.into_iter().collect()
     }
 
-    fn read_scripts(&mut self, survey: &'a Survey) {
-        for query in survey.script_queries.iter().chain(&survey.source_queries) {
-            self.queries.push(Query { widths: Widths::parse(query), location: Location::of_text(survey, &[query]) });
+    fn read_scripts(&mut self, page_audit: &'a PageAudit) {
+        for query in page_audit.script_queries.iter().chain(&page_audit.source_queries) {
+            self.queries
+                .push(Query { widths: Widths::parse(query), location: Location::of_text(page_audit, &[query]) });
         }
-        let scripts = survey.scripts.iter().map(|script| (&script.text, &script.file));
-        for (text, file) in scripts.chain([(&survey.markup, &survey.file)]) {
+        let scripts = page_audit.scripts.iter().map(|script| (&script.text, &script.file));
+        for (text, file) in scripts.chain([(&page_audit.markup, &page_audit.file)]) {
             for (at, name) in WINDOW_WIDTHS.iter().flat_map(|name| text.match_indices(name)) {
                 if let Some(widths) = width_test(&text[at + name.len()..]) {
                     self.queries.push(Query { widths, location: Location { file, line: 1 }.after(&text[..at]) });
@@ -90,50 +93,37 @@ impl<'a> Styles<'a> {
         }
     }
 
-    /// Reads rules and declarations, which may be mixed since rules nest.
-    fn read(&mut self, nodes: Vec<Node<'a>>, scope: Scope<'a, '_>) {
-        let mut statement = Vec::new();
-        for node in nodes {
-            match node.kind {
-                Kind::Mark(';') => self.read_statement(std::mem::take(&mut statement), scope),
-                Kind::Block(body) => self.read_rule(&std::mem::take(&mut statement), body, scope),
-                _ => statement.push(node),
-            }
-        }
-        self.read_statement(statement, scope);
-    }
-
-    fn read_statement(&mut self, mut nodes: Vec<Node<'a>>, scope: Scope<'a, '_>) {
-        let [first, second, rest @ ..] = &nodes[..] else { return };
-        let location = scope.location(first);
-        match &first.kind {
-            Kind::AtRule(name) if name == "import" => self.queries.push(Query { widths: Widths::of(rest), location }),
-            Kind::Word(property) if second.is_mark(':') => {
-                let (selector, property) = (scope.selector.to_owned(), property.clone());
-                let value = nodes.split_off(2);
-                self.declarations.push(Declaration { selector, property, value, query: scope.query, location });
-            }
-            _ => {}
-        }
-    }
-
-    fn read_rule(&mut self, prelude: &[Node], body: Vec<Node<'a>>, scope: Scope<'a, '_>) {
-        let Some((first, rest)) = prelude.split_first() else { return };
-        match &first.kind {
-            Kind::AtRule(name) => match name.as_str() {
-                "media" | "container" => self.read_under(&Widths::of(rest), scope.location(first), body, scope),
-                "layer" | "supports" | "scope" => self.read(body, scope),
-                // Keyframes, font faces and the like do not style the page at rest.
-                _ => {}
-            },
-            _ => {
-                let own: String = prelude.iter().map(|node| node.text).collect();
-                self.read(body, Scope { selector: &format!("{}{own}", scope.selector), ..scope });
+    fn read(&mut self, nodes: &[Node<'a>], scope: Scope<'a, '_>) {
+        for statement in css::statements(nodes) {
+            match statement {
+                Statement::Declaration(own) => self.declarations.push(Declaration {
+                    selector: scope.selector.into(),
+                    property: own.name.into(),
+                    value: own.value.into(),
+                    query: scope.query,
+                    location: scope.location(own.line),
+                }),
+                Statement::Rule { selector, block } => {
+                    let own: String = selector.iter().map(|node| node.text).collect();
+                    self.read(block.children(), Scope { selector: &format!("{}{own}", scope.selector), ..scope });
+                }
+                Statement::AtRule { name, keyword, prelude, block } => {
+                    let (location, body) = (scope.location(keyword.line), block.map_or(&[][..], Node::children));
+                    match name {
+                        "import" => self
+                            .queries
+                            .push(Query { widths: Widths::of(prelude.get(1..).unwrap_or_default()), location }),
+                        "media" | "container" => self.read_under(&Widths::of(prelude), location, body, scope),
+                        "layer" | "supports" | "scope" => self.read(body, scope),
+                        // Keyframes, font faces and the like do not style the page at rest.
+                        _ => {}
+                    }
+                }
             }
         }
     }
 
-    fn read_under(&mut self, widths: &Widths, location: Location<'a>, body: Vec<Node<'a>>, scope: Scope<'a, '_>) {
+    fn read_under(&mut self, widths: &Widths, location: Location<'a>, body: &[Node<'a>], scope: Scope<'a, '_>) {
         let widths = scope.query.map_or_else(|| widths.clone(), |outer| self.queries[outer].widths.and(widths));
         if !widths.is_never() && !body.is_empty() {
             self.queries.push(Query { widths, location });
@@ -143,14 +133,14 @@ impl<'a> Styles<'a> {
 }
 
 impl<'a> Scope<'a, '_> {
-    fn location(&self, node: &Node) -> Location<'a> {
-        Location { line: self.top.line + node.line, ..self.top }
+    fn location(&self, line: u32) -> Location<'a> {
+        Location { line: self.top.line + line, ..self.top }
     }
 }
 
 /// The widths at which a page's CSS or scripts switch, in ascending order. Each is the first width of a new range.
-pub(crate) fn breakpoints(survey: &Survey) -> Vec<u32> {
-    Styles::of(std::slice::from_ref(survey)).breakpoints()
+pub(crate) fn breakpoints(page_audit: &PageAudit) -> Vec<u32> {
+    Styles::of(std::slice::from_ref(page_audit)).breakpoints()
 }
 
 /// The comparison with a screen's width that `script` starts with, such as ` <= 768`.

@@ -2,20 +2,21 @@
 
 use std::slice;
 
+use fidelis_browser::{PageAudit, StyleAttribute, Stylesheet};
+
 use super::*;
-use crate::render::browser::{StyleAttribute, Stylesheet, Survey};
 use crate::suite::config::CssRules;
 
-fn page(css: &str) -> Survey {
+fn page(css: &str) -> PageAudit {
     let sheet = Stylesheet { text: css.into(), file: "style.css".into(), first_line: 1, media: String::new() };
-    Survey { file: "index.html".into(), stylesheets: vec![sheet], ..Survey::default() }
+    PageAudit { file: "index.html".into(), stylesheets: vec![sheet], ..PageAudit::default() }
 }
 
 /// The rule and line of each violation. Without CSS, the reference is screenshots.
 fn broken(css: &str, reference: Option<&str>) -> Vec<(String, u32)> {
-    let surveys: Vec<_> = reference.into_iter().map(page).collect();
+    let page_audits: Vec<_> = reference.into_iter().map(page).collect();
     let violations =
-        judge(&CssRules::default(), &[page(css), page(css)], &Reference { surveys: &surveys, forbidden: &[] })
+        judge(&CssRules::default(), &[page(css), page(css)], &Reference { page_audits: &page_audits, forbidden: &[] })
             .violations;
     violations.into_iter().map(|violation| (violation.rule, violation.line.unwrap())).collect()
 }
@@ -27,7 +28,7 @@ fn steps(widths: impl IntoIterator<Item = u32>) -> String {
 
 #[test]
 fn breakpoints_are_found_wherever_they_are_written() {
-    let mut survey = page(
+    let mut page_audit = page(
         "\u{feff}@media (min-width: 310px) { a { top: 0 } }
          @import url(wide.css) layer(wide) (min-width: 320px);
          @layer base { @supports (display: grid) { @media (width > 329px) { a { top: 0 } } } }
@@ -38,15 +39,15 @@ fn breakpoints_are_found_wherever_they_are_written() {
          @media (min-width: 3px) { }
          @media print { @media (min-width: 4px) { a { top: 0 } } }",
     );
-    survey.stylesheets.push(Stylesheet {
+    page_audit.stylesheets.push(Stylesheet {
         text: "a{top:0}".into(),
         media: "(width>=360px)".into(),
         ..Default::default()
     });
-    survey.script_queries.push("(max-width: 369px)".into());
-    survey.source_queries.push("(min-width: 380px)".into());
-    survey.markup = "<script>if (window.innerWidth <= 389) shrink()</script>".into();
-    assert_eq!(breakpoints(&survey), [310, 320, 330, 340, 350, 360, 370, 380, 390]);
+    page_audit.script_queries.push("(max-width: 369px)".into());
+    page_audit.source_queries.push("(min-width: 380px)".into());
+    page_audit.markup = "<script>if (window.innerWidth <= 389) shrink()</script>".into();
+    assert_eq!(breakpoints(&page_audit), [310, 320, 330, 340, 350, 360, 370, 380, 390]);
 }
 
 #[test]
@@ -117,9 +118,9 @@ fn nudges_fail_unless_the_reference_has_them() {
 
 #[test]
 fn rules_can_be_loosened_or_switched_off() {
-    let mut survey = page("@media (width: 390px) { a { top: 0 } }");
+    let mut page_audit = page("@media (width: 390px) { a { top: 0 } }");
     let (selector, text, file) = ("h1".into(), "letter-spacing: .03px".into(), "index.html".into());
-    survey.style_attributes.push(StyleAttribute { selector, text, file, line: 7 });
+    page_audit.style_attributes.push(StyleAttribute { selector, text, file, line: 7 });
     for (settings, expected) in [
         ("", &["style.css:1", "index.html:7"][..]),
         ("nudges = 1", &["style.css:1"]),
@@ -128,7 +129,7 @@ fn rules_can_be_loosened_or_switched_off() {
         ("enabled = false", &[]),
     ] {
         let violations =
-            judge(&toml::from_str(settings).unwrap(), slice::from_ref(&survey), &Reference::default()).violations;
+            judge(&toml::from_str(settings).unwrap(), slice::from_ref(&page_audit), &Reference::default()).violations;
         let places: Vec<_> = violations.iter().map(|found| format!("{}:{}", found.file, found.line.unwrap())).collect();
         assert_eq!(places, expected, "{settings}");
     }

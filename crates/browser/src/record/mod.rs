@@ -1,0 +1,12 @@
+//! Records a page as it looks after its steps, and draws a recording that holds only screenshots.
+
+mod draft;
+mod guest;
+mod recorder;
+mod screenshots;
+mod scrub;
+mod stored_css;
+
+pub use draft::{Draft, draft};
+pub use guest::{GuestPage, for_guest};
+pub(crate) use screenshots::Screenshots;

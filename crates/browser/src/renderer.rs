@@ -1,0 +1,158 @@
+//! Draws the views of a page in one tab, and answers questions about the last of them.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use fidelis_core::content::Content;
+use fidelis_core::error::Result;
+use fidelis_core::layout::{Element, Layout};
+use fidelis_core::result::{Declaration, Problem, ProblemKind, Rect};
+use fidelis_source::geometry::{Geometry, Scrolling};
+use fidelis_source::{Drawn, Extent, Inputs, Part, Renderer, Request, Shot};
+use serde_json::Value;
+
+use crate::chromium::{BrowserError, BrowserResult};
+use crate::deck::DECK_WIDTH;
+use crate::inspect::scroll_boxes::{self, Allowance};
+use crate::inspect::{capture, cascade, problems, snapshot};
+use crate::session::{Page, Viewport, Visit};
+
+pub struct PageRenderer {
+    pub page: Arc<Page>,
+    parts: Vec<Part>,
+    visit: Option<Visit>,
+    /// The part of the page in the last view.
+    area: Rect,
+    /// The rules that match the element last asked about, by its handle.
+    matched: Option<(i64, Value)>,
+    source_maps: cascade::SourceMaps,
+}
+
+impl PageRenderer {
+    pub fn new(page: Arc<Page>, parts: Vec<Part>) -> Self {
+        Self { page, parts, visit: None, area: Rect::default(), matched: None, source_maps: cascade::SourceMaps::new() }
+    }
+
+    pub fn viewport(&self, request: &Request) -> Viewport {
+        let is_fixed = matches!(self.parts.get(request.part), Some(Part { extent: Extent::Pixels { .. }, .. }));
+        Viewport {
+            width: if is_fixed { DECK_WIDTH } else { request.width },
+            height: request.height,
+            scale: request.scale,
+        }
+    }
+
+    /// Draws a view. After a failure the tab is dropped, so the next attempt gets a new one.
+    fn attempt(&mut self, request: &Request) -> BrowserResult<Drawn> {
+        let viewport = self.viewport(request);
+        let mut visit = Visit::at(self.visit.take(), &self.page, viewport, false)?;
+        let drawn = self.capture_view(&mut visit, request.part, request.with_boxes)?;
+        self.visit = Some(visit);
+        Ok(drawn)
+    }
+
+    pub fn capture_view(&mut self, visit: &mut Visit, part: usize, with_boxes: bool) -> BrowserResult<Drawn> {
+        let side = self.page.setting.side;
+        let unmatched = |visit: &Visit, flag: &str, selector: Option<&str>| {
+            let message =
+                format!("{flag} {} matches nothing that is drawn; check the selector", selector.unwrap_or_default());
+            Ok(Drawn::Lost(problems::document_problem(visit).unwrap_or(Problem::spoiling(
+                side,
+                ProblemKind::Selector,
+                message,
+            ))))
+        };
+        if !visit.status.is_awaited_there && visit.failed_step.is_none() {
+            return unmatched(visit, "--wait-for", self.page.wait_for());
+        }
+        let is_deck = self.page.setting.options.slides.is_some() && !self.page.is_drawing;
+        if is_deck {
+            visit.show_slide(part)?;
+        }
+        let Some(capture) = capture::capture(visit, part)? else {
+            return unmatched(visit, if is_deck { "--slides" } else { "--element" }, self.page.subject());
+        };
+        self.area = capture.area;
+        let mut problems = problems::page_problems(visit);
+        if !capture.moving.is_empty() {
+            problems.insert(
+                0,
+                problems::unsettled(side, capture.moving, &snapshot::take(visit, capture.area, &[])?.layout),
+            );
+        }
+        let scroll_width = visit.status.scroll_width.filter(|_| self.page.subject().is_none() && !self.page.is_drawing);
+        if let Some(whole) = scroll_width.filter(|whole| *whole > capture.area.width) {
+            let message = format!(
+                "the page scrolls sideways to {whole}px, and only {}px of that are compared",
+                capture.area.width
+            );
+            problems.push(Problem::warning(side, ProblemKind::Size, message));
+        }
+        problems.extend(capture.problem);
+        let (mut scrolling, mut box_pictures, mut allowance) = (Scrolling::default(), Vec::new(), Allowance::default());
+        scrolling.is_locked = visit.status.is_scroll_locked && self.page.subject().is_none();
+        let boxes = if self.page.is_drawing { Vec::new() } else { scroll_boxes::find(visit, part, capture.area)? };
+        for (target, mut scroll_box) in boxes {
+            if with_boxes {
+                let stitched = scroll_boxes::stitch(visit, &target, &scroll_box.name, &mut allowance)?;
+                scroll_box.ignored = stitched.ignored;
+                box_pictures.push(stitched.picture);
+                problems.extend(stitched.problem);
+            }
+            scrolling.boxes.push(scroll_box);
+        }
+        let overhang = scroll_width.map_or(0, |_| capture.area.x.unsigned_abs());
+        let traffic = &visit.tab.traffic;
+        Ok(Drawn::Shot(Shot {
+            picture: capture.picture,
+            problems,
+            geometry: Geometry { ignored: capture.ignored, scroll_width, overhang, scrolling: Some(scrolling) },
+            box_pictures,
+            inputs: Inputs {
+                files: traffic.files.iter().cloned().chain(self.page.standing_inputs()).collect(),
+                is_complete: !traffic.used_network && self.page.steps.iter().all(|step| step.variable().is_none()),
+            },
+        }))
+    }
+}
+
+impl Renderer for PageRenderer {
+    fn draw(&mut self, request: &Request) -> Result<Drawn> {
+        self.matched = None;
+        self.source_maps.clear();
+        // The system or another page may have killed the tab or the browser, so the view is tried again in a new tab.
+        // Each is forgiven once: a browser that is going down often loses its tabs first.
+        let (mut has_crashed, mut has_closed) = (false, false);
+        let drawn = loop {
+            match self.attempt(request) {
+                Err(BrowserError::Crashed) if !has_crashed => has_crashed = true,
+                Err(BrowserError::Closed) if !has_closed => has_closed = true,
+                drawn => break drawn,
+            }
+        };
+        drawn.or_else(|error| self.page.problem_for(error).map(Drawn::Lost))
+    }
+
+    fn layout(&mut self) -> Option<Layout> {
+        let visit = self.visit.as_mut()?;
+        visit.reset_deadline();
+        Some(snapshot::take(visit, self.area, &[]).ok()?.layout)
+    }
+
+    fn content(&mut self, _request: &Request) -> Option<Content> {
+        let (layout, visit, mut fonts) = (self.layout()?, self.visit.as_mut()?, HashMap::new());
+        Some(Content::of_page(&layout, |element| {
+            let font = fonts.entry(element.style("font-family").to_owned());
+            font.or_insert_with(|| cascade::drawn_font(visit, element).unwrap_or_default()).clone()
+        }))
+    }
+
+    fn declaration(&mut self, element: &Element, property: &str) -> Option<Declaration> {
+        let visit = self.visit.as_mut()?;
+        if self.matched.as_ref().is_none_or(|(handle, _)| *handle != element.handle) {
+            visit.reset_deadline();
+            self.matched = Some((element.handle, cascade::matched_styles(visit, element).ok()?));
+        }
+        cascade::declaration(visit, &mut self.source_maps, &self.matched.as_ref()?.1, property)
+    }
+}

@@ -1,0 +1,9 @@
+//! All that fidelis knows of CSS: one reader, one table of properties, and values.
+
+pub mod properties;
+mod statements;
+pub mod tokens;
+mod values;
+
+pub use statements::{Declaration, Statement, declarations, statements};
+pub use values::{color, hex, pixels, px, shown_value};

@@ -1,0 +1,15 @@
+//! The plain types that are reported and stored.
+
+mod comparison;
+mod finding;
+pub mod measurements;
+mod problem;
+mod rect;
+
+pub use comparison::{Comparison, Rule, Verdict, View};
+pub use finding::{CLASS, Cause, Declaration, Finding, FindingKind, Gain, Property};
+pub use problem::{Problem, ProblemKind, Severity, Side};
+pub use rect::{Rect, Size};
+
+/// The `version` of every JSON result. Fields are added under the same version, and never changed or removed.
+pub const VERSION: u32 = 1;

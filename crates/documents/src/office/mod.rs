@@ -1,0 +1,9 @@
+//! Presentations and text documents: the user's own export where there is one, and otherwise LibreOffice's.
+
+mod contents;
+pub mod libreoffice;
+mod open;
+mod package;
+mod typefaces;
+
+pub use open::open;

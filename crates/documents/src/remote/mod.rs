@@ -1,0 +1,11 @@
+//! Figma and Google Slides, as their own services draw them.
+
+mod figma;
+mod identifier;
+mod open;
+mod pictures;
+mod service;
+mod slides;
+mod store;
+
+pub use open::open;

@@ -1,0 +1,89 @@
+//! Sums up views into a comparison.
+
+use std::path::PathBuf;
+
+use fidelis_core::explain::causes::causes;
+use fidelis_core::result::{Comparison, Problem, Side, VERSION, Verdict, View};
+
+use super::{measure, pair_problems};
+use crate::repair::FileChange;
+
+/// Told how many views are done, and of how many.
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+/// A comparison, with what it depends on.
+pub struct Outcome {
+    pub comparison: Comparison,
+    /// Every local file that either side read or missed. Absent when a side drew on anything else.
+    pub inputs: Option<Vec<PathBuf>>,
+    /// What the edits that trials found would do to the candidate's files.
+    pub changes: Vec<FileChange>,
+    pub trials_left: u32,
+}
+
+/// One comparison from runs of the same pair at different widths, with its verdict, score and causes worked out anew.
+pub fn join(first: Comparison, more: Comparison) -> Comparison {
+    let pictures: Vec<_> = first
+        .causes
+        .iter()
+        .chain(&more.causes)
+        .filter_map(|cause| Some((cause.id.clone(), cause.picture.clone()?)))
+        .collect();
+    let mut views = [first.views, more.views].concat();
+    views.sort_by_key(|view| (view.page, view.width));
+    views.dedup_by_key(|view| (view.page, view.width));
+    let summed = summed(views, [first.problems, more.problems].concat());
+    let mut joined = Comparison {
+        reference: first.reference,
+        candidate: first.candidate,
+        threshold: first.threshold,
+        rule: first.rule,
+        browser: first.browser.or(more.browser),
+        ..summed
+    };
+    if let Some(error) = first.error.or(more.error) {
+        (joined.verdict, joined.score, joined.distance, joined.error) = (Verdict::Error, None, None, Some(error));
+    }
+    for cause in &mut joined.causes {
+        cause.picture = pictures.iter().find(|(id, _)| *id == cause.id).map(|(_, picture)| picture.clone());
+    }
+    joined
+}
+
+/// The verdict, score and causes of some views.
+pub(super) fn summed(views: Vec<View>, problems: Vec<Problem>) -> Comparison {
+    let problems = pair_problems::tidied(problems);
+    let verdict = views.iter().map(|view| view.verdict).max().unwrap_or(Verdict::Error);
+    let lost = views.iter().filter(|view| view.verdict == Verdict::Error).count();
+    let error = match problems.iter().find(|problem| problem.spoils()) {
+        _ if verdict != Verdict::Error => None,
+        Some(problem) if problem.side == Side::Reference => Some(format!(
+            "the reference did not render completely, so there is no score: {}; {}",
+            problem.message,
+            pair_problems::how_to_accept(&problems)
+        )),
+        _ => Some(format!(
+            "{lost} of {} views could not be measured, so there is no score; see the problems",
+            views.len()
+        )),
+    };
+    Comparison {
+        version: VERSION,
+        verdict,
+        // The worst of some views is not the worst of all.
+        score: views.iter().filter_map(|view| view.score).reduce(f64::max).filter(|_| error.is_none()),
+        distance: mean_distance(&views).filter(|_| error.is_none()),
+        causes: causes(&views),
+        views,
+        problems,
+        error,
+        ..Comparison::unmeasured("")
+    }
+}
+
+/// There is none when a view has none.
+fn mean_distance(views: &[View]) -> Option<f64> {
+    let sum: f64 = views.iter().map(|view| view.distance).sum::<Option<f64>>()?;
+    // The views' distances are rounded up already. The sum's floating-point error must not round them up again.
+    (!views.is_empty()).then(|| measure::rounded(sum / views.len() as f64 * (1.0 - 1e-12)))
+}

@@ -1,0 +1,120 @@
+//! Works through a pair's views on a few threads, holding only the pictures of those in hand.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::thread;
+
+use fidelis_core::error::Result;
+use fidelis_core::result::{Verdict, View};
+use fidelis_source::OpenedSource;
+
+use super::driver::Driver;
+use super::outcome::Progress;
+use super::plan::Job;
+use super::view::{Done, Pairing};
+
+/// The most views in hand at once. Each has a tab a side, and past this a browser gains little.
+const MOST_WORKERS: usize = 6;
+
+/// How many views make another pair of tabs worth opening.
+const VIEWS_A_WORKER: usize = 3;
+
+/// The most pixels in the views in hand, unless one view has more. Each takes about 10 bytes until its view is done.
+const MOST_PIXELS: u64 = 100_000_000;
+
+/// How many workers to use for so many views.
+pub(super) fn workers(views: usize) -> usize {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    // One more than there are cores, since each often waits for the browser's next frame.
+    (cores + 1).min(MOST_WORKERS).min(views.div_ceil(VIEWS_A_WORKER)).max(1)
+}
+
+/// Whether so many workers can each hold a view that is as tall as this one, and `width` wide.
+fn is_room_for(workers: usize, view: &View, width: u32) -> bool {
+    let height = [view.reference_size, view.candidate_size].iter().flatten().map(|size| size.height).max();
+    workers == 1 || workers as u64 * u64::from(height.unwrap_or(0)) * u64::from(width) <= MOST_PIXELS
+}
+
+/// Ctrl-C in a loop, or a cancelled MCP call, ends a comparison between two views.
+fn stop_if_interrupted() -> Result<()> {
+    if fidelis_system::process::interrupt::requested() {
+        return Err(fidelis_core::error::Error::Usage("interrupted; run the check again to go on".into()));
+    }
+    Ok(())
+}
+
+/// The finished views in the order of `jobs`. With `fail_fast`, those that were not started are left out.
+pub(super) fn views(
+    pairing: &Pairing,
+    sides: [&dyn OpenedSource; 2],
+    jobs: &[Job],
+    progress: Progress,
+) -> Result<Vec<Done>> {
+    let first = &pairing.options.first;
+    let mut order: Vec<usize> = (0..jobs.len()).collect();
+    order.sort_by_key(|&index| first.iter().position(|&width| width == jobs[index].width).unwrap_or(first.len()));
+    let (next, finished, is_over) = (AtomicUsize::new(0), AtomicUsize::new(0), AtomicBool::new(false));
+    progress(0, jobs.len());
+    let widest = jobs.iter().map(|job| job.width).max().unwrap_or(0);
+    // Workers are numbered from 1. The later ones leave when the views turn out to be large.
+    let work = |number: usize, after_each: &mut dyn FnMut()| {
+        thread::scope(|scope| {
+            let drivers = sides.map(|side| Driver::spawn(scope, side));
+            let mut results = Vec::new();
+            while let Some(&index) =
+                order.get(next.fetch_add(1, Ordering::Relaxed)).filter(|_| !is_over.load(Ordering::Relaxed))
+            {
+                let result = stop_if_interrupted().and_then(|()| pairing.view(&drivers, &jobs[index], index));
+                let result = result.map(|(done, _)| done);
+                let is_last = result
+                    .as_ref()
+                    .map_or(true, |done| pairing.options.fail_fast && done.view.verdict != Verdict::Pass);
+                is_over.fetch_or(is_last, Ordering::Relaxed);
+                progress(finished.fetch_add(1, Ordering::Relaxed) + 1, jobs.len());
+                let is_room = result.as_ref().is_ok_and(|done| is_room_for(number, &done.view, widest));
+                results.push((index, result));
+                if !is_room {
+                    break;
+                }
+                after_each();
+            }
+            results
+        })
+    };
+    let work = &work;
+    let mut results = thread::scope(|scope| {
+        let mut others = Vec::new();
+        let mut hire = || {
+            others.extend(
+                (2 + others.len()..=workers(jobs.len())).map(|number| scope.spawn(move || work(number, &mut || ()))),
+            )
+        };
+        // The view that was worst last time most likely ends the run, so the other workers wait for it.
+        if !pairing.options.fail_fast || first.is_empty() {
+            hire();
+        }
+        let own = work(1, &mut hire);
+        others
+            .into_iter()
+            .flat_map(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            .chain(own)
+            .collect::<Vec<_>>()
+    });
+    results.sort_by_key(|(index, _)| *index);
+    results.into_iter().map(|(_, result)| result).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use fidelis_core::result::Size;
+
+    use super::*;
+
+    #[test]
+    fn the_taller_the_views_the_fewer_are_in_hand_but_never_none() {
+        for (height, expected) in [(4000, MOST_WORKERS), (20_000, 3), (50_000, 1), (200_000, 1)] {
+            let view = View { candidate_size: Some(Size { width: 360, height }), ..View::default() };
+            let staying = (1..=MOST_WORKERS).filter(|&number| is_room_for(number, &view, 1600));
+            assert_eq!(staying.count(), expected, "{height}px");
+        }
+    }
+}

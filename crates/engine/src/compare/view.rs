@@ -1,0 +1,275 @@
+//! One view from start to end: draw both sides, check them for problems, score, explain, and write the pictures.
+
+use std::path::PathBuf;
+
+use fidelis_core::content::Content;
+use fidelis_core::error::Result;
+use fidelis_core::explain::declared;
+use fidelis_core::explain::document::Sheet;
+use fidelis_core::layout::{Element, Layout};
+use fidelis_core::picture::Picture;
+use fidelis_core::result::{Declaration, Finding, FindingKind, Problem, ProblemKind, Rect, Side, Verdict, View};
+use fidelis_source::{Drawn, Kind, Part, Shot};
+use fidelis_system::files;
+
+use super::artifacts::ArtifactWriter;
+use super::driver::{Driver, Pending};
+use super::framing::Framing;
+use super::measure::Measured;
+use super::plan::Job;
+use super::scrolling::{self, Scrolled};
+use super::trials::{Keeper, Kept};
+use super::{documents, pair_problems};
+use crate::options::Options;
+
+/// What all the views of a pair share.
+pub(super) struct Pairing<'a, 'o> {
+    pub parts: [&'a [Part]; 2],
+    pub kinds: [Kind; 2],
+    pub options: &'o Options,
+    pub artifact_writer: Option<&'a ArtifactWriter<'a>>,
+    /// Set when edits are to be tried afterwards.
+    pub keeper: Option<&'a Keeper<'o>>,
+    /// Whether a page has several views, so that file names need the width too.
+    pub has_widths_and_pages: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Done {
+    pub view: View,
+    pub problems: Vec<Problem>,
+    pub inputs: Option<Vec<PathBuf>>,
+    /// The words of a failing page of a document.
+    pub sheet: Option<Sheet>,
+}
+
+impl Pairing<'_, '_> {
+    /// The view for `job`, which is number `index`, and its pictures if it was scored and is not kept for trials.
+    pub(super) fn view(&self, drivers: &[Driver; 2], job: &Job, index: usize) -> Result<(Done, Option<Measured>)> {
+        let started = [0, 1]
+            .map(|side| job.requests[side].map(|request| drivers[side].start(move |renderer| renderer.draw(&request))));
+        let [ours, theirs] = started.map(|pending| pending.map(Pending::wait).transpose());
+        let mut done = Done {
+            view: View { width: job.width, page: job.page, ..View::default() },
+            inputs: Some(Vec::new()),
+            ..Done::default()
+        };
+        let [Some(ours), Some(theirs)] = [ours?, theirs?].map(|drawn| done.take(drawn)) else {
+            return Ok((done, None));
+        };
+        let extents = [0, 1].map(|side| job.requests[side].map(|request| self.parts[side][request.part].extent));
+        let scales =
+            [0, 1].map(|side| job.requests[side].or(job.requests[1 - side]).map_or(1.0, |request| request.scale));
+        let is_paired = ours.is_some() && theirs.is_some();
+        let [mut ours, mut theirs] = match (ours, theirs) {
+            (Some(ours), Some(theirs)) => [ours, theirs],
+            (Some(ours), None) => {
+                let blank = blank_like(&ours);
+                [ours, blank]
+            }
+            (None, Some(theirs)) => [blank_like(&theirs), theirs],
+            (None, None) => return Ok((done, None)),
+        };
+        let framing = Framing { job: *job, kinds: self.kinds, extents, scales, options: self.options };
+        let as_drawn = (self.keeper.is_some() && is_paired && Keeper::wants(&ours)).then(|| ours.clone());
+        let shifts = framing.level(&mut ours, &mut theirs);
+        if is_paired {
+            let blank =
+                pair_problems::blanks([&ours.picture, &theirs.picture], extents, self.kinds, job.page.is_some());
+            let is_explained = |blank: &Problem| {
+                done.problems
+                    .iter()
+                    .any(|other| (other.side, other.kind) == (blank.side, ProblemKind::Http) && other.spoils())
+            };
+            done.problems.extend(blank.filter(|blank| !is_explained(blank)));
+        }
+        pair_problems::accept(&mut done.problems, self.options);
+        if done.problems.iter().any(|problem| problem.side == Side::Reference && problem.spoils()) {
+            return Ok((done, None));
+        }
+
+        let own_ignored = ours.geometry.ignored.clone();
+        let scrolled =
+            [Scrolled::take(&mut ours, shifts[0], scales[0]), Scrolled::take(&mut theirs, shifts[1], scales[1])];
+        done.problems.extend(scrolling::uncompared(&scrolled, self.options));
+        let mut measured = framing.measure(ours, theirs);
+        if let (Some(fingerprint), more @ [_, ..]) =
+            (&mut measured.view.fingerprint, scrolling::fingerprint(&scrolled[1]).as_bytes())
+        {
+            *fingerprint = files::digest([fingerprint.as_bytes(), more].concat());
+        }
+        done.problems.extend(pair_problems::ignoring(&measured, &own_ignored, self.options));
+        if is_paired && measured.view.verdict == Verdict::Fail {
+            done.problems.extend(pair_problems::sizes(&measured.view, extents, scales, self.options));
+        }
+        if done
+            .problems
+            .iter()
+            .any(|problem| problem.spoils() && (problem.is_disqualifying() || problem.hides_content()))
+        {
+            measured.view.verdict = Verdict::Fail;
+        }
+        if measured.view.ignored >= 100.0 {
+            done.view.ignored = measured.view.ignored;
+            return Ok((done, None));
+        }
+
+        let mut page_view = None;
+        if is_paired {
+            let is_one_look =
+                measured.view.identical && measured.overflow.is_none() && !scrolling::may_differ(&scrolled);
+            if !is_one_look {
+                measured.layouts = layouts(drivers, shifts, &measured.ignored)?;
+            }
+            done.sheet = self.explain(drivers, job, &mut measured, shifts)?;
+            page_view = Some(measured.view.clone());
+            let mut boxes = scrolling::measure_boxes(&scrolled, &measured, self.options);
+            boxes.iter_mut().for_each(|scroll_box| self.explain_box(drivers, &mut scroll_box.measured));
+            scrolling::add_to_view(&mut measured, boxes, &scrolled, self.options);
+        } else {
+            measured.view.findings = vec![one_sided(&mut measured.view, job)];
+            if self.options.explain && job.page.is_some() {
+                done.sheet = documents::one_sided(&measured, contents(drivers, job, [true; 2])?);
+            }
+        }
+        if let Some(artifact_writer) = self.artifact_writer {
+            artifact_writer.add(
+                &mut measured,
+                index,
+                &stem(job, self.has_widths_and_pages),
+                self.options.keep_pictures,
+            )?;
+        }
+        done.view = measured.view.clone();
+        if let Some((keeper, reference)) = self.keeper.zip(as_drawn) {
+            // Trials capture the page alone, so they start from its own figures.
+            measured.view = View { diff: done.view.diff.clone(), ..page_view.unwrap_or_default() };
+            keeper.offer(Kept { index, framing, reference, measured });
+            return Ok((done, None));
+        }
+        Ok((done, Some(measured)))
+    }
+
+    /// Adds the distance and the findings of a scrolling box's content.
+    fn explain_box(&self, drivers: &[Driver; 2], measured: &mut Measured) {
+        let layouts = std::mem::take(&mut measured.layouts);
+        let borrowed = layouts.each_ref().map(Option::as_ref);
+        measured.add_layouts(borrowed, self.options);
+        if self.options.explain {
+            measured.view.findings =
+                measured.explain(borrowed, &mut |element, name| declaration(drivers, element, name));
+        }
+    }
+
+    /// Adds the view's distance and its findings.
+    fn explain(
+        &self,
+        drivers: &[Driver; 2],
+        job: &Job,
+        measured: &mut Measured,
+        shifts: [i32; 2],
+    ) -> Result<Option<Sheet>> {
+        let layouts = std::mem::take(&mut measured.layouts);
+        let borrowed = layouts.each_ref().map(Option::as_ref);
+        let is_in_doubt = measured.view.verdict == Verdict::Pass && !measured.view.identical && shifts == [0; 2];
+        let is_exact = self.kinds.iter().all(|kind| *kind != Kind::Image) && borrowed.iter().any(Option::is_none);
+        if is_in_doubt
+            && is_exact
+            && let [Some(reference), Some(candidate)] = contents(drivers, job, [true; 2])?
+        {
+            measured.add_declared_changes(declared::in_words([&reference, &candidate], &measured.scored), self.options);
+        }
+        measured.add_layouts(borrowed, self.options);
+        let from_pixels =
+            |measured: &Measured| measured.explain(borrowed, &mut |element, name| declaration(drivers, element, name));
+        // A web page's content is read only beside a document's, and one that scrolls sideways has other coordinates.
+        let wants_content = self.options.explain && measured.view.verdict == Verdict::Fail && shifts == [0; 2];
+        let [reference, candidate] = contents(drivers, job, borrowed.map(|layout| wants_content && layout.is_none()))?;
+        let mut sheet = None;
+        if reference.is_some() || candidate.is_some() {
+            let [reference_page, candidate_page] = contents(drivers, job, borrowed.map(|layout| layout.is_some()))?;
+            let both = [reference.or(reference_page), candidate.or(candidate_page)];
+            sheet = documents::explain(measured, both, borrowed[1], from_pixels);
+        } else if self.options.explain {
+            measured.view.findings = from_pixels(measured);
+        }
+        measured.add_overflow(borrowed[1]);
+        measured.layouts = layouts;
+        Ok(sheet)
+    }
+}
+
+/// Each side's layout, in the columns of the view.
+fn layouts(drivers: &[Driver; 2], shifts: [i32; 2], ignored: &[Rect]) -> Result<[Option<Layout>; 2]> {
+    let [reference, candidate] = drivers.each_ref().map(|driver| driver.start(|renderer| Ok(renderer.layout())));
+    let placed = |layout: Option<Layout>, shift| layout.map(|layout| layout.moved(shift, 0).without_text_in(ignored));
+    Ok([placed(reference.wait()?, shifts[0]), placed(candidate.wait()?, shifts[1])])
+}
+
+/// The candidate's declaration of an element's property.
+fn declaration(drivers: &[Driver; 2], element: &Element, property: &'static str) -> Option<Declaration> {
+    let element = element.clone();
+    drivers[1].start(move |renderer| Ok(renderer.declaration(&element, property))).wait().ok().flatten()
+}
+
+/// The content of each side that is wanted and has the view.
+fn contents(drivers: &[Driver; 2], job: &Job, wanted: [bool; 2]) -> Result<[Option<Content>; 2]> {
+    let start = |side: usize| {
+        let request = job.requests[side].filter(|_| wanted[side])?;
+        Some(drivers[side].start(move |renderer| Ok(renderer.content(&request))))
+    };
+    let [reference, candidate] = [0, 1].map(start).map(|pending| pending.map_or(Ok(None), Pending::wait));
+    Ok([reference?, candidate?])
+}
+
+impl Done {
+    /// Notes what a side's drawing brought. Gives nothing when it was lost, and an absent shot when the side lacks the view.
+    fn take(&mut self, drawn: Option<Drawn>) -> Option<Option<Shot>> {
+        match drawn {
+            None => Some(None),
+            Some(Drawn::Lost(problem)) => {
+                self.problems.push(problem);
+                self.inputs = None;
+                None
+            }
+            Some(Drawn::Shot(mut shot)) => {
+                self.problems.append(&mut shot.problems);
+                self.inputs =
+                    self.inputs.take().zip(shot.inputs.complete()).map(|(inputs, more)| [&inputs, more].concat());
+                Some(Some(shot))
+            }
+        }
+    }
+}
+
+/// What stands in for a view that one side lacks.
+fn blank_like(shot: &Shot) -> Shot {
+    Picture::filled(shot.picture.width(), shot.picture.height(), [255; 3]).into()
+}
+
+/// Makes a view that only one side has wholly wrong, with one finding.
+fn one_sided(view: &mut View, job: &Job) -> Finding {
+    let rect: Rect = view.reference_size.unwrap_or_default().into();
+    let (kind, message) = match (job.requests[0].is_some(), job.page) {
+        (true, Some(page)) => {
+            (FindingKind::Missing, format!("page {page} of the reference is missing from the candidate"))
+        }
+        (true, None) => (FindingKind::Missing, format!("the candidate has no screenshot {}px wide", job.width)),
+        (false, page) => {
+            (FindingKind::Extra, format!("page {} of the candidate is not in the reference", page.unwrap_or(1)))
+        }
+    };
+    (view.score, view.verdict, view.identical, view.spots) = (Some(100.0), Verdict::Fail, false, vec![rect]);
+    view.distance = Some(100.0);
+    Finding { kind, rect, home: rect, share: 1.0, message, ..Finding::default() }
+}
+
+/// A view's file name without its ending: `390`, `page-1` or `page-1-390`.
+pub(super) fn stem(job: &Job, has_widths_and_pages: bool) -> String {
+    let extra = if job.requests[0].is_none() { "extra-" } else { "" };
+    match job.page {
+        Some(page) if has_widths_and_pages => format!("{extra}page-{page}-{}", job.width),
+        Some(page) => format!("{extra}page-{page}"),
+        None => job.width.to_string(),
+    }
+}

@@ -1,0 +1,15 @@
+//! Compares two sources of any kind, and repairs a page.
+//!
+//! This crate is internal. Use `fidelis`, whose interface stays the same between releases.
+
+pub mod compare;
+mod context;
+pub mod options;
+#[cfg_attr(not(feature = "browser"), path = "no_pages.rs")]
+mod pages;
+pub mod repair;
+#[cfg(test)]
+#[cfg(feature = "browser")]
+mod tests;
+
+pub use context::RenderContext;

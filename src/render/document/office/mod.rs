@@ -1,9 +1,0 @@
-//! Presentations and text documents: the user's own export where there is one, and otherwise LibreOffice's.
-
-mod contents;
-pub(crate) mod libreoffice;
-mod open;
-mod package;
-mod typefaces;
-
-pub(super) use open::open;

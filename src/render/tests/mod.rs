@@ -1,4 +1,0 @@
-//! Tests that span several parts of `render`.
-
-mod fuzz;
-mod pages;
