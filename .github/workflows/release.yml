@@ -13,7 +13,7 @@ jobs:
     steps:
       - uses: actions/checkout@v6
       - run: scripts/package
-      - run: scripts/archive target/release/fidelis dist
+      - run: scripts/archive target/dist/fidelis dist
       - run: cp target/packages/* dist
       - uses: actions/upload-artifact@v7
         with:

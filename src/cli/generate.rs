@@ -6,7 +6,7 @@ use fidelis_core::error::{Error, Result};
 use fidelis_core::result::{Comparison, Verdict};
 use fidelis_core::text::plain;
 use fidelis_system::files;
-use schemars::schema_for;
+use schemars::generate::SchemaSettings;
 
 use super::common;
 use crate::result::round::Ledger;
@@ -63,14 +63,19 @@ pub(super) fn run(command: Command, mut program: clap::Command) -> Result<Verdic
             write_man_pages(&program, &folder)?;
         }
         Command::Schema { format } => common::print_json(&match format {
-            Format::Compare => schema_for!(Comparison),
-            Format::Check => schema_for!(Run),
-            Format::Loop => schema_for!(Ledger),
+            Format::Compare => result_schema::<Comparison>(),
+            Format::Check => result_schema::<Run>(),
+            Format::Loop => result_schema::<Ledger>(),
             Format::Settings => settings_schema(),
             Format::Options => crate::worker::options_schema(),
         })?,
     }
     Ok(Verdict::Pass)
+}
+
+/// Describes what is written, so a field that is always there is required.
+fn result_schema<T: schemars::JsonSchema>() -> schemars::Schema {
+    SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<T>()
 }
 
 /// A suite leaves its `[loop]` table for the loop to read, so that part of the schema is the loop's.

@@ -4,11 +4,11 @@ use fidelis_core::result::measurements::{Block, Measurements};
 use fidelis_core::text::count;
 
 /// The most blocks that are listed unless all are asked for.
-const MOST_BLOCKS: usize = 40;
+const MAX_BLOCKS: usize = 40;
 
 pub(crate) fn lines(measurements: &Measurements, all: bool) -> Vec<String> {
     let Measurements { size, background, blocks, .. } = measurements;
-    let most = if all { usize::MAX } else { MOST_BLOCKS };
+    let most = if all { usize::MAX } else { MAX_BLOCKS };
     let mut lines = vec![format!("View {size}, background {background}. Boxes are x,y,width,height in CSS pixels.")];
     lines.extend(blocks.iter().take(most).map(line));
     if let Some(next) = blocks.get(most) {

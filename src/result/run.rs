@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::groups::{Distances, Versus};
-use super::scoreboard::{Entry, Scoreboard, UNSCORED};
+use super::scoreboard::{Scoreboard, ScoredCase, UNSCORED};
 
 /// One run over a suite.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -352,10 +352,10 @@ impl Case {
         self.comparison.verdict
     }
 
-    pub(crate) fn entry(&self) -> Entry<'_> {
+    pub(crate) fn entry(&self) -> ScoredCase<'_> {
         let Self { name, format, tags, comparison, probes, .. } = self;
         let (verdict, mean, distance, excess) = (self.verdict(), self.mean(), self.distance(), self.excess());
-        Entry {
+        ScoredCase {
             name,
             format,
             tags,

@@ -16,7 +16,7 @@ pub(crate) const MIN_VISIBLE_CHANGE: f64 = 0.005;
 
 /// One case as the scoreboard needs it.
 #[derive(Clone, Copy)]
-pub(crate) struct Entry<'a> {
+pub(crate) struct ScoredCase<'a> {
     pub name: &'a str,
     /// The reference's format, such as `pdf`.
     pub format: &'a str,
@@ -135,8 +135,8 @@ pub(crate) struct Cost {
 }
 
 impl Scoreboard {
-    pub(crate) fn of<'a>(entries: impl IntoIterator<Item = Entry<'a>>) -> Self {
-        let entries: Vec<Entry> = entries.into_iter().collect();
+    pub(crate) fn of<'a>(entries: impl IntoIterator<Item = ScoredCase<'a>>) -> Self {
+        let entries: Vec<ScoredCase> = entries.into_iter().collect();
         Self {
             all: Summary::of(&entries),
             formats: groups(&entries, |entry| vec![entry.format.into()]),
@@ -145,12 +145,12 @@ impl Scoreboard {
             ceilings: Change::of(&entries),
             kinds: costs(&entries),
             groups: cause_groups(&entries),
-            group_changes: groups::changes(&Vec::from_iter(entries.iter().filter_map(Entry::since_baseline))),
+            group_changes: groups::changes(&Vec::from_iter(entries.iter().filter_map(ScoredCase::since_baseline))),
         }
     }
 }
 
-impl Entry<'_> {
+impl ScoredCase<'_> {
     /// A score beside an error covers only some of the views, so it does not stand for the case.
     fn score(&self) -> Option<f64> {
         self.comparison.score.filter(|_| self.comparison.verdict != Verdict::Error)
@@ -225,7 +225,7 @@ impl Entry<'_> {
 }
 
 impl Summary {
-    fn of(entries: &[Entry]) -> Self {
+    fn of(entries: &[ScoredCase]) -> Self {
         let mut scores: Vec<f64> = entries.iter().map(|entry| entry.mean).collect();
         // Summed before sorting, so that rounding gives exactly the run's own mean.
         let sum: f64 = scores.iter().sum();
@@ -242,7 +242,7 @@ impl Summary {
             distance: entries.iter().map(|entry| entry.distance).sum::<f64>() / cases as f64,
             without_text: (entries.iter().flat_map(|entry| &entry.comparison.views))
                 .any(|view| view.score_without_text.is_some())
-                .then(|| entries.iter().map(Entry::without_text).sum::<f64>() / cases as f64),
+                .then(|| entries.iter().map(ScoredCase::without_text).sum::<f64>() / cases as f64),
             median: scores[(cases - 1) / 2].midpoint(scores[cases / 2]),
             p90: scores[(cases * 9).div_ceil(10) - 1],
         }
@@ -250,8 +250,8 @@ impl Summary {
 }
 
 impl Change {
-    fn of(entries: &[Entry]) -> Option<Self> {
-        let changes: Vec<f64> = entries.iter().filter_map(Entry::change).collect();
+    fn of(entries: &[ScoredCase]) -> Option<Self> {
+        let changes: Vec<f64> = entries.iter().filter_map(ScoredCase::change).collect();
         let better = changes.iter().filter(|change| **change < 0.0).count();
         let worse = changes.iter().filter(|change| **change > 0.0).count();
         (!changes.is_empty()).then(|| Self {
@@ -263,8 +263,8 @@ impl Change {
     }
 }
 
-fn groups(entries: &[Entry], names: impl Fn(&Entry) -> Vec<String>) -> Vec<Group> {
-    let mut members: BTreeMap<String, Vec<Entry>> = BTreeMap::new();
+fn groups(entries: &[ScoredCase], names: impl Fn(&ScoredCase) -> Vec<String>) -> Vec<Group> {
+    let mut members: BTreeMap<String, Vec<ScoredCase>> = BTreeMap::new();
     for entry in entries {
         let mut names = names(entry);
         names.sort();
@@ -279,9 +279,9 @@ fn groups(entries: &[Entry], names: impl Fn(&Entry) -> Vec<String>) -> Vec<Group
     groups
 }
 
-fn ranking(entries: &[Entry]) -> Vec<Rank> {
+fn ranking(entries: &[ScoredCase]) -> Vec<Rank> {
     let mut entries = entries.to_vec();
-    let passes = |entry: &Entry| entry.verdict == Verdict::Pass;
+    let passes = |entry: &ScoredCase| entry.verdict == Verdict::Pass;
     entries.sort_by(|a, b| {
         passes(a)
             .cmp(&passes(b))
@@ -289,7 +289,7 @@ fn ranking(entries: &[Entry]) -> Vec<Rank> {
             .then(b.ranking_score().total_cmp(&a.ranking_score()))
             .then(a.name.cmp(b.name))
     });
-    let rank = |entry: &Entry| Rank {
+    let rank = |entry: &ScoredCase| Rank {
         name: entry.name.to_owned(),
         score: entry.score(),
         distance: entry.distance,
@@ -300,11 +300,11 @@ fn ranking(entries: &[Entry]) -> Vec<Rank> {
     entries.iter().map(rank).collect()
 }
 
-fn cause_groups(entries: &[Entry]) -> Vec<CauseGroup> {
+fn cause_groups(entries: &[ScoredCase]) -> Vec<CauseGroup> {
     let mut smallest_first = entries.to_vec();
     smallest_first.sort_by_key(|entry| (entry.comparison.views.len(), entry.comparison.causes.len()));
     let mut examples = BTreeMap::<String, Vec<Example>>::new();
-    for (name, example) in smallest_first.iter().flat_map(Entry::examples) {
+    for (name, example) in smallest_first.iter().flat_map(ScoredCase::examples) {
         examples.entry(name).or_default().push(example);
     }
     let group = |(name, examples): (String, Vec<Example>)| {
@@ -316,9 +316,9 @@ fn cause_groups(entries: &[Entry]) -> Vec<CauseGroup> {
     groups
 }
 
-fn costs(entries: &[Entry]) -> Vec<Cost> {
+fn costs(entries: &[ScoredCase]) -> Vec<Cost> {
     let mut sums: BTreeMap<String, (f64, usize)> = BTreeMap::new();
-    for (kind, cost) in entries.iter().flat_map(Entry::costs) {
+    for (kind, cost) in entries.iter().flat_map(ScoredCase::costs) {
         let (sum, cases) = sums.entry(kind).or_default();
         *sum += cost;
         *cases += 1;
@@ -358,10 +358,10 @@ mod tests {
         }
     }
 
-    fn entry(comparison: &Comparison) -> Entry<'_> {
+    fn entry(comparison: &Comparison) -> ScoredCase<'_> {
         let format = comparison.reference.rsplit('.').next().unwrap();
         let (verdict, mean) = (comparison.verdict, comparison.score.unwrap_or(UNSCORED));
-        Entry {
+        ScoredCase {
             name: &comparison.reference,
             format,
             tags: &[],
@@ -420,7 +420,7 @@ mod tests {
         let case = scored("a.pdf", 5.0, FindingKind::Moved);
         let ceilings = [Some(8.0), Some(5.001), Some(4.0), Some(7.0), None];
         let board = Scoreboard::of(
-            ceilings.map(|ceiling| Entry { excess: ceiling.map(|ceiling| 5.0 - ceiling), ..entry(&case) }),
+            ceilings.map(|ceiling| ScoredCase { excess: ceiling.map(|ceiling| 5.0 - ceiling), ..entry(&case) }),
         );
         assert_eq!(board.ceilings, Some(Change { better: 2, worse: 1, same: 1, mean_change: -1.0 }));
     }

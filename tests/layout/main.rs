@@ -10,8 +10,22 @@ use std::path::Path;
 
 use modules::Crate;
 
-fn fidelis() -> Crate {
-    Crate::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"))
+/// Each crate, with its folder.
+fn crates() -> Vec<(String, Crate)> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let members = std::fs::read_dir(root.join("crates")).unwrap().map(|entry| entry.unwrap().path());
+    members
+        .chain([root.into()])
+        .map(|folder| (folder.display().to_string(), Crate::read(&folder.join("src"))))
+        .collect()
+}
+
+/// What breaks a rule in any crate.
+fn breaches(rule: fn(&Crate) -> Vec<String>) -> Vec<String> {
+    crates()
+        .iter()
+        .flat_map(|(name, tree)| rule(tree).into_iter().map(move |breach| format!("{name}: {breach}")))
+        .collect()
 }
 
 #[track_caller]
@@ -21,21 +35,12 @@ fn assert_none(found: &[String], advice: &str) {
 
 #[test]
 fn no_modules_import_each_other() {
-    assert_none(&rules::circles(&fidelis()), "these imports form circles; move what is shared into a file of its own");
-}
-
-#[test]
-fn top_level_imports_follow_the_architecture_page() {
-    let page = include_str!("../../docs/architecture.md");
-    let table = page.lines().skip_while(|line| !line.starts_with("| Module")).take_while(|line| line.starts_with('|'));
-    let order: Vec<&str> = table.flat_map(|row| row.split('|').nth(1).unwrap().split('`').skip(1).step_by(2)).collect();
-    assert!(order.contains(&"cli"), "docs/architecture.md has no table of modules");
-    assert_none(&rules::out_of_order(&fidelis(), &order), "a module may import only from those above it in the table");
+    assert_none(&breaches(rules::circles), "these imports form circles; move what is shared into a file of its own");
 }
 
 #[test]
 fn methods_are_in_the_file_of_their_type() {
-    assert_none(&rules::stray_impls(&fidelis()), "these `impl` blocks are not with their types");
+    assert_none(&breaches(rules::stray_impls), "these `impl` blocks are not with their types");
 }
 
 fn crate_of(files: &[(&str, &str)]) -> Crate {
@@ -73,13 +78,12 @@ fn a_circle_is_found_however_it_is_written() {
 }
 
 #[test]
-fn a_wrong_order_and_a_stray_impl_are_found() {
+fn a_stray_impl_is_found() {
     let tree = crate_of(&[
         ("lib.rs", "mod low; mod high;"),
         ("low.rs", "pub struct Low; impl Low {}"),
         ("high.rs", "use crate::low::Low; impl Low {} impl Clone for Low {}"),
     ]);
-    assert_eq!(rules::out_of_order(&tree, &["low", "high"]), [""; 0]);
-    assert_eq!(rules::out_of_order(&tree, &["high", "low"]), ["high uses `Low` of low"]);
+
     assert_eq!(rules::stray_impls(&tree), ["high has `impl Low`; move it to low"]);
 }

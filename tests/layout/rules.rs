@@ -20,13 +20,6 @@ pub fn circles(tree: &Crate) -> Vec<String> {
     found
 }
 
-/// The dependencies of a top-level module in `order` on a later one, or on one that is not listed.
-pub fn out_of_order(tree: &Crate, order: &[&str]) -> Vec<String> {
-    let rank = |module: &str| order.iter().position(|listed| *listed == module).unwrap_or(order.len());
-    let top_level = sibling_dependencies(tree).remove(&Segments::new()).unwrap_or_default();
-    top_level.into_iter().filter(|((from, to), _)| rank(to) > rank(from)).map(|(_, example)| example).collect()
-}
-
 /// The inherent `impl` blocks that are not in their type's file.
 pub fn stray_impls(tree: &Crate) -> Vec<String> {
     let mut found = Vec::new();

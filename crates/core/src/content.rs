@@ -24,7 +24,7 @@ const BOX_HEIGHTS: std::ops::RangeInclusive<f32> = 1.0..=1.5;
 pub const BOLD: f32 = 600.0;
 
 /// The most words and graphics that are kept of a page. A map can have millions.
-const MOST_ITEMS: usize = 50_000;
+const MAX_ITEMS: usize = 50_000;
 
 pub type Point = (f32, f32);
 
@@ -85,7 +85,7 @@ impl Content {
     /// Adds a glyph to the last word, or starts a word with it. In Chinese and Japanese each character is one.
     pub fn add_glyph(&mut self, Glyph { text, start, end, rect }: Glyph, style: &Arc<TextStyle>) {
         let was_in_word = std::mem::take(&mut self.is_in_word);
-        if text.chars().all(|c| c.is_whitespace() || c.is_control()) || self.words.len() >= MOST_ITEMS {
+        if text.chars().all(|c| c.is_whitespace() || c.is_control()) || self.words.len() >= MAX_ITEMS {
             return;
         }
         let stands_alone = text.starts_with(|c| ('\u{2e80}'..'\u{a000}').contains(&c));
@@ -112,7 +112,7 @@ impl Content {
     }
 
     pub fn add_graphic(&mut self, rect: Rect, is_picture: bool, name: impl Into<String>) {
-        if self.graphics.len() < MOST_ITEMS {
+        if self.graphics.len() < MAX_ITEMS {
             self.graphics.push(Graphic { rect, is_picture, name: name.into() });
         }
     }

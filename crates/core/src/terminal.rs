@@ -6,18 +6,18 @@ use crate::result::{CLASS, Cause, Comparison, Finding, Problem, Property, Rule, 
 use crate::text::{count, percent, plain};
 
 /// Up to this many views get a row each. More are joined into runs with the same verdict.
-const MOST_ROWS: usize = 8;
-const MOST_PROBLEMS: usize = 4;
-const MOST_CAUSES: usize = 5;
-const MOST_GUESSES: usize = 2;
+const MAX_ROWS: usize = 8;
+const MAX_PROBLEMS: usize = 4;
+const MAX_CAUSES: usize = 5;
+const MAX_GUESSES: usize = 2;
 
 /// The whole text: problems, a row a view, causes, pictures, the next step, and last the verdict. With `all`, nothing
 /// is joined or left out.
 pub fn comparison(comparison: &Comparison, all: bool) -> Vec<String> {
     let most = |limit| if all { usize::MAX } else { limit };
-    let mut lines = problems(&comparison.problems, most(MOST_PROBLEMS));
-    lines.extend(rows(comparison, most(MOST_ROWS)));
-    lines.extend(causes(&comparison.causes, most(MOST_CAUSES)));
+    let mut lines = problems(&comparison.problems, most(MAX_PROBLEMS));
+    lines.extend(rows(comparison, most(MAX_ROWS)));
+    lines.extend(causes(&comparison.causes, most(MAX_CAUSES)));
     let worst = comparison.views.iter().filter(|view| view.diff.is_some()).max_by(|a, b| score(a).total_cmp(&score(b)));
     if let Some(diff) = worst.and_then(|view| view.diff.as_ref()) {
         let others = comparison.views.iter().filter(|view| view.diff.is_some()).count() - 1;
@@ -81,7 +81,7 @@ pub fn edits(finding: &Finding) -> Vec<String> {
         Some((gain, last)) => {
             *last += &format!(" (tried: distance {} to {})", distance(gain.before), distance(gain.after))
         }
-        None => lines.truncate(MOST_GUESSES),
+        None => lines.truncate(MAX_GUESSES),
     }
     lines
 }

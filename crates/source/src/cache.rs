@@ -21,7 +21,7 @@ use crate::geometry::Geometry;
 use crate::{Drawn, Inputs, LivePage, OpenedSource, Part, Renderer, Request, Shot};
 
 /// The cache's size in bytes, past which the least recently used entries are removed.
-const MOST_BYTES: u64 = 1 << 30;
+const MAX_BYTES: u64 = 1 << 30;
 
 /// A source whose renders are kept in a folder.
 pub struct Cached {
@@ -34,7 +34,7 @@ pub struct Cached {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
+struct CachedShot {
     /// Each file with its digest, or none if it was missing.
     inputs: Vec<(PathBuf, Option<String>)>,
     /// The digests of the PNG files: the view's, and then its boxes'. The entry is void if any has been replaced.
@@ -55,8 +55,8 @@ impl Cached {
         digests.entry(path.into()).or_insert_with(|| files::read(path).ok().map(files::digest)).clone()
     }
 
-    fn load(&self, stem: &Path) -> Option<(Entry, Shot)> {
-        let entry: Entry = serde_json::from_slice(&fs::read(stem.with_extension("json")).ok()?).ok()?;
+    fn load(&self, stem: &Path) -> Option<(CachedShot, Shot)> {
+        let entry: CachedShot = serde_json::from_slice(&fs::read(stem.with_extension("json")).ok()?).ok()?;
         let is_current = entry.inputs.iter().all(|(path, digest)| self.digest(path) == *digest);
         if !is_current {
             return None;
@@ -78,7 +78,7 @@ impl Cached {
     }
 
     /// Keeps a shot, unless it is spoiled or one of its files changed while it was drawn.
-    fn store(&self, stem: &Path, shot: &Shot) -> Option<Entry> {
+    fn store(&self, stem: &Path, shot: &Shot) -> Option<CachedShot> {
         let inputs: Vec<_> = shot.inputs.complete()?.iter().map(|path| (path.clone(), self.digest(path))).collect();
         let has_changed =
             |path: &Path| fs::metadata(path).and_then(|about| about.modified()).is_ok_and(|time| time >= self.opened);
@@ -91,7 +91,7 @@ impl Cached {
         };
         let pictures = [&shot.picture].into_iter().chain(&shot.box_pictures).enumerate().map(write);
         let (problems, geometry) = (shot.problems.clone(), shot.geometry.clone());
-        let entry = Entry { inputs, pictures: pictures.collect::<Option<_>>()?, problems, geometry, layout: None };
+        let entry = CachedShot { inputs, pictures: pictures.collect::<Option<_>>()?, problems, geometry, layout: None };
         entry.save(stem);
         // Listing the folder at every write would take quadratic time over a corpus; one key in 256 does it.
         if stem.as_os_str().as_encoded_bytes().ends_with(b"00") {
@@ -115,7 +115,7 @@ impl Cached {
         let mut kept = 0;
         for (_, size, path) in pictures {
             kept += size;
-            if kept > MOST_BYTES {
+            if kept > MAX_BYTES {
                 let _ = (fs::remove_file(path.with_extension("json")), fs::remove_file(path));
             }
         }
@@ -129,7 +129,7 @@ fn picture_path(stem: &Path, index: usize) -> PathBuf {
     stem.with_extension("png")
 }
 
-impl Entry {
+impl CachedShot {
     /// Ignores errors: a cache that cannot be written only costs time.
     fn save(&self, stem: &Path) {
         let _ = serde_json::to_vec(self).map(|json| files::write(&stem.with_extension("json"), json));
@@ -158,7 +158,7 @@ impl OpenedSource for Cached {
     }
 
     fn renderer(&self) -> Result<Box<dyn Renderer + '_>> {
-        Ok(Box::new(CachedRenderer { cache: self, real: None, owed: None, last: None }))
+        Ok(Box::new(CachedRenderer { cache: self, real: None, pending_request: None, last: None }))
     }
 }
 
@@ -167,8 +167,8 @@ struct CachedRenderer<'a> {
     /// Made when first needed.
     real: Option<Box<dyn Renderer + 'a>>,
     /// The last request, if the cache answered it and the real renderer has not drawn it.
-    owed: Option<Request>,
-    last: Option<(PathBuf, Entry)>,
+    pending_request: Option<Request>,
+    last: Option<(PathBuf, CachedShot)>,
 }
 
 impl<'a> CachedRenderer<'a> {
@@ -179,7 +179,7 @@ impl<'a> CachedRenderer<'a> {
 
     /// The real renderer, once it has drawn the last view too.
     fn caught_up(&mut self) -> Option<&mut Box<dyn Renderer + 'a>> {
-        if let Some(request) = self.owed.take() {
+        if let Some(request) = self.pending_request.take() {
             self.real().and_then(|real| real.draw(&request)).ok()?;
         }
         self.real().ok()
@@ -194,10 +194,10 @@ impl Renderer for CachedRenderer<'_> {
             Vec::from_iter(properties::names())
         )));
         if let Some((entry, shot)) = self.cache.load(&stem) {
-            (self.owed, self.last) = (Some(*request), Some((stem, entry)));
+            (self.pending_request, self.last) = (Some(*request), Some((stem, entry)));
             return Ok(Drawn::Shot(shot));
         }
-        (self.owed, self.last) = (None, None);
+        (self.pending_request, self.last) = (None, None);
         let drawn = self.real()?.draw(request)?;
         if let Drawn::Shot(shot) = &drawn {
             self.last = self.cache.store(&stem, shot).map(|entry| (stem, entry));

@@ -15,7 +15,7 @@ const EXTENSIONS: &[&str] =
     &["png", "jpg", "jpeg", "webp", "gif", "bmp", "tif", "tiff", "avif", "svg", "svgz", "html", "htm"];
 
 /// The narrowest screen, in CSS pixels. A lower number in a file's name is a page number, not a width.
-const LEAST_WIDTH: u32 = 100;
+const MIN_WIDTH: u32 = 100;
 
 struct Folder {
     files: Vec<Box<dyn OpenedSource>>,
@@ -101,7 +101,7 @@ fn is_numbered(paths: &[PathBuf]) -> bool {
 fn width_in_name(path: &Path, extent: Extent) -> Option<Part> {
     let Extent::Pixels { size, scale } = extent else { return None };
     let runs = runs(&name(path));
-    let widths = || runs.iter().filter_map(|run| run.1).filter(|&width| width >= LEAST_WIDTH);
+    let widths = || runs.iter().filter_map(|run| run.1).filter(|&width| width >= MIN_WIDTH);
     let ratio = widths().map(|width| size.width as f32 / width as f32).find(|ratio| [1., 2., 3.].contains(ratio));
     let is_plain = runs[0].0.is_empty() && widths().next().is_some();
     let scale = scale.or(ratio);

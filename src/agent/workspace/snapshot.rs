@@ -22,12 +22,12 @@ const ESCAPED: &AsciiSet = &CONTROLS.add(b'%');
 /// A workspace at one moment: each entry by its path, a folder before what it holds.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Snapshot {
-    entries: BTreeMap<String, Entry>,
+    entries: BTreeMap<String, StoredFile>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Entry {
+enum StoredFile {
     Folder,
     File { hash: String, mode: u32 },
     Link(String),
@@ -65,7 +65,7 @@ impl Workspace {
             let path = self.root.join(decode(name));
             match entry {
                 // A folder stays if it holds something that snapshots leave out.
-                Entry::Folder => drop(fs::remove_dir(path)),
+                StoredFile::Folder => drop(fs::remove_dir(path)),
                 _ => fs::remove_file(&path).map_err(Error::write(&path))?,
             }
         }
@@ -120,9 +120,9 @@ impl Workspace {
         let mut entries = BTreeMap::new();
         for (path, about) in self.list()?.0 {
             let entry = match about.file_type() {
-                kind if kind.is_dir() => Entry::Folder,
-                kind if kind.is_symlink() => Entry::Link(encode(&path.read_link().map_err(Error::read(&path))?)),
-                kind if kind.is_file() => Entry::File { hash: content(&path)?, mode: platform::mode(&about) },
+                kind if kind.is_dir() => StoredFile::Folder,
+                kind if kind.is_symlink() => StoredFile::Link(encode(&path.read_link().map_err(Error::read(&path))?)),
+                kind if kind.is_file() => StoredFile::File { hash: content(&path)?, mode: platform::mode(&about) },
                 // Pipes and sockets hold nothing.
                 _ => continue,
             };
@@ -147,10 +147,12 @@ impl Workspace {
             let is_inside = decode(name).components().all(|part| matches!(part, Component::Normal(_)));
             let parent = name.rsplit_once('/').map(|(parent, _)| snapshot.entries.get(parent));
             let is_whole = match entry {
-                Entry::File { hash: kept, .. } => hash(&self.contents.join(kept)).is_ok_and(|found| found == *kept),
+                StoredFile::File { hash: kept, .. } => {
+                    hash(&self.contents.join(kept)).is_ok_and(|found| found == *kept)
+                }
                 _ => true,
             };
-            if !is_inside || !is_whole || parent.is_some_and(|parent| parent != Some(&Entry::Folder)) {
+            if !is_inside || !is_whole || parent.is_some_and(|parent| parent != Some(&StoredFile::Folder)) {
                 let cause = format!("the kept copy of {name} is damaged, so nothing was changed; try another round");
                 return Err(Error::input(self.contents.display(), cause));
             }
@@ -158,11 +160,11 @@ impl Workspace {
         Ok(())
     }
 
-    fn create(&self, path: &Path, entry: &Entry) -> io::Result<()> {
+    fn create(&self, path: &Path, entry: &StoredFile) -> io::Result<()> {
         match entry {
-            Entry::Folder => fs::create_dir_all(path),
-            Entry::Link(target) => symlink(&decode(target), path),
-            Entry::File { hash, mode } => {
+            StoredFile::Folder => fs::create_dir_all(path),
+            StoredFile::Link(target) => symlink(&decode(target), path),
+            StoredFile::File { hash, mode } => {
                 let mut file = File::create_new(path)?;
                 io::copy(&mut File::open(self.contents.join(hash))?, &mut file)?;
                 platform::set_mode(path, *mode)
@@ -177,7 +179,7 @@ impl Snapshot {
         self.differing(other).chain(other.differing(self)).next().map(|(name, _)| decode(name))
     }
 
-    fn differing<'a>(&'a self, other: &'a Self) -> impl DoubleEndedIterator<Item = (&'a String, &'a Entry)> {
+    fn differing<'a>(&'a self, other: &'a Self) -> impl DoubleEndedIterator<Item = (&'a String, &'a StoredFile)> {
         self.entries.iter().filter(|(name, entry)| other.entries.get(*name) != Some(entry))
     }
 }

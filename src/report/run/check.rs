@@ -15,7 +15,7 @@ const WORST_CASE: Limits = Limits { problems: 2, rows: 3, causes: 3, notes: 3 };
 const UNLIMITED: Limits = Limits { problems: usize::MAX, rows: usize::MAX, causes: usize::MAX, notes: usize::MAX };
 
 /// How many new or removed cases are named.
-const MOST_NAMES: usize = 6;
+const MAX_NAMES: usize = 6;
 
 /// How many lines of each kind are shown for a case.
 #[derive(Clone, Copy)]
@@ -69,9 +69,9 @@ fn one_sided(run: &Run, all: bool) -> impl Iterator<Item = String> {
         .filter_map(move |(status, heading)| {
             let cases = run.cases.iter().filter(|case| case.status == Some(status));
             let mut names: Vec<String> = cases.map(|case| plain(&case.name)).collect();
-            if !all && names.len() > MOST_NAMES {
-                let more = format!("and {} more", names.len() - MOST_NAMES);
-                names.splice(MOST_NAMES.., [more]);
+            if !all && names.len() > MAX_NAMES {
+                let more = format!("and {} more", names.len() - MAX_NAMES);
+                names.splice(MAX_NAMES.., [more]);
             }
             (!names.is_empty()).then(|| format!("{heading}: {}", names.join(", ")))
         })

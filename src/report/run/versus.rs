@@ -9,10 +9,10 @@ use crate::result::groups::{Contest, Versus};
 use crate::result::run::{Run, mean};
 
 /// How many wins, and how many losses, get a line.
-const MOST_FILES: usize = 6;
+const MAX_FILES: usize = 6;
 
 pub(super) fn lines(run: &Run, Versus { names, files, groups }: &Versus, all: bool) -> Vec<String> {
-    let most = if all { usize::MAX } else { MOST_FILES };
+    let most = if all { usize::MAX } else { MAX_FILES };
     let wins: Vec<&Contest> = files.iter().filter(|file| file.gain() > 0.0).collect();
     let losses: Vec<&Contest> = files.iter().rev().filter(|file| file.gain() < 0.0).collect();
     let [first, second] = names.each_ref().map(plain);

@@ -23,7 +23,7 @@ pub(crate) struct FixedSuite {
 }
 
 /// A visible case whose candidate is a local page, and how it stands with the patch so far.
-struct Page<'a> {
+struct CandidatePage<'a> {
     spec: &'a CaseSpec,
     candidate: &'a Source,
     comparison: Option<Comparison>,
@@ -39,20 +39,20 @@ pub(crate) fn fix(
 ) -> Result<FixedSuite> {
     let session = verified::session(suite, render_context, options)?;
     let selected = &session.cases;
-    let page = |spec| Some(Page { spec, candidate: local_page(spec)?, comparison: None });
-    let mut pages: Vec<Page> = suite.visible_cases().filter_map(page).collect();
+    let page = |spec| Some(CandidatePage { spec, candidate: local_page(spec)?, comparison: None });
+    let mut pages: Vec<CandidatePage> = suite.visible_cases().filter_map(page).collect();
     let chosen: Vec<usize> =
         (0..pages.len()).filter(|&at| selected.iter().any(|spec| spec.name == pages[at].spec.name)).collect();
     if chosen.is_empty() {
         return Err(Error::Usage("no case has a local web page as its candidate, so there is no CSS to edit".into()));
     }
-    let options_of = |page: &Page, trials| Options {
+    let options_of = |page: &CandidatePage, trials| Options {
         trials,
         keep_pictures: options.keep_pictures,
         out: Some(suite.out().join(&page.spec.name)),
         ..suite.compare_options(page.spec)
     };
-    let compare = |page: &Page, patch: &Patch| {
+    let compare = |page: &CandidatePage, patch: &Patch| {
         let options = options_of(page, 0);
         compare::run(render_context, &page.spec.reference, &patch.applied_to(page.candidate), &options, progress)
             .map(|outcome| outcome.comparison)
@@ -60,8 +60,9 @@ pub(crate) fn fix(
     for &at in &chosen {
         pages[at].comparison = Some(compare(&pages[at], &Patch::default())?);
     }
-    let distances =
-        |pages: &[Page]| chosen.iter().map(|&at| pages[at].comparison.as_ref()?.distance).collect::<Option<Vec<f64>>>();
+    let distances = |pages: &[CandidatePage]| {
+        chosen.iter().map(|&at| pages[at].comparison.as_ref()?.distance).collect::<Option<Vec<f64>>>()
+    };
     let (distance_before, mut patch) = (distances(&pages).and_then(|all| mean(all.into_iter())), Patch::default());
     for &at in &chosen {
         let page = &pages[at];
@@ -116,7 +117,7 @@ fn local_page(spec: &CaseSpec) -> Option<&Source> {
 }
 
 /// Whether one page lies in or below the folder of another, and so may well load the files that are edited for it.
-fn are_neighbors(edited: &Page, other: &Page) -> bool {
+fn are_neighbors(edited: &CandidatePage, other: &CandidatePage) -> bool {
     let paths = edited.candidate.path().zip(other.candidate.path());
     paths.is_some_and(|(edited, other)| {
         other.starts_with(if edited.is_dir() { edited } else { edited.parent().unwrap_or(edited) })

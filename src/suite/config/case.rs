@@ -6,7 +6,7 @@ use std::time::Duration;
 use fidelis_engine::options::Options;
 use fidelis_source::{Kind, Source, exports};
 
-use super::catalog::Entry;
+use super::catalog::CatalogEntry;
 use super::css_rules::CssRules;
 use super::widths;
 use crate::suite::layout::glob;
@@ -24,7 +24,7 @@ pub(crate) struct CaseSpec {
     /// Whether a glob found the reference.
     pub is_glob_match: bool,
     /// The story or page that the case shows, if its table has a Storybook or a sitemap.
-    pub entry: Option<Entry>,
+    pub entry: Option<CatalogEntry>,
     pub reference: Source,
     /// Absent when a converter makes the candidate.
     pub candidate: Option<Source>,

@@ -29,7 +29,7 @@ pub(crate) enum Catalog {
 
 /// A story or a page.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Entry {
+pub(crate) struct CatalogEntry {
     pub name: String,
     /// A URL without its origin. A story's is relative to the Storybook, and a page's starts with a slash.
     pub link: String,

@@ -9,7 +9,7 @@ use fidelis_source::{RECORDING_SUFFIX, Source, lists};
 
 use super::case::{CaseSpec, is_live};
 use super::case_names::{default_name, validate_name};
-use super::catalog::{Catalog, Entry, Listing};
+use super::catalog::{Catalog, CatalogEntry, Listing};
 use super::css_rules::CssRules;
 use super::file::SettingsFile;
 use super::settings::{CaseTable, Settings};
@@ -64,7 +64,7 @@ pub(crate) fn expand_cases(settings: &Settings, paths: &SuitePaths, file: &Setti
             return Err(locate(KeyError::new("candidate", message)));
         } else {
             for (name, link) in Listing::read(table, paths)?.cases {
-                expanded.extend(expand_entry(settings, index, paths, Entry { name, link }).map_err(locate)?);
+                expanded.extend(expand_entry(settings, index, paths, CatalogEntry { name, link }).map_err(locate)?);
             }
         }
         for spec in expanded {
@@ -101,7 +101,7 @@ pub(crate) fn entry_cases(
     settings: &Settings,
     index: usize,
     paths: &SuitePaths,
-    entry: Entry,
+    entry: CatalogEntry,
 ) -> Result<Vec<CaseSpec>> {
     expand_entry(settings, index, paths, entry).map_err(|error| Error::Usage(error.message))
 }
@@ -110,7 +110,7 @@ fn expand_entry(
     settings: &Settings,
     index: usize,
     paths: &SuitePaths,
-    entry: Entry,
+    entry: CatalogEntry,
 ) -> Result<Vec<CaseSpec>, KeyError> {
     let table = &settings.cases[index];
     let excluded = excluded(table)?.iter().any(|excluded| excluded.is_match(&entry.name));

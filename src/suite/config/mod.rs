@@ -20,7 +20,7 @@ pub(super) use builtin_fixtures::BuiltinFixture;
 pub(super) use case::{CaseSpec, is_live, may_be_page};
 pub(super) use case_names::{default_name, validate_name};
 
-pub(super) use catalog::{Catalog, Entry, Listing, STORYBOOK_INDEX};
+pub(super) use catalog::{Catalog, CatalogEntry, Listing, STORYBOOK_INDEX};
 pub(super) use css_rules::CssRules;
 pub(super) use expand::{entry_cases, expand_cases};
 pub(super) use file::SettingsFile;

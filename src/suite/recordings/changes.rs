@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::index;
 use super::restore::{Assets, restore_assets};
 use crate::result::run::{Case, CaseStatus, Gate, GateKind};
-use crate::suite::config::{CaseSpec, Entry, entry_cases};
+use crate::suite::config::{CaseSpec, CatalogEntry, entry_cases};
 use crate::suite::model::Suite;
 
 #[derive(Default)]
@@ -35,7 +35,7 @@ impl CaseChanges {
         for (table_index, catalog) in suite.catalogs().filter(|(index, _)| is_asked(*index)) {
             let entries = index::entries(&catalog, render_context, &suite.table_options(table_index)?.render)?;
             let names: BTreeSet<&str> = entries.iter().map(|entry| entry.name.as_str()).collect();
-            let is_gone = |entry: &Entry| !names.contains(entry.name.as_str());
+            let is_gone = |entry: &CatalogEntry| !names.contains(entry.name.as_str());
             let own = selected.iter().copied().filter(|spec| spec.table_index == table_index);
             changes.removed.extend(own.filter(|spec| spec.entry.as_ref().is_some_and(is_gone)).cloned());
             for entry in entries {

@@ -10,7 +10,7 @@ use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use url::{Position, Url, form_urlencoded};
 
-use crate::suite::config::{Catalog, Entry};
+use crate::suite::config::{Catalog, CatalogEntry};
 
 /// The most stories or pages of one list, and the most sitemaps that an index of sitemaps may name.
 const MAX_ENTRIES: usize = 10_000;
@@ -24,7 +24,7 @@ pub(crate) fn entries(
     catalog: &Catalog,
     render_context: &RenderContext,
     options: &RenderOptions,
-) -> Result<Vec<Entry>> {
+) -> Result<Vec<CatalogEntry>> {
     let read = |source: &Source| match source.path() {
         Some(path) => files::read_text(path),
         None => match render_context.download(source, options)? {
@@ -108,7 +108,7 @@ fn sitemap(xml: &str) -> Result<Sitemap, String> {
 
 /// Names each link after its title, in characters that suit any file system. A name that had to be shortened or that
 /// is taken gets a digest of its link.
-fn named(links: Vec<(String, String)>) -> Vec<Entry> {
+fn named(links: Vec<(String, String)>) -> Vec<CatalogEntry> {
     let mut entries = BTreeMap::new();
     for (title, link) in links {
         let title = title.strip_suffix(".html").unwrap_or(&title).to_lowercase();
@@ -122,7 +122,7 @@ fn named(links: Vec<(String, String)>) -> Vec<Entry> {
         }
         entries.insert(name, link);
     }
-    entries.into_iter().map(|(name, link)| Entry { name, link }).collect()
+    entries.into_iter().map(|(name, link)| CatalogEntry { name, link }).collect()
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::changes::CaseChanges;
 use super::draft::{ID_HALF, SavedDraft};
 use crate::result::run::Case;
-use crate::suite::config::{CaseSpec, Entry};
+use crate::suite::config::{CaseSpec, CatalogEntry};
 use crate::suite::layout::SETTINGS_FILE;
 use crate::suite::run::Session;
 use crate::suite::run::cache::CachedCase;
@@ -34,7 +34,7 @@ pub(crate) struct Pending {
 pub(crate) struct PendingCase {
     /// With these, a story or page that is not yet among the suite's cases is found again.
     pub table_index: usize,
-    pub entry: Option<Entry>,
+    pub entry: Option<CatalogEntry>,
     /// A digest of the candidate's pictures, if the case was measured. While it stays the same, so does the draft.
     fingerprint: Option<String>,
     /// A digest of the browser and the fonts that drew it.

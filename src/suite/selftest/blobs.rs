@@ -28,7 +28,7 @@ pub(super) fn distance(a: Rgb, b: Rgb) -> u8 {
 
 /// The picture's blobs, from the top down. Each run of edges in a row joins the blobs that it touches.
 pub(super) fn find(picture: &Picture) -> Vec<Blob> {
-    let (mut open, mut closed): (Vec<Blob>, Vec<Blob>) = (Vec::new(), Vec::new());
+    let (mut open, mut finished): (Vec<Blob>, Vec<Blob>) = (Vec::new(), Vec::new());
     // For each open blob, the runs of its last rows. Testing its bounding box would merge a frame with its contents.
     let mut recent_runs: Vec<Vec<Rect>> = Vec::new();
     for y in 0..picture.height().min(MAX_ROWS) as i32 {
@@ -48,13 +48,13 @@ pub(super) fn find(picture: &Picture) -> Vec<Blob> {
             recent_runs[at].retain(|rect| rect.y + MAX_GAP_Y_PX > y);
             if recent_runs[at].is_empty() {
                 recent_runs.swap_remove(at);
-                closed.push(open.swap_remove(at));
+                finished.push(open.swap_remove(at));
             }
         }
     }
-    closed.append(&mut open);
-    closed.sort_by_key(|blob| (blob.rect.y, blob.rect.x));
-    closed
+    finished.append(&mut open);
+    finished.sort_by_key(|blob| (blob.rect.y, blob.rect.x));
+    finished
 }
 
 fn edge_runs(picture: &Picture, y: i32) -> Vec<Blob> {

@@ -18,8 +18,8 @@
 export function spoil(fixture, scope) {
   // In CSS pixels: the move of a title, the least side of a picture, and the sides of a small element.
   const MOVE = "12px 8px";
-  const LEAST_PICTURE = 40;
-  const [LEAST_SMALL, MOST_SMALL] = [8, 48];
+  const MIN_PICTURE = 40;
+  const [MIN_SMALL, MAX_SMALL] = [8, 48];
 
   const top = (scope.within && document.querySelector(scope.within)) || document.documentElement;
   const all = visibleTargets(top, scope.firstScreen);
@@ -35,7 +35,7 @@ export function spoil(fixture, scope) {
     const [left, down] = MOVE.split(" ");
     set(title, isInline ? { position: "relative", left, top: down } : { translate: MOVE });
   } else if (fixture === "missing-picture") {
-    const pictures = counted.filter((it) => isPicture(it) && Math.min(it.box.width, it.box.height) >= LEAST_PICTURE);
+    const pictures = counted.filter((it) => isPicture(it) && Math.min(it.box.width, it.box.height) >= MIN_PICTURE);
     const picture = greatest(pictures, area);
     set(picture, picture && hasBackdrop(picture) ? { "background-image": "none" } : { opacity: "0" });
   } else if (fixture === "wrong-font") {
@@ -44,7 +44,7 @@ export function spoil(fixture, scope) {
     }
   } else if (fixture === "lost-small-element") {
     const isSmall = (/** @type {Target} */ { box }) =>
-      Math.min(box.width, box.height) >= LEAST_SMALL && Math.max(box.width, box.height) <= MOST_SMALL;
+      Math.min(box.width, box.height) >= MIN_SMALL && Math.max(box.width, box.height) <= MAX_SMALL;
     const isPainted = (/** @type {Target} */ it) => isPicture(it) || it.style.backgroundColor.startsWith("rgb(");
     const small = counted.filter((it) => isSmall(it) && (isPainted(it) || hasText(it)));
     set(small.find(isPicture) ?? small[0], { opacity: "0" });

@@ -15,7 +15,7 @@ const MOVE: (i32, i32) = (12, 8);
 
 /// The heights of a line of text, the least side of a picture, and the sides of a small element, in pixels.
 const TEXT_HEIGHTS: RangeInclusive<u32> = 8..=120;
-const LEAST_PICTURE: u32 = 40;
+const MIN_PICTURE: u32 = 40;
 const SMALL_SIDES: RangeInclusive<u32> = 9..=40;
 
 /// Another face, imitated: a line is this much narrower, and leans by a pixel in so many rows.
@@ -91,7 +91,7 @@ fn is_text(blob: &Blob) -> bool {
 
 /// Large, and not mostly of one colour as text or a card is.
 fn is_photo(picture: &Picture, rect: Rect) -> bool {
-    rect.width.min(rect.height) >= LEAST_PICTURE && 2 * commonest(picture, places(rect)).1 < rect.area()
+    rect.width.min(rect.height) >= MIN_PICTURE && 2 * commonest(picture, places(rect)).1 < rect.area()
 }
 
 fn places(rect: Rect) -> impl Iterator<Item = (i32, i32)> {

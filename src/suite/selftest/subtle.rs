@@ -15,7 +15,7 @@ const EDGE_CONTRAST: u8 = 24;
 const LIGHTER: f32 = 0.8;
 
 /// The size of a word that is recoloured, the radius of a corner, and the dashes and gaps of a line, in pixels.
-const LEAST_WORD: (u32, u32) = (40, 9);
+const MIN_WORD: (u32, u32) = (40, 9);
 const RADIUS: i32 = 7;
 const DASH: i32 = 3;
 
@@ -46,8 +46,8 @@ fn contrast(item: &Item) -> u8 {
 
 fn is_word(item: &Item) -> bool {
     item.shape == Shape::Blob
-        && item.rect.width >= LEAST_WORD.0
-        && item.rect.height >= LEAST_WORD.1
+        && item.rect.width >= MIN_WORD.0
+        && item.rect.height >= MIN_WORD.1
         && contrast(item) >= WORD_CONTRAST
 }
 

@@ -92,7 +92,7 @@ fn a_long_call_reports_progress_and_cancelling_it_frees_the_server() {
     session.send(json!({ "jsonrpc": "2.0", "id": "slow", "method": "tools/call", "params": params }));
     let [first, second] = [(); 2].map(|()| session.next()["params"].take());
     assert_eq!([&first["progressToken"], &second["progressToken"]], ["p", "p"]);
-    assert!(first["progress"].as_f64() < second["progress"].as_f64());
+    assert!(first["progress"].as_f64().unwrap() < second["progress"].as_f64().unwrap());
 
     wait_until(|| scratch.path("began").exists());
     session.send(json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": { "requestId": "slow" } }));

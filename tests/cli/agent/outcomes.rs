@@ -10,7 +10,7 @@ fn a_builder_that_says_it_is_done_is_sent_back_until_it_is() {
     let ledger = ends_as("converged", &suite(""), &format!("{}; echo All done", steps("40 10 0")), "");
     assert_eq!(each(&ledger["rounds"], "/verdict"), json!(["fail", "fail", "pass"]));
     let scores = each(&ledger["rounds"], "/score");
-    assert!(scores[0].as_f64() > scores[1].as_f64() && scores[2] == 0.0, "{scores}");
+    assert!(scores[0].as_f64().unwrap() > scores[1].as_f64().unwrap() && scores[2] == 0.0, "{scores}");
     assert_eq!((&ledger["verdict"], &ledger["best"], &ledger["flags"]), (&json!("pass"), &json!(3), &json!([])));
 }
 

@@ -52,6 +52,6 @@ fn other_words_cost_nearly_as_much_as_none_in_any_colour() {
         let scratch = Scratch::new();
         scratch.write("a.html", text("Quinces keep until March ")).write("b.html", text("Medlars need hard frosts "));
         let result = scratch.run("compare a.html b.html --widths 500 --height 300 --trials 0 --json").exits(1).json();
-        assert!(result["distance"].as_f64() > Some(80.0), "{color}: {}", result["distance"]);
+        assert!(result["distance"].as_f64().unwrap() > 80.0, "{color}: {}", result["distance"]);
     }
 }

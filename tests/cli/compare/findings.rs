@@ -60,7 +60,7 @@ fn is_named(words: (&str, &str), css: &str, wanted: Value) {
             };
             assert!(is_right, "against {reference}, {field} is not {value} in {findings:#}");
         }
-        assert!(findings[0]["share"].as_f64() > Some(0.8), "against {reference}: {findings:#}");
+        assert!(findings[0]["share"].as_f64().unwrap() > 0.8, "against {reference}: {findings:#}");
     }
 }
 

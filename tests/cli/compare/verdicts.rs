@@ -20,7 +20,7 @@ fn the_three_rules_differ_on_a_lost_dot_and_on_one_faint_pixel() {
     let faint = pair(&scene(|_, _| WHITE), &scene_with((5, 5, 1, 1), [254, 255, 255, 255]));
     faint.run("compare a.png b.png").exits(0).says("forgiven").omits("identical");
     let exact = faint.run("compare a.png b.png --rule exact").exits(1).omits(" 0%").omits("0.00%");
-    assert!(faint.run("compare a.png b.png --rule exact --json").json()["score"].as_f64() > Some(0.0), "{exact:?}");
+    assert!(faint.run("compare a.png b.png --rule exact --json").json()["score"].as_f64().unwrap() > 0.0, "{exact:?}");
     faint.run("compare a.png a.png --rule exact").exits(0).says("identical");
 }
 

@@ -33,7 +33,7 @@ fn a_new_wrong_spot_fails_although_the_score_fell() {
     suite.run("baseline").exits(0);
     suite.write("made/plan.svg", drawing(6).replace("r='8'", "r='0'"));
     let case = suite.run("check --baseline --json").exits(1).says("a new wrong spot").json()["cases"][0].clone();
-    assert!(case["score"].as_f64() < case["ceiling"].as_f64());
+    assert!(case["score"].as_f64().unwrap() < case["ceiling"].as_f64().unwrap());
     suite.run("baseline").exits(1);
 }
 

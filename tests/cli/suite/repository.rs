@@ -12,5 +12,5 @@ fn the_corpus_is_within_its_ceilings_and_the_holdout_passes() {
     let run = clone.run("check --baseline --json").exits(0).json();
     assert!(items(&run["cases"]).len() >= 12);
     let holdout = clone.run("holdout --json").json()["holdout"]["cases"].clone();
-    assert!(holdout["total"].as_u64() >= Some(3) && holdout["passed"] == holdout["total"], "{holdout}");
+    assert!(holdout["total"].as_u64().unwrap() >= 3 && holdout["passed"] == holdout["total"], "{holdout}");
 }

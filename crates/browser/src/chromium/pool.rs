@@ -17,23 +17,23 @@ const START_TIME: Duration = Duration::from_secs(60);
 
 /// One browser for each distinct choice of program and fonts.
 #[derive(Default)]
-pub struct Browsers(Mutex<Vec<Entry>>);
+pub struct Browsers(Mutex<Vec<RunningBrowser>>);
 
-struct Entry {
+struct RunningBrowser {
     program: Option<String>,
     font_folders: Vec<PathBuf>,
     font_signature: String,
     browser: Arc<Browser>,
 }
 
-impl Entry {
+impl RunningBrowser {
     fn serves(&self, options: &RenderOptions) -> bool {
         self.program == options.browser && self.font_folders == options.fonts
     }
 }
 
 impl Browsers {
-    fn entries(&self) -> MutexGuard<'_, Vec<Entry>> {
+    fn entries(&self) -> MutexGuard<'_, Vec<RunningBrowser>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -54,7 +54,7 @@ impl Browsers {
         }
         let browser = Arc::new(Browser::start(options)?);
         let (program, font_folders) = (options.browser.clone(), options.fonts.clone());
-        entries.push(Entry { program, font_folders, font_signature, browser: browser.clone() });
+        entries.push(RunningBrowser { program, font_folders, font_signature, browser: browser.clone() });
         Ok(browser)
     }
 }

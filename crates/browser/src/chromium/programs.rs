@@ -8,7 +8,7 @@ use fidelis_core::error::{Error, Result};
 use super::downloaded;
 
 /// The oldest major version that works. Our page scripts use `URL.parse`, which came with it.
-const LEAST_VERSION: u32 = 126;
+const MIN_VERSION: u32 = 126;
 
 /// How to get a browser.
 pub(super) const INSTALL: &str = "install one with `npx playwright install --with-deps chromium-headless-shell` \
@@ -75,8 +75,8 @@ fn number_in(product: &str) -> Option<&str> {
 pub(super) fn describe(product: &str, is_shell: bool) -> Result<String, String> {
     let number = number_in(product).unwrap_or("of unknown version");
     match number.split('.').next().and_then(|major| major.parse::<u32>().ok()) {
-        Some(major) if major < LEAST_VERSION => {
-            Err(format!("it is version {major}, and fidelis needs {LEAST_VERSION} or later; update it"))
+        Some(major) if major < MIN_VERSION => {
+            Err(format!("it is version {major}, and fidelis needs {MIN_VERSION} or later; update it"))
         }
         _ => Ok(format!("Chromium {number}{}", if is_shell { " (headless shell)" } else { "" })),
     }

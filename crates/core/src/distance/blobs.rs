@@ -14,7 +14,7 @@ const DOT_GAP: i32 = 2;
 const TALLEST_LETTER: u32 = 96;
 
 /// A blob whose sides add up to less than this is noise, or what is left at the corner of a box.
-const LEAST_SIZE: u32 = 7;
+const MIN_SIZE: u32 = 7;
 
 pub(super) fn find(sharp: &Plane) -> Vec<Rect> {
     let mut parts = components(sharp);
@@ -33,7 +33,7 @@ pub(super) fn find(sharp: &Plane) -> Vec<Rect> {
             last_in_row[part.y as usize..part.bottom() as usize].fill(Some(word));
         }
     }
-    words.retain(|word| word.width + word.height >= LEAST_SIZE);
+    words.retain(|word| word.width + word.height >= MIN_SIZE);
     words
 }
 

@@ -15,7 +15,7 @@ const FAINT_STEP: u8 = 6;
 const SHARP_STEP: u8 = 28;
 
 /// The length of the shortest straight edge, in pixels: longer than the strokes of all but the largest letters.
-const LEAST_LENGTH: usize = 32;
+const MIN_LENGTH: usize = 32;
 
 /// What is known of a pixel, as bits. It may differ sharply, or at all, from the pixel to its left and the one above.
 const SHARP_ACROSS: u8 = 1;
@@ -94,11 +94,11 @@ fn horizontal(plane: &Plane) -> Vec<Rect> {
             if is_on_edge(probe) {
                 let start = (0..probe).rfind(|&x| !is_on_edge(x)).map_or(0, |x| x + 1);
                 probe = (probe..row.len()).find(|&x| !is_on_edge(x)).unwrap_or(row.len());
-                if probe - start >= LEAST_LENGTH {
+                if probe - start >= MIN_LENGTH {
                     edges.push(Rect::between(start as i32, y as i32, probe as i32, y as i32 + 1));
                 }
             }
-            probe += LEAST_LENGTH;
+            probe += MIN_LENGTH;
         }
         edges
     };
@@ -113,12 +113,12 @@ fn vertical(plane: &Plane) -> Vec<Rect> {
     };
     // For each column, the row down to which it has been followed.
     let (mut followed, mut edges) = (vec![0; width], Vec::new());
-    for probe in (0..height).step_by(LEAST_LENGTH) {
+    for probe in (0..height).step_by(MIN_LENGTH) {
         for (x, end) in followed.iter_mut().enumerate().skip(1) {
             if *end <= probe && is_on_edge(x, probe) {
                 let start = (0..probe).rfind(|&y| !is_on_edge(x, y)).map_or(0, |y| y + 1);
                 *end = (probe..height).find(|&y| !is_on_edge(x, y)).unwrap_or(height);
-                if *end - start >= LEAST_LENGTH {
+                if *end - start >= MIN_LENGTH {
                     edges.push(Rect::between(x as i32, start as i32, x as i32 + 1, *end as i32));
                 }
             }

@@ -8,7 +8,7 @@ use crate::layout::Layout;
 use crate::picture::Picture;
 
 /// The most items in a picture, the heaviest: the words of about 100 printed pages.
-const MOST_ITEMS: usize = 40_000;
+const MAX_ITEMS: usize = 40_000;
 
 /// The widest gap between neighbours on a line, in heights of the taller one.
 const NEIGHBOR_REACH: i32 = 3;
@@ -27,9 +27,9 @@ pub fn items(picture: &Picture, layout: Option<&Layout>) -> Vec<Item> {
     for (shape, edges) in [(Shape::HorizontalEdge, horizontal), (Shape::VerticalEdge, vertical)] {
         items.extend(edges.into_iter().map(|rect| Item::edge(picture, shape, rect)));
     }
-    if items.len() > MOST_ITEMS {
+    if items.len() > MAX_ITEMS {
         items.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        items.truncate(MOST_ITEMS);
+        items.truncate(MAX_ITEMS);
     }
     items.sort_by_cached_key(|item| (item.rect.y, item.rect.x));
     link_neighbors(&mut items, picture.height());

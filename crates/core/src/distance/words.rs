@@ -6,7 +6,7 @@ use crate::result::Rect;
 use crate::score::Plane;
 
 /// Text that is fainter than this opacity is not seen.
-const LEAST_OPACITY: f32 = 0.1;
+const MIN_OPACITY: f32 = 0.1;
 
 /// How far from its estimated place a space is looked for, as a part of the line's height.
 const SPACE_REACH: f32 = 0.7;
@@ -19,7 +19,7 @@ pub(super) fn take(layout: &Layout, sharp: &mut Plane) -> Vec<(Rect, Box<str>)> 
         let inherited = element.parent.and_then(|parent| opacities.get(parent).copied()).unwrap_or(1.0);
         let opacity = inherited * element.style("opacity").parse().unwrap_or(1.0);
         opacities.push(opacity);
-        if opacity >= LEAST_OPACITY && has_visible_text(element) {
+        if opacity >= MIN_OPACITY && has_visible_text(element) {
             element.lines.iter().for_each(|line| take_line(line, sharp, &mut words));
         }
     }

@@ -13,11 +13,11 @@ use crate::layout::Element;
 use crate::result::{Declaration, FindingKind, Rect};
 
 /// How many suspects are looked up before giving up, and the most properties that one finding lists.
-const MOST_SUSPECTS: usize = 12;
-const MOST_PROPERTIES: usize = 4;
+const MAX_SUSPECTS: usize = 12;
+const MAX_PROPERTIES: usize = 4;
 
 /// The overlap from which two boxes can be one thing.
-const LEAST_COVER: f64 = 0.3;
+const MIN_COVER: f64 = 0.3;
 
 /// Gives the declaration that sets a property of one of the candidate's elements.
 pub type Declarations<'a> = &'a mut dyn FnMut(&Element, &'static str) -> Option<Declaration>;
@@ -60,13 +60,13 @@ impl Pages<'_> {
             .filter_map(|fault| Some((self.unlikelihood(pending, fault)?, fault)))
             .collect();
         suspects.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut confirmed = suspects.iter().take(MOST_SUSPECTS).filter_map(|(_, fault)| self.confirm(fault, lookup));
+        let mut confirmed = suspects.iter().take(MAX_SUSPECTS).filter_map(|(_, fault)| self.confirm(fault, lookup));
         let Some(first) = confirmed.next() else { return self.name_the_missing(pending) };
         let (element, kind) = (first.element, effect(first.name));
         let is_along = |fix: &StyleDifference| {
             fix.element == element && (effect(fix.name) == Effect::Paint) == (kind == Effect::Paint)
         };
-        pending.differences = [first].into_iter().chain(confirmed.filter(is_along)).take(MOST_PROPERTIES).collect();
+        pending.differences = [first].into_iter().chain(confirmed.filter(is_along)).take(MAX_PROPERTIES).collect();
         if !pending.is_effect() {
             self.describe(pending);
         }
@@ -162,10 +162,10 @@ impl Pages<'_> {
             && match effect(fault.name) {
                 Effect::Type => true,
                 Effect::Paint if matches!(fault.name, "visibility" | "opacity") => true,
-                Effect::Paint if is_lost_or_added && page::overlap(is, pending.rect) < LEAST_COVER => false,
+                Effect::Paint if is_lost_or_added && page::overlap(is, pending.rect) < MIN_COVER => false,
                 Effect::Paint if is_inherited(fault.name) || fault.name.starts_with("text-") => true,
                 // Elements that were paired by their text may be a card and a paragraph.
-                Effect::Paint => page::overlap(is, Rect { x: is.x, y: is.y, ..was }) >= LEAST_COVER,
+                Effect::Paint => page::overlap(is, Rect { x: is.x, y: is.y, ..was }) >= MIN_COVER,
                 _ => pixels(&fault.actual).zip(pixels(&fault.expected)).is_some_and(|(actual, expected)| {
                     let measures = [pending.offset.0, pending.offset.1, pending.growth.0, pending.growth.1];
                     measures.iter().any(|&by| by != 0 && (by.abs() as f32 - (actual - expected).abs()).abs() <= 1.0)

@@ -7,10 +7,10 @@ use crate::digest::digest;
 use crate::result::{Cause, Finding, Verdict, View};
 
 /// The most causes in a comparison.
-const MOST_CAUSES: usize = 100;
+const MAX_CAUSES: usize = 100;
 
 /// The most ranges of views that a line spells out.
-const MOST_RANGES: usize = 4;
+const MAX_RANGES: usize = 4;
 
 /// What stays the same about a view's finding from width to width and from run to run.
 pub fn id(view: &View, index: usize) -> String {
@@ -89,7 +89,7 @@ pub fn causes(views: &[View]) -> Vec<Cause> {
     // Each verified edit was measured after those before it, so its starting distance gives the order.
     let rank = |cause: &Cause| (cause.finding.gain.as_ref().map(|gain| gain.before), cause.share);
     causes.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).unwrap_or(std::cmp::Ordering::Equal));
-    causes.truncate(MOST_CAUSES);
+    causes.truncate(MAX_CAUSES);
     causes
 }
 
@@ -104,8 +104,8 @@ fn range(views: &[View], shown: &BTreeSet<usize>) -> String {
     };
     let mut runs: Vec<String> = shown.chunk_by(|a, b| a + 1 == *b).map(run).collect();
     runs.dedup();
-    if runs.len() > MOST_RANGES {
-        runs.splice(MOST_RANGES - 1..runs.len() - 1, ["...".to_owned()]);
+    if runs.len() > MAX_RANGES {
+        runs.splice(MAX_RANGES - 1..runs.len() - 1, ["...".to_owned()]);
     }
     match (views.len(), is_paged) {
         (1, _) => String::new(),

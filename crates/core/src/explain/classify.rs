@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::foreground::{self, LEAST_CONTRAST, Surface};
+use super::foreground::{self, MIN_CONTRAST, Surface};
 use super::pending_finding::PendingFinding;
 use super::scene::Scene;
 use super::text_metrics::{self, Difference};
@@ -14,16 +14,16 @@ use crate::score::Patch;
 use crate::score::color::distance;
 
 /// How many patches are looked at. The rest still count in the score.
-const MOST_PATCHES: usize = 200;
+const MAX_PATCHES: usize = 200;
 
 /// How many of the regions that they belong to are measured; smaller ones are only `changed`.
-const MOST_MEASURED: usize = 32;
+const MAX_MEASURED: usize = 32;
 
 /// Once regions of this area have been measured, the pages have too little in common for the rest to matter yet.
-const MOST_MEASURED_AREA: u64 = 3_000_000;
+const MAX_MEASURED_AREA: u64 = 3_000_000;
 
 /// How many of the elements at a thing's edge are measured by their colour.
-const MOST_BOXES: usize = 8;
+const MAX_BOXES: usize = 8;
 
 /// How far a thing is followed past its differing pixels.
 const REACH: (i32, i32) = (640, 160);
@@ -45,7 +45,7 @@ pub(super) fn find(scene: &Scene) -> Vec<PendingFinding> {
     let has_spot = scene.scored.patches.iter().any(|patch| patch.is_spot);
     let least = scene.scored.cost() / 50.0;
     for patch in
-        scene.scored.patches.iter().filter(|patch| patch.is_spot || !has_spot || patch.cost > least).take(MOST_PATCHES)
+        scene.scored.patches.iter().filter(|patch| patch.is_spot || !has_spot || patch.cost > least).take(MAX_PATCHES)
     {
         let element = scene.page.as_ref().and_then(|page| page.behind(scene.in_candidate(patch.rect)));
         // Patches are not merged just because they share a background element.
@@ -72,9 +72,9 @@ pub(super) fn find(scene: &Scene) -> Vec<PendingFinding> {
     let is_affordable = |(rank, region): &(usize, &Region)| {
         let before = spent;
         spent += region.area.area();
-        *rank < 3 || before < MOST_MEASURED_AREA
+        *rank < 3 || before < MAX_MEASURED_AREA
     };
-    let measured = regions.iter().enumerate().take(MOST_MEASURED).take_while(is_affordable).count();
+    let measured = regions.iter().enumerate().take(MAX_MEASURED).take_while(is_affordable).count();
     let pending = |(rank, region): (usize, &Region)| {
         let rect = scene.in_candidate(region.area);
         let mut pending = PendingFinding {
@@ -111,7 +111,7 @@ fn measure(scene: &Scene, region: &Region, pending: &mut PendingFinding) {
         .map(|(x, y, _)| (x, y))
         .collect();
     let covered =
-        surfaces.map(|surface| places.iter().filter(|&&(x, y)| surface.depth(x, y) >= LEAST_CONTRAST / 3).count());
+        surfaces.map(|surface| places.iter().filter(|&&(x, y)| surface.depth(x, y) >= MIN_CONTRAST / 3).count());
     let (likeness, edges) = foreground::likeness(surfaces, area.grown(-1, -1));
     let is_plain = |edges: f64| edges < 2.0 * foreground::spread(area).count() as f64;
     let colors = reference.color(&places).zip(candidate.color(&places));
@@ -123,7 +123,7 @@ fn measure(scene: &Scene, region: &Region, pending: &mut PendingFinding) {
         places
             .iter()
             .filter(|&&(x, y)| {
-                surfaces[side].depth(x, y).saturating_sub(surfaces[1 - side].depth(x, y)) >= LEAST_CONTRAST
+                surfaces[side].depth(x, y).saturating_sub(surfaces[1 - side].depth(x, y)) >= MIN_CONTRAST
             })
             .count()
     };
@@ -195,7 +195,7 @@ fn filled_boxes(scene: &Scene, area: Rect, drop: i32) -> Option<(Rect, Rect)> {
         let is_read = is_whole(was) && is_whole(is) && page::overlap(is, seed) > 0.85 && page::overlap(was, is) > 0.3;
         (is_resized && is_read && was.union(is).grown(4, 4).contains(area)).then_some((was, is))
     };
-    page.indices().rev().filter(is_at_edge).take(MOST_BOXES).find_map(measured)
+    page.indices().rev().filter(is_at_edge).take(MAX_BOXES).find_map(measured)
 }
 
 /// Whether the differing pixels all change in one direction, as under a new colour and not under new shapes.
@@ -305,7 +305,7 @@ fn beside(scene: &Scene, [reference, candidate]: [Surface; 2], element: &Element
 /// A finding for each single thing that moved. `pushed` says how far the rows at a height are pushed by what is above.
 pub(super) fn moves(scene: &Scene, pushed: impl Fn(i32) -> i32) -> Vec<PendingFinding> {
     let pending = |moved: &crate::score::Move| {
-        let extent = scene.scored.content.extent(moved.rect, LEAST_CONTRAST);
+        let extent = scene.scored.content.extent(moved.rect, MIN_CONTRAST);
         let home = if extent.area() * 4 < moved.rect.area() { moved.rect } else { extent };
         let (dx, dy) = moved.offset;
         moved_region(scene, home, home.moved(dx, dy), (dx, dy - pushed(home.y)), moved.cost)

@@ -12,7 +12,7 @@ use crate::layout::Element;
 use crate::score::Scored;
 
 /// The most elements left unpaired that are still tried against each other by their boxes.
-const MOST_UNPAIRED: usize = 2_000;
+const MAX_UNPAIRED: usize = 2_000;
 
 pub(super) struct Matches {
     /// For each of the candidate's elements, the reference's.
@@ -46,7 +46,7 @@ impl Matches {
                 .indices()
                 .filter(|&index| is_free(index))
                 .map(|index| (index, page::words(&page.elements[index]).concat().to_lowercase()));
-            texts.filter(|(_, text)| !text.is_empty()).take(MOST_UNPAIRED).unzip()
+            texts.filter(|(_, text)| !text.is_empty()).take(MAX_UNPAIRED).unzip()
         };
         let (reference, candidate) =
             (texts(original, &|index| is_free[index]), texts(page, &|index| of[index].is_none()));
@@ -62,10 +62,10 @@ impl Matches {
         let free: Vec<_> = original
             .indices()
             .filter(|&partner| is_free[partner])
-            .take(MOST_UNPAIRED)
+            .take(MAX_UNPAIRED)
             .map(|partner| (partner, role(&original.elements[partner])))
             .collect();
-        for index in page.indices().filter(|&index| of[index].is_none()).take(MOST_UNPAIRED).collect::<Vec<_>>() {
+        for index in page.indices().filter(|&index| of[index].is_none()).take(MAX_UNPAIRED).collect::<Vec<_>>() {
             let wanted = role(&page.elements[index]);
             let alike =
                 free.iter().filter(|(partner, role)| is_free[*partner] && *role == wanted).map(|(partner, _)| *partner);

@@ -13,8 +13,8 @@ use crate::result::{Finding, FindingKind, Property, Rect};
 use crate::score::{Scored, Settings};
 
 /// The most findings in one view, and the most that are traced to a rule. The costliest are kept.
-pub(super) const MOST_FINDINGS: usize = 20;
-const MOST_TRACED: usize = 40;
+pub(super) const MAX_FINDINGS: usize = 20;
+const MAX_TRACED: usize = 40;
 
 /// Two findings of one kind on one element are joined within this distance, in pixels: about a line of text.
 const NEAR: i32 = 24;
@@ -42,7 +42,7 @@ pub fn findings(evidence: &Evidence, declarations: Declarations) -> Vec<Finding>
     if let Some((original, page)) = original.as_ref().zip(scene.page.as_ref()) {
         let (pages, mut lookup) =
             (Pages { original, page, matches: Matches::new(original, page, scored) }, Lookup::new(declarations));
-        all_pending.iter_mut().take(MOST_TRACED).for_each(|pending| pages.blame(pending, &mut lookup));
+        all_pending.iter_mut().take(MAX_TRACED).for_each(|pending| pages.blame(pending, &mut lookup));
         merge(&mut all_pending, |a, b| {
             a.differences.first().is_some_and(|fix| b.differences.iter().any(|other| fix.is_same_edit(other)))
         });
@@ -56,7 +56,7 @@ pub fn findings(evidence: &Evidence, declarations: Declarations) -> Vec<Finding>
     let finding = |(index, pending): (usize, &PendingFinding)| {
         finish(&scene, pending, pending.cost / all, first_push == Some(index))
     };
-    all_pending.iter().take(MOST_FINDINGS).enumerate().map(finding).collect()
+    all_pending.iter().take(MAX_FINDINGS).enumerate().map(finding).collect()
 }
 
 /// The properties in which the candidate's elements differ from their partners in the reference.

@@ -6,7 +6,7 @@ use crate::score::Plane;
 use crate::score::color::{commonest, count_distant, distance, distances};
 
 /// The colour distance from which a pixel stands out from its background.
-pub(super) const LEAST_CONTRAST: u8 = 12;
+pub(super) const MIN_CONTRAST: u8 = 12;
 
 /// The colour distance within which two pixels are of one colour.
 const SAME_COLOR: u8 = 2;
@@ -67,7 +67,7 @@ impl<'a> Surface<'a> {
     fn has_foreground(&self, area: Rect) -> bool {
         let is_in = |pixels: &[Rgb]| match self.is_negative {
             true => count_distant(pixels, self.background, SAME_COLOR + 1) < pixels.len(),
-            false => count_distant(pixels, self.background, LEAST_CONTRAST) > 0,
+            false => count_distant(pixels, self.background, MIN_CONTRAST) > 0,
         };
         area.width > 0 && (area.y..area.bottom()).any(|y| is_in(self.pixels(area, y)))
     }

@@ -19,13 +19,13 @@ const WIDEST_BORDER: i32 = 6;
 const LARGEST_RADIUS: i32 = 48;
 
 /// The least side of a shape that is listed, in pixels. Smaller ones are bullets, corners and noise.
-const LEAST_SHAPE: u32 = 10;
+const MIN_SHAPE: u32 = 10;
 
 /// Colours this near, in levels, are one.
 const SAME_COLOR: u8 = 3;
 
 /// The most blocks that are listed. Finding their gaps takes quadratic time.
-const MOST_BLOCKS: usize = 2000;
+const MAX_BLOCKS: usize = 2000;
 
 /// One line of text.
 struct Line {
@@ -43,7 +43,7 @@ pub fn measure(picture: &Picture, region: Rect) -> Measurements {
     blocks.sort_by_key(|block| (block.rect.y, block.rect.x));
     let rects: Vec<Rect> = blocks.iter().map(|block| block.rect).collect();
     blocks.retain(|block| block.rect.overlaps(region));
-    blocks.truncate(MOST_BLOCKS);
+    blocks.truncate(MAX_BLOCKS);
     for Block { rect, gap_above, gap_left, .. } in &mut blocks {
         let (above, left) =
             (Rect::between(rect.x, 0, rect.right(), rect.y), Rect::between(0, rect.y, rect.x, rect.bottom()));
@@ -95,7 +95,7 @@ fn lines(picture: &Picture, items: &[Item]) -> (Vec<Line>, Vec<Block>) {
         let ascent = rows.iter().rposition(|&row| 3 * row >= fullest).map_or(0, |row| row as i32 + 1);
         if 2 * rect.width >= 3 * rect.height && ascent > 4 {
             lines.push(Line { rect, baseline: rect.y + ascent, size: ascent as f32 / ASCENDER, color });
-        } else if rect.width.min(rect.height) >= LEAST_SHAPE {
+        } else if rect.width.min(rect.height) >= MIN_SHAPE {
             shapes.push(Block { rect, color: hex(color), ..Block::default() });
         }
     }
@@ -147,7 +147,7 @@ fn boxes(picture: &Picture, items: &[Item]) -> Vec<Block> {
     let is_as_wide = |a: Rect, b: Rect, slack: i32| (a.x - b.x).abs().max((a.right() - b.right()).abs()) <= slack;
     let (mut blocks, mut is_used) = (Vec::new(), vec![false; edges.len()]);
     for (index, &top) in edges.iter().enumerate() {
-        let below = || (index + 1..edges.len()).take(MOST_BLOCKS);
+        let below = || (index + 1..edges.len()).take(MAX_BLOCKS);
         let inner = below()
             .take_while(|&at| edges[at].y - top.y <= WIDEST_BORDER)
             .find(|&at| is_as_wide(top, edges[at], WIDEST_BORDER));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::classify;
-use super::foreground::LEAST_CONTRAST;
+use super::foreground::MIN_CONTRAST;
 use super::page::{self, Page};
 use super::pending_finding::PendingFinding;
 use super::scene::Scene;
@@ -65,7 +65,7 @@ pub(super) fn find(scene: &Scene, steps: &[Step], mut all_pending: Vec<PendingFi
     for (index, step) in steps.iter().enumerate().filter(|(index, _)| *index == 0 || !steps[index - 1].is_undone) {
         if let Some(next) = steps.get(index + 1).filter(|_| step.is_undone) {
             let rows = Rect::between(0, step.y, i32::MAX, next.y);
-            let home = Some(scene.scored.content.extent(rows, LEAST_CONTRAST))
+            let home = Some(scene.scored.content.extent(rows, MIN_CONTRAST))
                 .filter(|home| !home.is_empty())
                 .unwrap_or(rows.intersection(scene.scored.mask.rect()));
             let cost = costs[index] + costs[index + 1];
@@ -107,7 +107,7 @@ fn costs(scene: &Scene, steps: &[Step]) -> Vec<f64> {
 /// The finding for a step that pushes all below it. There is none for space that only fills up a short page.
 fn onward(scene: &Scene, step: &Step, cost: f64) -> Option<PendingFinding> {
     let width = scene.scored.mask.width as i32;
-    let below = scene.scored.content.extent(Rect::between(0, step.y, width, step.y + 1000), LEAST_CONTRAST);
+    let below = scene.scored.content.extent(Rect::between(0, step.y, width, step.y + 1000), MIN_CONTRAST);
     let push = if below.is_empty() { 0 } else { step.change };
     let mut pending = PendingFinding { cost, push, ..PendingFinding::default() };
     if let Some(seam) = step.seam {
@@ -139,7 +139,7 @@ fn onward(scene: &Scene, step: &Step, cost: f64) -> Option<PendingFinding> {
         return (growth != 0).then_some(pending);
     }
     let first = Rect { height: below.height.min(SHOWN_ROWS), ..below };
-    let home = scene.scored.content.extent(first, LEAST_CONTRAST);
+    let home = scene.scored.content.extent(first, MIN_CONTRAST);
     pending.home =
         if home.is_empty() { Rect::between(0, gap.end - step.offset, width, gap.end - step.offset + 1) } else { home };
     (pending.kind, pending.rect, pending.offset, pending.push) =
@@ -197,7 +197,7 @@ fn page_size(scene: &Scene, rect: Rect, growth: (i32, i32), cost: f64) -> Pendin
 /// Whether a row looks like the one above it.
 fn repeats(picture: &Picture, y: i32) -> bool {
     let (row, above) = (picture.row(y as usize), picture.row(y as usize - 1));
-    row == above || row.iter().zip(above).all(|(&a, &b)| distance(a, b) < LEAST_CONTRAST / 2)
+    row == above || row.iter().zip(above).all(|(&a, &b)| distance(a, b) < MIN_CONTRAST / 2)
 }
 
 /// Whether rows only draw out what is above or below them.

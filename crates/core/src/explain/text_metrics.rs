@@ -44,7 +44,7 @@ pub(super) fn rows(surface: Surface, area: Rect) -> Vec<Row> {
     const MOST: usize = 12;
     let area = Rect { height: area.height.min(MOST as u32 * 40), ..area };
     let deepest = super::foreground::spread(area).map(|(x, y)| surface.depth(x, y)).max().unwrap_or(0);
-    let floor = (deepest / 4).max(super::foreground::LEAST_CONTRAST);
+    let floor = (deepest / 4).max(super::foreground::MIN_CONTRAST);
     let depths = surface.depths(area);
     let has_foreground: Vec<bool> = (0..area.height as usize).map(|y| peak(depths.row(y)) >= floor).collect();
     // The dot of an `i` may stand a row or two above its line.

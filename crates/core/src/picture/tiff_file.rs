@@ -34,7 +34,7 @@ pub(super) struct Header {
 }
 
 /// One page, ready to decode.
-pub(super) struct Page {
+pub(super) struct TiffPage {
     /// A copy of the file that starts at this page.
     pub file: Vec<u8>,
     pub orientation: Orientation,
@@ -75,12 +75,12 @@ fn header(decoder: &mut Decoder<impl Read + Seek>) -> TiffResult<Header> {
 }
 
 /// Page `index`, counted from 0.
-pub(super) fn page(bytes: &[u8], index: usize, name: &dyn Display) -> Result<Page> {
+pub(super) fn page(bytes: &[u8], index: usize, name: &dyn Display) -> Result<TiffPage> {
     let header = headers(Cursor::new(bytes), name)?.into_iter().nth(index);
     let header = header.ok_or_else(|| damaged(name, format_args!("page {} is missing", index + 1)))?;
     check_size(name, header.size.0, header.size.1)?;
     let file = starting_at(bytes, &header).ok_or_else(|| damaged(name, "a directory lies outside the file"))?;
-    Ok(Page { file, orientation: header.orientation, icc: header.icc, palette: header.palette })
+    Ok(TiffPage { file, orientation: header.orientation, icc: header.icc, palette: header.palette })
 }
 
 /// A copy of the file whose first directory is that of `header`, because `image` reads only the first. A palette page
@@ -104,7 +104,7 @@ fn starting_at(bytes: &[u8], header: &Header) -> Option<Vec<u8>> {
     Some(file)
 }
 
-impl Page {
+impl TiffPage {
     /// The pixels of a page of a kind that `image` refuses. For any other kind, `None`.
     pub(super) fn expanded(&self, name: &dyn Display) -> Result<Option<DynamicImage>> {
         let failed = |cause| refusal(name, cause);

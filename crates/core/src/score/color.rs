@@ -18,7 +18,7 @@ pub const UNSEEN: u8 = 3;
 const JUST_NOTICEABLE: f32 = 0.95;
 
 /// The largest [`distance`] between two colours that look the same. Saturated greens come nearest to it.
-pub(super) const MOST_ALIKE_DISTANCE: u8 = 40;
+pub(super) const MAX_ALIKE_DISTANCE: u8 = 40;
 
 /// The distance at which a difference has about half of its full weight.
 const HALF_WEIGHT: f32 = 40.0;
@@ -52,7 +52,7 @@ pub fn distance(a: Rgb, b: Rgb) -> u8 {
 /// this costs a hundred times as much.
 pub(super) fn look_alike(a: Rgb, b: Rgb) -> bool {
     let lab = |color: Rgb| -> Lab { Srgb::from(color).into_linear::<f32>().into_color() };
-    distance(a, b) <= MOST_ALIKE_DISTANCE && lab(a).difference(lab(b)) < JUST_NOTICEABLE
+    distance(a, b) <= MAX_ALIKE_DISTANCE && lab(a).difference(lab(b)) < JUST_NOTICEABLE
 }
 
 /// How much a pixel counts that is `distance` off. It rises steeply, since a wrong colour is wrong however far off,

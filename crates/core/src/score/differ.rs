@@ -4,7 +4,7 @@
 
 use rayon::prelude::*;
 
-use super::color::{MOST_ALIKE_DISTANCE, UNSEEN, distance, largest_step, look_alike, luma, weigh};
+use super::color::{MAX_ALIKE_DISTANCE, UNSEEN, distance, largest_step, look_alike, luma, weigh};
 use super::evidence::{self, Grain, Noise, SURE, TINT};
 use super::overlay::{Half, Overlay};
 use super::plane::{Plane, peak};
@@ -82,9 +82,11 @@ fn compare(
 fn every_pixel(pair: &Overlay) -> Difference {
     let mut weight = Plane::new(pair.rect().width as usize, pair.reference.len());
     let mut evidence = weight.clone();
-    for (y, (ours, theirs)) in pair.reference.iter().zip(&pair.candidate).enumerate().filter(|(_, (a, b))| a != b) {
-        weigh(ours, theirs, weight.row_mut(y));
-        for x in (0..ours.len()).filter(|&x| ours[x] != theirs[x]) {
+    for (y, (reference_row, candidate_row)) in
+        pair.reference.iter().zip(&pair.candidate).enumerate().filter(|(_, (a, b))| a != b)
+    {
+        weigh(reference_row, candidate_row, weight.row_mut(y));
+        for x in (0..reference_row.len()).filter(|&x| reference_row[x] != candidate_row[x]) {
             (weight.row_mut(y)[x], evidence.row_mut(y)[x]) = (weight.row(y)[x].max(1), evidence::SHAPES[2]);
         }
     }
@@ -167,10 +169,15 @@ impl Job<'_> {
         a == b || vectorised!(largest_step(a, b)) <= UNSEEN
     }
 
-    fn rows<'s>(&'s self, tile: Rect, y: i32, [ours, theirs]: &'s mut Spares) -> (&'s [[u8; 3]], &'s [[u8; 3]]) {
+    fn rows<'s>(
+        &'s self,
+        tile: Rect,
+        y: i32,
+        [reference_row, candidate_row]: &'s mut Spares,
+    ) -> (&'s [[u8; 3]], &'s [[u8; 3]]) {
         let (x, y, length) = (self.area.x + tile.x, self.area.y + y, tile.width as usize);
-        let candidate = self.pair.span(Half::Candidate, x + self.offset.0, y + self.offset.1, length, theirs);
-        (self.pair.span(Half::Reference, x, y, length, ours), candidate)
+        let candidate = self.pair.span(Half::Candidate, x + self.offset.0, y + self.offset.1, length, candidate_row);
+        (self.pair.span(Half::Reference, x, y, length, reference_row), candidate)
     }
 
     /// Writes a tile's evidence into `out`, which starts at its first row. A tile that has changed has no grain.
@@ -287,9 +294,11 @@ impl Job<'_> {
 /// The rows reach two pixels past `evidence` on either side. `steps` is not 0 where a side changes to the next pixel.
 #[inline(always)]
 fn mark_near_fills(reference: &[Rgb], candidate: &[Rgb], steps: &mut [u8], evidence: &[u8], out: &mut [u8]) {
-    let (mut changes, ours, theirs) = ([0; 3 * (TILE_WIDTH + 3)], reference.as_flattened(), candidate.as_flattened());
-    for (change, ((a, next_a), (b, next_b))) in
-        changes.iter_mut().zip(ours.iter().zip(&ours[3..]).zip(theirs.iter().zip(&theirs[3..])))
+    let (mut changes, reference_row, candidate_row) =
+        ([0; 3 * (TILE_WIDTH + 3)], reference.as_flattened(), candidate.as_flattened());
+    for (change, ((a, next_a), (b, next_b))) in changes
+        .iter_mut()
+        .zip(reference_row.iter().zip(&reference_row[3..]).zip(candidate_row.iter().zip(&candidate_row[3..])))
     {
         *change = (a ^ next_a) | (b ^ next_b);
     }
@@ -302,7 +311,7 @@ fn mark_near_fills(reference: &[Rgb], candidate: &[Rgb], steps: &mut [u8], evide
         let (&[a0, a1, a2], &[b0, b1, b2]) = (&reference[x], &candidate[x]);
         let is_run = (steps[x] | steps[x + 1]).min(steps[x + 2] | steps[x + 3]) == 0;
         let differs = (a0 ^ b0) | (a1 ^ b1) | (a2 ^ b2) > 0;
-        let is_near = distance([a0, a1, a2], [b0, b1, b2]) <= MOST_ALIKE_DISTANCE;
+        let is_near = distance([a0, a1, a2], [b0, b1, b2]) <= MAX_ALIKE_DISTANCE;
         *out = u8::from(is_run & differs & (evidence[x] > 0) & is_near);
     }
 }

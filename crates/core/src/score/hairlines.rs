@@ -25,8 +25,8 @@ const LIGHTER: u8 = 6;
 const GROUND: i32 = 4;
 const EVEN_GROUND: u8 = 8;
 
-/// How much more ink rounding can give a rule, and the least cosine between the two inks, which keeps their hue.
-const MOST_ROUNDING: f32 = 2.1;
+/// How much more foreground rounding can give a rule, and the least cosine between the two foregrounds, which keeps their hue.
+const MAX_ROUNDING: f32 = 2.1;
 const SAME_HUE: f32 = 0.99;
 
 /// The most cells of a patch that are read.
@@ -69,13 +69,17 @@ fn is_rounded(pair: &Overlay, x: i32, y: i32, (dx, dy): Way) -> bool {
     };
     let Some(own) = ground(Half::Reference) else { return false };
     let Some(other) = ground(Half::Candidate).filter(|&other| distance(own, other) <= 2) else { return false };
-    let ink = |half, ground: Rgb| {
-        (1 - GROUND..GROUND).map(|step| across(half, step)).fold([0.0; 3], |ink, pixel| {
-            std::array::from_fn(|at| ink[at] + f32::from(pixel[at]) - f32::from(ground[at]))
+    let foreground = |half, ground: Rgb| {
+        (1 - GROUND..GROUND).map(|step| across(half, step)).fold([0.0; 3], |foreground, pixel| {
+            std::array::from_fn(|at| foreground[at] + f32::from(pixel[at]) - f32::from(ground[at]))
         })
     };
-    let (ours, theirs) = (ink(Half::Reference, own), ink(Half::Candidate, other));
+    let (reference_foreground, candidate_foreground) =
+        (foreground(Half::Reference, own), foreground(Half::Candidate, other));
     let dot = |a: [f32; 3], b: [f32; 3]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
-    let (a, b) = (dot(ours, ours).sqrt(), dot(theirs, theirs).sqrt());
-    a.max(b) <= MOST_ROUNDING * a.min(b) && dot(ours, theirs) > SAME_HUE * a * b
+    let (a, b) = (
+        dot(reference_foreground, reference_foreground).sqrt(),
+        dot(candidate_foreground, candidate_foreground).sqrt(),
+    );
+    a.max(b) <= MAX_ROUNDING * a.min(b) && dot(reference_foreground, candidate_foreground) > SAME_HUE * a * b
 }

@@ -16,14 +16,14 @@ use crate::result::Rect;
 const SEARCH: (i32, i32) = (320, 160);
 
 /// How many of the costliest patches are looked for. Smaller ones are only tried at the offsets found for those.
-const MOST_SEARCHES: usize = 24;
+const MAX_SEARCHES: usize = 24;
 
 /// When none of so many of the costliest has moved, and they weigh as much as another picture, the search ends.
 const FIRST_SEARCHES: usize = 6;
 
 /// How many patches, and for each how many offsets, are tried at all.
-const MOST_PATCHES: usize = 400;
-const MOST_OFFSETS: usize = 6;
+const MAX_PATCHES: usize = 400;
+const MAX_OFFSETS: usize = 6;
 
 /// The edges sampled in a search, and the most of a patch that they are taken from.
 const SAMPLES: usize = 24;
@@ -58,7 +58,7 @@ pub(super) fn find(
     likely: &[(i32, i32)],
     settings: Settings,
 ) -> Vec<Group> {
-    let patches = &patches[..patches.len().min(MOST_PATCHES)];
+    let patches = &patches[..patches.len().min(MAX_PATCHES)];
     let search = |patches: &[Patch]| -> Vec<(i32, i32)> {
         let spots = patches.par_iter().filter(|patch| patch.is_spot && !patch.is_subtle);
         spots
@@ -67,7 +67,7 @@ pub(super) fn find(
             })
             .collect()
     };
-    let (first, rest) = patches[..patches.len().min(MOST_SEARCHES)].split_at(patches.len().min(FIRST_SEARCHES));
+    let (first, rest) = patches[..patches.len().min(MAX_SEARCHES)].split_at(patches.len().min(FIRST_SEARCHES));
     let mut found = search(first);
     if !found.is_empty() || first.iter().map(|patch| patch.cost).sum::<f64>() < OTHER_PICTURE {
         found.extend(search(rest));
@@ -82,7 +82,7 @@ pub(super) fn find(
             offsets.push(*offset);
         }
     }
-    offsets.truncate(MOST_OFFSETS + likely.len());
+    offsets.truncate(MAX_OFFSETS + likely.len());
 
     let (mut groups, mut taken) = (Vec::new(), vec![false; patches.len()]);
     for offset in offsets {
@@ -162,19 +162,23 @@ fn search(pair: &Overlay, mask: &Plane, patch: &Patch) -> Option<(i32, i32)> {
 /// here came from `offset` back.
 fn explains(pair: &Overlay, mask: &Plane, patch: &Patch, (dx, dy): (i32, i32), settings: Settings) -> bool {
     let ground = ground(patch.rect, |x, y| pair.pixel(Half::Reference, x, y));
-    let is_ink = |half, x, y| distance(pair.pixel(half, x, y), ground) >= INK;
+    let is_foreground = |half, x, y| distance(pair.pixel(half, x, y), ground) >= INK;
     // Most offsets fail at once on the bare pixels, which costs far less than the forgiving comparison.
     let (mut here, mut there) = (0, 0);
     for (x, y, _) in patch.sample(mask, 16) {
-        let (ours, theirs) = (pair.pixel(Half::Reference, x, y), pair.pixel(Half::Candidate, x, y));
-        let onward =
-            if is_ink(Half::Reference, x, y) { distance(ours, pair.pixel(Half::Candidate, x + dx, y + dy)) } else { 0 };
-        let back = if is_ink(Half::Candidate, x, y) {
-            distance(theirs, pair.pixel(Half::Reference, x - dx, y - dy))
+        let (reference_color, candidate_color) = (pair.pixel(Half::Reference, x, y), pair.pixel(Half::Candidate, x, y));
+        let onward = if is_foreground(Half::Reference, x, y) {
+            distance(reference_color, pair.pixel(Half::Candidate, x + dx, y + dy))
         } else {
             0
         };
-        (here, there) = (here + u64::from(distance(ours, theirs)), there + u64::from(onward.max(back)));
+        let back = if is_foreground(Half::Candidate, x, y) {
+            distance(candidate_color, pair.pixel(Half::Reference, x - dx, y - dy))
+        } else {
+            0
+        };
+        (here, there) =
+            (here + u64::from(distance(reference_color, candidate_color)), there + u64::from(onward.max(back)));
     }
     if there * 5 > here * 3 {
         return false;
@@ -190,7 +194,7 @@ fn explains(pair: &Overlay, mask: &Plane, patch: &Patch, (dx, dy): (i32, i32), s
         for (left, y, row) in cells.iter().flat_map(|cell| mask.rows_in(**cell)) {
             for (x, _) in (left..).zip(row).filter(|(_, weight)| **weight > 0) {
                 let left = |plane: &Plane, half| {
-                    Some(plane.get(x - area.x, y - area.y)).filter(|&left| left > 0 && is_ink(half, x, y))
+                    Some(plane.get(x - area.x, y - area.y)).filter(|&left| left > 0 && is_foreground(half, x, y))
                 };
                 spare -= f64::from(left(&onward, Half::Reference).max(left(&back, Half::Candidate)).unwrap_or(0));
             }
@@ -225,10 +229,10 @@ fn gather(patches: &[Patch], members: Vec<usize>, (dx, dy): (i32, i32)) -> Vec<G
 fn is_conserved(pair: &Overlay, mask: &Plane, patches: &[Patch], group: &Group) -> bool {
     let (mut net, mut all) = ([0i64; 3], 0);
     for (x, y, _) in group.members.iter().flat_map(|&index| patches[index].pixels(mask)) {
-        let (ours, theirs) = (pair.pixel(Half::Reference, x, y), pair.pixel(Half::Candidate, x, y));
+        let (reference_color, candidate_color) = (pair.pixel(Half::Reference, x, y), pair.pixel(Half::Candidate, x, y));
         for channel in 0..3 {
-            net[channel] += i64::from(ours[channel]) - i64::from(theirs[channel]);
-            all += i64::from(ours[channel].abs_diff(theirs[channel]));
+            net[channel] += i64::from(reference_color[channel]) - i64::from(candidate_color[channel]);
+            all += i64::from(reference_color[channel].abs_diff(candidate_color[channel]));
         }
     }
     net.iter().map(|net| net.abs()).sum::<i64>() * 3 <= all

@@ -7,7 +7,7 @@ use crate::picture::{Picture, Rgb};
 use crate::result::Rect;
 
 /// A picture must be this many times as large as the forgiven shift before its rim is forgiven.
-const LEAST_SIZE_FOR_RIM: usize = 8;
+const MIN_SIZE_FOR_RIM: usize = 8;
 
 /// The colour distance from which a pixel on the rim is taken to differ.
 const RIM_DISTANCE: u8 = 12;
@@ -48,7 +48,7 @@ impl<'a> Overlay<'a> {
         let laid = |y| partner(y).map_or(own(y), |row| &candidate.row(row)[..width]);
         let (reference, candidate): (Vec<_>, Vec<_>) = (0..height).map(|y| (own(y), laid(y))).unzip();
         let mut pair = Self { reference, whole_candidate: candidate.clone(), candidate, rim: 0 };
-        if shift > 0 && width.min(height) >= shift * LEAST_SIZE_FOR_RIM {
+        if shift > 0 && width.min(height) >= shift * MIN_SIZE_FOR_RIM {
             let (right, bottom) = (width - 1, height - 1);
             let left_and_right = [(0, shift), (right, right - shift)]
                 .map(|(edge, inner)| pair.has_stray_line((0..height).map(|y| [(edge, y), (inner, y)])));

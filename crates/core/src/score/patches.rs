@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::color::{FULL, MOST_ALIKE_DISTANCE, UNSEEN, distance, look_alike};
+use super::color::{FULL, MAX_ALIKE_DISTANCE, UNSEEN, distance, look_alike};
 use super::differ::{Difference, TILE_HEIGHT};
 use super::evidence::{RECOLORED, RESHAPED, SHAPES, SPOT};
 use super::overlay::{Half, Overlay};
@@ -49,7 +49,7 @@ impl Patch {
         let colors = |(x, y, _)| [Half::Reference, Half::Candidate].map(|half| pair.pixel(half, x, y));
         let samples = || self.sample(mask, SAMPLED_CELLS).map(colors);
         let change = |[before, after]: [Rgb; 2]| [0, 1, 2].map(|at| i32::from(after[at]) - i32::from(before[at]));
-        if samples().any(|[before, after]| distance(before, after) > MOST_ALIKE_DISTANCE) {
+        if samples().any(|[before, after]| distance(before, after) > MAX_ALIKE_DISTANCE) {
             return false;
         }
         let size = |colors: &[Rgb; 2]| change(*colors).map(i32::abs).iter().sum::<i32>();

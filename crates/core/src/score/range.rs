@@ -13,7 +13,7 @@ const LIGHT_TOLERANCE: u8 = 6;
 const CHROMA_TOLERANCE: u8 = 4;
 
 /// The most by which resampling takes a pixel out of range: a black line on white, at its corners.
-const MOST_RESAMPLING_EXCESS: u8 = 48;
+const MAX_RESAMPLING_EXCESS: u8 = 48;
 
 /// How far strong edges mask noise around them. JPEG rings through a block of 8.
 pub(super) const MASKING_RADIUS: usize = 4;
@@ -42,7 +42,7 @@ pub(super) fn look(reference: &[Plane; 3], candidate: &[Plane; 3], shift: usize)
     let shared = contrasts[0].zip(&contrasts[1], u8::min);
 
     let mut beyond = outside(&light[0], &light[1], shift);
-    if shift > 0 && (LIGHT_TOLERANCE + 1..=MOST_RESAMPLING_EXCESS).contains(&inner_peak(&beyond, shift)) {
+    if shift > 0 && (LIGHT_TOLERANCE + 1..=MAX_RESAMPLING_EXCESS).contains(&inner_peak(&beyond, shift)) {
         // A shift by half a pixel spreads a thin line over two, at half its depth.
         beyond = beyond.zip(&outside(&resampled(&light[0]), &light[1], shift), u8::min);
         beyond = beyond.zip(&outside(&light[0], &resampled(&light[1]), shift), u8::min);

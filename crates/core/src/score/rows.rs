@@ -24,7 +24,7 @@ const BLOCK: usize = 32;
 const SEARCH: i32 = 600;
 
 /// The most offsets that a path can use.
-const MOST_OFFSETS: usize = 64;
+const MAX_OFFSETS: usize = 64;
 
 /// What a change of offset costs: about a quarter of a small icon's energy.
 const SEAM_COST: u64 = 400;
@@ -47,11 +47,11 @@ pub(super) fn align(reference: &Picture, candidate: &Picture) -> Vec<Stretch> {
     let width = reference.width().min(candidate.width()) as usize;
     let (reference, candidate) = rayon::join(|| Profile::of(reference, width), || Profile::of(candidate, width));
     let stretches = cheapest_path(&reference, &candidate, &propose(&reference, &candidate));
-    straightened(closed(stretches, &reference, &candidate), &reference, &candidate)
+    straightened(fill_gaps(stretches, &reference, &candidate), &reference, &candidate)
 }
 
 /// About the weight of all that differs, with nothing forgiven, when the rows are laid as `stretches` say.
-pub(super) fn glance(reference: &Picture, candidate: &Picture, stretches: &[Stretch]) -> f64 {
+pub(super) fn sampled_difference(reference: &Picture, candidate: &Picture, stretches: &[Stretch]) -> f64 {
     let rows: Vec<(i32, i32)> =
         stretches.iter().flat_map(|stretch| stretch.rows.clone().map(|y| (y, y + stretch.offset))).collect();
     let weight = |weights: &mut Vec<u8>, &(y, partner): &(i32, i32)| {
@@ -64,7 +64,7 @@ pub(super) fn glance(reference: &Picture, candidate: &Picture, stretches: &[Stre
 }
 
 /// Where both sides have rows to spare between two stretches, lays them over each other, from the end that suits them.
-fn closed(mut stretches: Vec<Stretch>, reference: &Profile, candidate: &Profile) -> Vec<Stretch> {
+fn fill_gaps(mut stretches: Vec<Stretch>, reference: &Profile, candidate: &Profile) -> Vec<Stretch> {
     let (height, growth) = (reference.height(), candidate.height() - reference.height());
     stretches.insert(0, Stretch { rows: 0..0, offset: 0 });
     stretches.push(Stretch { rows: height..height, offset: growth });
@@ -146,9 +146,9 @@ impl Profile {
     #[inline(always)]
     fn gap(&self, other: &Self, rows: Range<i32>, offset: i32) -> u64 {
         let (width, length) = (self.strips.width, rows.len() * self.strips.width);
-        let ours = &self.strips.data[rows.start as usize * width..][..length];
+        let strips = &self.strips.data[rows.start as usize * width..][..length];
         let mut sum = 0;
-        for (&a, &b) in ours.iter().zip(&other.strips.data[(rows.start + offset) as usize * width..][..length]) {
+        for (&a, &b) in strips.iter().zip(&other.strips.data[(rows.start + offset) as usize * width..][..length]) {
             sum += (i32::from(a) - i32::from(b)).unsigned_abs();
         }
         sum.into()
@@ -218,7 +218,7 @@ fn propose(reference: &Profile, candidate: &Profile) -> Vec<i32> {
     }
     let mut ranked: Vec<(i32, u64)> = votes.into_iter().collect();
     ranked.sort_by_key(|&(_, vote)| std::cmp::Reverse(vote));
-    let mut offsets: Vec<i32> = ranked.into_iter().take(MOST_OFFSETS).map(|(offset, _)| offset).collect();
+    let mut offsets: Vec<i32> = ranked.into_iter().take(MAX_OFFSETS).map(|(offset, _)| offset).collect();
     offsets.sort_unstable();
     offsets
 }
@@ -227,7 +227,7 @@ fn propose(reference: &Profile, candidate: &Profile) -> Vec<i32> {
 #[derive(Clone, Copy, PartialEq)]
 enum Step {
     /// It opened a seam here.
-    OpenedSource,
+    Start,
     /// It skipped candidate rows, coming from the next lower offset.
     Added,
     /// It skipped reference rows, coming from the next higher offset.
@@ -250,8 +250,7 @@ fn cheapest_path(reference: &Profile, candidate: &Profile, offsets: &[i32]) -> V
     let skip = |profile: &Profile, rows: Range<i32>| profile.energy(rows.clone()) * 15 / 16 + rows.len() as u64 / 4;
     let (count, height) = (offsets.len(), reference.height());
     let at = |y: i32, lane: usize| y as usize * count + lane;
-    let mut nodes =
-        vec![Node { matched: NEVER, seam: NEVER, step: Step::OpenedSource, closes: false }; at(height + 1, 0)];
+    let mut nodes = vec![Node { matched: NEVER, seam: NEVER, step: Step::Start, closes: false }; at(height + 1, 0)];
     for y in 0..=height {
         for (lane, &offset) in offsets.iter().enumerate() {
             if y + offset < 0 || y + offset > candidate.height() {
@@ -259,12 +258,18 @@ fn cheapest_path(reference: &Profile, candidate: &Profile, offsets: &[i32]) -> V
             }
             let mut matched = if y == 0 && offset == 0 { 0 } else { NEVER };
             if y > 0 && y + offset > 0 {
-                let (ours, theirs) = (reference.energy(y - 1..y), candidate.energy(y + offset - 1..y + offset));
-                let gap = if ours + theirs == 0 { 0 } else { reference.gap(candidate, y - 1..y, offset) };
+                let (reference_energy, candidate_energy) =
+                    (reference.energy(y - 1..y), candidate.energy(y + offset - 1..y + offset));
+                let gap = if reference_energy + candidate_energy == 0 {
+                    0
+                } else {
+                    reference.gap(candidate, y - 1..y, offset)
+                };
                 // Unlike rows still cost a little less than rows skipped, so changed text is laid over its original.
-                matched = nodes[at(y - 1, lane)].matched + (ours + theirs - ours.min(theirs) / 2).min(2 * gap);
+                matched = nodes[at(y - 1, lane)].matched
+                    + (reference_energy + candidate_energy - reference_energy.min(candidate_energy) / 2).min(2 * gap);
             }
-            let mut best = (matched + SEAM_COST, Step::OpenedSource);
+            let mut best = (matched + SEAM_COST, Step::Start);
             if let Some(&lower) = lane.checked_sub(1).map(|lower| &offsets[lower]).filter(|&lower| y + lower >= 0) {
                 let cost = nodes[at(y, lane - 1)].seam + skip(candidate, y + lower..y + offset);
                 best = if cost < best.0 { (cost, Step::Added) } else { best };
@@ -298,7 +303,7 @@ fn cheapest_path(reference: &Profile, candidate: &Profile, offsets: &[i32]) -> V
         }
         loop {
             match nodes[at(y, lane)].step {
-                Step::OpenedSource => break,
+                Step::Start => break,
                 Step::Added => lane -= 1,
                 Step::Lost => (y, lane) = (y - (offsets[lane + 1] - offsets[lane]), lane + 1),
             }

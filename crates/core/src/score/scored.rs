@@ -19,7 +19,7 @@ use crate::result::Rect;
 /// Rows have moved if aligning them leaves at most this part of the difference.
 const GAIN: f64 = 0.7;
 
-/// The part, and the least weight gained, from which a glance at the bare pixels is enough to say so.
+/// The part, and the least weight gained, from which a sample of the bare pixels is enough to say so.
 const CLEAR_GAIN: f64 = 0.3;
 const CLEAR_COST: f64 = 2000.0;
 
@@ -57,30 +57,31 @@ pub struct Move {
 pub fn score(reference: &Picture, candidate: &Picture, settings: Settings) -> Scored {
     let (height, other) = (reference.height() as i32, candidate.height() as i32);
     let level = vec![Stretch { rows: 0..height.min(other), offset: 0 }];
-    let lay = |stretches| Scored::laid(reference, candidate, stretches, settings);
+    let diff = |stretches| Scored::diff_aligned(reference, candidate, stretches, settings);
     let (aligned, content) = rayon::join(|| rows::align(reference, candidate), || content::content(reference));
     let best = if height.abs_diff(other) > settings.rounding() {
-        lay(aligned)
+        diff(aligned)
     } else if aligned.iter().all(|stretch| settings.forgives(stretch.offset)) {
-        lay(level)
+        diff(level)
     } else {
-        // Rows are taken to have moved only where that explains something. A glance settles most pairs.
-        let [before, after] = [&level, &aligned].map(|stretches| rows::glance(reference, candidate, stretches));
+        // Rows are taken to have moved only where that explains something. A sample settles most pairs.
+        let [before, after] =
+            [&level, &aligned].map(|stretches| rows::sampled_difference(reference, candidate, stretches));
         if after < CLEAR_GAIN * before && before - after > CLEAR_COST {
-            lay(aligned)
+            diff(aligned)
         } else {
-            let direct = lay(level);
+            let direct = diff(level);
             let is_hopeless = direct.cost() > OTHER_PICTURE && after > GAIN * before;
             let may_gain = !is_hopeless && direct.patches.iter().any(|patch| patch.is_spot);
-            may_gain.then(|| lay(aligned)).filter(|shifted| shifted.cost() < GAIN * direct.cost()).unwrap_or(direct)
+            may_gain.then(|| diff(aligned)).filter(|shifted| shifted.cost() < GAIN * direct.cost()).unwrap_or(direct)
         }
     };
-    Scored { content, ..best }.weighed(reference, candidate, settings)
+    Scored { content, ..best }.with_moves_and_score(reference, candidate, settings)
 }
 
 impl Scored {
     /// The differences with the rows laid over each other as `stretches` say.
-    fn laid(reference: &Picture, candidate: &Picture, stretches: Vec<Stretch>, settings: Settings) -> Self {
+    fn diff_aligned(reference: &Picture, candidate: &Picture, stretches: Vec<Stretch>, settings: Settings) -> Self {
         let mut scored = Self { stretches, ..Self::default() };
         let pair = scored.pair(reference, candidate, settings);
         let difference = differ::whole(&pair, settings);
@@ -102,7 +103,7 @@ impl Scored {
     }
 
     /// Finds what only moved, and sums everything up.
-    fn weighed(mut self, reference: &Picture, candidate: &Picture, settings: Settings) -> Self {
+    fn with_moves_and_score(mut self, reference: &Picture, candidate: &Picture, settings: Settings) -> Self {
         let still = self.find_moves(&self.pair(reference, candidate, settings), settings);
         self.move_stretches(&still, settings);
         self.seams = seams::seams(&self.stretches, &self.content, reference, candidate, settings);

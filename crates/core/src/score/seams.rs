@@ -76,10 +76,10 @@ pub(super) fn seams(
     }
 
     let has_inserted = areas.iter().any(|(_, inserted, ..)| !is_bare(candidate, *inserted));
-    let theirs = if has_inserted { content(candidate) } else { Plane::default() };
+    let candidate_content = if has_inserted { content(candidate) } else { Plane::default() };
     let seam = |(lost, inserted, size, length, is_sideways): (Rect, Rect, u32, i32, bool)| {
         let (lost_content, lost_weight) = one_sided(reference_content, lost, reference, candidate);
-        let (added_content, added) = one_sided(&theirs, inserted, candidate, reference);
+        let (added_content, added) = one_sided(&candidate_content, inserted, candidate, reference);
         let gap = SEAM * misplaced(size.into()) + SPACE * f64::from(size) * f64::from(length);
         let rect = Rect { width: lost.width.max(1), height: lost.height.max(1), ..lost };
         Seam { rect, inserted, lost_content, lost: lost_weight, added_content, added, gap, is_sideways }
@@ -109,8 +109,8 @@ fn one_sided(content: &Plane, area: Rect, own: &Picture, other: &Picture) -> (Re
     let mut alone = content.cut(area);
     for (y, row) in (area.y..other.height() as i32).zip(alone.data.chunks_mut(alone.width.max(1))) {
         let pixels = own.row(y as usize).iter().zip(other.row(y as usize)).skip(area.x as usize);
-        for (weight, (&ours, &theirs)) in row.iter_mut().zip(pixels) {
-            if *weight > 0 && distance(ours, theirs) <= UNSEEN {
+        for (weight, (&own, &other)) in row.iter_mut().zip(pixels) {
+            if *weight > 0 && distance(own, other) <= UNSEEN {
                 *weight = 0;
             }
         }

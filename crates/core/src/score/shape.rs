@@ -22,7 +22,7 @@ pub(super) const REACH: usize = WINDOW / 2 + 2;
 const CONTRAST_FLOOR: f32 = 40.0;
 
 /// How much heavier or lighter another rasteriser may draw the same stroke.
-const MOST_GAIN: f32 = 1.3;
+const MAX_GAIN: f32 = 1.3;
 
 /// Shapes are graded by the RMS residual at the best shift, over the local contrast. Whole shifts, resampling and
 /// JPEG stay below this grade; hinting and other rasterisers do not.
@@ -83,7 +83,7 @@ pub(super) fn look(look: &FirstLook, doubts: &[usize], shift: usize) -> SecondLo
 
 /// Looks for one side's windows in the other, at every half-pixel shift that is forgiven.
 struct Search<'a> {
-    ours: &'a Plane,
+    fixed: &'a Plane,
     /// The other side as it is, and half a pixel across, down and both.
     phases: [Plane; 4],
     /// In half pixels, the likeliest first.
@@ -91,14 +91,14 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(ours: &'a Plane, theirs: &Plane, shift: usize) -> Self {
+    fn new(fixed: &'a Plane, shifted: &Plane, shift: usize) -> Self {
         let half = |_, here: u8, next: u8| (u16::from(here) + u16::from(next)).div_ceil(2) as u8;
-        let (across, down) = (theirs.along(1, half), theirs.along(ours.width, half));
-        let both = across.along(ours.width, half);
+        let (across, down) = (shifted.along(1, half), shifted.along(fixed.width, half));
+        let both = across.along(fixed.width, half);
         let steps = -2 * shift as isize..=2 * shift as isize;
         let mut shifts: Vec<(isize, isize)> = steps.clone().flat_map(|y| steps.clone().map(move |x| (x, y))).collect();
         shifts.sort_by_key(|(x, y)| x.abs() + y.abs());
-        Self { ours, phases: [theirs.clone(), across, down, both], shifts }
+        Self { fixed, phases: [shifted.clone(), across, down, both], shifts }
     }
 
     /// The least residual at a place, and whether it took a window beside it. The search ends at one that is `enough`,
@@ -109,14 +109,14 @@ impl<'a> Search<'a> {
 
     #[inline(always)]
     fn search(&mut self, place: usize, enough: f32, hopeless: f32) -> (f32, bool) {
-        let (width, mut least) = (self.ours.width, f32::MAX);
+        let (width, mut least) = (self.fixed.width, f32::MAX);
         for (nudge_x, nudge_y) in [(0, 0)].into_iter().chain(NUDGES) {
             let corner = (place - WINDOW / 2 * (width + 1)) as isize + nudge_y * width as isize + nudge_x;
-            let ours = Window::at(self.ours, corner);
+            let fixed = Window::at(self.fixed, corner);
             for index in 0..self.shifts.len() {
                 let (x, y) = self.shifts[index];
                 let phase = &self.phases[((y & 1) * 2 + (x & 1)) as usize];
-                least = least.min(ours.residual(phase, corner + (y >> 1) * width as isize + (x >> 1)));
+                least = least.min(fixed.residual(phase, corner + (y >> 1) * width as isize + (x >> 1)));
                 if least <= enough {
                     // The next place has most likely moved the same way.
                     self.shifts.swap(0, index);
@@ -159,13 +159,13 @@ impl Window {
     #[inline(always)]
     fn moments(&self, plane: &Plane, corner: isize) -> [i32; 3] {
         let (mut sums, mut squares, mut products) = ([0; WINDOW], [0; WINDOW], [0; WINDOW]);
-        for (y, ours) in self.rows.iter().enumerate() {
-            let theirs = &plane.data[corner as usize + y * plane.width..][..WINDOW];
+        for (y, fixed) in self.rows.iter().enumerate() {
+            let shifted = &plane.data[corner as usize + y * plane.width..][..WINDOW];
             for x in 0..WINDOW {
-                let value = i32::from(theirs[x]);
+                let value = i32::from(shifted[x]);
                 sums[x] += value;
                 squares[x] += value * value;
-                products[x] += value * i32::from(ours[x]);
+                products[x] += value * i32::from(fixed[x]);
             }
         }
         [sums.iter().sum(), squares.iter().sum(), products.iter().sum()]
@@ -176,7 +176,7 @@ impl Window {
     fn residual(&self, plane: &Plane, corner: isize) -> f32 {
         let [sum, squares, products] = self.moments(plane, corner);
         let (other, together) = (covariance(squares, sum * sum), covariance(products, self.sum * sum));
-        let gain = ((self.energy + 1.0) / (other + 1.0)).sqrt().clamp(1.0 / MOST_GAIN, MOST_GAIN);
+        let gain = ((self.energy + 1.0) / (other + 1.0)).sqrt().clamp(1.0 / MAX_GAIN, MAX_GAIN);
         self.energy / gain + other * gain - 2.0 * together
     }
 }

@@ -7,7 +7,7 @@ use super::range::FirstLook;
 const GAP: u8 = 20;
 
 /// The least area that is measured, in pixels: about four letters.
-const LEAST_AREA: u32 = 500;
+const MIN_AREA: u32 = 500;
 
 /// The difference in lean that tells a slant. Italics measure from 0.14, and no harmless change above 0.04.
 const LEAN: f32 = 0.08;
@@ -32,9 +32,11 @@ pub(super) fn look(look: &FirstLook, rim: usize) -> Option<Plane> {
             *sums = (sums.0 + i64::from(rising), sums.1 + i64::from(falling));
         }
     }
-    let [ours, theirs] = sums.map(|(rising, falling)| (rising - falling) as f32 / (rising + falling + 1) as f32);
+    let [reference_lean, candidate_lean] =
+        sums.map(|(rising, falling)| (rising - falling) as f32 / (rising + falling + 1) as f32);
     let [a, b] = sums.map(|(rising, falling)| rising + falling);
     // The same letters, upright on one side: a long diagonal edge that is shifted out of the tile is neither.
-    let is_comparable = area >= LEAST_AREA && a.max(b) * 4 <= a.min(b) * 5 && ours.min(theirs).abs() < LEAN;
-    (is_comparable && (ours - theirs).abs() >= LEAN).then_some(differs)
+    let is_comparable =
+        area >= MIN_AREA && a.max(b) * 4 <= a.min(b) * 5 && reference_lean.min(candidate_lean).abs() < LEAN;
+    (is_comparable && (reference_lean - candidate_lean).abs() >= LEAN).then_some(differs)
 }

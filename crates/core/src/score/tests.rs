@@ -32,13 +32,13 @@ impl Scene {
         random.shuffle(&mut cells);
         for (number, cell) in cells.into_iter().take(12).enumerate() {
             let [x, y] = [cell % columns, cell / columns].map(|at| (margin + BORDER + at * PITCH) as i32);
-            let ink = self.ground.map(|channel| channel.wrapping_add(random.u8(96..160)));
+            let foreground = self.ground.map(|channel| channel.wrapping_add(random.u8(96..160)));
             let strokes: Vec<_> = match random.bool() {
                 true => vec![(0, 0, random.u32(8..24), random.u32(8..24))],
                 false => (0..24).step_by(4).map(|left| (left, random.i32(0..4), 2, random.u32(6..12))).collect(),
             };
             for (left, top, width, height) in strokes.into_iter().filter(|_| number >= lost) {
-                picture.fill(x + left, y + top, width, height, ink);
+                picture.fill(x + left, y + top, width, height, foreground);
             }
         }
         picture
@@ -55,17 +55,21 @@ fn percent(reference: &Picture, candidate: &Picture) -> f64 {
 
 #[test]
 fn a_failure_is_subtle_only_if_the_strict_tests_found_all_of_it() {
-    let page = |ink: u8, blot: u8| {
+    let page = |foreground: u8, blot: u8| {
         let mut picture = Picture::filled(SIZE.0, SIZE.1, [255; 3]);
         for (left, top) in (10..200).step_by(5).flat_map(|left| [(left, 20), (left, 50), (left, 80)]) {
-            picture.fill(left, top + left % 3, 1, 9, [if top == 20 { ink } else { 0 }; 3]);
+            picture.fill(left, top + left % 3, 1, 9, [if top == 20 { foreground } else { 0 }; 3]);
         }
         picture.fill(100, 150, 20, 20, [blot; 3]);
         picture
     };
-    for (ink, blot, expected) in [(0, 255, (false, false)), (40, 255, (true, true)), (40, 0, (true, false))] {
-        let scored = score(&page(0, 255), &page(ink, blot), Settings::new(1));
-        assert_eq!((!scored.spots().is_empty(), scored.has_only_subtle_spots()), expected, "ink {ink}, blot {blot}");
+    for (foreground, blot, expected) in [(0, 255, (false, false)), (40, 255, (true, true)), (40, 0, (true, false))] {
+        let scored = score(&page(0, 255), &page(foreground, blot), Settings::new(1));
+        assert_eq!(
+            (!scored.spots().is_empty(), scored.has_only_subtle_spots()),
+            expected,
+            "foreground {foreground}, blot {blot}"
+        );
     }
 }
 

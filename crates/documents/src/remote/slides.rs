@@ -12,7 +12,7 @@ use url::Url;
 use super::identifier::is_identifier;
 use super::pictures;
 use super::service::{Failure, Service, ServiceSpec};
-use super::store::{self, Outline, Page, Store};
+use super::store::{self, Outline, RemotePage, Store};
 use crate::pdf::Document;
 
 const API: ServiceSpec = ServiceSpec {
@@ -128,8 +128,12 @@ fn outline(service: &Service, drive: &Service, id: &str) -> Result<Outline, Fail
     if deck.slides.is_empty() || width.min(height) < 1.0 {
         return Err(Failure::Refused("it has no slides".into()));
     }
-    let page =
-        |slide: Slide| Page { hidden: slide.slide_properties["isSkipped"] == true, id: slide.object_id, width, height };
+    let page = |slide: Slide| RemotePage {
+        hidden: slide.slide_properties["isSkipped"] == true,
+        id: slide.object_id,
+        width,
+        height,
+    };
     // Slides gives the revision only to editors. With no version from Drive either, the deck counts as changed.
     let revision =
         deck.revision_id.or_else(|| drive_version(drive, id)).unwrap_or_else(|| Timestamp::now().to_string());
@@ -144,7 +148,7 @@ fn drive_version(drive: &Service, id: &str) -> Option<String> {
 }
 
 impl Deck {
-    fn picture(&self, slide: &Page, size: &str) -> Result<Picture> {
+    fn picture(&self, slide: &RemotePage, size: &str) -> Result<Picture> {
         let path = self.store.path(&self.outline.revision, &format!("{} {size}", slide.id));
         let link = || {
             let query = [("thumbnailProperties.mimeType", "PNG"), ("thumbnailProperties.thumbnailSize", size)];

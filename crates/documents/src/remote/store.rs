@@ -23,7 +23,7 @@ const OUTLINE_FILE: &str = "outline.json";
 pub(super) struct Outline {
     /// The service's name for the version.
     pub revision: String,
-    pub pages: Vec<Page>,
+    pub pages: Vec<RemotePage>,
     /// False in caches that were written without looking into nested Figma sections, and so may lack frames.
     #[serde(default)]
     pub is_complete: bool,
@@ -31,7 +31,7 @@ pub(super) struct Outline {
 
 /// A frame or a slide.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Page {
+pub(super) struct RemotePage {
     pub id: String,
     /// Its natural size in CSS pixels.
     pub width: f32,
@@ -48,7 +48,7 @@ impl Outline {
     }
 }
 
-impl Page {
+impl RemotePage {
     /// Its width and height in the pixels of a request.
     pub(super) fn pixels(&self, request: &Request) -> (u32, u32) {
         let width = request.width as f32 * request.scale;
@@ -137,7 +137,7 @@ mod tests {
         let scratch = tempfile::tempdir().unwrap();
         let store = Store { folder: scratch.path().into() };
         let open = |text: &str| files::write(&scratch.path().join(OUTLINE_FILE), text).and_then(|()| store.outline());
-        let page = Page { id: "1:2".into(), width: 390.0, height: 844.5, hidden: false };
+        let page = RemotePage { id: "1:2".into(), width: 390.0, height: 844.5, hidden: false };
         assert_eq!(
             open(sample).unwrap(),
             Some(Outline { revision: "2301".into(), pages: vec![page], is_complete: false })

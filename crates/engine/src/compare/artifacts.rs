@@ -20,7 +20,7 @@ use super::measure::Measured;
 
 /// How many causes get a picture, and for how many one is held until it is known which those are.
 const PICTURED: usize = 5;
-const MOST_HELD: usize = 40;
+const MAX_HELD: usize = 40;
 
 /// What a cause costs in a view, and that view's index negated: the greater is the better picture.
 type Rank = (f64, isize);
@@ -78,7 +78,7 @@ impl<'a> ArtifactWriter<'a> {
                     held.insert(id.clone(), (rank, png));
                 }
                 let least = held.iter().min_by(|a, b| a.1.0.0.total_cmp(&b.1.0.0)).map(|(id, _)| id.clone());
-                least.filter(|_| held.len() > MOST_HELD).map(|id| held.remove(&id));
+                least.filter(|_| held.len() > MAX_HELD).map(|id| held.remove(&id));
             }
         }
     }

@@ -14,7 +14,7 @@ use crate::options::Options;
 pub const FIX_TRIALS: u32 = 6000;
 
 /// The most searches. Each sees three views, so a later one takes those that are then the worst.
-const MOST_SEARCHES: usize = 4;
+const MAX_SEARCHES: usize = 4;
 
 pub struct Fixed {
     /// The distance without the new changes.
@@ -47,12 +47,12 @@ pub fn fix(
     };
     let mut best = compare(&patch, options.trials)?;
     let distance_before = best.comparison.distance;
-    for search in 1..=MOST_SEARCHES {
+    for search in 1..=MAX_SEARCHES {
         let longer = patch.then(std::mem::take(&mut best.changes));
         if longer == patch {
             break;
         }
-        let next = compare(&longer, if search < MOST_SEARCHES { best.trials_left } else { 0 })?;
+        let next = compare(&longer, if search < MAX_SEARCHES { best.trials_left } else { 0 })?;
         if next.comparison.verdict == Verdict::Error || next.comparison.distance >= best.comparison.distance {
             // The pictures must be those of the comparison that is reported.
             best = compare(&patch, 0)?;

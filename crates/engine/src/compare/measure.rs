@@ -18,7 +18,7 @@ const PRECISION: f64 = 1e4;
 const OVERFLOW_COST: f64 = 5.0;
 
 /// The most spots that a view lists.
-const MOST_SPOTS: usize = 100;
+const MAX_SPOTS: usize = 100;
 
 /// A view with the pictures behind it, in CSS pixels and opaque.
 #[derive(Clone)]
@@ -93,7 +93,7 @@ pub(super) fn measure(sides: [(Picture, f32); 2], mut ignored: Vec<Rect>, option
     let is_inexact = options.rule == Rule::Exact && !identical;
     let score = rounded(scored.score).max(if is_inexact { 1.0 / PRECISION } else { 0.0 });
     let mut spots = scored.spots();
-    spots.truncate(MOST_SPOTS);
+    spots.truncate(MAX_SPOTS);
     let passes = !is_inexact && score <= options.threshold && (options.rule != Rule::Visible || spots.is_empty());
     let view = View {
         width: reference.width(),
@@ -133,7 +133,7 @@ impl Measured {
         if self.scored.add_changes(changes, [&self.reference, &self.candidate], self.settings) {
             let view = &mut self.view;
             (view.score, view.spots) = (Some(rounded(self.scored.score)), self.scored.spots());
-            view.spots.truncate(MOST_SPOTS);
+            view.spots.truncate(MAX_SPOTS);
             (view.verdict, view.subtle) = (Verdict::Fail, view.subtle || has_passed);
         }
     }

@@ -29,40 +29,42 @@ const HALFWAY: f32 = 0.15;
 const SLACK: usize = 8;
 
 /// Page by page, with what is left over unpaired.
-pub(super) fn in_order(ours: &[usize], theirs: &[usize]) -> Vec<Match> {
-    (0..ours.len().max(theirs.len())).map(|at| [ours.get(at).copied(), theirs.get(at).copied()]).collect()
+pub(super) fn in_order(reference: &[usize], candidate: &[usize]) -> Vec<Match> {
+    (0..reference.len().max(candidate.len()))
+        .map(|at| [reference.get(at).copied(), candidate.get(at).copied()])
+        .collect()
 }
 
 /// The cheapest pairing, in order, by how the pages look.
 pub(super) fn aligned(sides: [&dyn OpenedSource; 2], in_browser: bool) -> Result<Vec<Match>> {
-    let (ours, theirs) = rayon::join(|| thumbnails(sides[0], in_browser), || thumbnails(sides[1], in_browser));
-    let (ours, theirs) = (ours?, theirs?);
-    let reach = ours.len().abs_diff(theirs.len()) + SLACK;
+    let (reference, candidate) = rayon::join(|| thumbnails(sides[0], in_browser), || thumbnails(sides[1], in_browser));
+    let (reference, candidate) = (reference?, candidate?);
+    let reach = reference.len().abs_diff(candidate.len()) + SLACK;
     let row = |(i, a): (usize, &Thumbnail)| {
         let cost = |(j, b): (usize, &Thumbnail)| a.cost(b) + if i == j { 0.0 } else { OTHER_NUMBER };
-        theirs
+        candidate
             .iter()
             .enumerate()
             .map(|other| if i.abs_diff(other.0) <= reach { cost(other) } else { f32::MAX })
             .collect()
     };
-    let pairing: Vec<Vec<f32>> = ours.par_iter().enumerate().map(row).collect();
+    let pairing: Vec<Vec<f32>> = reference.par_iter().enumerate().map(row).collect();
     let optional = sides.map(|side| side.optional_pages());
     let skip = |side: usize, index: usize| {
         if optional[side].contains(&(index as u32 + 1)) { UNPAIRED / 2.0 } else { UNPAIRED }
     };
 
     // `rest[i][j]` is the cost of pairing what remains from those pages on.
-    let mut rest = vec![vec![0.0; theirs.len() + 1]; ours.len() + 1];
+    let mut rest = vec![vec![0.0; candidate.len() + 1]; reference.len() + 1];
     let ways = |rest: &[Vec<f32>], i: usize, j: usize| {
-        let (has_ours, has_theirs) = (i < ours.len(), j < theirs.len());
-        let both = (has_ours && has_theirs).then(|| (pairing[i][j] + rest[i + 1][j + 1], [Some(i), Some(j)]));
-        let lost = has_ours.then(|| (skip(0, i) + rest[i + 1][j], [Some(i), None]));
-        let added = has_theirs.then(|| (skip(1, j) + rest[i][j + 1], [None, Some(j)]));
+        let (has_reference, has_candidate) = (i < reference.len(), j < candidate.len());
+        let both = (has_reference && has_candidate).then(|| (pairing[i][j] + rest[i + 1][j + 1], [Some(i), Some(j)]));
+        let lost = has_reference.then(|| (skip(0, i) + rest[i + 1][j], [Some(i), None]));
+        let added = has_candidate.then(|| (skip(1, j) + rest[i][j + 1], [None, Some(j)]));
         [both, lost, added].into_iter().flatten().min_by(|a, b| a.0.total_cmp(&b.0))
     };
-    for i in (0..=ours.len()).rev() {
-        for j in (0..=theirs.len()).rev() {
+    for i in (0..=reference.len()).rev() {
+        for j in (0..=candidate.len()).rev() {
             rest[i][j] = ways(&rest, i, j).map_or(0.0, |way| way.0);
         }
     }
@@ -77,7 +79,7 @@ pub(super) fn aligned(sides: [&dyn OpenedSource; 2], in_browser: bool) -> Result
 struct Thumbnail {
     picture: Picture,
     /// How far all its pixels together stand out from its commonest colour.
-    ink: u32,
+    foreground: u32,
 }
 
 fn thumbnails(side: &dyn OpenedSource, in_browser: bool) -> Result<Vec<Thumbnail>> {
@@ -96,7 +98,10 @@ fn thumbnails(side: &dyn OpenedSource, in_browser: bool) -> Result<Vec<Thumbnail
             Drawn::Lost(_) => Picture::filled(THUMBNAIL.0, THUMBNAIL.1, [255; 3]),
         };
         let ground: Rgb = commonest(picture.pixels().iter().copied()).unwrap_or_default();
-        Ok(Thumbnail { ink: picture.pixels().iter().map(|&pixel| u32::from(distance(pixel, ground))).sum(), picture })
+        Ok(Thumbnail {
+            foreground: picture.pixels().iter().map(|&pixel| u32::from(distance(pixel, ground))).sum(),
+            picture,
+        })
     };
     side.parts().iter().map(|part| part.extent).enumerate().map(thumbnail).collect()
 }
@@ -105,7 +110,7 @@ impl Thumbnail {
     fn cost(&self, other: &Self) -> f32 {
         let gap: u32 =
             self.picture.pixels().iter().zip(other.picture.pixels()).map(|(&a, &b)| u32::from(distance(a, b))).sum();
-        let unlikeness = gap as f32 / (self.ink + other.ink + 1) as f32;
+        let unlikeness = gap as f32 / (self.foreground + other.foreground + 1) as f32;
         unlikeness / (unlikeness + HALFWAY)
     }
 }

@@ -52,12 +52,12 @@ impl<'a> Pair<'a> {
                 None => setting.open(source),
             }
         };
-        let (ours, theirs) = std::thread::scope(|scope| {
-            let ours = scope.spawn(|| open(reference, Side::Reference, candidate));
-            let theirs = open(candidate, Side::Candidate, reference);
-            (ours.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), theirs)
+        let opened = std::thread::scope(|scope| {
+            let first = scope.spawn(|| open(reference, Side::Reference, candidate));
+            let second = open(candidate, Side::Candidate, reference);
+            (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
         });
-        Self::new([ours?, theirs?], kinds, [reference.to_string(), candidate.to_string()], options)
+        Self::new([opened.0?, opened.1?], kinds, [reference.to_string(), candidate.to_string()], options)
     }
 
     pub(super) fn of_pictures(reference: &'a Picture, candidate: &'a Picture, options: &'a Options) -> Result<Self> {
@@ -105,7 +105,10 @@ impl<'a> Pair<'a> {
             }));
             (changes, trials_left) = (std::mem::take(&mut repair.changes), repair.trials_left);
         }
-        inputs.iter_mut().for_each(|inputs| (inputs.sort(), inputs.dedup()).1);
+        if let Some(inputs) = &mut inputs {
+            inputs.sort();
+            inputs.dedup();
+        }
         let [reference, candidate] = self.names.clone();
         let comparison = Comparison {
             reference,
@@ -150,7 +153,7 @@ impl<'a> Pair<'a> {
                 sheets.push(done.sheet);
                 all.views.push(done.view);
                 all.problems.extend(done.problems);
-                all.inputs = all.inputs.zip(done.inputs).map(|(mut inputs, more)| (inputs.extend(more), inputs).1);
+                all.inputs = all.inputs.zip(done.inputs).map(|(inputs, more)| [inputs, more].concat());
             }
             documents::explain_together(&mut all.views, &sheets);
             let all = Compared { kept: keeper.into_views(), ..all };
@@ -209,21 +212,23 @@ impl<'a> Pair<'a> {
         if !planner.is_document() {
             return planner.jobs(&planner.by_width()?);
         }
-        let [ours, theirs] = self.parts.each_ref().map(|parts| (0..parts.len()).collect::<Vec<_>>());
-        let is_whole = selected.len() == ours.len();
-        let mut matches = if !is_whole && theirs.len() == selected.len() {
-            pages::in_order(&selected, &theirs)
-        } else if must_align || ours.len() != theirs.len() {
+        let [reference, candidate] = self.parts.each_ref().map(|parts| (0..parts.len()).collect::<Vec<_>>());
+        let is_whole = selected.len() == reference.len();
+        let mut matches = if !is_whole && candidate.len() == selected.len() {
+            pages::in_order(&selected, &candidate)
+        } else if must_align || reference.len() != candidate.len() {
             pages::aligned(self.opened(), planner.in_browser)?
         } else {
-            pages::in_order(&ours, &theirs)
+            pages::in_order(&reference, &candidate)
         };
         let optional = self.opened().map(|side| side.optional_pages());
         let is_optional =
             |side: usize, index: usize| self.parts[side][index].page.is_some_and(|page| optional[side].contains(&page));
         matches.retain(|found: &Match| match *found {
-            [Some(ours), theirs] => selected.contains(&ours) && (theirs.is_some() || !is_optional(0, ours)),
-            [None, theirs] => is_whole && theirs.is_some_and(|theirs| !is_optional(1, theirs)),
+            [Some(reference), candidate] => {
+                selected.contains(&reference) && (candidate.is_some() || !is_optional(0, reference))
+            }
+            [None, candidate] => is_whole && candidate.is_some_and(|candidate| !is_optional(1, candidate)),
         });
         planner.jobs(&matches)
     }

@@ -10,7 +10,7 @@ use super::measure::{self, Measured};
 use crate::options::Options;
 
 /// The most of a view, in percent, that the candidate's own elements may take out of the comparison.
-const MOST_IGNORED_BY_CANDIDATE: f64 = 35.0;
+const MAX_IGNORED_BY_CANDIDATE: f64 = 35.0;
 
 /// The tallest screenshot that may be one screen, in CSS pixels.
 const TALLEST_SCREEN: u32 = 1600;
@@ -85,9 +85,9 @@ pub(super) fn how_to_accept(problems: &[Problem]) -> String {
 pub(super) fn ignoring(measured: &Measured, own: &[Rect], options: &Options) -> Option<Problem> {
     let ignored = measured.view.ignored;
     let granted = || measure::covered(&[own, &options.render.ignore].concat(), measure::size(&measured.reference));
-    if ignored > MOST_IGNORED_BY_CANDIDATE && ignored - granted() > MOST_IGNORED_BY_CANDIDATE {
+    if ignored > MAX_IGNORED_BY_CANDIDATE && ignored - granted() > MAX_IGNORED_BY_CANDIDATE {
         let message = format!(
-            "its ignored elements hide over {MOST_IGNORED_BY_CANDIDATE}% of the reference; make them smaller, or ignore that area with --ignore"
+            "its ignored elements hide over {MAX_IGNORED_BY_CANDIDATE}% of the reference; make them smaller, or ignore that area with --ignore"
         );
         return Some(Problem::spoiling(Side::Candidate, ProblemKind::Selector, message));
     }

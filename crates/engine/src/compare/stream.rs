@@ -13,25 +13,25 @@ use super::plan::Job;
 use super::view::{Done, Pairing};
 
 /// The most views in hand at once. Each has a tab a side, and past this a browser gains little.
-const MOST_WORKERS: usize = 6;
+const MAX_WORKERS: usize = 6;
 
 /// How many views make another pair of tabs worth opening.
 const VIEWS_A_WORKER: usize = 3;
 
 /// The most pixels in the views in hand, unless one view has more. Each takes about 10 bytes until its view is done.
-const MOST_PIXELS: u64 = 100_000_000;
+const MAX_PIXELS: u64 = 100_000_000;
 
 /// How many workers to use for so many views.
 pub(super) fn workers(views: usize) -> usize {
     let cores = thread::available_parallelism().map_or(1, usize::from);
     // One more than there are cores, since each often waits for the browser's next frame.
-    (cores + 1).min(MOST_WORKERS).min(views.div_ceil(VIEWS_A_WORKER)).max(1)
+    (cores + 1).min(MAX_WORKERS).min(views.div_ceil(VIEWS_A_WORKER)).max(1)
 }
 
 /// Whether so many workers can each hold a view that is as tall as this one, and `width` wide.
 fn is_room_for(workers: usize, view: &View, width: u32) -> bool {
     let height = [view.reference_size, view.candidate_size].iter().flatten().map(|size| size.height).max();
-    workers == 1 || workers as u64 * u64::from(height.unwrap_or(0)) * u64::from(width) <= MOST_PIXELS
+    workers == 1 || workers as u64 * u64::from(height.unwrap_or(0)) * u64::from(width) <= MAX_PIXELS
 }
 
 /// Ctrl-C in a loop, or a cancelled MCP call, ends a comparison between two views.
@@ -111,9 +111,9 @@ mod tests {
 
     #[test]
     fn the_taller_the_views_the_fewer_are_in_hand_but_never_none() {
-        for (height, expected) in [(4000, MOST_WORKERS), (20_000, 3), (50_000, 1), (200_000, 1)] {
+        for (height, expected) in [(4000, MAX_WORKERS), (20_000, 3), (50_000, 1), (200_000, 1)] {
             let view = View { candidate_size: Some(Size { width: 360, height }), ..View::default() };
-            let staying = (1..=MOST_WORKERS).filter(|&number| is_room_for(number, &view, 1600));
+            let staying = (1..=MAX_WORKERS).filter(|&number| is_room_for(number, &view, 1600));
             assert_eq!(staying.count(), expected, "{height}px");
         }
     }

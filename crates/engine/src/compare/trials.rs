@@ -13,7 +13,7 @@ use super::measure::Measured;
 use crate::repair::{self, Assessment, Plan, Repair, TrialView};
 
 /// The most pixels in a view that gets trials: 1600 by 25,000. Each trial that is captured takes as long as the view did.
-const MOST_PIXELS: u64 = 40_000_000;
+const MAX_PIXELS: u64 = 40_000_000;
 
 /// A view with all that is needed to measure it again.
 pub(super) struct Kept<'a> {
@@ -37,7 +37,7 @@ impl<'a> Keeper<'a> {
     }
 
     pub(super) fn wants(reference: &Shot) -> bool {
-        u64::from(reference.picture.width()) * u64::from(reference.picture.height()) <= MOST_PIXELS
+        u64::from(reference.picture.width()) * u64::from(reference.picture.height()) <= MAX_PIXELS
     }
 
     pub(super) fn offer(&self, view: Kept<'a>) {

@@ -48,34 +48,38 @@ impl Pairing<'_, '_> {
     pub(super) fn view(&self, drivers: &[Driver; 2], job: &Job, index: usize) -> Result<(Done, Option<Measured>)> {
         let started = [0, 1]
             .map(|side| job.requests[side].map(|request| drivers[side].start(move |renderer| renderer.draw(&request))));
-        let [ours, theirs] = started.map(|pending| pending.map(Pending::wait).transpose());
+        let [reference, candidate] = started.map(|pending| pending.map(Pending::wait).transpose());
         let mut done = Done {
             view: View { width: job.width, page: job.page, ..View::default() },
             inputs: Some(Vec::new()),
             ..Done::default()
         };
-        let [Some(ours), Some(theirs)] = [ours?, theirs?].map(|drawn| done.take(drawn)) else {
+        let [Some(reference), Some(candidate)] = [reference?, candidate?].map(|drawn| done.take(drawn)) else {
             return Ok((done, None));
         };
         let extents = [0, 1].map(|side| job.requests[side].map(|request| self.parts[side][request.part].extent));
         let scales =
             [0, 1].map(|side| job.requests[side].or(job.requests[1 - side]).map_or(1.0, |request| request.scale));
-        let is_paired = ours.is_some() && theirs.is_some();
-        let [mut ours, mut theirs] = match (ours, theirs) {
-            (Some(ours), Some(theirs)) => [ours, theirs],
-            (Some(ours), None) => {
-                let blank = blank_like(&ours);
-                [ours, blank]
+        let is_paired = reference.is_some() && candidate.is_some();
+        let [mut reference, mut candidate] = match (reference, candidate) {
+            (Some(reference), Some(candidate)) => [reference, candidate],
+            (Some(reference), None) => {
+                let blank = blank_like(&reference);
+                [reference, blank]
             }
-            (None, Some(theirs)) => [blank_like(&theirs), theirs],
+            (None, Some(candidate)) => [blank_like(&candidate), candidate],
             (None, None) => return Ok((done, None)),
         };
         let framing = Framing { job: *job, kinds: self.kinds, extents, scales, options: self.options };
-        let as_drawn = (self.keeper.is_some() && is_paired && Keeper::wants(&ours)).then(|| ours.clone());
-        let shifts = framing.level(&mut ours, &mut theirs);
+        let as_drawn = (self.keeper.is_some() && is_paired && Keeper::wants(&reference)).then(|| reference.clone());
+        let shifts = framing.level(&mut reference, &mut candidate);
         if is_paired {
-            let blank =
-                pair_problems::blanks([&ours.picture, &theirs.picture], extents, self.kinds, job.page.is_some());
+            let blank = pair_problems::blanks(
+                [&reference.picture, &candidate.picture],
+                extents,
+                self.kinds,
+                job.page.is_some(),
+            );
             let is_explained = |blank: &Problem| {
                 done.problems
                     .iter()
@@ -88,11 +92,13 @@ impl Pairing<'_, '_> {
             return Ok((done, None));
         }
 
-        let own_ignored = ours.geometry.ignored.clone();
-        let scrolled =
-            [Scrolled::take(&mut ours, shifts[0], scales[0]), Scrolled::take(&mut theirs, shifts[1], scales[1])];
+        let own_ignored = reference.geometry.ignored.clone();
+        let scrolled = [
+            Scrolled::take(&mut reference, shifts[0], scales[0]),
+            Scrolled::take(&mut candidate, shifts[1], scales[1]),
+        ];
         done.problems.extend(scrolling::uncompared(&scrolled, self.options));
-        let mut measured = framing.measure(ours, theirs);
+        let mut measured = framing.measure(reference, candidate);
         if let (Some(fingerprint), more @ [_, ..]) =
             (&mut measured.view.fingerprint, scrolling::fingerprint(&scrolled[1]).as_bytes())
         {

@@ -16,7 +16,7 @@ use super::source::{ClassSwap, Edit, Origin, Styles};
 use super::view::OpenView;
 
 /// The most longhands by which one changed declaration is listed. Past it, the declaration is listed as written.
-const MOST_LONGHANDS: usize = 2;
+const MAX_LONGHANDS: usize = 2;
 
 /// One step, in the terms of a result.
 pub(super) struct Advice {
@@ -63,7 +63,7 @@ pub(super) fn describe(
             let single = Edit::new(edit.block, name, value);
             let mut changed =
                 view.tab.longhands(&styles.css(edit.block, None), &styles.css(edit.block, Some(&single)))?;
-            if !(1..=MOST_LONGHANDS).contains(&changed.len()) || changed.iter().any(|[.., value]| value.is_empty()) {
+            if !(1..=MAX_LONGHANDS).contains(&changed.len()) || changed.iter().any(|[.., value]| value.is_empty()) {
                 let old = styles
                     .declarations(edit.block, None)
                     .iter()

@@ -11,7 +11,7 @@ use super::targets::Axis;
 use super::view::OpenView;
 
 /// The most blocks that are suspected along each axis.
-const MOST_BLOCKS: usize = 96;
+const MAX_BLOCKS: usize = 96;
 
 /// The weight of another number for a declaration that is there, and for one that is 0, which is seldom a guess.
 const WRITTEN: f32 = 5.0;
@@ -105,5 +105,5 @@ fn suspects(
     };
     let mut ranked: Vec<_> = view.styled.iter().enumerate().filter_map(rank).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    ranked.into_iter().take(MOST_BLOCKS).map(|(_, block, suspect)| (block, suspect))
+    ranked.into_iter().take(MAX_BLOCKS).map(|(_, block, suspect)| (block, suspect))
 }

@@ -9,13 +9,13 @@ use super::assessment::Assessment;
 use super::tab::Probe;
 
 /// The most items that are followed. Each costs the browser a measurement in every trial.
-const MOST_TARGETS: usize = 320;
+const MAX_TARGETS: usize = 320;
 
 /// The most elements that are followed as whole boxes.
-const MOST_BOXES: usize = 64;
+const MAX_BOXES: usize = 64;
 
 /// From this error, in pixels, a box is followed. Less could be rounding.
-const LEAST_BOX_ERROR: f32 = 2.0;
+const MIN_BOX_ERROR: f32 = 2.0;
 
 /// How far outside an element's box an item may lie and still move with it, as a bullet or a shadow does, in pixels.
 const OUTSIDE_REACH: i32 = 28;
@@ -61,7 +61,7 @@ pub(super) fn choose(view: &Assessment, reference: Option<&Layout>) -> Vec<Ancho
         }
         None => Vec::new(),
     };
-    all.extend(boxes.iter().step_by(boxes.len().div_ceil(MOST_BOXES).max(1)).map(|&(element, wanted)| Anchored {
+    all.extend(boxes.iter().step_by(boxes.len().div_ceil(MAX_BOXES).max(1)).map(|&(element, wanted)| Anchored {
         probe: Probe { element, word: None },
         tie: Tie::Sides,
         actual: elements[element].bounds.rect(),
@@ -82,14 +82,14 @@ fn misplaced_box(index: usize, layout: &Layout, reference: &Layout, partners: &[
         (actual.x - parent.x) - (wanted.x - wanted_parent.x),
         (actual.y - parent.y) - (wanted.y - wanted_parent.y),
     ];
-    errors.iter().any(|error| error.abs() >= LEAST_BOX_ERROR).then(|| wanted.rect())
+    errors.iter().any(|error| error.abs() >= MIN_BOX_ERROR).then(|| wanted.rect())
 }
 
 /// The pairs to follow, from the top. Of too many, those are kept where the offset changes, and an even sample of the rest.
 fn chosen_pairs(view: &Assessment) -> Vec<(&Item, &Item)> {
     let items = &view.items;
     let pairs: Vec<_> = items.pairs.iter().map(|&(a, b)| (&items.reference[a], &items.candidate[b])).collect();
-    if pairs.len() <= MOST_TARGETS {
+    if pairs.len() <= MAX_TARGETS {
         return pairs;
     }
     let offset = |(a, b): (&Item, &Item)| (b.rect.x - a.rect.x, b.rect.y - a.rect.y);
@@ -109,10 +109,10 @@ fn chosen_pairs(view: &Assessment) -> Vec<(&Item, &Item)> {
         .filter_map(|(index, neighbor)| Some((index, (*neighbor)?)))
         .filter(differs)
         .collect();
-    for &(index, neighbor) in breaks.iter().step_by(breaks.len().div_ceil(MOST_TARGETS / 4).max(1)) {
+    for &(index, neighbor) in breaks.iter().step_by(breaks.len().div_ceil(MAX_TARGETS / 4).max(1)) {
         (is_chosen[index], is_chosen[neighbor]) = (true, true);
     }
-    let rest = MOST_TARGETS - is_chosen.iter().filter(|is_chosen| **is_chosen).count();
+    let rest = MAX_TARGETS - is_chosen.iter().filter(|is_chosen| **is_chosen).count();
     (0..rest).for_each(|sample| is_chosen[sample * (pairs.len() - 1) / (rest - 1)] = true);
     pairs.into_iter().zip(is_chosen).filter_map(|(pair, is_chosen)| is_chosen.then_some(pair)).collect()
 }

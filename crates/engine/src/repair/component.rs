@@ -28,15 +28,15 @@ const SKIPPED: [&str; 10] = [
 ];
 
 /// How much of a project is searched: entries of its folders, and bytes of a file.
-const MOST_ENTRIES: usize = 10_000;
-const MOST_BYTES: u64 = 256 << 10;
+const MAX_ENTRIES: usize = 10_000;
+const MAX_BYTES: u64 = 256 << 10;
 
 /// How many folders above a file its project may start.
-const MOST_LEVELS: usize = 5;
+const MAX_LEVELS: usize = 5;
 
 /// The folder with `package.json` that a file or folder lies in.
 pub(super) fn project_of(path: &Path) -> Option<PathBuf> {
-    path.ancestors().take(MOST_LEVELS).find(|folder| folder.join("package.json").is_file()).map(Into::into)
+    path.ancestors().take(MAX_LEVELS).find(|folder| folder.join("package.json").is_file()).map(Into::into)
 }
 
 /// The file and the line in or below `place` that fits a swap better than any other does.
@@ -46,11 +46,11 @@ pub(super) fn find(place: &Path, swap: &ClassSwap) -> Option<(String, u32)> {
         entry.depth() == 0 || !(name.starts_with('.') || SKIPPED.contains(&&*name))
     };
     let entries =
-        WalkDir::new(place).sort_by_file_name().into_iter().filter_entry(is_searched).take(MOST_ENTRIES).flatten();
+        WalkDir::new(place).sort_by_file_name().into_iter().filter_entry(is_searched).take(MAX_ENTRIES).flatten();
     let is_source = |path: &PathBuf| path.extension().is_some_and(|own| EXTENSIONS.iter().any(|known| own == *known));
     let mut fitting = Vec::new();
     for path in entries.map(walkdir::DirEntry::into_path).filter(is_source) {
-        let text = files::text(&files::head(&path, MOST_BYTES).unwrap_or_default());
+        let text = files::text(&files::head(&path, MAX_BYTES).unwrap_or_default());
         fitting.extend(
             (1..).zip(text.lines()).filter_map(|(number, line)| Some((fit(line, swap)?, path.clone(), number))),
         );

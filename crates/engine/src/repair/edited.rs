@@ -15,7 +15,7 @@ use super::tab::{Editable, Tab};
 use super::view::{OpenView, TrialView};
 
 /// The part by which an edit must lower the distance. Less is not worth a change to the CSS.
-const LEAST_GAIN: f64 = 0.005;
+const MIN_GAIN: f64 = 0.005;
 
 /// Opens a new tab on the view with this index.
 pub type OpenTab<'a> = &'a (dyn Fn(usize) -> Result<Box<dyn LivePage>> + Sync);
@@ -249,7 +249,7 @@ fn add_swaps(
 /// Whether the views are closer to the reference on average, by enough, and none that passed now fails.
 fn is_closer(after: &[Arc<Assessment>], before: &[Arc<Assessment>]) -> bool {
     let passing = |views: &[Arc<Assessment>]| views.iter().filter(|view| view.passes).count();
-    let least = if passing(after) > passing(before) { 0.0 } else { LEAST_GAIN };
+    let least = if passing(after) > passing(before) { 0.0 } else { MIN_GAIN };
     mean_distance(after) < (1.0 - least) * mean_distance(before)
         && after.iter().zip(before).all(|(after, before)| after.passes || !before.passes)
 }

@@ -14,12 +14,12 @@ use super::tune::{self, Tried};
 use super::view::OpenView;
 
 /// Edits that gain less than this, in the targets' cost, are rounding.
-const LEAST_GAIN: f32 = 0.08;
+const MIN_GAIN: f32 = 0.08;
 
 /// An edit ends the search when it gains this part of the cost, or this much, and does next to no harm.
 const DECISIVE_SHARE: f32 = 0.3;
 const DECISIVE_GAIN: f32 = 3.0;
-const MOST_HARM: f32 = 0.08;
+const MAX_HARM: f32 = 0.08;
 
 /// A plain, decisive edit that gains this part of the cost ends the search at once. After any other it goes on until it has used
 /// a part of its budget, in case the edit only stands in for a better one.
@@ -27,7 +27,7 @@ const COMPLETE_SHARE: f32 = 0.95;
 const PATIENCE: f32 = 0.3;
 
 /// The part of its gain in one view that an edit may lose in another. A value that suits one width alone loses more.
-const MOST_LOSS: f32 = 0.25;
+const MAX_LOSS: f32 = 0.25;
 
 /// The priority of a sweep as a part of its secant search's: for a knob that often moves line breaks, and for any other.
 const SWEEP: (f32, f32) = (0.5, 0.15);
@@ -96,7 +96,7 @@ impl Explorer<'_, '_> {
     fn note_if_cancelled(&mut self, Tried { edit, errors, cost }: &Tried) {
         let (targets, spacing) = (&self.view.targets, self.view.targets.spacing_only(errors));
         let gain = targets.cost - targets.cost_of(&spacing);
-        if gain >= LEAST_GAIN && self.mends_exactly(&spacing, gain) && targets.cost - cost < LEAST_GAIN {
+        if gain >= MIN_GAIN && self.mends_exactly(&spacing, gain) && targets.cost - cost < MIN_GAIN {
             self.leads.push(Lead {
                 edit: edit.clone(),
                 gain: 0.0,
@@ -175,7 +175,7 @@ impl Explorer<'_, '_> {
         for view in &mut self.others {
             let errors = view.errors_with(self.styles, edit)?;
             let own = view.targets.cost - view.targets.cost_of(&errors);
-            if own < -MOST_LOSS * gain {
+            if own < -MAX_LOSS * gain {
                 return Ok(None);
             }
             total += own;
@@ -199,7 +199,7 @@ impl Explorer<'_, '_> {
     /// Notes a knob's best value, and beside an odd one the nearest that people write.
     fn note_value(&mut self, knob: &Knob, value: f32, tried: Tried) -> Result<()> {
         let usual = source::nearest_usual(value, &knob.unit);
-        let is_worth_it = self.view.targets.cost - tried.cost >= LEAST_GAIN && knob.edit(usual) != tried.edit;
+        let is_worth_it = self.view.targets.cost - tried.cost >= MIN_GAIN && knob.edit(usual) != tried.edit;
         if is_worth_it && knob.allows(usual) && knob.edit(usual) != knob.edit(knob.value) {
             let rounded = tune::try_edit(self.view, self.styles, knob.edit(usual), self.budget)?;
             self.note(rounded, 1.0)?;
@@ -209,13 +209,13 @@ impl Explorer<'_, '_> {
 
     /// Whether an edit that gains `gain` leaves next to nothing of the errors that it lowers, and does next to no harm.
     fn mends_exactly(&self, errors: &[f32], gain: f32) -> bool {
-        self.view.targets.harm(errors) <= MOST_HARM * gain && self.view.targets.is_exact(errors)
+        self.view.targets.harm(errors) <= MAX_HARM * gain && self.view.targets.is_exact(errors)
     }
 
     /// Keeps an edit that gains anything as a lead.
     fn note(&mut self, Tried { edit, errors, cost }: Tried, preference: f32) -> Result<()> {
         let (targets, gain) = (&self.view.targets, self.view.targets.cost - cost);
-        if gain < LEAST_GAIN || self.rejected.contains(&edit) || self.leads.iter().any(|lead| lead.edit == edit) {
+        if gain < MIN_GAIN || self.rejected.contains(&edit) || self.leads.iter().any(|lead| lead.edit == edit) {
             return Ok(());
         }
         let block = edit.block;

@@ -24,8 +24,8 @@ const PAINT_ELEMENTS: usize = 3;
 const PAINT_REMAINDER: f32 = 0.7;
 
 /// How many of the reference's own values are captured in one search, for each difference and in all.
-const MOST_PER_DIFFERENCE: usize = 2;
-const MOST_PROPOSALS: usize = 8;
+const MAX_PER_DIFFERENCE: usize = 2;
+const MAX_PROPOSALS: usize = 8;
 
 pub(super) struct Painter<'s, 'v> {
     pub view: &'s mut OpenView<'v>,
@@ -56,10 +56,10 @@ impl Painter<'_, '_> {
             let (element, name) = (proposals[0].element, proposals[0].name);
             let parts = propose::wrong_parts(&now, &now.layout.elements[element]);
             let Some((_, part)) = parts.max_by(|a, b| a.0.total_cmp(&b.0)) else { continue };
-            let (area, last) = (self.area_around(part), captures + MOST_PER_DIFFERENCE);
+            let (area, last) = (self.area_around(part), captures + MAX_PER_DIFFERENCE);
             let resting = self.view.difference_with(self.styles, None, area)?;
             for Proposal { edit, .. } in proposals {
-                let is_untried = captures < last.min(MOST_PROPOSALS) && !self.rejected.contains(edit);
+                let is_untried = captures < last.min(MAX_PROPOSALS) && !self.rejected.contains(edit);
                 if is_untried
                     && self.view.tab.reaches(edit.block, &self.styles.css(edit.block, Some(edit)), element, name)?
                 {

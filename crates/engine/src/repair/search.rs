@@ -19,7 +19,7 @@ use super::view::TrialView;
 
 /// How many leads of a round are tried at the other widths, and how many of those are captured.
 const CONFIRMED_LEADS: usize = 5;
-const MOST_FAILURES: usize = 3;
+const MAX_FAILURES: usize = 3;
 
 /// The part of the best lead's gain from which the next one is its rival.
 const RIVAL_SHARE: f32 = 0.6;
@@ -28,11 +28,11 @@ const RIVAL_SHARE: f32 = 0.6;
 const CONVINCING_REMAINDER: f64 = 0.3;
 
 /// The least preference of an edit that is kept provisionally: it must be one that a person would write.
-const LEAST_PROVISIONAL_PREFERENCE: f32 = 0.88;
+const MIN_PROVISIONAL_PREFERENCE: f32 = 0.88;
 
 /// The part of the budget that one search through a view's blocks may use, and the most trials.
 const ROUND_SHARE: f32 = 0.6;
-const MOST_IN_ROUND: u32 = 1500;
+const MAX_IN_ROUND: u32 = 1500;
 
 /// What a search is to do.
 pub struct Plan<'a> {
@@ -229,7 +229,7 @@ impl<'a> Search<'a> {
         let Some(OpenSearch { mut agenda, leads, has_tried_patches }) = self.open_searches.remove(&at) else {
             return Ok(false);
         };
-        let most = if self.page.provisional.is_some() { MOST_IN_ROUND / 4 } else { MOST_IN_ROUND };
+        let most = if self.page.provisional.is_some() { MAX_IN_ROUND / 4 } else { MAX_IN_ROUND };
         let share = ((self.budget.left as f32 * ROUND_SHARE).ceil() as u32).min(most);
         self.budget.reserved = self.budget.left - share;
         let mut explorer = self.explorer(at, leads);
@@ -280,7 +280,7 @@ impl<'a> Search<'a> {
         let mut ranked = self.explorer(at, leads.to_vec()).best_leads(CONFIRMED_LEADS)?;
         let decisive = ranked.iter().filter(|(_, lead)| lead.is_decisive);
         self.spare = decisive.take(2 * CONFIRMED_LEADS).map(|(_, lead)| lead.edit.clone()).collect();
-        ranked.truncate(MOST_FAILURES);
+        ranked.truncate(MAX_FAILURES);
         if self.needs_captures(at, &ranked)? {
             for (merit, lead) in &mut ranked {
                 let gain = self.page.views[at].now.distance - self.capture(at, &lead.edit)?.distance;
@@ -292,7 +292,7 @@ impl<'a> Search<'a> {
             if self.keep(
                 at,
                 &lead.edit,
-                lead.is_decisive && lead.preference > LEAST_PROVISIONAL_PREFERENCE && self.page.provisional.is_none(),
+                lead.is_decisive && lead.preference > MIN_PROVISIONAL_PREFERENCE && self.page.provisional.is_none(),
             )? {
                 return Ok(true);
             }

@@ -16,7 +16,7 @@ use super::source::{self, File, Origin, Styles};
 const SCRIPT: &str = concat!(include_str!("classes.js"), include_str!("page.js"));
 
 /// The most rules that are made up for elements which have none.
-const MOST_NEW_RULES: usize = 24;
+const MAX_NEW_RULES: usize = 24;
 
 /// What is measured in a trial: an element of the layout, or the word at an offset from that element's corner.
 #[derive(serde::Serialize)]
@@ -111,7 +111,7 @@ impl Tab {
             places.push(json!({ "attribute": number, "css": styles.css(places.len(), None) }));
         }
         if let Some((sheet, file, end)) = last_sheet {
-            for selector in self.call::<Vec<String>>("unstyled", json!([]))?.into_iter().take(MOST_NEW_RULES) {
+            for selector in self.call::<Vec<String>>("unstyled", json!([]))?.into_iter().take(MAX_NEW_RULES) {
                 places.push(json!({ "sheet": sheet, "selector": selector }));
                 styles.add_block(Origin::NewRule, file, selector, None, end..end);
             }

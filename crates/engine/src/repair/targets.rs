@@ -34,7 +34,7 @@ const EXACT_REMAINDER: f32 = 0.2;
 const LINE_BREAK: (f32, f32) = (40.0, 8.0);
 
 /// The most elements between two items, or after the last, that are each suspected of a wrong gap there.
-const MOST_BETWEEN: usize = 24;
+const MAX_BETWEEN: usize = 24;
 
 /// The direction of an error. The errors of an item alternate between the first two.
 #[derive(Clone, Copy, PartialEq)]
@@ -205,13 +205,13 @@ impl Targets {
                 let shared = lineage(last).find(|&up| up <= first).unwrap_or_default();
                 let crossed = lineage(first).chain(lineage(last)).filter(|&up| up >= shared);
                 crossed.for_each(|up| between[up] += weight);
-                (first + 1..last).filter(|_| last - first <= MOST_BETWEEN).for_each(|at| between[at] += weight / 2.0);
+                (first + 1..last).filter(|_| last - first <= MAX_BETWEEN).for_each(|at| between[at] += weight / 2.0);
             }
         }
         // What makes the page too tall or too wide with nothing out of place is at its end.
         let page = cost(self.targets.len());
         let last = self.targets.last().map_or(0, |target| target.element);
-        let ends = lineage(last).chain(last..count.min(last + MOST_BETWEEN)).filter(|_| count > 0);
+        let ends = lineage(last).chain(last..count.min(last + MAX_BETWEEN)).filter(|_| count > 0);
         ends.for_each(|at| between[at] += page / (1.0 + errors_above));
         // What makes it too wide sticks out of its parent.
         let sticks_out = |element: &Element| {

@@ -9,16 +9,16 @@ use super::targets::Targets;
 use super::view::OpenView;
 
 /// The most trials of a secant search, after the first.
-const MOST_SECANTS: usize = 3;
+const MAX_SECANTS: usize = 3;
 
 /// The part of its first step that a secant search takes the other way, if that step broke a line.
 const BACK_STEP: f32 = 0.25;
 
 /// The most values at which the errors are extrapolated.
-const MOST_ESTIMATES: usize = 24;
+const MAX_ESTIMATES: usize = 24;
 
 /// An error that changes by less than this in a trial does not depend on the knob, in pixels.
-const LEAST_RESPONSE: f32 = 0.05;
+const MIN_RESPONSE: f32 = 0.05;
 
 /// An error that is extrapolated to less than this agrees with an estimate, in pixels.
 const AGREEMENT: f32 = 1.5;
@@ -69,7 +69,7 @@ pub(super) fn secant(
     }
     let (mut base, mut last) = ((knob.value, view.targets.errors.clone()), (knob.value + step, first.errors));
     let (mut best, mut tried): (Option<Tried>, _) = (None, vec![knob.value]);
-    for _ in 0..MOST_SECANTS {
+    for _ in 0..MAX_SECANTS {
         let least = best.as_ref().map_or(view.targets.cost, |best| best.cost);
         let Some((value, promised)) = extrapolate(&view.targets, knob, &base, &last) else { break };
         if promised > least - 0.02 * view.targets.cost.min(5.0) || tried.contains(&value) {
@@ -90,7 +90,7 @@ pub(super) fn secant(
 /// The roundest of the best values on the line through two trials, and the cost that it promises.
 fn extrapolate(targets: &Targets, knob: &Knob, base: &(f32, Vec<f32>), other: &(f32, Vec<f32>)) -> Option<(f32, f32)> {
     let span = other.0 - base.0;
-    let responses = base.1.iter().zip(&other.1).enumerate().filter(|(_, (a, b))| (*b - *a).abs() > LEAST_RESPONSE);
+    let responses = base.1.iter().zip(&other.1).enumerate().filter(|(_, (a, b))| (*b - *a).abs() > MIN_RESPONSE);
     let lines: Vec<(usize, f32, f32)> =
         responses.map(|(index, (&error, &then))| (index, error, (then - error) / span)).collect();
     let cost = |change: f32| {
@@ -102,7 +102,7 @@ fn extrapolate(targets: &Targets, knob: &Knob, base: &(f32, Vec<f32>), other: &(
     roots.sort_by(f32::total_cmp);
     roots.dedup_by(|a, b| (*a - *b).abs() < span.abs() / 100.0);
     let estimates =
-        roots.iter().step_by(roots.len().div_ceil(MOST_ESTIMATES).max(1)).map(|&change| (cost(change), change));
+        roots.iter().step_by(roots.len().div_ceil(MAX_ESTIMATES).max(1)).map(|&change| (cost(change), change));
     let (least, rough) = estimates.min_by(|a, b| a.0.total_cmp(&b.0))?;
     // Least squares over the errors that agree, which is finer than any one of them.
     let agreeing = lines.iter().filter(|(_, error, slope)| (error + slope * rough).abs() < AGREEMENT);

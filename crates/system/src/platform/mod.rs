@@ -1,6 +1,7 @@
 //! All that depends on the operating system. Each system's file has the same items.
 
-#[cfg_attr(unix, path = "unix.rs")]
-mod system;
+#[cfg(unix)]
+mod unix;
 
-pub use system::*;
+#[cfg(unix)]
+pub use unix::*;

@@ -11,7 +11,7 @@ import { linkTo, live, set } from "./state.js";
 /** @import { Case } from "./types.js" */
 
 /** How many names of a set of cases are spelled out. */
-const MOST_NAMES = 6;
+const MAX_NAMES = 6;
 
 const undecided = () => changedCases.filter((one) => !decisionOf(one));
 
@@ -80,13 +80,13 @@ export function reviewBar(subject) {
 
 /** @type {(cases: Case[], index: number) => HTMLElement} */
 function alikeCard(cases, index) {
-  const names = cases.slice(0, MOST_NAMES).map((one) => linkTo(opening(one.name), one.name));
+  const names = cases.slice(0, MAX_NAMES).map((one) => linkTo(opening(one.name), one.name));
   const isDecided = cases.every((one) => decisionOf(one) === decisionOf(cases[0]));
   const buttons = [
     action(`accept-${index}`, `Accept all ${cases.length}`, "", () => decide(cases, "accepted")),
     action(`reject-${index}`, `Reject all ${cases.length}`, "", () => decide(cases, "rejected")),
   ];
-  const more = cases.length > MOST_NAMES && html("small", {}, `and ${cases.length - MOST_NAMES} more`);
+  const more = cases.length > MAX_NAMES && html("small", {}, `and ${cases.length - MAX_NAMES} more`);
   return html("div.card", {}, html("span.message", {}, headline(cases[0])), html("div.row", {}, names, more), html("div.row", {}, buttons, isDecided && decisionBadge(cases[0])));
 }
 

@@ -85,8 +85,8 @@ fn letters(tokens: &[Token]) -> String {
 }
 
 fn text_of(tokens: &[Token]) -> String {
-    const MOST_WORDS: usize = 60;
-    crate::content::text_of(tokens.iter().take(MOST_WORDS).map(|token| token.word))
+    const MAX_WORDS: usize = 60;
+    crate::content::text_of(tokens.iter().take(MAX_WORDS).map(|token| token.word))
 }
 
 fn other_text(paired: &Paired, lost: &[Token], other: &[Token]) -> Finding {

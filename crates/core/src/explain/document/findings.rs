@@ -7,7 +7,7 @@ use super::sheet::{GraphicFinding, Sheet};
 use super::spacing::{self, IN_PLACE, Trace, Tracer};
 use super::tally::{CauseId, Tally, about};
 use super::{changed_text, styles};
-use crate::explain::findings::MOST_FINDINGS;
+use crate::explain::findings::MAX_FINDINGS;
 use crate::explain::wording;
 use crate::result::{Finding, FindingKind, Rect};
 
@@ -117,7 +117,7 @@ pub fn findings(sheets: &[&Sheet]) -> Vec<Vec<Finding>> {
     let text_share =
         |sheet: &&Sheet| 1.0 - sheet.graphic_findings.iter().map(|graphic| graphic.finding.share).sum::<f64>().min(1.0);
     let mut findings = tally.finish(&Vec::from_iter(sheets.iter().map(text_share)));
-    findings.iter_mut().for_each(|findings| findings.truncate(MOST_FINDINGS));
+    findings.iter_mut().for_each(|findings| findings.truncate(MAX_FINDINGS));
     findings
 }
 

@@ -14,7 +14,7 @@ pub(super) const BULLET: &str = "•";
 const COLUMN_GAP: f32 = 1.6;
 
 /// Among unpaired words with the same text, how many are looked at for the nearest.
-const MOST_RIVALS: usize = 64;
+const MAX_RIVALS: usize = 64;
 
 /// The most words of a side that are aligned in one go. The time grows with this times the number of differences.
 const WINDOW: usize = 3000;
@@ -180,7 +180,7 @@ impl<'a> Paired<'a> {
                 let start = self.0[1][rivals[at]].word.start;
                 (start.0 - own.word.start.0).hypot(start.1 - own.word.start.1)
             };
-            let Some(nearest) = (0..rivals.len().min(MOST_RIVALS)).min_by(|&a, &b| away(a).total_cmp(&away(b))) else {
+            let Some(nearest) = (0..rivals.len().min(MAX_RIVALS)).min_by(|&a, &b| away(a).total_cmp(&away(b))) else {
                 continue;
             };
             let partner = rivals.remove(nearest);

@@ -16,7 +16,7 @@ use crate::result::{Finding, FindingKind};
 pub(super) const IN_PLACE: f32 = 1.25;
 
 /// The least difference in a space or a line's height that is a cause, in pixels. Such errors add up down a page.
-const LEAST_STEP: f32 = 0.3;
+const MIN_STEP: f32 = 0.3;
 
 /// Text that is more than this many em below other text is placed by itself, unless both are off alike.
 const FAR_BELOW: f32 = 3.0;
@@ -158,7 +158,7 @@ impl Tracer<'_> {
             anchor.map_or((Pushes::new(), dy), |(_, trace)| (trace.pushes.clone(), step_from(trace)));
         // What is in place above has no causes, however near to the limit it is.
         let step = if pushes.is_empty() { dy } else { step };
-        if step.abs() < LEAST_STEP {
+        if step.abs() < MIN_STEP {
             return pushes;
         }
         let is_a_line = step.abs() > 0.8 * token.size();
@@ -232,8 +232,7 @@ impl Tracer<'_> {
     fn line_height(&mut self, words: &[Token]) -> Option<(CauseId, f32)> {
         let partners = words.iter().filter_map(|token| Some(&self.paired.0[1][token.partner?]));
         let (expected, actual) = (leading(words.iter())?, leading(partners)?);
-        let error =
-            Some(actual - expected).filter(|error| error.abs() >= LEAST_STEP && error.abs() < 0.8 * expected)?;
+        let error = Some(actual - expected).filter(|error| error.abs() >= MIN_STEP && error.abs() < 0.8 * expected)?;
         let group = format!("lines are too {}", if error > 0.0 { "far apart" } else { "close together" });
         let [expected_text, actual_text] = [expected, actual].map(pixels);
         let message = format!("the lines of {} are {actual_text} apart, expected {expected_text}", quoted(words));

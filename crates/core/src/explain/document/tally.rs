@@ -9,7 +9,7 @@ use crate::result::{Finding, FindingKind};
 /// A cause on a page.
 pub(super) type CauseId = usize;
 
-struct Entry {
+struct TalliedCause {
     sheet: usize,
     finding: Finding,
     /// How plainly its example shows it.
@@ -22,7 +22,7 @@ struct Entry {
 
 #[derive(Default)]
 pub(super) struct Tally {
-    entries: Vec<Entry>,
+    entries: Vec<TalliedCause>,
     recurring: HashMap<(usize, String), CauseId>,
 }
 
@@ -46,7 +46,7 @@ pub(super) fn about(paired: &Paired, words: &[Token], kind: FindingKind, group: 
 impl Tally {
     /// Adds a finding that is a cause of its own.
     pub(super) fn add(&mut self, sheet: usize, finding: Finding) -> CauseId {
-        self.entries.push(Entry { sheet, finding, prominence: 0.0, others: 0, cost: 0.0 });
+        self.entries.push(TalliedCause { sheet, finding, prominence: 0.0, others: 0, cost: 0.0 });
         self.entries.len() - 1
     }
 
@@ -57,7 +57,7 @@ impl Tally {
             ((sheet, finding.group.clone().unwrap_or_default()), Finding { recurring: true, ..finding });
         let Some(&id) = self.recurring.get(&key) else {
             self.recurring.insert(key, self.entries.len());
-            self.entries.push(Entry { sheet, finding, prominence, others: 0, cost: 0.0 });
+            self.entries.push(TalliedCause { sheet, finding, prominence, others: 0, cost: 0.0 });
             return self.entries.len() - 1;
         };
         let entry = &mut self.entries[id];
@@ -82,7 +82,7 @@ impl Tally {
         let mut totals = vec![0.0; text_shares.len()];
         self.entries.iter().for_each(|entry| totals[entry.sheet] += entry.cost);
         let mut sheets = vec![Vec::new(); text_shares.len()];
-        for Entry { sheet, mut finding, others, cost, .. } in self.entries {
+        for TalliedCause { sheet, mut finding, others, cost, .. } in self.entries {
             finding.share += text_shares[sheet] * cost / f64::max(totals[sheet], f64::MIN_POSITIVE);
             if others > 0 {
                 finding.message += &format!(" (and {others} more like it)");

@@ -15,7 +15,7 @@ use crate::score::plane::Plane;
 const SAME_PER_NOISY: usize = 4;
 
 /// The least number of identical pixels of fine detail that shows one renderer: a few letters.
-const LEAST_SAME: usize = 40;
+const MIN_SAME: usize = 40;
 
 /// How many tiles are looked at to tell the noise of a pair that differs all over.
 const SAMPLED_TILES: usize = 48;
@@ -60,7 +60,7 @@ fn is_noiseless(overlay: &Overlay, tiles: &[Rect], shift: usize) -> bool {
     let sampled: Vec<Detail> =
         tiles.par_iter().step_by(step).map(|&rect| detail(&Tile::load(overlay, rect, shift))).collect();
     let sum = |count: fn(&Detail) -> usize| step * sampled.iter().map(count).sum::<usize>();
-    let wanted = (SAME_PER_NOISY * sum(|detail| detail.noisy)).max(LEAST_SAME);
+    let wanted = (SAME_PER_NOISY * sum(|detail| detail.noisy)).max(MIN_SAME);
     // The rest has to come from rows that are equal as they lie.
     let mut lacking = wanted.saturating_sub(sum(|detail| detail.same));
     for y in 1..overlay.reference.len() {

@@ -7,40 +7,40 @@
 use super::tile::{REACH, Tile};
 
 /// The least change in lightness, in levels. `#f3f4f6` on white is 11.
-const LEAST_CHANGE: i32 = 8;
+const MIN_CHANGE: i32 = 8;
 
 /// The least change as a part of the contrast within [`CONTRAST_RADIUS`] pixels.
-const LEAST_STRENGTH: f32 = 0.45;
+const MIN_STRENGTH: f32 = 0.45;
 const CONTRAST_RADIUS: usize = 2;
 
 /// From this length in pixels, a change that is one pixel thick is a line. Browsers round a border of a fractional
 /// width to one row more or less, so a line counts only if it is longer than the side of an icon, and at full strength.
-const LEAST_LINE: usize = 5;
-const LEAST_LINE_STRENGTH: f32 = 0.9;
+const MIN_LINE: usize = 5;
+const MIN_LINE_STRENGTH: f32 = 0.9;
 
 /// The most pixels of unchanged fine detail around an isolated change. With more, it may be one letter that was snapped.
-const MOST_BYSTANDERS: usize = 6;
+const MAX_BYSTANDERS: usize = 6;
 
 /// The least net change within [`NEIGHBORHOOD`] pixels, as a part of all change there.
-const LEAST_DIRECTION: f32 = 0.7;
+const MIN_DIRECTION: f32 = 0.7;
 const NEIGHBORHOOD: usize = 4;
 
 /// The windows in which a shift is tried, as radii across and down. The long ones follow an edge past a nearby label.
 const WINDOWS: [(usize, usize); 3] = [(4, 4), (REACH - 1, 3), (3, REACH - 1)];
 
 /// The part of a window's squared difference that may remain at a shift which explains it.
-const MOST_REMAINDER: f32 = 0.2;
+const MAX_REMAINDER: f32 = 0.2;
 
 /// The most pixels of a tile for which shifts are tried.
-const MOST_TRIED: usize = 24;
+const MAX_TRIED: usize = 24;
 
 /// The indices of the pixels whose outline changed.
 pub(super) fn find(tile: &Tile, shift: usize) -> Vec<usize> {
-    let changed = tile.indices().filter(|&index| tile.change(index).abs() >= LEAST_CHANGE);
+    let changed = tile.indices().filter(|&index| tile.change(index).abs() >= MIN_CHANGE);
     let suspects: Vec<usize> = changed
         .filter(|&index| is_strong(tile, index) && (has_direction(tile, index) || is_isolated(tile, index)))
         .collect();
-    let sampled = suspects.iter().copied().step_by(suspects.len().div_ceil(MOST_TRIED).max(1));
+    let sampled = suspects.iter().copied().step_by(suspects.len().div_ceil(MAX_TRIED).max(1));
     let sampled = sampled.filter(|&index| !tile.looks_alike(index) && !tile.is_noisy(index));
     let (shifted, reshaped): (Vec<usize>, Vec<usize>) = sampled.partition(|&index| is_shifted(tile, index, shift));
     // Where a shifted edge ends or passes something else, no one shift fits a few of its pixels.
@@ -63,10 +63,8 @@ fn is_strong(tile: &Tile, index: usize) -> bool {
         1 + reach(&|offset| index - offset) + reach(&|offset| index + offset)
     };
     match [run(1), run(tile.stride())] {
-        [length, 1] | [1, length] if length >= LEAST_LINE => {
-            length > REACH + LEAST_LINE && strength >= LEAST_LINE_STRENGTH
-        }
-        _ => strength >= LEAST_STRENGTH,
+        [length, 1] | [1, length] if length >= MIN_LINE => length > REACH + MIN_LINE && strength >= MIN_LINE_STRENGTH,
+        _ => strength >= MIN_STRENGTH,
     }
 }
 
@@ -78,14 +76,14 @@ fn is_isolated(tile: &Tile, index: usize) -> bool {
     let columns = [index - reach, index + reach].into_iter().flat_map(|at| tile.window(at, 0, reach));
     let is_among_text =
         tile.window(index, reach - 1, reach - 1).filter(|&at| tile.change(at) == 0 && tile.is_detail(at)).count()
-            > MOST_BYSTANDERS;
-    !is_among_text && rows.chain(columns).all(|at| tile.change(at).abs() < LEAST_CHANGE)
+            > MAX_BYSTANDERS;
+    !is_among_text && rows.chain(columns).all(|at| tile.change(at).abs() < MIN_CHANGE)
 }
 
 fn has_direction(tile: &Tile, index: usize) -> bool {
     let changes = tile.window(index, NEIGHBORHOOD, NEIGHBORHOOD).map(|at| tile.change(at));
     let (net, all) = changes.fold((0, 0), |(net, all), change| (net + change, all + change.abs()));
-    (net * tile.change(index).signum()) as f32 >= LEAST_DIRECTION * all as f32
+    (net * tile.change(index).signum()) as f32 >= MIN_DIRECTION * all as f32
 }
 
 /// Whether either side, shifted by whole or half pixels, becomes the other in some window around a pixel.
@@ -95,7 +93,7 @@ fn is_shifted(tile: &Tile, index: usize, shift: usize) -> bool {
     let steps = |offset: i32| -2 * (shift as isize + offset as isize)..=2 * (shift as isize - offset as isize);
     WINDOWS.iter().any(|&(across, down)| {
         let window = tile.window(index, across, down);
-        let allowed = MOST_REMAINDER * window.clone().map(|at| (4 * tile.change(at)).pow(2)).sum::<i32>() as f32;
+        let allowed = MAX_REMAINDER * window.clone().map(|at| (4 * tile.change(at)).pow(2)).sum::<i32>() as f32;
         let fits = |still: &[u8], moved: &[u8], dx: isize, dy: isize| {
             let taps = [(0, 0), (dx & 1, 0), (0, dy & 1), (dx & 1, dy & 1)];
             let taps = taps.map(|(right, below)| ((dy >> 1) + below) * stride + (dx >> 1) + right);

@@ -11,14 +11,14 @@ const CELL: usize = 8;
 const MARGIN: usize = 2;
 
 /// The least change of a stroke's deepest pixel, in levels of a channel. `#333` to `#444` is 17.
-const LEAST_CHANGE: u8 = 12;
+const MIN_CHANGE: u8 = 12;
 
 /// The least difference in lightness between a stroke and its background.
-const LEAST_DEPTH: i32 = 16;
+const MIN_DEPTH: i32 = 16;
 
 /// The part of the change, by RMS, that the proportion may leave unexplained. Browsers adjust the contrast of text to
 /// its colour, which leaves up to 0.2; a stroke that is 0.15px heavier leaves 0.4 or more.
-const MOST_RESIDUAL: f32 = 0.27;
+const MAX_RESIDUAL: f32 = 0.27;
 
 /// The least net change around a cell, as a part of all change there. A glyph that is drawn at another fraction of a
 /// pixel may be sharper, but has as much foreground as before.
@@ -34,7 +34,7 @@ pub(super) fn find(tile: &Tile) -> Vec<usize> {
     let mut found = Vec::new();
     for (left, top) in (0..height).step_by(CELL).flat_map(|top| (0..width).step_by(CELL).map(move |left| (left, top))) {
         let rows = (top..height.min(top + CELL)).map(|y| tile.index(left, y)..tile.index(width.min(left + CELL), y));
-        let has_change = rows.clone().any(|row| largest.data[row].iter().any(|&change| change >= LEAST_CHANGE));
+        let has_change = rows.clone().any(|row| largest.data[row].iter().any(|&change| change >= MIN_CHANGE));
         let center = tile.index(left + CELL / 2, top + CELL / 2);
         if has_change && is_proportional(tile, center) && has_direction(tile, center) {
             let deepest = rows.clone().flatten().max_by_key(|&index| largest.data[index]);
@@ -76,5 +76,5 @@ fn is_proportional(tile: &Tile, center: usize) -> bool {
         }
     }
     let explained = together.iter().map(|&sum| (sum as f32).powi(2)).sum::<f32>() / depths.max(1) as f32;
-    high - low >= LEAST_DEPTH && explained >= (1.0 - MOST_RESIDUAL.powi(2)) * changes as f32
+    high - low >= MIN_DEPTH && explained >= (1.0 - MAX_RESIDUAL.powi(2)) * changes as f32
 }

@@ -20,7 +20,7 @@ use super::layers::{self, Layer};
 use super::outline;
 use crate::remote::pictures;
 use crate::remote::service::{Failure, Service, ServiceSpec};
-use crate::remote::store::{self, Outline, Page, Store};
+use crate::remote::store::{self, Outline, RemotePage, Store};
 
 const SPEC: ServiceSpec = ServiceSpec {
     name: "Figma",
@@ -88,22 +88,22 @@ pub(crate) fn open(url: &Url, setting: &SourceSettings) -> Result<Box<dyn Opened
 }
 
 /// The scale that makes a frame as wide as the request says. Its natural width is rounded, and is not stretched to fit.
-fn scale(frame: &Page, request: &Request) -> f32 {
+fn scale(frame: &RemotePage, request: &Request) -> f32 {
     let is_natural = frame.width.round() as u32 == request.width;
     request.scale * if is_natural { 1.0 } else { request.width as f32 / frame.width }
 }
 
 impl Frames {
-    fn path(&self, frame: &Page, scale: f32) -> PathBuf {
+    fn path(&self, frame: &RemotePage, scale: f32) -> PathBuf {
         self.store.path(&self.outline.revision, &format!("{} {scale}", frame.id))
     }
 
-    fn link(&self, frame: &Page, request: &Request, renew: bool) -> Result<Option<String>, Failure> {
+    fn link(&self, frame: &RemotePage, request: &Request, renew: bool) -> Result<Option<String>, Failure> {
         let scale = scale(frame, request);
         let key = |id: &str| (id.to_owned(), scale.to_bits());
         let mut links = self.links.lock().unwrap_or_else(PoisonError::into_inner);
         if renew || !links.contains_key(&key(&frame.id)) {
-            let is_due = |other: &&Page| other.id != frame.id && (renew || !links.contains_key(&key(&other.id)));
+            let is_due = |other: &&RemotePage| other.id != frame.id && (renew || !links.contains_key(&key(&other.id)));
             let others = self.companions(frame, request).filter(is_due).take(self.batch_size.load(Relaxed) - 1);
             let mut ids: Vec<&str> = [frame].into_iter().chain(others).map(|frame| frame.id.as_str()).collect();
             let mut drawn = loop {
@@ -119,7 +119,7 @@ impl Frames {
     }
 
     /// The frames that can share a call with `frame`: those needed at the same scale that are not cached yet.
-    fn companions(&self, frame: &Page, request: &Request) -> impl Iterator<Item = &Page> {
+    fn companions(&self, frame: &RemotePage, request: &Request) -> impl Iterator<Item = &RemotePage> {
         let (wanted, pages) = (scale(frame, request), &self.setting.options.pages);
         let is_natural = wanted == request.scale;
         let numbered = (1..).zip(&self.outline.pages);

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::address::Address;
 use crate::remote::service::{Failure, Service};
-use crate::remote::store::{Outline, Page};
+use crate::remote::store::{Outline, RemotePage};
 
 /// The kinds of node on a canvas that are screens, unlike the notes and arrows between them.
 const FRAMES: [&str; 4] = ["FRAME", "COMPONENT", "COMPONENT_SET", "INSTANCE"];
@@ -47,7 +47,7 @@ struct Node {
 
 /// What a container holds.
 enum Item {
-    Frame(Page),
+    Frame(RemotePage),
     /// The id of a section whose children lie below the depth of the answer.
     Unread(String),
 }
@@ -85,7 +85,7 @@ pub(super) fn current(service: &Service, address: &Address, cached: Option<&Outl
 }
 
 /// The frames of `items` in order, with each unread section replaced by its frames. One call reads all such sections.
-fn expand(service: &Service, key: &str, version: &str, mut items: Vec<Item>) -> Result<Vec<Page>, Failure> {
+fn expand(service: &Service, key: &str, version: &str, mut items: Vec<Item>) -> Result<Vec<RemotePage>, Failure> {
     for _ in 0..MAX_CALLS {
         let (mut pages, mut unread) = (Vec::new(), Vec::new());
         for item in &items {
@@ -158,10 +158,10 @@ impl Node {
         Ok(items)
     }
 
-    fn page(&self) -> Result<Page, Failure> {
+    fn page(&self) -> Result<RemotePage, Failure> {
         match self.absolute_bounding_box {
             Some(Bounds { width, height }) if width > 0.0 && height > 0.0 => {
-                Ok(Page { id: self.id.clone(), width, height, hidden: false })
+                Ok(RemotePage { id: self.id.clone(), width, height, hidden: false })
             }
             _ => Err(Failure::Refused(format!("node {} has no area; copy the link to a frame around it", self.id))),
         }

@@ -83,13 +83,13 @@ const LENGTHS: &[(&[&str], Needs)] = &[
 const GENERIC_FAMILIES: [&str; 3] = ["sans-serif", "serif", "monospace"];
 
 /// How many of the font stacks that a page has elsewhere are offered.
-const MOST_FAMILIES: usize = 3;
+const MAX_FAMILIES: usize = 3;
 
 /// The keywords that could move the `elements` of a block.
 pub(in crate::repair) fn keywords(layout: &Layout, block: usize, elements: &[usize]) -> Vec<Edit> {
     let mut families: Vec<&str> = Vec::new();
     for family in layout.elements.iter().map(|element| element.style("font-family")) {
-        if !families.contains(&family) && families.len() < MOST_FAMILIES && family != "\"Times New Roman\"" {
+        if !families.contains(&family) && families.len() < MAX_FAMILIES && family != "\"Times New Roman\"" {
             families.push(family);
         }
     }

@@ -11,8 +11,8 @@ use super::knob::{Knob, written_knobs};
 use crate::repair::source::{self, Edit, Styles};
 
 /// How many distinct differences get edits, and how many rules each may be added to.
-const MOST_DIFFERENCES: usize = 24;
-const MOST_RULES: usize = 3;
+const MAX_DIFFERENCES: usize = 24;
+const MAX_RULES: usize = 3;
 
 /// An edit, and the property of an element that it is meant to change.
 pub(in crate::repair) struct Proposal {
@@ -63,7 +63,7 @@ pub(in crate::repair) fn from_differences(
             .map(|edit| Proposal { edit, element: difference.element, name: difference.name, difference: number })
             .collect::<Vec<_>>()
     });
-    proposals.filter(|proposals| !proposals.is_empty()).take(MOST_DIFFERENCES).flatten().collect()
+    proposals.filter(|proposals| !proposals.is_empty()).take(MAX_DIFFERENCES).flatten().collect()
 }
 
 struct Context<'a> {
@@ -96,7 +96,7 @@ impl Context<'_> {
                 .map(|&block| (self.fit(block, difference), block))
                 .collect();
             blocks.sort_by(|a, b| b.0.total_cmp(&a.0).then(self.styled[b.1].len().cmp(&self.styled[a.1].len())));
-            for (fit, block) in blocks.into_iter().take(MOST_RULES) {
+            for (fit, block) in blocks.into_iter().take(MAX_RULES) {
                 changes.extend(self.additions(block, difference).into_iter().map(|edit| (0.9 * fit, edit)));
             }
         }

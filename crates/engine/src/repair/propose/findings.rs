@@ -8,10 +8,10 @@ use crate::repair::assessment::Assessment;
 use crate::repair::source::format_number;
 
 /// How many of a view's findings are read, the largest first.
-const MOST_FINDINGS: usize = 4;
+const MAX_FINDINGS: usize = 4;
 
 pub(in crate::repair) fn differences(view: &Assessment) -> Vec<StyleDifference> {
-    view.findings().iter().take(MOST_FINDINGS).filter_map(|finding| measured(view, finding)).flatten().collect()
+    view.findings().iter().take(MAX_FINDINGS).filter_map(|finding| measured(view, finding)).flatten().collect()
 }
 
 fn measured(view: &Assessment, finding: &Finding) -> Option<Vec<StyleDifference>> {

@@ -14,8 +14,8 @@ use fidelis_core::score::color::{commonest, distance};
 use crate::repair::assessment::Assessment;
 
 /// The least difference, in levels, between two backgrounds and between the deepest pixels of two texts.
-const LEAST_FILL_CHANGE: u8 = 4;
-const LEAST_TEXT_CHANGE: u8 = 10;
+const MIN_FILL_CHANGE: u8 = 4;
+const MIN_TEXT_CHANGE: u8 = 10;
 
 /// The pixels that are read along each side of a box.
 const SAMPLES: u32 = 12;
@@ -29,10 +29,10 @@ const SHADOW_REACH: i32 = 4;
 const MARKER_REACH: i32 = 24;
 
 /// How many of the costliest patches count towards an element's wrongness.
-const MOST_PATCHES: usize = 400;
+const MAX_PATCHES: usize = 400;
 
 /// How many of the reference's edges without a partner are taken for borders.
-const MOST_BORDERS: usize = 48;
+const MAX_BORDERS: usize = 48;
 
 pub(in crate::repair) fn differences(view: &Assessment) -> Vec<StyleDifference> {
     [backgrounds(view), texts(view), borders(view), extras(view)].concat()
@@ -51,7 +51,7 @@ pub(in crate::repair) fn wrong_parts<'a>(
     let marker =
         if element.style("display") == "list-item" || matches!(&*element.tag, "ul" | "ol") { MARKER_REACH } else { 0 };
     let rect = view.scored.in_reference(element.bounds.rect().grown(SHADOW_REACH + marker, SHADOW_REACH));
-    let patches = view.scored.patches.iter().take(MOST_PATCHES).map(|patch| (patch.cost, patch.rect));
+    let patches = view.scored.patches.iter().take(MAX_PATCHES).map(|patch| (patch.cost, patch.rect));
     let moves = view.scored.moves.iter().filter(|moved| !moved.is_stretch).map(|moved| (moved.cost, moved.rect));
     patches.chain(moves).filter(move |(_, whole)| whole.overlaps(rect)).map(move |(cost, whole)| {
         let part = whole.intersection(rect);
@@ -91,7 +91,7 @@ fn backgrounds(view: &Assessment) -> Vec<StyleDifference> {
         let actual = own.or(commonest(pairs.iter().map(|pair| pair.1)))?;
         let beneath: Vec<Rgb> = pairs.iter().filter(|pair| pair.1 == actual).map(|pair| pair.0).collect();
         let expected =
-            commonest(beneath.iter().copied()).filter(|&expected| distance(expected, actual) >= LEAST_FILL_CHANGE)?;
+            commonest(beneath.iter().copied()).filter(|&expected| distance(expected, actual) >= MIN_FILL_CHANGE)?;
         (beneath.iter().filter(|&&color| color == expected).count() * 5 >= beneath.len() * 3)
             .then_some((expected, own.is_some()))
     };
@@ -116,7 +116,7 @@ fn extras(view: &Assessment) -> Vec<StyleDifference> {
     let blobs = |items: &[Item], paired: &HashSet<usize>, is_paired: bool| -> Vec<Rect> {
         let wanted =
             items.iter().enumerate().filter(|(at, item)| item.shape == Shape::Blob && paired.contains(at) == is_paired);
-        wanted.map(|(_, item)| item.rect).take(if is_paired { usize::MAX } else { MOST_PATCHES }).collect()
+        wanted.map(|(_, item)| item.rect).take(if is_paired { usize::MAX } else { MAX_PATCHES }).collect()
     };
     let missing = blobs(&view.items.reference, &in_reference, false);
     let [extra, paired] = [false, true].map(|is_paired| blobs(&view.items.candidate, &in_candidate, is_paired));
@@ -137,7 +137,7 @@ fn extras(view: &Assessment) -> Vec<StyleDifference> {
 fn texts(view: &Assessment) -> Vec<StyleDifference> {
     let pairs = view.items.pairs.iter().map(|&(a, b)| (&view.items.reference[a], &view.items.candidate[b]));
     let mut recolored: Vec<(&Item, &Item)> = pairs
-        .filter(|(a, b)| a.shape == Shape::Blob && distance(a.colors[1], b.colors[1]) >= LEAST_TEXT_CHANGE)
+        .filter(|(a, b)| a.shape == Shape::Blob && distance(a.colors[1], b.colors[1]) >= MIN_TEXT_CHANGE)
         .filter(|(a, _)| view.scored.mask.sum(a.rect) > 0)
         .collect();
     recolored.sort_by_key(|pair| pair.1.rect.y);
@@ -158,7 +158,7 @@ fn texts(view: &Assessment) -> Vec<StyleDifference> {
     }
     let expected = |(index, [background, expected, shown]): (usize, [Rgb; 3])| {
         let (actual, _) = color(view.layout.elements[index].style("color"))
-            .filter(|_| distance(expected, shown) >= LEAST_TEXT_CHANGE)?;
+            .filter(|_| distance(expected, shown) >= MIN_TEXT_CHANGE)?;
         let deepen = (f32::from(distance(actual, background)) / f32::from(distance(shown, background).max(1))).min(2.0);
         let channel =
             |at: usize| f32::from(background[at]) + (f32::from(expected[at]) - f32::from(background[at])) * deepen;
@@ -172,7 +172,7 @@ fn texts(view: &Assessment) -> Vec<StyleDifference> {
     let estimates: Vec<Rgb> = found.iter().map(estimate).collect();
     for (found, &own) in found.iter_mut().zip(&estimates) {
         found.expected =
-            hex(commonest(estimates.iter().copied().filter(|&other| distance(own, other) <= 2 * LEAST_TEXT_CHANGE))
+            hex(commonest(estimates.iter().copied().filter(|&other| distance(own, other) <= 2 * MIN_TEXT_CHANGE))
                 .unwrap_or(own));
     }
     found
@@ -206,7 +206,7 @@ fn borders(view: &Assessment) -> Vec<StyleDifference> {
         .iter()
         .enumerate()
         .filter(|(at, item)| item.shape == Shape::HorizontalEdge && !paired.contains(at));
-    for (_, edge) in lone.take(MOST_BORDERS) {
+    for (_, edge) in lone.take(MAX_BORDERS) {
         let (rect, line) = (edge.rect, edge.colors[1]);
         let middle = rect.x + rect.width as i32 / 2;
         let Some(width) = (1..=WIDEST_BORDER).find(|&down| view.reference.pixel(middle, rect.y + down) != line) else {

@@ -9,14 +9,14 @@ use similar::{Algorithm, DiffOp};
 use super::generated::is_generated_class;
 
 /// The most elements of pages whose markup is aligned, and the part of them that must have a partner.
-const MOST_ELEMENTS: usize = 5000;
-const LEAST_PAIRED: f32 = 0.8;
+const MAX_ELEMENTS: usize = 5000;
+const MIN_PAIRED: f32 = 0.8;
 
 /// The most classes that an element may have lost or gained. Past that, it is another element.
-const MOST_CHANGED: usize = 6;
+const MAX_CHANGED: usize = 6;
 
 /// The most swaps that are tried. Each takes a capture.
-const MOST_SWAPS: usize = 8;
+const MAX_SWAPS: usize = 8;
 
 /// Some classes to take from elements, and others to give them.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -43,7 +43,7 @@ pub(in crate::repair) fn class_swaps(reference: &Layout, candidate: &Layout) -> 
         });
         let (kept, had): (Vec<_>, Vec<_>) = own.iter().cloned().partition(|class| right.contains(class));
         let wanted: Vec<String> = right.into_iter().filter(|class| !own.contains(class)).collect();
-        if (1..=MOST_CHANGED).contains(&had.len().max(wanted.len())) {
+        if (1..=MAX_CHANGED).contains(&had.len().max(wanted.len())) {
             let new = || {
                 (
                     index,
@@ -57,14 +57,14 @@ pub(in crate::repair) fn class_swaps(reference: &Layout, candidate: &Layout) -> 
     }
     let mut swaps = Vec::from_iter(swaps.into_values());
     swaps.sort_by_key(|(index, _)| *index);
-    swaps.into_iter().take(MOST_SWAPS).map(|(_, swap)| swap).collect()
+    swaps.into_iter().take(MAX_SWAPS).map(|(_, swap)| swap).collect()
 }
 
 /// The indices of the elements that stand in the same place in both trees, the reference's first.
 fn pairs(reference: &Layout, candidate: &Layout) -> Vec<(usize, usize)> {
     let counts = [reference, candidate].map(|layout| layout.elements.len());
-    let is_enough = |count: usize| count as f32 >= LEAST_PAIRED * counts[0].max(counts[1]) as f32;
-    if counts[0].max(counts[1]) > MOST_ELEMENTS || !is_enough(counts[0].min(counts[1])) {
+    let is_enough = |count: usize| count as f32 >= MIN_PAIRED * counts[0].max(counts[1]) as f32;
+    if counts[0].max(counts[1]) > MAX_ELEMENTS || !is_enough(counts[0].min(counts[1])) {
         return Vec::new();
     }
     let [right, own] = [reference, candidate].map(|layout| {

@@ -12,7 +12,7 @@ use super::generated::is_generated_class;
 use super::parse::{self, Written};
 
 /// The most declarations in the rule of a utility class, besides Tailwind's own variables.
-const MOST_IN_UTILITY: usize = 2;
+const MAX_IN_UTILITY: usize = 2;
 
 /// A stylesheet or a page.
 #[derive(Default)]
@@ -101,7 +101,7 @@ impl Styles {
         let Block { origin, file, selector, written, .. } = &self.blocks[index];
         let class = selector.trim_start_matches(":where(").strip_prefix('.').filter(|class| !is_generated_class(class));
         let is_utility = class.is_some_and(|class| !class.contains([' ', ',']) || class.contains('>'))
-            && written.iter().filter(|written| !written.name.starts_with("--tw-")).count() <= MOST_IN_UTILITY;
+            && written.iter().filter(|written| !written.name.starts_with("--tw-")).count() <= MAX_IN_UTILITY;
         !(matches!(origin, Origin::Classes(_)) || is_utility && self.files[*file].has_utilities())
     }
 
