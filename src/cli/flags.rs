@@ -87,7 +87,7 @@ fn argument(option: &'static Description, flag: String) -> Arg {
         .value_parser(move |text: &str| value(option, text));
     match option.text("x-value") {
         Some(name) => argument.value_name(name).action(if is_repeated { ArgAction::Append } else { ArgAction::Set }),
-        None => argument.num_args(0).default_missing_value("true"),
+        None => argument.action(ArgAction::Set).num_args(0).default_missing_value("true"),
     }
 }
 

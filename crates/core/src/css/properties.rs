@@ -71,6 +71,7 @@ pub fn index(name: &str) -> Option<usize> {
 
 /// A property, or for a shorthand such as `font` the first that it sets.
 fn find(name: &str) -> Option<&'static Property> {
+    let name = if name.ends_with("-radius") { "border-radius" } else { name };
     let is_part = |property: &&Property| property.name.strip_prefix(name).is_some_and(|rest| rest.starts_with('-'));
     index(name).map(|index| &PROPERTIES[index]).or_else(|| PROPERTIES.iter().find(is_part))
 }
