@@ -63,19 +63,14 @@ pub(super) fn run(command: Command, mut program: clap::Command) -> Result<Verdic
             write_man_pages(&program, &folder)?;
         }
         Command::Schema { format } => common::print_json(&match format {
-            Format::Compare => result_schema::<Comparison>(),
-            Format::Check => result_schema::<Run>(),
-            Format::Loop => result_schema::<Ledger>(),
+            Format::Compare => schemars::schema_for!(Comparison),
+            Format::Check => schemars::schema_for!(Run),
+            Format::Loop => schemars::schema_for!(Ledger),
             Format::Settings => settings_schema(),
             Format::Options => crate::worker::options_schema(),
         })?,
     }
     Ok(Verdict::Pass)
-}
-
-/// Describes what is written, so a field that is always there is required.
-fn result_schema<T: schemars::JsonSchema>() -> schemars::Schema {
-    SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<T>()
 }
 
 /// A suite leaves its `[loop]` table for the loop to read, so that part of the schema is the loop's.

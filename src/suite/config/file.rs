@@ -113,6 +113,11 @@ impl SettingsFile {
                 DeValue::Table(_) if schema["type"] == "array" => {
                     return Err(self.error_at(key.span(), format!("there may be many of these; write [[{word}]]")));
                 }
+                DeValue::Float(number) if number.as_str().contains(['n', 'i']) => {
+                    return Err(
+                        self.error_at(value.span(), format!("{number} is no number; write one such as 2 or 0.5"))
+                    );
+                }
                 DeValue::Table(table) => self.refuse_unknown_keys(table, schema)?,
                 DeValue::Array(items) => {
                     let mut tables = items.iter().filter_map(|item| item.get_ref().as_table());

@@ -110,7 +110,11 @@ fn a_loop_of_format_1_opens_and_a_newer_or_damaged_one_is_refused() {
     assert_eq!(fs::read_link(scratch.path("site/styles/link")).unwrap().to_str(), Some("a b.css"));
     assert_eq!(scratch.read("site/styles/link"), "p {}\n");
 
-    scratch.edit(file, "\"version\": 1", "\"version\": 2").run("-C suite loop --resume").exits(2).says("newer than this fidelis reads");
+    scratch
+        .edit(file, "\"version\": 1", "\"version\": 2")
+        .run("-C suite loop --resume")
+        .exits(2)
+        .says("newer than this fidelis reads");
     assert_holds(&scratch.write(file, "{").run("-C suite loop --list --json").exits(2).json()["error"], "ledger.json");
     assert_eq!(ends_as("converged", &scratch, "sh ../draw 0", "")["id"], 2);
 }

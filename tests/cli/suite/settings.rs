@@ -19,7 +19,7 @@ fn a_mistake_gets_its_line_and_a_suggestion() {
         ("\nthreshold = '2%'\nCASE", 2, "write a number without quotes"),
         ("threshold = 2,5\nCASE", 1, "a point in numbers"),
         ("CASEthreshold = 200", 4, "give 0 to 100"),
-        ("threshold = nan\nCASE", 1, "give 0 to 100"),
+        ("threshold = nan\nCASE", 1, "nan is no number"),
         ("CASEshift = -1", 4, "a whole number from 0 up"),
         ("CASErule = 'visable'", 4, "did you mean `visible`?"),
         ("CASEwidths = '900..300'", 4, "write 390,1280 or 320..1600:28"),

@@ -69,17 +69,19 @@ pub fn index(name: &str) -> Option<usize> {
     INDICES.get(name).copied()
 }
 
-/// A property, or for a shorthand such as `font` the first that it sets.
-fn find(name: &str) -> Option<&'static Property> {
+/// A property, or for a shorthand such as `font` those that it sets.
+fn find(name: &str) -> impl Iterator<Item = &'static Property> {
     let name = if name.ends_with("-radius") { "border-radius" } else { name };
-    let is_part = |property: &&Property| property.name.strip_prefix(name).is_some_and(|rest| rest.starts_with('-'));
-    index(name).map(|index| &PROPERTIES[index]).or_else(|| PROPERTIES.iter().find(is_part))
+    PROPERTIES.iter().filter(move |property| {
+        property.name.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
+    })
 }
 
 pub fn effect(name: &str) -> Effect {
-    find(name).map_or(Both, |property| property.effect)
+    let effects: Vec<Effect> = find(name).map(|property| property.effect).collect();
+    if effects.contains(&Across) && effects.contains(&Down) { Both } else { effects.first().copied().unwrap_or(Both) }
 }
 
 pub fn is_inherited(name: &str) -> bool {
-    find(name).is_some_and(|property| property.is_inherited)
+    find(name).next().is_some_and(|property| property.is_inherited)
 }
