@@ -6,7 +6,6 @@ use fidelis_core::error::{Error, Result};
 use fidelis_core::result::{Comparison, Verdict};
 use fidelis_core::text::plain;
 use fidelis_system::files;
-use schemars::generate::SchemaSettings;
 
 use super::common;
 use crate::result::round::Ledger;

@@ -31,9 +31,11 @@ mod store;
 mod testing;
 mod toml_file;
 
-pub(crate) use commands::check::{case_sources, check, start_servers};
+pub(crate) use commands::check::check;
 pub(crate) use commands::holdout::{HoldoutOptions, holdout};
 pub(crate) use commands::selftest::{SelftestOptions, selftest};
+#[cfg(feature = "mcp")]
+pub(crate) use commands::single_case::{case_sources, start_servers};
 pub(crate) use commands::task::task_text;
 pub(crate) use config::{Settings, suggestion};
 pub(crate) use layout::{DISPUTE_FILE, OUT};

@@ -2,12 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use fidelis_core::error::{Error, Result};
+use fidelis_core::error::Result;
 use fidelis_core::result::{Problem, ProblemKind, Side, Verdict};
 use fidelis_engine::RenderContext;
 use fidelis_engine::compare::Progress;
-use fidelis_engine::options::Options;
-use fidelis_source::Source;
 use fidelis_system::files;
 
 use super::verified;
@@ -16,10 +14,8 @@ use crate::suite::config::CaseSpec;
 use crate::suite::gates::ceiling::{self, Tolerance};
 use crate::suite::gates::command;
 use crate::suite::model::Suite;
-use crate::suite::protection::locked_files;
 use crate::suite::recordings::{CaseChanges, Pending};
-use crate::suite::run::cache::CachedCase;
-use crate::suite::run::{CheckOptions, Servers, Session, journal, measure_all, stop_if_interrupted};
+use crate::suite::run::{CheckOptions, Session, journal, measure_all, stop_if_interrupted};
 use crate::suite::store::ceilings::{CaseCeilings, Ceilings};
 use crate::suite::store::{BaselineGroups, StateDir, checksums, history};
 
@@ -98,14 +94,6 @@ fn case_changes(session: &Session) -> Result<(CaseChanges, usize)> {
     Ok((CaseChanges::find(suite, render_context, &session.cases, is_asked, is_wanted)?, unlisted))
 }
 
-/// Starts the servers of a suite that matches its lock.
-pub(crate) fn start_servers(suite: &Suite, render_context: &RenderContext) -> Result<Servers> {
-    if !suite.settings.servers.is_empty() {
-        locked_files::verify(suite, &locked_files::current(suite))?;
-    }
-    Servers::of(suite, render_context)
-}
-
 /// Whether a run has a case that `approve` could accept.
 pub(crate) fn can_approve(suite: &Suite, run: &Run) -> bool {
     let has_changed = |case: &Case| {
@@ -141,21 +129,4 @@ pub(crate) fn can_resume(suite: &Suite, options: &CheckOptions) -> bool {
     let always_converts = |spec: &CaseSpec| spec.candidate.is_none() && suite.table(spec).converter_files.is_empty();
     suite.visible_cases().any(always_converts)
         && StateDir::open(&suite.paths).is_ok_and(|state| journal::interrupted_run(&state, options).is_some())
-}
-
-/// The reference, candidate and options of the case with this name, or of the only case. A converter's candidate is
-/// what it wrote in the last check.
-pub(crate) fn case_sources(suite: &Suite, name: Option<&str>) -> Result<(Source, Source, Options)> {
-    let selectors: Vec<String> = name.into_iter().map(Into::into).collect();
-    let [spec] = suite.select(&selectors)?[..] else {
-        let example = suite.visible_cases().next().map_or("", |spec| &spec.name);
-        return Err(Error::Usage(format!("the suite has several cases; name one, such as {example}")));
-    };
-    let last_output = || {
-        let cached = CachedCase::load(&StateDir::open(&suite.paths).ok()?, &spec.name)?;
-        Some(cached.case.comparison.candidate).filter(|path| !path.is_empty()).map(Source::from)
-    };
-    let missing = || Error::Usage(format!("{} has not been converted yet; run the check first", spec.name));
-    let candidate = spec.candidate.clone().or_else(last_output).ok_or_else(missing)?;
-    Ok((spec.reference.clone(), candidate, suite.compare_options(spec)))
 }

@@ -11,6 +11,8 @@ pub(crate) mod lock;
 pub(crate) mod merge;
 pub(crate) mod record;
 pub(crate) mod selftest;
+#[cfg(feature = "mcp")]
+pub(crate) mod single_case;
 mod table_text;
 pub(crate) mod task;
 mod template;

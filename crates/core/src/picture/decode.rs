@@ -59,12 +59,12 @@ pub fn page_sizes(mut file: impl BufRead + Seek, name: &dyn Display) -> Result<V
         tiff_file::headers(file, &name)?.into_iter().map(|header| (header.size, header.orientation)).collect()
     } else {
         let reader = ImageReader::new(file).with_guessed_format().map_err(|cause| damaged(name, cause))?;
-        let mut decoder = reader.into_decoder().map_err(|cause| unreadable(&name, cause))?;
+        let mut decoder = reader.into_decoder().map_err(|cause| unreadable(name, cause))?;
         vec![(decoder.dimensions(), decoder.orientation().unwrap_or(Orientation::NoTransforms))]
     };
     let upright = |((width, height), orientation)| {
         use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
-        check_size(&name, width, height)?;
+        check_size(name, width, height)?;
         let is_turned = matches!(orientation, Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH);
         Ok(if is_turned { (height, width) } else { (width, height) })
     };

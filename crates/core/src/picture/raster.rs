@@ -47,7 +47,6 @@ impl Picture {
     }
 
     /// Decodes an image file that is in memory; `name` is for errors.
-
     pub fn decode(bytes: &[u8], name: impl fmt::Display) -> Result<Self> {
         Self::decode_page(bytes, 0, name)
     }

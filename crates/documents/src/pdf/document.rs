@@ -194,6 +194,13 @@ impl Renderer for &Document {
     }
 }
 
+pub fn open(source: &fidelis_source::Source, setting: &SourceSettings) -> Result<Box<dyn OpenedSource>> {
+    let path = source.path().unwrap_or(std::path::Path::new(""));
+    let mut document = Document::load(fidelis_system::files::read(path)?, source, setting)?;
+    document.inputs = Inputs::only([path.into()]);
+    Ok(Box::new(document))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -219,11 +226,4 @@ mod tests {
         assert!(matches!(guarded(Duration::ZERO, move || never.recv()), Err((ProblemKind::Timeout, _))));
         assert_eq!(guarded(minute, || 7), Ok(7));
     }
-}
-
-pub fn open(source: &fidelis_source::Source, setting: &SourceSettings) -> Result<Box<dyn OpenedSource>> {
-    let path = source.path().unwrap_or(std::path::Path::new(""));
-    let mut document = Document::load(fidelis_system::files::read(path)?, source, setting)?;
-    document.inputs = Inputs::only([path.into()]);
-    Ok(Box::new(document))
 }

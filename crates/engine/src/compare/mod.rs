@@ -6,10 +6,9 @@ mod documents;
 mod driver;
 mod fix;
 mod framing;
+#[cfg(feature = "browser")]
 mod frozen_copy;
-
 mod measure;
-
 mod outcome;
 mod pages;
 mod pair;
@@ -25,6 +24,7 @@ mod trials;
 mod view;
 
 pub use fix::{FIX_TRIALS, Fixed, fix};
+#[cfg(feature = "browser")]
 pub use frozen_copy::frozen_copy_problem;
 pub use outcome::{Outcome, Progress, join};
 pub use pair::inspect;

@@ -14,7 +14,6 @@ use crate::RenderContext;
 use crate::options::Options;
 
 /// Compares two pictures that are in memory, as one view.
-
 pub fn compare_pictures(reference: &Picture, candidate: &Picture, options: &Options) -> Result<Comparison> {
     with_artifacts(options, |artifact_writer| {
         Pair::of_pictures(reference, candidate, options)?.run(artifact_writer, &|_, _| ())
