@@ -14,7 +14,7 @@ nav a:hover{background:gold}
 time{display:block;width:300px}
 ${process.env.EXTRA_CSS ?? ""}`;
 
-const HTML = `<!doctype html><link rel=stylesheet href=/shop.css><h1>Fruit shop</h1><time>Card 4242 ${Math.random()}</time>
+const HTML = `<!doctype html><link rel=stylesheet href=/shop.css><h1>Fruit shop</h1><time>Card 4242 ${Math.random().toFixed(8)}</time>
 <button onclick=menu.hidden=false>Menu</button><input aria-label=Search><input type=password aria-label=Key>
 <nav id=menu hidden><a href=#pears>Pears</a> <a href=#plums>Plums</a></nav>
 <p style=margin-top:2600px>Far down <img loading=lazy src="/tide.svg?signature=s3cr3tquery" width=40 height=40></p>`;
