@@ -1,7 +1,7 @@
 //! How time and memory grow with pixels, widths and cases, and whether captures stay the same on a busy machine.
 //! Memory is read from `/proc`, so this needs Linux.
 //!
-//! `cargo bench --bench load [-- pixels|tall|widths|cases|steady]`
+//! `cargo bench --bench load [-- pixels|reading|tall|widths|cases|steady]`
 
 mod support;
 
@@ -19,8 +19,14 @@ const CAPTURES: usize = 200;
 
 fn main() -> Result<()> {
     type Part = fn(&Path) -> Result<()>;
-    let parts: [(&str, Part); 5] =
-        [("pixels", pixels), ("tall", tall), ("widths", widths), ("cases", cases), ("steady", steady)];
+    let parts: [(&str, Part); 6] = [
+        ("pixels", pixels),
+        ("reading", reading),
+        ("tall", tall),
+        ("widths", widths),
+        ("cases", cases),
+        ("steady", steady),
+    ];
     for (_, part) in parts.into_iter().filter(|(name, _)| support::is_wanted(name)) {
         part(tempfile::tempdir()?.path())?;
     }
@@ -68,6 +74,23 @@ fn pixels(folder: &Path) -> Result<()> {
             &format!("A pair of {width}x{height}, {} MB decoded", bytes / 1_000_000),
             &mut fidelis(folder, "compare a.png b.png"),
         )?;
+    }
+    Ok(())
+}
+
+/// A screenshot against another page, so that it must be read: for the first time, and again from the cache.
+fn reading(folder: &Path) -> Result<()> {
+    support::copy_page("landing", &folder.join("a"))?;
+    support::copy_page("article", &folder.join("b"))?;
+    timed(&mut fidelis(folder, "render a --widths 1280 --out a"), &[0])?;
+    let once = image::open(folder.join("a/1280.png"))?.to_rgb8();
+    for times in [1, 10] {
+        let tall = image::RgbImage::from_raw(once.width(), times * once.height(), once.repeat(times as usize));
+        tall.ok_or("whole rows")?.save(folder.join("a.png"))?;
+        for name in ["first", "cached"] {
+            let name = format!("A {name} reading of 1280x{}, with its comparison", times * once.height());
+            row(&name, fidelis(folder, "compare a.png b --trials 0").env("XDG_CACHE_HOME", folder.join("cache")))?;
+        }
     }
     Ok(())
 }

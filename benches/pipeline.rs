@@ -3,8 +3,11 @@
 use std::hint::black_box;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use fidelis_core::explain::{self, Evidence};
+use fidelis_core::correspondence;
+use fidelis_core::difference::Evidence;
+use fidelis_core::explain;
 use fidelis_core::picture::Picture;
+use fidelis_core::scene::Scene;
 use fidelis_core::score::{Settings, score};
 use fidelis_engine::compare::compare_pictures;
 use fidelis_engine::options::Options;
@@ -61,15 +64,15 @@ fn metric(criterion: &mut Criterion) {
             group.bench_function(BenchmarkId::new("score", name), |bench| {
                 bench.iter(|| score(&reference, candidate, Settings::new(1)).score)
             });
-            let (settings, layouts) = (Settings::new(1), [None; 2]);
-            let evidence = Evidence {
-                reference: &reference,
-                candidate,
-                scored: &score(&reference, candidate, settings),
-                settings,
-                layouts,
+            let (pictures, settings) = ([&reference, candidate], Settings::new(1));
+            let scored = score(&reference, candidate, settings);
+            let explain = || {
+                let all =
+                    correspondence::pair(pictures.map(|picture| Scene::new(picture, None, None)), &scored, settings);
+                let evidence =
+                    Evidence { reference_layout: None, pictures, all: &all, scored: &scored, settings, tree: None };
+                explain::findings(evidence, None, &mut |_, _| None).len()
             };
-            let explain = || explain::findings(&evidence, &mut |_, _| None).len();
             group.bench_function(BenchmarkId::new("explain", name), |bench| bench.iter(&explain));
         }
         group.bench_function("compare", |bench| {

@@ -87,9 +87,9 @@ mod worker;
 
 pub use fidelis_core::error::{Error, Result};
 pub use fidelis_core::result::{
-    Cause, Comparison, Declaration, Finding, FindingKind, Gain, Problem, ProblemKind, Property, Rect, Rule, Severity,
-    Side, Size, Verdict, View,
+    Cause, Comparison, Declaration, Finding, FindingKind, Forgiven, Gain, Problem, ProblemKind, Property, Rect, Rule,
+    Severity, Side, Size, Stage, Verdict, View,
 };
-pub use fidelis_engine::options::Options;
+pub use fidelis_engine::options::{Forgive, Options};
 pub use fidelis_source::{RenderOptions, Source};
 pub use library::{Picture, assert_alike, compare, compare_pictures};

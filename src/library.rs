@@ -7,7 +7,6 @@ use fidelis_core::error::Result;
 use fidelis_core::picture;
 use fidelis_core::result::Comparison;
 use fidelis_engine::RenderContext;
-use fidelis_engine::compare as engine;
 use fidelis_engine::options::Options;
 use fidelis_source::{Source, screenshot};
 use fidelis_system::files;
@@ -83,7 +82,8 @@ impl fmt::Debug for Picture {
 /// # Errors
 /// When a source cannot be read or drawn at all, a program that it needs is missing, or the options are out of range.
 pub fn compare(reference: impl Into<Source>, candidate: impl Into<Source>, options: &Options) -> Result<Comparison> {
-    Ok(engine::run(&RenderContext::default(), &reference.into(), &candidate.into(), options, &|_, _| ())?.comparison)
+    Ok(fidelis_engine::run(&RenderContext::default(), &reference.into(), &candidate.into(), options, &|_, _| ())?
+        .comparison)
 }
 
 /// Compares two pictures that are in memory, as one view.
@@ -91,7 +91,7 @@ pub fn compare(reference: impl Into<Source>, candidate: impl Into<Source>, optio
 /// # Errors
 /// When the options are out of range, or a diff picture cannot be written.
 pub fn compare_pictures(reference: &Picture, candidate: &Picture, options: &Options) -> Result<Comparison> {
-    engine::compare_pictures(&reference.0, &candidate.0, options)
+    fidelis_engine::compare_pictures(&reference.0, &candidate.0, options)
 }
 
 /// Asserts that a candidate passes against its reference.

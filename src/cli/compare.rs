@@ -6,8 +6,8 @@ use fidelis_core::error::Result;
 use fidelis_core::result::Verdict;
 use fidelis_core::terminal;
 use fidelis_core::text::plain;
+use fidelis_engine::RenderContext;
 use fidelis_engine::options::Options;
-use fidelis_engine::{RenderContext, compare};
 
 use super::common::{self, GlobalArgs};
 use super::flags::CompareFlags;
@@ -47,7 +47,7 @@ pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
     let (render_context, reference, candidate) =
         (RenderContext::default(), args.reference.into(), args.candidate.into());
     let comparison =
-        compare::run(&render_context, &reference, &candidate, &options, &common::progress("views"))?.comparison;
+        fidelis_engine::run(&render_context, &reference, &candidate, &options, &common::progress("views"))?.comparison;
     if let Some(path) = &report {
         html::comparison(&comparison, None, path)?;
         common::say(&format!("Report: {}", plain(path.display())));

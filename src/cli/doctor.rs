@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use fidelis_core::error::{Error, Result};
 use fidelis_core::result::{VERSION, Verdict};
 use fidelis_core::text::plain;
+use fidelis_engine::RenderContext;
 use fidelis_engine::options::Options;
-use fidelis_engine::{RenderContext, compare};
 use fidelis_source::fonts::{self, Fonts};
+use fidelis_source::reader::Tesseract;
 use fidelis_source::{RenderOptions, tokens};
 use fidelis_system::files;
 use fidelis_system::process::Mechanism;
@@ -90,6 +91,12 @@ pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
         Check::new("browser", "pages", true, try_browser(&options)),
         Check::new("fonts", "text", true, try_fonts(&options)),
         Check::new("scripts", "text in other scripts", false, try_scripts(&options)),
+        Check::new(
+            "tesseract",
+            "the words and type of screenshots",
+            false,
+            Tesseract::find(&options).and_then(|it| it.name()),
+        ),
         #[cfg(feature = "pdf")]
         Check::new("libreoffice", "Office files", false, find_libreoffice()),
         Check::new("isolation", "fidelis loop", false, try_isolation()),
@@ -125,7 +132,7 @@ fn try_browser(options: &RenderOptions) -> Result<String> {
     let render = RenderOptions { widths: TRIAL.map(|(width, _)| width).into(), ..options.clone() };
     let trial = Options { render, explain: false, ..Options::default() };
     let comparison =
-        compare::run(&render_context, &reference.into(), &candidate.into(), &trial, &|_, _| ())?.comparison;
+        fidelis_engine::run(&render_context, &reference.into(), &candidate.into(), &trial, &|_, _| ())?.comparison;
     let place = browser.program.as_ref().map_or("attached".into(), |program| program.display().to_string());
     if !comparison.views.iter().map(|view| (view.width, view.verdict)).eq(TRIAL) {
         let problem = comparison.problems.iter().find(|problem| problem.spoils());

@@ -4,12 +4,12 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use fidelis_core::error::{Error, Result};
-use fidelis_core::result::Verdict;
+use fidelis_core::result::{Cause, Verdict};
 use fidelis_core::terminal;
 use fidelis_core::text::plain;
 use fidelis_engine::RenderContext;
-use fidelis_engine::compare::{self, FIX_TRIALS, Fixed, Patch};
 use fidelis_engine::options::Options;
+use fidelis_engine::repair::{FIX_TRIALS, Fixed, Patch};
 use serde::Serialize;
 
 use super::common::{self, GlobalArgs};
@@ -63,6 +63,7 @@ struct Found<'a, T> {
     patch: &'a Patch,
     /// What is left, as text.
     left: Vec<String>,
+    causes: Vec<&'a Cause>,
     /// Writes the report to a path.
     html: &'a dyn Fn(html::Fix, &Path) -> Result<()>,
 }
@@ -82,8 +83,14 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
         (&args.sources[..], suite.as_ref().is_ok_and(|suite| fix::has_cases(suite, &names)))
     {
         let options = Options { keep_pictures, ..options };
-        let Fixed { distance_before, comparison, patch } =
-            compare::fix(&render_context, &reference.into(), &candidate.into(), Patch::default(), &options, &progress)?;
+        let Fixed { distance_before, comparison, patch } = fidelis_engine::repair::fix(
+            &render_context,
+            &reference.into(),
+            &candidate.into(),
+            Patch::default(),
+            &options,
+            &progress,
+        )?;
         let (distances, left) = ([distance_before, comparison.distance], terminal::comparison(&comparison, args.all));
         return deliver(
             Found {
@@ -92,6 +99,7 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
                 verdict: comparison.verdict,
                 patch: &patch,
                 left,
+                causes: comparison.causes.iter().collect(),
                 html: &|fix, path| html::comparison(&comparison, Some(fix), path),
             },
             args.write,
@@ -117,6 +125,7 @@ pub(super) fn run(args: Args, global: &GlobalArgs) -> Result<Verdict> {
             verdict: run.verdict,
             patch: &patch,
             left,
+            causes: run.cases.iter().flat_map(|case| &case.comparison.causes).collect(),
             html: &|fix, path| html::run(&run, None, Some(fix), path),
         },
         args.write,
@@ -131,7 +140,7 @@ fn deliver<T: Serialize>(
     report: Option<PathBuf>,
     global: &GlobalArgs,
 ) -> Result<Verdict> {
-    let Found { result, distances, verdict, patch, left, html } = found;
+    let Found { result, distances, verdict, patch, left, causes, html } = found;
     if write {
         patch.write()?;
     }
@@ -153,6 +162,6 @@ fn deliver<T: Serialize>(
     } else {
         common::print_bytes(diff.as_bytes())?;
     }
-    report::fix::summary(files, distances, write, verdict).iter().chain(&left).for_each(|line| common::say(line));
+    report::fix::summary(files, distances, write, &causes).iter().chain(&left).for_each(|line| common::say(line));
     Ok(verdict)
 }

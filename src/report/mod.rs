@@ -3,6 +3,5 @@
 pub(crate) mod fix;
 pub(crate) mod html;
 pub(crate) mod ledger;
-pub(crate) mod measurements;
 pub(crate) mod run;
 pub(crate) mod scoreboard;

@@ -7,8 +7,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use fidelis_browser::{GuestPage, Recording, for_guest, guest_script, key_of};
 use fidelis_core::error::{Error, Result};
 use fidelis_core::result::Comparison;
+use fidelis_engine::RenderContext;
 use fidelis_engine::options::Options;
-use fidelis_engine::{RenderContext, compare};
 use fidelis_source::Source;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -86,7 +86,7 @@ fn compare(sides: [Given; 2], options: &Options, render_context: &RenderContext,
     let (folders, [reference, candidate]) = ([folder()?, folder()?], sides);
     let reference = reference.into_source(folders[0].path(), "reference")?;
     let candidate = candidate.into_source(folders[1].path(), "candidate")?;
-    let comparison = match compare::run(render_context, &reference, &candidate, options, &|_, _| ()) {
+    let comparison = match fidelis_engine::run(render_context, &reference, &candidate, options, &|_, _| ()) {
         Ok(outcome) => outcome.comparison,
         Err(error) => Comparison::unmeasured(error),
     };

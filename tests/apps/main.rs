@@ -48,6 +48,17 @@ fn a_vite_app_is_recorded_checked_and_approved() {
 }
 
 #[test]
+fn fix_edits_the_utility_classes_of_a_component_from_screenshots() {
+    let scratch = app();
+    npm_run(&scratch, "build");
+    scratch.run("render dist --root dist --widths 390,1280 --out shots").exits(0);
+    let right = scratch.read("src/App.jsx");
+    npm_run(scratch.edit("src/App.jsx", "relative mb-8", "relative mb-2"), "build");
+    scratch.run("fix shots dist --root dist --write").exits(1).says("only after the next build");
+    assert_eq!(scratch.read("src/App.jsx"), right);
+}
+
+#[test]
 fn a_built_storybook_reports_changed_new_and_removed_stories() {
     let scratch = app();
     npm_run(&scratch, "build-storybook");

@@ -2,14 +2,12 @@
 
 use fidelis_core::error::{Error, Result};
 use fidelis_core::layout::Layout;
-use fidelis_core::picture::Picture;
-use fidelis_core::result::Rect;
 use fidelis_source::source_map::{SheetOrigin, SourceMap};
 use fidelis_source::{Drawn, LivePage, Request, Resource, Shot};
 use serde_json::{Value, json};
 
 use crate::chromium::{BrowserResult, text};
-use crate::inspect::{capture, screenshot, sheet_origin, snapshot};
+use crate::inspect::{capture, layout, sheet_origin};
 use crate::renderer::PageRenderer;
 use crate::session::{Goal, Visit};
 
@@ -17,8 +15,6 @@ pub struct LiveTab {
     renderer: PageRenderer,
     visit: Visit,
     part: usize,
-    /// The part of the page that a capture shows.
-    area: Rect,
 }
 
 impl LiveTab {
@@ -31,12 +27,7 @@ impl LiveTab {
             Ok(visit)
         };
         let visit = load().map_err(|error| renderer.page.error(error))?;
-        Ok(Self {
-            area: capture::capture_area(&visit, request.part).unwrap_or_default(),
-            renderer,
-            visit,
-            part: request.part,
-        })
+        Ok(Self { renderer, visit, part: request.part })
     }
 
     /// Runs one request, which has the time of a view.
@@ -66,14 +57,9 @@ impl LivePage for LiveTab {
         }
     }
 
-    fn capture_area(&mut self, area: Rect) -> Result<Picture> {
-        let picture = self.ask(|tab| screenshot::screenshot(&mut tab.visit, area.moved(tab.area.x, tab.area.y)))?;
-        Ok(if picture.width() == area.width { picture } else { picture.resized(area.width, area.height) })
-    }
-
     fn layout(&mut self) -> Result<Layout> {
         let area = capture::capture_area(&self.visit, self.part).unwrap_or_default();
-        self.ask(|tab| Ok(snapshot::take(&mut tab.visit, area, &[])?.layout))
+        self.ask(|tab| layout::take(&mut tab.visit, area, &mut tab.renderer.drawn_fonts))
     }
 
     fn source_map(&mut self, origin: &SheetOrigin) -> Option<SourceMap> {

@@ -1,12 +1,12 @@
 //! Draws the views of a page in one tab, and answers questions about the last of them.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use fidelis_core::content::Content;
 use fidelis_core::error::Result;
 use fidelis_core::layout::{Element, Layout};
 use fidelis_core::result::{Declaration, Problem, ProblemKind, Rect};
+use fidelis_core::scene::{Content, page_content};
 use fidelis_source::geometry::{Geometry, Scrolling};
 use fidelis_source::{Drawn, Extent, Inputs, Part, Renderer, Request, Shot};
 use serde_json::Value;
@@ -14,7 +14,7 @@ use serde_json::Value;
 use crate::chromium::{BrowserError, BrowserResult};
 use crate::deck::DECK_WIDTH;
 use crate::inspect::scroll_boxes::{self, Allowance};
-use crate::inspect::{capture, cascade, problems, snapshot};
+use crate::inspect::{capture, cascade, layout, problems, snapshot};
 use crate::session::{Page, Viewport, Visit};
 
 pub struct PageRenderer {
@@ -26,11 +26,20 @@ pub struct PageRenderer {
     /// The rules that match the element last asked about, by its handle.
     matched: Option<(i64, Value)>,
     source_maps: cascade::SourceMaps,
+    pub drawn_fonts: BTreeMap<String, String>,
 }
 
 impl PageRenderer {
     pub fn new(page: Arc<Page>, parts: Vec<Part>) -> Self {
-        Self { page, parts, visit: None, area: Rect::default(), matched: None, source_maps: cascade::SourceMaps::new() }
+        Self {
+            page,
+            parts,
+            visit: None,
+            area: Rect::default(),
+            matched: None,
+            source_maps: cascade::SourceMaps::new(),
+            drawn_fonts: BTreeMap::new(),
+        }
     }
 
     pub fn viewport(&self, request: &Request) -> Viewport {
@@ -136,15 +145,11 @@ impl Renderer for PageRenderer {
     fn layout(&mut self) -> Option<Layout> {
         let visit = self.visit.as_mut()?;
         visit.reset_deadline();
-        Some(snapshot::take(visit, self.area, &[]).ok()?.layout)
+        layout::take(visit, self.area, &mut self.drawn_fonts).ok()
     }
 
     fn content(&mut self, _request: &Request) -> Option<Content> {
-        let (layout, visit, mut fonts) = (self.layout()?, self.visit.as_mut()?, HashMap::new());
-        Some(Content::of_page(&layout, |element| {
-            let font = fonts.entry(element.style("font-family").to_owned());
-            font.or_insert_with(|| cascade::drawn_font(visit, element).unwrap_or_default()).clone()
-        }))
+        Some(page_content(&self.layout()?))
     }
 
     fn declaration(&mut self, element: &Element, property: &str) -> Option<Declaration> {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::result::{CLASS, Cause, Comparison, Finding, Problem, Property, Rule, Verdict, View};
+use crate::result::{CLASS, Cause, Comparison, Finding, Forgiven, Problem, Property, Rule, Stage, Verdict, View};
 use crate::text::{count, percent, plain};
 
 /// Up to this many views get a row each. More are joined into runs with the same verdict.
@@ -48,10 +48,12 @@ pub fn causes(causes: &[Cause], most: usize) -> Vec<String> {
     for (number, cause) in (1..).zip(causes.iter().take(most)) {
         let picture = cause.picture.as_ref().map(|path| format!(" [{}]", plain(path.display())));
         lines.push(format!("{number}. {}{}", plain(&cause.message), picture.unwrap_or_default()));
+        lines
+            .extend(cause.cut_out.iter().map(|path| format!("   cut out of the reference: {}", plain(path.display()))));
         lines.extend(edits(&cause.finding).iter().map(|edit| format!("   {}", plain(edit))));
     }
     if causes.len() > most {
-        lines.push(format!("... and {} (--json has all)", count(causes.len() - most, "smaller cause")));
+        lines.push(format!("... and {} (--json has all)", count(causes.len() - most, "more cause")));
     }
     lines
 }
@@ -66,6 +68,7 @@ pub fn edits(finding: &Finding) -> Vec<String> {
         let Property { selector, name, actual, expected, .. } = property;
         match (&property.replacement, place) {
             _ if name == CLASS => class_edit(property),
+            (Some(new), Some((place, old))) if new.is_empty() => format!("{place}: remove `{old}`"),
             (Some(new), Some((place, old))) if old.is_empty() => format!("{place}: add `{new}`"),
             (Some(new), Some((place, old))) => format!("{place}: change `{old}` to `{new}`"),
             (Some(new), None) => format!("add the rule `{selector} {{ {new} }}`"),
@@ -79,7 +82,8 @@ pub fn edits(finding: &Finding) -> Vec<String> {
     lines.dedup();
     match finding.gain.as_ref().zip(lines.last_mut()) {
         Some((gain, last)) => {
-            *last += &format!(" (tried: distance {} to {})", distance(gain.before), distance(gain.after))
+            let others = if gain.together > 0 { format!(" with {} more", gain.together) } else { String::new() };
+            *last += &format!(" (tried{others}: distance {} to {})", distance(gain.before), distance(gain.after));
         }
         None => lines.truncate(MAX_GUESSES),
     }
@@ -115,6 +119,9 @@ pub fn verdict(comparison: &Comparison) -> String {
     };
     match comparison.verdict {
         Verdict::Pass if views.iter().all(|view| view.identical) => format!("PASS: {all} identical"),
+        Verdict::Pass if let Some(forgiven) = forgiven(views) => {
+            format!("PASS: {all}, score {worst} with {forgiven} forgiven")
+        }
         Verdict::Pass if comparison.score == Some(0.0) => format!("PASS: {all}, score 0%, all differences forgiven"),
         Verdict::Pass => format!("PASS: {all}, score {worst} forgiven within the {limit}"),
         Verdict::Fail => {
@@ -128,6 +135,15 @@ pub fn verdict(comparison: &Comparison) -> String {
             format!("ERROR: {}", plain(comparison.error.as_ref().unwrap_or(&lost)))
         }
     }
+}
+
+/// What `forgive` took out of the view in which that was most.
+fn forgiven(views: &[View]) -> Option<String> {
+    let most =
+        |of: fn(Forgiven) -> u32| views.iter().filter_map(|view| view.forgiven).map(of).max().filter(|most| *most > 0);
+    let fonts = most(|it| it.words).map(|words| format!("the font of {}", count(words as usize, "word")));
+    let pictures = most(|it| it.pictures).map(|pictures| count(pictures as usize, "picture"));
+    Some(Vec::from_iter(fonts.into_iter().chain(pictures)).join(" and ")).filter(|all| !all.is_empty())
 }
 
 fn score(view: &View) -> f64 {
@@ -182,13 +198,38 @@ fn note(run: &[View], worst: &View, comparison: &Comparison) -> String {
     }
 }
 
+/// How to work on the causes: content first, which only the reader can mend, and then all edits that were tried.
+pub fn what_to_do(comparison: &Comparison, fix_command: &str) -> String {
+    let causes = &comparison.causes;
+    let content = causes
+        .iter()
+        .take_while(|cause| cause.finding.stage == Some(Stage::Content) && cause.finding.gain.is_none())
+        .count();
+    let tried = causes.iter().filter(|cause| cause.finding.gain.is_some()).count();
+    let of_content = if content == 1 { "cause 1".into() } else { format!("causes 1 to {}", content.min(MAX_CAUSES)) };
+    let of_edits = match tried {
+        _ if content + tried > MAX_CAUSES && !comparison.candidate.contains("://") => {
+            format!("run `{fix_command}` (in a loop, make the edits that were tried)")
+        }
+        1 => "make the edit that was tried".into(),
+        _ => "make the edits that were tried, in order".into(),
+    };
+    match (content, tried) {
+        (0, 0) | (0, 1) => "fix cause 1 in the candidate".into(),
+        (0, _) => of_edits,
+        (_, 0) => format!("correct the text or the pictures of {of_content}"),
+        _ => format!("correct the text or the pictures of {of_content}, and {of_edits}"),
+    }
+}
+
 fn next_step(comparison: &Comparison) -> Option<String> {
     let step = match comparison.verdict {
-        Verdict::Fail if comparison.problems.iter().any(|problem| problem.spoils()) => "fix the first problem above",
-        Verdict::Fail if comparison.causes.iter().filter(|cause| cause.finding.gain.is_some()).count() > 1 => {
-            "make the edits that were tried, in order"
+        Verdict::Fail if comparison.problems.iter().any(|problem| problem.spoils()) => {
+            "fix the first problem above".into()
         }
-        Verdict::Fail if !comparison.causes.is_empty() => "fix cause 1 in the candidate",
+        Verdict::Fail if !comparison.causes.is_empty() => {
+            what_to_do(comparison, "fidelis fix REFERENCE CANDIDATE --write")
+        }
         _ => return None,
     };
     Some(format!("Next: {step}, then run this again."))

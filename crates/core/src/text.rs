@@ -41,6 +41,19 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// The start of a text that is quoted.
+pub fn shorten(text: &str) -> String {
+    const MAX_CHARACTERS: usize = 40;
+    shorten_to(text, MAX_CHARACTERS)
+}
+
+pub fn shorten_to(text: &str, characters: usize) -> String {
+    match text.char_indices().nth(characters) {
+        Some((cut, _)) => format!("{}...", text[..cut].trim_end()),
+        None => text.to_owned(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
-use fidelis_core::content::Content;
 use fidelis_core::css::properties;
 use fidelis_core::error::Result;
 use fidelis_core::layout::Layout;
 use fidelis_core::picture::Picture;
 use fidelis_core::result::Problem;
+use fidelis_core::scene::Content;
 use fidelis_system::files;
 use serde::{Deserialize, Serialize};
 

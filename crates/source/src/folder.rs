@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use fidelis_core::content::Content;
 use fidelis_core::error::{Error, Result};
 use fidelis_core::layout::{Element, Layout};
 use fidelis_core::result::{Declaration, Problem};
+use fidelis_core::scene::Content;
 
 use crate::{Drawn, Extent, Kind, OpenedSource, Part, Renderer, Request, Source, SourceSettings};
 

@@ -39,6 +39,10 @@ pub struct RenderOptions {
     /// Folders of fonts that every renderer gets beside the system's.
     #[schemars(extend("x-value" = "DIR"))]
     pub fonts: Vec<PathBuf>,
+    /// The languages in which a screenshot's text is read, by Tesseract's names, such as `eng+deu`.
+    #[default("eng".into())]
+    #[schemars(extend("x-value" = "LIST"))]
+    pub languages: String,
     /// Areas that do not count, in every view.
     #[serde(deserialize_with = "values::areas")]
     #[schemars(with = "Vec<Value>", extend("x-value" = "X,Y,W,H", "items" = { "type": ["array", "string"] }))]

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use fidelis_core::content::Content;
 use fidelis_core::error::Result;
 use fidelis_core::layout::{Element, Layout};
 use fidelis_core::picture::Picture;
 use fidelis_core::result::{Declaration, Problem, Rect, Size};
+use fidelis_core::scene::Content;
 use fidelis_core::score::color::ground;
 
 use crate::geometry::Geometry;
@@ -51,9 +51,6 @@ pub trait LivePage: Send {
 
     /// The view as it is now.
     fn capture(&mut self) -> Result<Shot>;
-
-    /// An area of it, in CSS pixels.
-    fn capture_area(&mut self, area: Rect) -> Result<Picture>;
 
     fn layout(&mut self) -> Result<Layout>;
 

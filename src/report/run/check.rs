@@ -122,7 +122,15 @@ fn change_lines(change: &Change, limits: Limits) -> Vec<String> {
             if now < before { "fell" } else { "rose" }
         )
     });
-    let moved = movement(figures(change)) + &widths.unwrap_or_default();
+    let [before, now] = figures(change);
+    let moved = match now > before && !fixed.is_empty() && new.len() <= fixed.len() {
+        true => format!(
+            "a true step, although the distance rose from {} to {}",
+            terminal::distance(before),
+            terminal::distance(now)
+        ),
+        false => movement([before, now]),
+    } + &widths.unwrap_or_default();
     let mut lines = vec![format!("Since the last check: {moved}; {counts}.")];
     lines.extend(fixed.iter().take(limits.problems).map(|message| format!("   fixed: {}", plain(message))));
     lines
@@ -141,11 +149,17 @@ fn movement([before, now]: [f64; 2]) -> String {
     }
 }
 
-/// Whether the cases that were measured both times are farther off together, by enough to show.
+/// Whether the cases that were measured both times are farther off together, by enough to show. A step that fixed a
+/// cause may do that for a moment, where another mistake had made up for it.
 fn is_worse(run: &Run) -> bool {
     let all = || run.cases.iter().filter_map(|case| case.change.as_ref()).map(figures);
     let mean = |at: usize| crate::result::run::mean(all().map(|figures| figures[at])).unwrap_or_default();
-    mean(1) > mean(0) && terminal::distance(mean(1)) != terminal::distance(mean(0))
+    let has_true_step = run
+        .cases
+        .iter()
+        .filter_map(|case| case.change.as_ref())
+        .any(|change| !change.fixed.is_empty() && change.new.len() <= change.fixed.len());
+    !has_true_step && mean(1) > mean(0) && terminal::distance(mean(1)) != terminal::distance(mean(0))
 }
 
 /// What changed over many cases.
@@ -228,7 +242,7 @@ fn next_step(run: &Run) -> Option<String> {
             "fix the first problem above".into()
         }
         GateKind::Pixels if case.comparison.causes.is_empty() => "make the candidate match the reference".into(),
-        GateKind::Pixels => "fix cause 1".into(),
+        GateKind::Pixels => terminal::what_to_do(&case.comparison, "fidelis fix --write"),
         _ => of_gate(gate),
     };
     Some(if run.cases.len() > 1 { format!("in the case {}, {step}", plain(&case.name)) } else { step })

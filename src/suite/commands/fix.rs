@@ -1,10 +1,13 @@
 //! `fidelis fix` in a suite: repairs its pages one after another, at their visible widths.
 
+use std::path::PathBuf;
+
 use fidelis_core::error::{Error, Result};
 use fidelis_core::result::{Comparison, Verdict};
 use fidelis_engine::RenderContext;
-use fidelis_engine::compare::{self, Patch, Progress};
+use fidelis_engine::compare::{Outcome, Progress};
 use fidelis_engine::options::Options;
+use fidelis_engine::repair::Patch;
 use fidelis_source::{Kind, Source};
 
 use super::verified;
@@ -26,7 +29,9 @@ pub(crate) struct FixedSuite {
 struct CandidatePage<'a> {
     spec: &'a CaseSpec,
     candidate: &'a Source,
-    comparison: Option<Comparison>,
+    comparison: Comparison,
+    /// The files that it loads, if all of them are known.
+    inputs: Option<Vec<PathBuf>>,
 }
 
 /// Finds edits for the selected cases. A case's edits are dropped if they cost others that share its files more than
@@ -39,68 +44,72 @@ pub(crate) fn fix(
 ) -> Result<FixedSuite> {
     let session = verified::session(suite, render_context, options)?;
     let selected = &session.cases;
-    let page = |spec| Some(CandidatePage { spec, candidate: local_page(spec)?, comparison: None });
-    let mut pages: Vec<CandidatePage> = suite.visible_cases().filter_map(page).collect();
+    let local = Vec::from_iter(suite.visible_cases().filter_map(|spec| Some((spec, local_page(spec)?))));
     let chosen: Vec<usize> =
-        (0..pages.len()).filter(|&at| selected.iter().any(|spec| spec.name == pages[at].spec.name)).collect();
+        (0..local.len()).filter(|&at| selected.iter().any(|spec| spec.name == local[at].0.name)).collect();
     if chosen.is_empty() {
         return Err(Error::Usage("no case has a local web page as its candidate, so there is no CSS to edit".into()));
     }
-    let options_of = |page: &CandidatePage, trials| Options {
+    let options_of = |spec: &CaseSpec, trials| Options {
         trials,
         keep_pictures: options.keep_pictures,
-        out: Some(suite.out().join(&page.spec.name)),
-        ..suite.compare_options(page.spec)
+        out: Some(suite.out().join(&spec.name)),
+        ..suite.compare_options(spec)
     };
-    let compare = |page: &CandidatePage, patch: &Patch| {
-        let options = options_of(page, 0);
-        compare::run(render_context, &page.spec.reference, &patch.applied_to(page.candidate), &options, progress)
-            .map(|outcome| outcome.comparison)
+    let compare = |spec: &CaseSpec, candidate: &Source, patch: &Patch| {
+        fidelis_engine::run(
+            render_context,
+            &spec.reference,
+            &patch.applied_to(candidate),
+            &options_of(spec, 0),
+            progress,
+        )
     };
-    for &at in &chosen {
-        pages[at].comparison = Some(compare(&pages[at], &Patch::default())?);
+    let (mut pages, mut patch) = (Vec::new(), Patch::default());
+    for (spec, candidate) in local {
+        let Outcome { comparison, inputs } = compare(spec, candidate, &patch)?;
+        pages.push(CandidatePage { spec, candidate, comparison, inputs });
     }
-    let distances = |pages: &[CandidatePage]| {
-        chosen.iter().map(|&at| pages[at].comparison.as_ref()?.distance).collect::<Option<Vec<f64>>>()
-    };
-    let (distance_before, mut patch) = (distances(&pages).and_then(|all| mean(all.into_iter())), Patch::default());
+    let distances: Option<Vec<f64>> = chosen.iter().map(|&at| pages[at].comparison.distance).collect();
+    let distance_before = distances.and_then(|all| mean(all.into_iter()));
     for &at in &chosen {
         let page = &pages[at];
-        if page.comparison.as_ref().is_some_and(|comparison| comparison.verdict != Verdict::Fail) {
+        if page.comparison.verdict != Verdict::Fail {
             continue;
         }
-        let trials = options.trials.unwrap_or(compare::FIX_TRIALS);
-        let fixed = compare::fix(
+        let trials = options.trials.unwrap_or(fidelis_engine::repair::FIX_TRIALS);
+        let fixed = fidelis_engine::repair::fix(
             render_context,
             &page.spec.reference,
             page.candidate,
             patch.clone(),
-            &options_of(page, trials),
+            &options_of(page.spec, trials),
             progress,
         )?;
         let far = |comparison: &Comparison| comparison.distance.unwrap_or(100.0);
         let mut gain = fixed.distance_before.unwrap_or_default() - far(&fixed.comparison);
         let mut updates = vec![(at, fixed.comparison)];
-        for other in
-            (0..pages.len()).filter(|&other| other != at && fixed.patch != patch && are_neighbors(page, &pages[other]))
+        for (index, other) in pages
+            .iter()
+            .enumerate()
+            .filter(|(index, other)| *index != at && fixed.patch != patch && other.may_load(&fixed.patch))
         {
-            let before = pages[other].comparison.clone().map_or_else(|| compare(&pages[other], &patch), Ok)?;
-            let after = compare(&pages[other], &fixed.patch)?;
-            gain += if before.passed() && !after.passed() { f64::NEG_INFINITY } else { far(&before) - far(&after) };
-            updates.push((other, after));
+            let (before, after) = (&other.comparison, compare(other.spec, other.candidate, &fixed.patch)?.comparison);
+            gain += if before.passed() && !after.passed() { f64::NEG_INFINITY } else { far(before) - far(&after) };
+            updates.push((index, after));
         }
         if gain >= 0.0 {
-            updates.into_iter().for_each(|(index, comparison)| pages[index].comparison = Some(comparison));
+            updates.into_iter().for_each(|(index, comparison)| pages[index].comparison = comparison);
             patch = fixed.patch;
         }
     }
     let case = |&at: &usize| {
-        let comparison = pages[at].comparison.clone()?;
-        Some(Case { gates: vec![pixels::judge(&comparison)], ..Case::new(&pages[at].spec.name, comparison) })
+        let comparison = pages[at].comparison.clone();
+        Case { gates: vec![pixels::judge(&comparison)], ..Case::new(&pages[at].spec.name, comparison) }
     };
     Ok(FixedSuite {
         distance_before,
-        run: Run::new(RunKind::Check, chosen.iter().filter_map(case).collect(), Vec::new()).with_scoreboard(),
+        run: Run::new(RunKind::Check, chosen.iter().map(case).collect(), Vec::new()).with_scoreboard(),
         patch,
     })
 }
@@ -116,10 +125,11 @@ fn local_page(spec: &CaseSpec) -> Option<&Source> {
         .filter(|candidate| candidate.path().is_some() && candidate.kind().is_ok_and(|kind| kind == Kind::Page))
 }
 
-/// Whether one page lies in or below the folder of another, and so may well load the files that are edited for it.
-fn are_neighbors(edited: &CandidatePage, other: &CandidatePage) -> bool {
-    let paths = edited.candidate.path().zip(other.candidate.path());
-    paths.is_some_and(|(edited, other)| {
-        other.starts_with(if edited.is_dir() { edited } else { edited.parent().unwrap_or(edited) })
-    })
+impl CandidatePage<'_> {
+    fn may_load(&self, patch: &Patch) -> bool {
+        let edited = Vec::from_iter(patch.files().filter_map(|path| path.canonicalize().ok()));
+        self.inputs.as_ref().is_none_or(|inputs| {
+            inputs.iter().filter_map(|path| path.canonicalize().ok()).any(|path| edited.contains(&path))
+        })
+    }
 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use fidelis_core::error::{Error, Result};
 use fidelis_core::result::VERSION;
+use fidelis_engine::RenderContext;
 use fidelis_engine::options::Options;
-use fidelis_engine::{RenderContext, compare};
 use fidelis_source::{FROZEN_MANIFEST, Kind};
 use fidelis_system::{files, parallel};
 use serde::Serialize;
@@ -110,7 +110,7 @@ fn assets(suite: &Suite, render_context: &RenderContext, spec: &CaseSpec) -> Res
                 assets.extend(resources.filter_map(|resource| resource.file));
             }
             Kind::Svg => {
-                let outcome = compare::run(render_context, &source, &source, &options, &|_, _| ());
+                let outcome = fidelis_engine::run(render_context, &source, &source, &options, &|_, _| ());
                 assets.extend(outcome.ok().and_then(|outcome| outcome.inputs).unwrap_or_default());
             }
             _ => {}

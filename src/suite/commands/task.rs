@@ -35,12 +35,14 @@ pub(super) fn default_text(suite: &Suite) -> Result<String> {
         format!("{}: {}{}.", spec.name, work.unwrap_or("fix the converter".into()), materials.unwrap_or_default())
     };
     let values = context! {
-        cases => Value::from_iter(suite.visible_cases().take(MAX_LISTED_CASES).map(case)),
-        more => suite.visible_cases().count().saturating_sub(MAX_LISTED_CASES),
-        converts => suite.visible_cases().any(|spec| spec.candidate.is_none()),
-        pages => suite.visible_cases().any(|spec| spec.candidate.as_ref().is_some_and(may_be_page)),
-        laid_out => paths.shown(MATERIALS).is_dir(),
-        dispute => DISPUTE_FILE,
-    };
+            cases => Value::from_iter(suite.visible_cases().take(MAX_LISTED_CASES).map(case)),
+            more => suite.visible_cases().count().saturating_sub(MAX_LISTED_CASES),
+            converts => suite.visible_cases().any(|spec| spec.candidate.is_none()),
+            pages => suite.visible_cases().any(|spec| spec.candidate.as_ref().is_some_and(may_be_page)),
+            is_live => suite.visible_cases().any(|spec| spec.is_live),
+    holds_back => suite.visible_cases().any(|spec| !suite.held_back_widths(spec).is_empty()),
+    laid_out => paths.shown(MATERIALS).is_dir(),
+            dispute => DISPUTE_FILE,
+        };
     template::fill(TEMPLATE, values)
 }

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use fidelis_browser::{Draft, Recording};
 use fidelis_core::error::{Error, Result};
 use fidelis_core::result::{Comparison, Problem, Verdict};
+use fidelis_engine::RenderContext;
 use fidelis_engine::options::Options;
-use fidelis_engine::{RenderContext, compare};
 use fidelis_source::{Kind, RECORDING_SUFFIX, Source};
 use fidelis_system::files;
 use serde::{Deserialize, Serialize};
@@ -74,7 +74,8 @@ impl SavedDraft {
         folder: &Path,
     ) -> bool {
         let ([_, screenshots], options) = (files_in(folder), Options { explain: false, fingerprint: true, ..options });
-        let Ok(again) = compare::run(render_context, &spec.reference, &screenshots.into(), &options, &|_, _| ()) else {
+        let Ok(again) = fidelis_engine::run(render_context, &spec.reference, &screenshots.into(), &options, &|_, _| ())
+        else {
             return false;
         };
         measured.views.iter().filter(|view| view.score.is_some()).all(|view| {
@@ -103,7 +104,8 @@ impl SavedDraft {
         }
         let [documents, screenshots] = files_in(folder);
         let options = Options { explain: false, fail_fast: true, ..options.clone() };
-        let outcome = compare::run(render_context, &(&documents).into(), &(&screenshots).into(), &options, &|_, _| ());
+        let outcome =
+            fidelis_engine::run(render_context, &(&documents).into(), &(&screenshots).into(), &options, &|_, _| ());
         let mismatch = match outcome {
             Ok(outcome) => mismatch(&outcome.comparison),
             Err(error @ Error::Unavailable(_)) => return Err(error),

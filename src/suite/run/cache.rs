@@ -77,7 +77,8 @@ impl CachedCase {
         let comparison = &self.case.comparison;
         let views =
             comparison.views.iter().flat_map(|view| [&view.diff, &view.reference_picture, &view.candidate_picture]);
-        let mut pictures = views.chain(comparison.causes.iter().map(|cause| &cause.picture)).flatten();
+        let mut pictures =
+            views.chain(comparison.causes.iter().flat_map(|cause| [&cause.picture, &cause.cut_out])).flatten();
         self.is_repeatable
             && !options.fresh
             && self.key == key

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fidelis_core::result::{Cause, View};
+use fidelis_core::result::{Cause, Stage, View};
 
 use crate::result::run::{Case, Change};
 
@@ -44,7 +44,8 @@ fn between(last: &Case, now: &Case) -> Change {
     }
 }
 
-/// Whether a cause of the last check has a new one in its place. Nothing is fixed by a change that made things worse.
+/// Whether a cause of the last check has a new one in its place. A change that made things worse has fixed only what was
+/// known to be a true step: content, a measured style, or an edit that was tried.
 fn is_reworded(cause: &Cause, last: &Case, now: &Case) -> bool {
     let view = |case: &Case, index: &usize| case.comparison.views.get(*index).map(|view| (view.page, view.width));
     let is_new = |other: &&Cause| last.comparison.causes.iter().all(|old| old.id != other.id);
@@ -52,9 +53,14 @@ fn is_reworded(cause: &Cause, last: &Case, now: &Case) -> bool {
         let is_same_view =
             cause.views.first().zip(other.views.first()).is_some_and(|(old, new)| view(last, old) == view(now, new));
         let is_same_element = cause.finding.selector.is_some() && cause.finding.selector == other.finding.selector;
-        is_same_element || is_same_view && cause.finding.home.overlaps(other.finding.home)
+        cause.message == other.message
+            || is_same_element
+            || is_same_view && cause.finding.home.overlaps(other.finding.home)
     };
-    now.distance() > last.distance() || now.comparison.causes.iter().filter(is_new).any(is_in_its_place)
+    let is_true_step =
+        cause.finding.gain.is_some() || matches!(cause.finding.stage, Some(Stage::Content | Stage::Style));
+    now.distance() > last.distance() && !is_true_step
+        || now.comparison.causes.iter().filter(is_new).any(is_in_its_place)
 }
 
 /// Whether the candidate's pixels are the same in every view that both checks have, and no failing range has moved.

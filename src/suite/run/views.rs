@@ -76,7 +76,7 @@ pub(super) fn measure(
     match page_audits.or_else(|| is_gated.then(|| page_audit(&widths))) {
         Some(Ok(page_audits)) => {
             inputs.iter_mut().for_each(|inputs| inputs.extend(page_audits.files()));
-            case.gates.extend(is_gated.then(|| page_audits.css_gate(session.suite, spec)));
+            case.gates.extend(is_gated.then(|| page_audits.css_gate(session, spec)));
         }
         // A page that cannot be audited must not pass, or breaking the audit would switch off the CSS gate.
         Some(Err(error)) => {
@@ -124,7 +124,8 @@ impl<'a> Comparer<'a> {
             widths.sort_unstable();
             return self.at(&widths, options, progress);
         }
-        let fixed = compare::run(self.session.render_context, &self.spec.reference, self.candidate, options, progress)?;
+        let fixed =
+            fidelis_engine::run(self.session.render_context, &self.spec.reference, self.candidate, options, progress)?;
         if added.is_empty() {
             return Ok(fixed);
         }
@@ -132,7 +133,7 @@ impl<'a> Comparer<'a> {
         let beside = Options { trials, out: options.out.as_ref().map(|out| out.join("revealed")), ..options.clone() };
         let more = self.at(added, &beside, NO_PROGRESS)?;
         let inputs = fixed.inputs.zip(more.inputs).map(|(fixed, more)| [fixed, more].concat());
-        Ok(Outcome { comparison: compare::join(fixed.comparison, more.comparison), inputs, ..fixed })
+        Ok(Outcome { comparison: compare::join(fixed.comparison, more.comparison), inputs })
     }
 
     /// Compares at `widths`. A reference that is not live has other widths only in its held-back screenshots.
@@ -145,7 +146,7 @@ impl<'a> Comparer<'a> {
         } else {
             HeldWidths::screenshots_folder(&suite.paths, &spec.name).into()
         };
-        compare::run(render_context, &reference, self.candidate, &options, progress)
+        fidelis_engine::run(render_context, &reference, self.candidate, &options, progress)
     }
 
     /// The ranges that fail. Where a width in between cannot be measured, an edge stays at the last width that was.

@@ -123,15 +123,21 @@ impl<'a> Bench<'a> {
         }
         let mut options = self.options.clone();
         options.render.widths = extremes(&[spec.extreme_widths(), options.render.widths].concat());
-        Ok(compare::run(self.render_context, self.reference, self.reference, &options, &|_, _| ())?.comparison.into())
+        Ok(fidelis_engine::run(self.render_context, self.reference, self.reference, &options, &|_, _| ())?
+            .comparison
+            .into())
     }
 
     fn attempt(&self, fixture: BuiltinFixture) -> Result<Trial> {
         let skipped = || Ok(Trial::Skipped(reason_to_skip(fixture).into()));
+        if fixture == WrongFont && self.options.forgive.fonts {
+            return Ok(Trial::Skipped("the settings forgive fonts".into()));
+        }
         if self.is_page && matches!(fixture, MovedTitle | MissingPicture | WrongFont | LostSmallElement | Blank) {
             let spoiled = Source { script: Some(self.script(fixture)), ..self.reference.clone() };
             let comparison =
-                compare::run(self.render_context, self.reference, &spoiled, &self.options, &|_, _| ())?.comparison;
+                fidelis_engine::run(self.render_context, self.reference, &spoiled, &self.options, &|_, _| ())?
+                    .comparison;
             let is_plain = || -> Result<bool> {
                 Ok(pixels::differ_plainly(
                     &self.picture,
@@ -144,7 +150,10 @@ impl<'a> Bench<'a> {
             return if is_void { skipped() } else { Ok(comparison.into()) };
         }
         if matches!(fixture, LighterText | RoundedCorner | DashedLine) {
-            if self.options.rule == Rule::Score || self.options.shift > 1 {
+            if self.options.rule == Rule::Score
+                || self.options.shift > 1
+                || fixture == LighterText && self.options.forgive.fonts
+            {
                 return Ok(Trial::Skipped("the settings forgive a change this small".into()));
             }
             let made = subtle::make(fixture, &self.picture, &self.options.render.ignore);
@@ -163,7 +172,7 @@ impl<'a> Bench<'a> {
     fn against(&self, candidate: &Picture, rule: Rule) -> Result<Trial> {
         let mut options = Options { rule, ..self.options.clone() };
         (options.render.scale, options.render.widths) = (None, Vec::new());
-        let comparison = compare::compare_pictures(&self.picture, candidate, &options)?;
+        let comparison = fidelis_engine::compare_pictures(&self.picture, candidate, &options)?;
         Ok(fidelis_core::result::Comparison { reference: self.reference.to_string(), ..comparison }.into())
     }
 

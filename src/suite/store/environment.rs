@@ -46,7 +46,7 @@ impl Environment {
         if !fonts.is_empty() {
             changes.push(format!("the fonts differ from the lock's ({})", fonts.join(", ")));
         }
-        let advice = "live references were drawn here too, so the verdict stands; `fidelis lock` records the change";
+        let advice = "the verdict is that of this machine; the suite's owner can record the change with `fidelis lock`";
         let message = format!("{}; {advice}", changes.join("; "));
         (!changes.is_empty()).then(|| Problem::warning(Side::Both, ProblemKind::Environment, message))
     }

@@ -72,7 +72,7 @@ fn the_finding_names_the_text_and_the_picture_shows_it() {
     let scratch = changed_far_in("<div id=b style='height:120px;overflow:auto'>ROWS</div>");
     let result = scratch.run("compare a.html b.html --widths 400 --json").exits(1).json();
     let (view, finding) = (&result["views"][0], &result["causes"][0]["finding"]);
-    assert_eq!([&finding["selector"], &finding["expected"]], ["p#total", "Total 120"], "{finding:#}");
+    assert_eq!([&finding["selector"], &finding["expected"]], ["p#total", "120"], "{finding:#}");
     let diff = image::open(scratch.path(view["diff"].as_str().unwrap())).unwrap();
     assert_eq!(view["picture_size"]["height"], diff.height());
     compare(&scratch, "--ignore-selector '#total'").exits(0);

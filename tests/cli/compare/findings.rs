@@ -67,8 +67,8 @@ fn is_named(words: (&str, &str), css: &str, wanted: Value) {
 table! { is_named;
     moved: SAME, "#order{position:relative;left:9px;top:-4px}", json!({"kind": "moved", "selector": "a#order", "dx": 9, "dy": -4});
     pushed_down: SAME, "h2{margin-top:54px}", json!({"kind": "moved", "dy": 30, "onward": true, "fix": ["margin-top", "24px"],
-        "says": "everything from h2#sorts \"Sorts\" down is 30px too low; page is"});
-    pulled_up: SAME, "h2{margin-top:14px}", json!({"selector": "h2#sorts", "dy": -10, "says": "10px too high"});
+        "says": "from i#seal (b.html:17) to h2#sorts \"Sorts\" (b.html:18) is 30px too large"});
+    pulled_up: SAME, "h2{margin-top:14px}", json!({"selector": "h2#sorts", "dy": -10, "says": "10px too small"});
     wider: SAME, "#order{width:170px}", json!({"kind": "resized", "selector": "a#order", "dw": 30, "fix": ["width", "140px"]});
     taller: SAME, "#photo{height:130px}", json!({"kind": "resized", "selector": "div#photo", "fix": ["height", "110px"]});
     recoloured: SAME, "#order{background:#3050a0}", json!({"kind": "color", "expected": "#a03050", "actual": "#3050a0",
@@ -226,6 +226,15 @@ fn blamed(body: &str, right: &str, wrong: &str) -> Vec<String> {
     let causes = compare(&restyled(body, right, wrong), "a.html")["causes"].take();
     let fixes = causes.as_array().unwrap().iter().filter_map(|cause| cause["finding"]["properties"].as_array());
     fixes.flatten().map(|fix| fix["name"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn what_lies_on_a_corner_is_no_radius() {
+    let dots = "main i{position:absolute;left:-8px;width:SIZE;height:SIZE;border-radius:50%;background:#222}";
+    let css = "body{background:#222}main{position:relative;margin:20px;height:120px;background:#cfd}i+i{bottom:-8px}i:first-child{top:-8px}";
+    let [right, wrong] =
+        ["30px", "22px"].map(|size| page("<main><i></i><i></i></main>", &(dots.replace("SIZE", size) + css)));
+    pair(right, wrong).run("compare shots b.html --height 300 --trials 0").exits(1).omits("has border-radius");
 }
 
 #[test]

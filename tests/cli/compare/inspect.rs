@@ -21,9 +21,9 @@ fn boxes_gaps_and_type_are_read_from_a_screenshot() {
     );
     assert_eq!(
         json!([text["color"], text["font_size"], text["line_height"], text["lines"]]),
-        json!(["#204060", 20, 30.0, 4])
+        json!(["#204060", 20.0, 30.0, 4])
     );
     assert_eq!(json!([button["box"], button["gap_above"], button["gap_left"]]), json!([rect(20, 208, 90, 40), 24, 20]));
-    scratch.run("inspect shots --region 0,200,400,100").says("box   20,208,90,40").omits("text");
+    scratch.run("inspect shots --region 0,200,400,100").says("box   20,208,90,40").omits("Boskoop");
     scratch.run("inspect shots --region 0,900,10,10").exits(2).says("outside the view");
 }

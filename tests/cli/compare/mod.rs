@@ -3,12 +3,14 @@
 mod blog;
 mod compression;
 mod distance;
+mod drafts;
 mod findings;
 mod formats;
 mod inspect;
 mod library;
 mod limits;
 mod output;
+mod reading;
 mod repair;
 mod sources;
 mod subtle;

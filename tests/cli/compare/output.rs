@@ -57,8 +57,12 @@ fn a_rebuild_in_other_markup_is_told_its_four_mistakes_and_no_difference_of_its_
     let scratch = Scratch::new();
     scratch.copy("examples/rebuild", ".");
     let ran = scratch.run("compare original rebuild --widths 390 --trials 0").exits(1);
-    let ran = ran.says("down is 24px too low").says("margin-top: 88px should be 64px").says("font-size 22px");
-    let ran = ran.says("is #2563eb, expected #0b7a99").says("<img> of 40x40 is missing");
+    let ran = ran
+        .says("too large, which moves all below it")
+        .says("margin-top: 88px should be 64px")
+        .says("is 22px, expected 24px");
+    let ran =
+        ran.says("has background #2563eb, expected #0b7a99").says("the picture of 40x40 is missing").omits("padding");
     assert!(!ran.stdout.contains("border-radius") && !ran.stdout.contains("\n5. "), "{}", ran.stdout);
 }
 

@@ -100,7 +100,8 @@ fn a_sheet_outside_the_candidate_or_shared_with_the_reference_is_never_edited() 
     scratch
         .write("original/style.css", &shared)
         .run(&format!("fix original/index.html original/other.html {VIEWS} --write"))
-        .exits(1);
+        .exits(0);
+    assert!(!scratch.read("original/other.html").contains("wide"));
     assert_eq!((scratch.read("original/style.css"), scratch.read("outside.css").contains("170px")), (shared, true));
 }
 
@@ -110,7 +111,7 @@ fn only_a_local_page_can_be_fixed() {
 }
 
 #[test]
-fn causes_come_by_their_gain_and_the_same_input_gives_the_same_answer() {
+fn measured_values_come_before_lengths_and_the_same_input_gives_the_same_answer() {
     let scratch = copies();
     scratch.edit("site/style.css", "#a03050", "#a05050").edit("site/style.css", "1.5rem", "4rem");
     let found = causes(&scratch, "shots", "");
@@ -119,7 +120,7 @@ fn causes_come_by_their_gain_and_the_same_input_gives_the_same_answer() {
         .map(|finding| &finding["properties"][0])
         .map(|edit| json!([edit["replacement"], edit["verified"]]))
         .collect();
-    assert_eq!(edits, [json!(["margin: 0 0 1.5rem", true]), json!(["--accent: #a03050", true])]);
+    assert_eq!(edits, [json!(["--accent: #a03050", true]), json!(["margin: 0 0 1.5rem", true])]);
     assert_eq!((&found[0]["gain"]["after"], &found[1]["gain"]["after"]), (&found[1]["gain"]["before"], &json!(0.0)));
     assert_eq!(found, causes(&scratch, "shots", ""));
     scratch

@@ -65,7 +65,7 @@ fn a_pixel_of_size_is_forgiven_and_lost_or_added_content_counts() {
     let cut = |width, height| crop_imm(&whole, 0, 0, width, height).to_image();
     assert_eq!([score(&whole, &cut(399, 299)), score(&cut(399, 299), &whole)], [0.0; 2]);
     pair(&whole, &cut(400, 200)).run("compare a.png b.png --rule score").exits(1).says("missing");
-    pair(&cut(400, 200), &whole).run("compare a.png b.png --rule score").exits(1).says("the reference lacks");
+    pair(&cut(400, 200), &whole).run("compare a.png b.png --rule score").exits(1).says("is not in the reference");
     pair(&whole, &cut(300, 300)).run("compare a.png b.png --rule score").exits(1).says("300x300, expected 400x300");
     pair(&whole, &cut(1, 1)).run("compare a.png b.png").exits(1);
     pair(&cut(1, 1), &whole).run("compare a.png b.png").exits(1);

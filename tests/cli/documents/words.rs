@@ -103,7 +103,7 @@ fn against_a_scan_lost_text_is_still_quoted() {
     let scratch = Scratch::new();
     scratch.write("a.pdf", pdf(&[notes()])).write("b.pdf", pdf(&[notes().replace("(Orchard notes)", "()")]));
     scratch.run("render b.pdf --out scan").exits(0);
-    scratch.run("compare a.pdf scan").exits(1).says("the text \"Orchard notes\" of").says("is missing");
+    scratch.run("compare a.pdf scan").exits(1).says("the text \"Orchard notes\" is missing");
 }
 
 #[test]

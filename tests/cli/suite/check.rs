@@ -13,7 +13,7 @@ use crate::support::Scratch;
 fn it_says_what_changed_by_cause() {
     let suite = page_suite("--widths 400");
     suite.write("rebuild.html", orchard(".bar{background:#a22} h1{color:#a0a}"));
-    let first = suite.run("check").exits(1).says("Next: fix cause 1").omits("Since the last check");
+    let first = suite.run("check").exits(1).says("Next: make the edits that were tried").omits("Since the last check");
     assert!(first.stdout.lines().count() <= 30 && first.stdout.lines().last().unwrap().starts_with("FAIL"));
     suite.write("rebuild.html", orchard(".bar{background:#a22} h1{color:#a0a} .unused{color:red}"));
     suite.run("check").exits(1).says("the render did not change at all");

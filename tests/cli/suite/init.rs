@@ -18,14 +18,17 @@ fn one_command_gives_a_working_suite() {
     scratch.write("original.html", &original).write("art/plan.svg", drawing(0));
     let made = scratch.run("init original.html rebuild.html --height 300 --json").exits(0).json();
     assert_eq!((made["widths"].as_array().unwrap().len(), &made["held_back"]), (28, &json!(5)));
-    assert_eq!(names(&scratch.path("materials/original")), ["images", "screenshots", "text.txt"]);
+    assert_eq!(
+        names(&scratch.path("materials/original")),
+        ["images", "scene-1600.txt", "screenshots", "styles.txt", "text.txt"]
+    );
     assert_eq!(names(&scratch.path("materials/original/screenshots")).len(), 28);
     assert!(scratch.read("materials/original/text.txt").contains("Quinces keep until spring."));
     for (path, bytes) in files(&scratch.path("materials")) {
         assert!(!String::from_utf8_lossy(&bytes).contains("secret-class"), "{path:?}");
     }
     let task = scratch.read("LOOP.md");
-    for words in ["write `rebuild.html`", "`materials/original`", "fidelis check", "One change at a time", "DISPUTE.md"]
+    for words in ["write `rebuild.html`", "`materials/original`", "fidelis check", "fidelis fix --write", "DISPUTE.md"]
     {
         assert!(task.contains(words), "{words}");
     }

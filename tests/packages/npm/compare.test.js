@@ -17,7 +17,7 @@ const VIEW = { widths: [400], height: 300 };
 
 test("the command gives the program's output and exit codes", () => {
   assert.match(run(0, "fidelis compare original original --widths 390"), /PASS/);
-  assert.match(run(1, "fidelis compare original rebuild --widths 390 --trials 0"), /24px too low/);
+  assert.match(run(1, "fidelis compare original rebuild --widths 390 --trials 0"), /has background #2563eb, expected #0b7a99/);
   assert.match(run(2, "fidelis compare original absent"), /absent/);
 });
 
@@ -25,7 +25,7 @@ test("paths, URLs and buffers are compared, and CommonJS gets the same function"
   assert.equal(createRequire(import.meta.url)("fidelis").compare, compare);
   const result = await compare("original", pathToFileURL("rebuild/index.html"), { widths: "390", trials: 0 });
   assert.deepEqual([result.passed, result.verdict, result.views[0].width], [false, "fail", 390]);
-  assert.match(result.text, /24px too low/);
+  assert.match(result.text, /has background #2563eb, expected #0b7a99/);
   run(0, "fidelis render original --widths 390 --out shots");
   const shot = readFileSync("shots/390.png");
   assert.equal((await compare(new Uint8Array([0, ...shot]).subarray(1), "original")).distance, 0);

@@ -21,7 +21,7 @@ for (const [line, stem, onCi] of [
     runWith(0, "original");
     const names = [1, 2].map((count) => `${stem}-the-home-pages-2-views-${count}-snap.png`);
     assert.deepEqual(filesIn(SNAPSHOTS), [...names, `${stem}-width-≥-768-2-snap.png`, "named.png"].sort());
-    assert.match(runWith(1, "rebuild"), /24px too low[^]*__diff_output__/);
+    assert.match(runWith(1, "rebuild"), /has background #2563eb, expected #0b7a99[^]*__diff_output__/);
     runWith(0, "rebuild", "-u");
     runWith(0, "rebuild");
     runWith(1, "original");

@@ -36,7 +36,7 @@ def wait_until(condition):
 def test_the_command_is_installed():
     command = [Path(sys.executable).with_name("fidelis"), "compare", "original", "rebuild", "--widths", "390"]
     ran = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert ran.returncode == 1 and "24px too low" in ran.stdout
+    assert ran.returncode == 1 and "has background #2563eb, expected #0b7a99" in ran.stdout
 
 
 @pytest.mark.parametrize("mode", ["1", "L", "P", "RGBA", "CMYK"])

@@ -3,6 +3,8 @@
 pub mod capture;
 pub mod cascade;
 pub mod inventory;
+pub mod layout;
+mod markup;
 pub mod page_audit;
 pub mod problems;
 pub mod screenshot;

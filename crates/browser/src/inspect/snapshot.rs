@@ -164,6 +164,7 @@ impl Reader<'_> {
                     .map(|text| self.string(Some(text)).into())
                     .collect(),
                 handle: node.handle,
+                source: None,
             });
         }
         for (node, line) in self.lines().filter(|(node, _)| nodes.get(*node).is_some_and(|node| node.tag != "::marker"))
@@ -172,7 +173,7 @@ impl Reader<'_> {
                 elements[owner].lines.push(line);
             }
         }
-        Snapshot { layout: Layout { elements }, places, nodes, selectors }
+        Snapshot { layout: Layout { elements, ..Layout::default() }, places, nodes, selectors }
     }
 
     /// Each piece of text with its node.
@@ -188,7 +189,12 @@ impl Reader<'_> {
                 current = (row, self.string(boxes.text.get(row)).encode_utf16().collect());
             }
             let text = String::from_utf16_lossy(current.1.get(start..start + length)?).replace(['\n', '\t'], " ");
-            let line = (!text.trim().is_empty()).then(|| Line { bounds: self.bounds(bounds), text, order })?;
+            let line = (!text.trim().is_empty()).then(|| Line {
+                bounds: self.bounds(bounds),
+                text,
+                order,
+                words: Vec::new(),
+            })?;
             Some((*boxes.node_index.get(row)?, line))
         })
     }

@@ -6,4 +6,4 @@ pub mod tokens;
 mod values;
 
 pub use statements::{Declaration, Statement, declarations, statements};
-pub use values::{color, hex, pixels, px, shown_value};
+pub use values::{color, color_like, hex, pixels, px, shown_value};

@@ -32,6 +32,41 @@ pub fn hex([red, green, blue]: Rgb) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
+/// A colour in the notation of another. A name becomes hexadecimal.
+pub fn color_like(model: &str, rgb @ [red, green, blue]: Rgb) -> String {
+    let (own, comma) =
+        (csscolorparser::Color::from_rgba8(red, green, blue, 255), if model.contains(',') { "," } else { "" });
+    let round = |number: f32, places: i32| {
+        if number.is_nan() { 0.0 } else { (number * 10f32.powi(places)).round() / 10f32.powi(places) + 0.0 }
+    };
+    match model.split_once('(').map(|(function, _)| function) {
+        Some("rgb" | "rgba") => format!("rgb({red}{comma} {green}{comma} {blue})"),
+        Some("hsl" | "hsla") => {
+            let [hue, saturation, lightness, _] = own.to_hsla();
+            format!(
+                "hsl({}{comma} {}%{comma} {}%)",
+                round(hue, 1),
+                round(100.0 * saturation, 1),
+                round(100.0 * lightness, 1)
+            )
+        }
+        Some("oklch") => {
+            let [lightness, chroma, hue, _] = own.to_oklcha();
+            let lightness = if model.contains('%') {
+                format!("{}%", round(100.0 * lightness, 1))
+            } else {
+                round(lightness, 3).to_string()
+            };
+            format!("oklch({lightness} {} {})", round(chroma, 3), round(hue.to_degrees().rem_euclid(360.0), 1))
+        }
+        _ if model.starts_with('#') && model.len() == 4 && rgb.iter().all(|channel| channel % 0x11 == 0) => {
+            format!("#{:x}{:x}{:x}", red / 0x11, green / 0x11, blue / 0x11)
+        }
+        _ if model.contains(|letter: char| letter.is_ascii_uppercase()) => hex(rgb).to_uppercase(),
+        _ => hex(rgb),
+    }
+}
+
 /// A computed value as findings give it: colours in hexadecimal.
 pub fn shown_value(value: &str) -> String {
     match color(value) {

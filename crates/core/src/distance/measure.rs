@@ -1,13 +1,13 @@
 //! Sums up a view's distance.
 
-use super::cost::{self, saturating};
-use super::item::Item;
-use super::matching::Matching;
-use super::segment;
-use crate::layout::Layout;
+use super::cost::{self};
+use crate::correspondence::Correspondence;
+use crate::numbers::{around, saturating};
 use crate::picture::Picture;
+use crate::result::Rect;
+use crate::scene::{Item, Scene};
+use crate::score::Scored;
 use crate::score::color::distance;
-use crate::score::{Scored, Settings};
 
 /// Three penalties follow the items' cost: for the colours of large areas, for the size of the view, and for the score,
 /// which sees details that items do not. Each takes at most this share of what is still left to 100.
@@ -29,104 +29,93 @@ const GRID_SAMPLES: usize = 8;
 const COLOR_HALFWAY: f32 = 30.0;
 const SIZE_HALFWAY: f32 = 0.2;
 
+/// An item is plainly wrong if this part of its box differs. Past an area in pixels, it is whenever any does.
+const PLAINLY_WRONG: f32 = 0.06;
+const MAX_SEEN_AREA: u64 = 20_000;
 /// How many of the spare items around a missing one may stand in for it.
 const SUBSTITUTES: usize = 96;
 
-/// A view's distance, and the items behind it.
-#[derive(Clone, Default)]
-pub struct Distance {
-    /// From 0 to 100.
-    pub value: f64,
-    pub reference: Vec<Item>,
-    pub candidate: Vec<Item>,
-    /// Indices into those two, in the reference's order.
-    pub pairs: Vec<(usize, usize)>,
-}
-
-impl Distance {
-    /// How much is off, in weights of items, so that it can be set against that of other pictures.
-    pub fn cost(&self) -> f64 {
-        self.value * f64::from(self.reference.iter().map(|item| item.weight).sum::<f32>() + SCORE_WEIGHT)
-    }
+/// How much is off at a distance, in weights of items, so that it can be set against that of other pictures.
+pub fn cost(distance: f64, reference: &Scene) -> f64 {
+    distance * f64::from(reference.items.iter().map(|item| item.weight).sum::<f32>() + SCORE_WEIGHT)
 }
 
 /// The distance between the reference and the candidate, which `scored` compares. It is 0 only where the score is.
-pub fn measure(
-    pictures: [&Picture; 2],
-    layouts: [Option<&Layout>; 2],
-    scored: &Scored,
-    settings: Settings,
-) -> Distance {
+pub fn measure(pictures: [&Picture; 2], all: &Correspondence, scored: &Scored) -> f64 {
     if scored.score == 0.0 {
-        return Distance::default();
+        return 0.0;
     }
-    // Text helps only where both sides have it, and both must be cut into items in the same way.
-    let items = |side: usize| segment::items(pictures[side], layouts[1 - side].and(layouts[side]));
-    let (reference, candidate) = rayon::join(|| items(0), || items(1));
-    let matching = Matching::new(&reference, &candidate, |y| scored.offset_at(y));
-    let pairs: Vec<(usize, usize)> =
-        (0..).zip(&matching.partners).filter_map(|(index, partner)| Some((index, (*partner)?))).collect();
-
-    // What the score forgives is no error here either, however differently it was cut into items.
-    let is_right = |item: &Item, side: usize| {
-        let rect = if side == 0 { item.rect } else { scored.in_reference(item.rect) };
-        let is_row_aligned = |y: i32| settings.forgives(scored.offset_at(y)) && scored.has_partner_row(y);
-        scored.mask.rect().contains(rect)
-            && is_row_aligned(rect.y)
-            && is_row_aligned(rect.bottom() - 1)
-            && scored.mask.sum(rect.grown(1, 1)) == 0
-    };
-    let anchors = cost::anchors(&pairs.iter().map(|pair| reference[pair.0].rect).collect::<Vec<_>>());
-    let offset = |pair: usize| cost::offset(&reference[pairs[pair].0], &candidate[pairs[pair].1]);
-    let paired =
-        pairs.iter().zip(anchors).filter(|(pair, _)| !is_right(&reference[pair.0], 0)).map(|(&(a, b), anchor)| {
-            reference[a].weight * cost::pair(&reference[a], &candidate[b], anchor.map(offset).unwrap_or_default())
-        });
-    let (missing, extra) = unpaired(&matching, &reference, &candidate, is_right);
-
+    let pairs: Vec<[usize; 2]> = all.pairs().filter(|pair| !all.is_replaced[pair[0]]).collect();
+    let anchors = cost::anchors(&Vec::from_iter(pairs.iter().map(|pair| all.reference.items[pair[0]].rect)));
+    let wrong = pairs.iter().zip(anchors).filter(|(pair, _)| !all.is_right[0][pair[0]]);
+    let paired = wrong.map(|(&pair, anchor)| {
+        let visibility =
+            visibility(scored, &all.reference.items[pair[0]]).max(visibility(scored, &all.candidate.items[pair[1]]));
+        visibility * cost::pair(all, pair, anchor.map(|anchor| all.offset(pairs[anchor])).unwrap_or_default())
+    });
+    let (missing, extra) = unpaired(all, scored);
     let score = saturating(scored.score as f32, SCORE_HALFWAY) / saturating(100.0, SCORE_HALFWAY);
-    let whole = reference.iter().map(|item| item.weight).sum::<f32>() + extra + SCORE_WEIGHT;
+    let whole = all.reference.items.iter().map(|item| item.weight).sum::<f32>() + extra + SCORE_WEIGHT;
     let items = (paired.sum::<f32>() + missing + extra + SCORE_WEIGHT * score) / whole;
-    let [own, other] = pictures.map(|picture| (picture.width() as f32 * picture.height() as f32).ln());
+    let [reference_area, candidate_area] = pictures.map(|picture| (picture.rect().area() as f32).ln());
     let losses = [
         items,
         AREA_COLORS * area_colors(pictures),
-        VIEW_SIZE * saturating((own - other).abs(), SIZE_HALFWAY),
+        VIEW_SIZE * saturating((reference_area - candidate_area).abs(), SIZE_HALFWAY),
         SCORE * score,
     ];
     let kept: f64 = losses.iter().map(|&loss| 1.0 - f64::from(loss)).product();
-    Distance { value: (100.0 * (1.0 - kept)).clamp(f64::MIN_POSITIVE, 100.0), reference, candidate, pairs }
+    (100.0 * (1.0 - kept)).clamp(f64::MIN_POSITIVE, 100.0)
 }
 
-/// The cost of the reference's unpaired items, and the weight of the candidate's that stand in for none of them.
-fn unpaired(
-    matching: &Matching,
-    reference: &[Item],
-    candidate: &[Item],
-    is_right: impl Fn(&Item, usize) -> bool,
-) -> (f32, f32) {
-    let mut spare = matching.spare();
-    spare.retain(|&at| !is_right(&candidate[at], 1));
-    let mut unused: Vec<f32> = candidate.iter().map(|item| item.weight).collect();
-    let mut total = 0.0;
-    for (index, item) in
-        reference.iter().enumerate().filter(|(at, item)| matching.partners[*at].is_none() && !is_right(item, 0))
-    {
-        let ((x, y), mut lacking) = (matching.expected(index), item.weight);
-        let away = |at: usize| (candidate[at].center().0 - x).abs() + (candidate[at].center().1 - y).abs();
-        while lacking > 0.0 {
-            let usable = matching
-                .near(&spare, y, SUBSTITUTES)
-                .iter()
-                .filter(|&&at| unused[at] > 0.0 && candidate[at].shape == item.shape);
-            let Some((away, at)) = usable.map(|&at| (away(at), at)).min_by(|a, b| a.0.total_cmp(&b.0)) else { break };
-            let used = lacking.min(unused[at]);
-            (lacking, unused[at]) = (lacking - used, unused[at] - used);
-            total += used * cost::substitute(item, &candidate[at], away);
-        }
-        total += lacking;
+/// How plainly the score shows an item to be wrong, from 0 to 1. Two pictures that look the same may be cut up differently.
+fn visibility(scored: &Scored, item: &Item) -> f32 {
+    let Rect { y, width, height, .. } = item.rect;
+    let is_level = scored.mask.rect().contains(item.rect)
+        && [y, item.rect.bottom() - 1].iter().all(|&y| scored.has_partner_row(y) && scored.offset_at(y).abs() <= 1);
+    if !is_level || item.rect.area() > MAX_SEEN_AREA {
+        return 1.0;
     }
-    (total, spare.iter().map(|&at| unused[at]).sum())
+    let wrong = item.rect.pixels().filter(|&(x, y)| scored.mask.get(x, y) != 0).count();
+    (wrong as f32 / (PLAINLY_WRONG * (width * height) as f32)).min(1.0)
+}
+
+/// The cost of the reference's items that the candidate lacks, and the weight of the candidate's that stand in for none of them.
+fn unpaired(all: &Correspondence, scored: &Scored) -> (f32, f32) {
+    let is_replaced = |side: usize, index: usize| {
+        let own = if side == 0 { Some(index) } else { all.partners[1][index] };
+        own.is_some_and(|own| all.is_replaced[own])
+    };
+    let [lacking, spare] = [0, 1].map(|side| {
+        let is_other =
+            |&index: &usize| (all.is_unpaired(side, index) || is_replaced(side, index)) && !all.is_right[side][index];
+        Vec::from_iter((0..all.partners[side].len()).filter(is_other))
+    });
+    let candidate: &[Item] = &all.candidate.items;
+    // Another word is another word, however few pixels show it.
+    let weight = |item: &Item| {
+        item.weight * if item.lettering().is_some_and(|it| it.is_sure) { 1.0 } else { visibility(scored, item) }
+    };
+    let (mut unused, mut total) = (vec![0.0; candidate.len()], 0.0);
+    spare.iter().for_each(|&index| unused[index] = weight(&candidate[index]));
+    for index in lacking {
+        let (item, (x, y)) = (&all.reference.items[index], all.expected(index).center());
+        let near =
+            &spare[around(spare.partition_point(|&other| candidate[other].rect.y < y), SUBSTITUTES, spare.len())];
+        let away =
+            |other: usize| (candidate[other].rect.center().0 - x).abs() + (candidate[other].rect.center().1 - y).abs();
+        let mut uncovered = weight(item);
+        while uncovered > 0.0 {
+            let usable =
+                near.iter().filter(|&&other| unused[other] > 0.0 && candidate[other].is_mark() == item.is_mark());
+            let Some((away, other)) = usable.map(|&other| (away(other), other)).min() else { break };
+            let used = uncovered.min(unused[other]);
+            (uncovered, unused[other]) = (uncovered - used, unused[other] - used);
+            total += used * cost::substitute(item, &candidate[other], away as f32);
+        }
+        total += uncovered;
+    }
+    (total, spare.iter().map(|&index| unused[index]).sum())
 }
 
 /// How much the mean colours differ, cell by cell of a grid over each picture, from 0 to 1.

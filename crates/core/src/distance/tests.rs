@@ -3,7 +3,9 @@
 use proptest::prelude::*;
 
 use super::measure::measure;
+use crate::correspondence;
 use crate::picture::{Picture, Rgb};
+use crate::scene::Scene;
 use crate::score::{self, Settings};
 
 /// Four lines of made-up words, without the first `lost` words, and `offset` from their place.
@@ -22,8 +24,13 @@ fn text(seed: u64, lost: usize, offset: (i32, i32), color: Rgb) -> Picture {
 }
 
 fn distance(reference: &Picture, candidate: &Picture) -> f64 {
-    let settings = Settings::new(1);
-    measure([reference, candidate], [None; 2], &score::score(reference, candidate, settings), settings).value
+    let (pictures, settings) = ([reference, candidate], Settings::new(1));
+    let scored = score::score(reference, candidate, settings);
+    measure(
+        pictures,
+        &correspondence::pair(pictures.map(|picture| Scene::new(picture, None, None)), &scored, settings),
+        &scored,
+    )
 }
 
 fn rises(seed: u64, candidates: impl IntoIterator<Item = Picture>) -> Result<(), TestCaseError> {

@@ -38,7 +38,7 @@ pub fn cost(view: &View, index: usize) -> f64 {
     view.findings[index].share * view.score.unwrap_or_default()
 }
 
-/// The causes in the failing views, largest first.
+/// The causes in the failing views, in the order in which to work on them.
 pub fn causes(views: &[View]) -> Vec<Cause> {
     let failing = views.iter().enumerate().filter(|(_, view)| view.verdict == Verdict::Fail);
     let mut all: Vec<(usize, usize)> =
@@ -52,7 +52,7 @@ pub fn causes(views: &[View]) -> Vec<Cause> {
     for (at, index) in all {
         let property = views[at].findings[index].properties.first();
         let edit = property.map(|property| match &property.rule {
-            _ if property.verified => format!("{:?}", views[at].findings[index].gain),
+            _ if property.verified => format!("{:?} {:?}", property.rule, (&property.selector, &property.replacement)),
             Some(rule) => format!("{} {} {}", rule.file, rule.line, rule.text),
             None => format!("{} {}", property.selector, property.name),
         });
@@ -83,12 +83,11 @@ pub fn causes(views: &[View]) -> Vec<Cause> {
             share,
             message,
             picture: None,
+            cut_out: None,
         }
     };
     let mut causes: Vec<Cause> = groups.iter().map(cause).collect();
-    // Each verified edit was measured after those before it, so its starting distance gives the order.
-    let rank = |cause: &Cause| (cause.finding.gain.as_ref().map(|gain| gain.before), cause.share);
-    causes.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).unwrap_or(std::cmp::Ordering::Equal));
+    causes.sort_by_key(|cause| cause.finding.rank(cause.share));
     causes.truncate(MAX_CAUSES);
     causes
 }

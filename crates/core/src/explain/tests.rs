@@ -1,14 +1,16 @@
 //! Findings from pictures and layouts that are made here, with no browser.
 
 use super::causes::causes;
-use super::findings::{Evidence, findings, style_differences};
-use super::wording::{changed_words, text_width};
-use crate::css::properties::{self, Effect, effect};
+use super::findings;
+use super::wording::text_width;
+use crate::correspondence;
+use crate::css::properties::{Effect, effect};
 use crate::css::shown_value;
-use crate::layout::{Bounds, Element, Layout, Line};
+use crate::difference::Evidence;
 use crate::picture::{Picture, Rgb};
 use crate::result::{Finding, FindingKind, Gain, Property, Rect, Verdict, View};
-use crate::score::{self, Scored, Settings};
+use crate::scene::Scene;
+use crate::score::{self, Settings};
 
 const BLUE: Rgb = [30, 110, 220];
 const BAR: (i32, i32, u32, u32) = (40, 90, 120, 40);
@@ -30,71 +32,21 @@ fn each_kind_of_change_is_one_finding_with_its_measure() {
     for (reference, candidate, kind, message) in [
         (&with_bar, picture(Some(((52, 90, 120, 40), BLUE)), 0), Moved, "12px too far right"),
         (&with_bar, picture(Some(((40, 90, 150, 40), BLUE)), 0), Resized, "30px too wide: 150x40, expected 120x40"),
-        (&with_bar, picture(Some((BAR, [220, 60, 40])), 0), Color, "is #dc3c28, expected #1e6edc"),
+        (&with_bar, picture(Some((BAR, [220, 60, 40])), 0), Color, "has background #dc3c28, expected #1e6edc"),
         (&with_bar, picture(None, 0), Missing, "120x40 is missing at 40,90"),
-        (&picture(None, 0), with_bar.clone(), Extra, "the 120x40 area at 40,90 shows something"),
+        (&picture(None, 0), with_bar.clone(), Extra, "120x40 at 40,90 is not in the reference"),
         (&with_bar, picture(Some((BAR, BLUE)), 16), Moved, "down is 16px too low"),
     ] {
         let settings = Settings::new(1);
         let scored = score::score(reference, &candidate, settings);
-        let found = findings(
-            &Evidence { reference, candidate: &candidate, scored: &scored, settings, layouts: [None; 2] },
-            &mut |_, _| None,
-        );
+        let pictures = [reference, &candidate];
+        let all = correspondence::pair(pictures.map(|picture| Scene::new(picture, None, None)), &scored, settings);
+        let evidence = Evidence { pictures, all: &all, scored: &scored, settings, tree: None, reference_layout: None };
+        let found = findings(evidence, None, &mut |_, _| None);
         assert!(
             matches!(&found[..], [only] if only.kind == kind && only.message.contains(message)),
             "{message}: {found:#?}"
         );
-    }
-}
-
-/// A body with one paragraph. Each has the styles that are given, and the text is `width` wide.
-fn layout(body: &[(&str, &str)], paragraph: &[(&str, &str)], width: f32) -> Layout {
-    let element = |selector: &str, parent, own: &[(&str, &str)]| {
-        let style = |name: &&str| own.iter().find(|style| style.0 == *name).map_or("", |style| style.1).to_owned();
-        let bounds = Bounds { width: 100.0, height: 20.0, ..Bounds::default() };
-        let lines = Vec::from_iter(Option::map(parent, |_| Line {
-            bounds: Bounds { width, ..bounds },
-            text: "Pears".into(),
-            order: 0,
-        }));
-        Element {
-            parent,
-            selector: selector.into(),
-            bounds,
-            lines,
-            styles: properties::names().map(|name| style(&name)).collect(),
-            ..Element::default()
-        }
-    };
-    Layout { elements: vec![element("body", None, body), element("p", Some(0), paragraph)] }
-}
-
-#[test]
-fn only_differences_with_an_effect_of_their_own_are_listed() {
-    let (red, black) = ([("color", "rgb(255, 0, 0)")], [("color", "rgb(0, 0, 0)")]);
-    let (serif, sans) = ([("font-family", "serif")], [("font-family", "sans-serif")]);
-    let sized = |size, margin| [("font-size", size), ("margin-top", margin)];
-    let picture = [("background-image", "url(\"http://fidelis.localhost/a.png\")")];
-    for (story, reference, candidate, wanted) in [
-        ("inherited", layout(&red, &red, 40.0), layout(&black, &black, 40.0), &["body color"][..]),
-        (
-            "in em",
-            layout(&[], &sized("10px", "5px"), 40.0),
-            layout(&[], &sized("20px", "10px"), 80.0),
-            &["p font-size"],
-        ),
-        ("overridden", layout(&serif, &sans, 40.0), layout(&sans, &sans, 40.0), &[]),
-        ("the same glyphs", layout(&[], &serif, 40.0), layout(&[], &sans, 40.0), &[]),
-        ("other glyphs", layout(&[], &serif, 40.0), layout(&[], &sans, 44.0), &["p font-family"]),
-        ("the reference's own address", layout(&[], &picture, 40.0), layout(&[], &[], 40.0), &[]),
-    ] {
-        let found = style_differences(&reference, &candidate, &Scored::default());
-        let found: Vec<_> = found
-            .iter()
-            .map(|found| format!("{} {}", candidate.elements[found.element].selector, found.name))
-            .collect();
-        assert_eq!(found, wanted, "{story}");
     }
 }
 
@@ -153,5 +105,4 @@ fn values_are_put_briefly() {
         ["#0102ff", "transparent", "#00000080", "4px"]
     );
     assert_eq!([0.95, 1.002].map(text_width), [Some("5% too narrow".into()), None]);
-    assert_eq!(changed_words(&["a", "b", "c", "d"], &["a", "b", "c", "e"]), ("...b c d".into(), "...b c e".into()));
 }

@@ -15,6 +15,7 @@ use super::encode::{encode, straight};
 use super::limits::check_buffer;
 use super::planes::{Planes, Rgb};
 use crate::error::Result;
+use crate::result::Rect;
 
 /// A decoded picture in 8-bit sRGB. Two are equal when a person could not tell them apart on any backdrop.
 #[derive(Clone, PartialEq, Eq)]
@@ -87,6 +88,10 @@ impl Picture {
     }
 
     /// An opaque picture of one colour.
+    pub fn rect(&self) -> Rect {
+        Rect { x: 0, y: 0, width: self.width(), height: self.height() }
+    }
+
     pub fn filled(width: u32, height: u32, color: Rgb) -> Self {
         Self::from_planes(Planes::opaque(width, height, color.repeat(width as usize * height as usize)))
     }

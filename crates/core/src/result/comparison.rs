@@ -35,9 +35,12 @@ pub struct Comparison {
     /// The browser that drew any page, with its version.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub browser: Option<String>,
+    /// The program that read the text of any picture, with its version.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reader: Option<String>,
     /// Every view, by page and then by width.
     pub views: Vec<View>,
-    /// The findings of the failing views, joined by cause, largest first.
+    /// The findings of the failing views, joined by cause, in the order in which to work on them.
     #[serde(default)]
     pub causes: Vec<Cause>,
     /// Reasons to doubt the measurement, the gravest first.
@@ -58,7 +61,7 @@ pub struct View {
     /// the view could not be measured.
     pub score: Option<f64>,
     /// How far off the candidate is, from 0 to 100, for ranking and for progress. It never decides the verdict, and is 0
-    /// only where the score is.
+    /// only where the score is. There is none under `verdict_only`.
     #[serde(default)]
     pub distance: Option<f64>,
     /// The score once the words are erased on both sides, so that a font which cannot be had does not hide the rest. Only
@@ -72,7 +75,7 @@ pub struct View {
     pub identical: bool,
     /// The diff picture: the reference dimmed, differences in red.
     pub diff: Option<PathBuf>,
-    /// The causes of difference, largest first.
+    /// The causes of difference, in the order in which to work on them.
     pub findings: Vec<Finding>,
     /// The places that are plainly wrong, whatever the score, largest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -80,6 +83,9 @@ pub struct View {
     /// Whether it fails only by changes so small that they count just where one renderer drew both sides.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub subtle: bool,
+    /// What differs, and was forgiven on request.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub forgiven: Option<Forgiven>,
     /// Percent of the view's area that was ignored on request.
     #[serde(default)]
     pub ignored: f64,
@@ -101,6 +107,15 @@ pub struct View {
     /// A hash of the candidate's pixels, in a suite: the same hash is the same render.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fingerprint: Option<String>,
+}
+
+/// What `forgive` has taken out of a view.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Forgiven {
+    /// The number of words in another font.
+    pub words: u32,
+    /// The number of pictures and icons that show something else.
+    pub pictures: u32,
 }
 
 /// The answer. Ordered from best to worst, so the verdict of many is their maximum.
@@ -174,6 +189,7 @@ impl Comparison {
             threshold: 0.0,
             rule: Rule::default(),
             browser: None,
+            reader: None,
             views: Vec::new(),
             causes: Vec::new(),
             problems: Vec::new(),

@@ -13,6 +13,9 @@ use crate::secrets::Secrets;
 pub struct Finding {
     /// What sort of mistake it is.
     pub kind: FindingKind,
+    /// When to work on it. A document's findings have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stage: Option<Stage>,
     /// Where it is in the candidate; for something missing, where it belongs.
     #[serde(rename = "box")]
     pub rect: Rect,
@@ -94,6 +97,23 @@ pub enum FindingKind {
     Changed,
 }
 
+/// The steps in which a candidate is best mended, in their order. Each may remove findings of the later ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Stage {
+    /// Words, icons and pictures that are missing, extra or other. No CSS mends these.
+    Content,
+    /// Type, colours, fills, borders, corners and shadows.
+    Style,
+    /// What stands in which row or column.
+    Arrangement,
+    /// Gaps, sizes and line breaks.
+    Spacing,
+    /// Pixels that differ for no reason that was found.
+    Other,
+}
+
 /// The name of the [`Property`] that stands for an element's classes.
 pub const CLASS: &str = "class";
 
@@ -112,7 +132,8 @@ pub struct Property {
     /// The rule to edit. There is none when a new rule for `selector` is needed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rule: Option<Declaration>,
-    /// The declaration to write in that rule, in place of its `text`, such as `margin: 12px 0`.
+    /// The declaration to write in that rule, in place of its `text`, such as `margin: 12px 0`. It is empty if
+    /// the declaration is to be removed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replacement: Option<String>,
     /// Whether a trial showed that this edit brings the page closer. One that was not tried is a guess.
@@ -129,6 +150,9 @@ pub struct Gain {
     pub after: f64,
     /// The widths at which it was tried.
     pub widths: Vec<u32>,
+    /// The number of other causes whose edits were tried together with it. The distances are then those of all.
+    #[serde(default)]
+    pub together: u32,
 }
 
 /// The place in the candidate's CSS that sets a property.
@@ -166,10 +190,41 @@ pub struct Cause {
     /// A small picture of reference, candidate and diff side by side. The first few causes have one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub picture: Option<PathBuf>,
+    /// The picture or icon that is missing or other, cut out of the reference, for those causes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cut_out: Option<PathBuf>,
 }
 
 #[doc(hidden)]
 impl Finding {
+    /// What findings are sorted by. Content comes first, and then the edits that were tried, in their order. The rest go by
+    /// their stage, with gaps from the top and all else by its `share`. What is slight comes last.
+    pub fn rank(&self, share: f64) -> (u8, i64, Option<Stage>, i64) {
+        const SLIGHT: f64 = 0.015;
+        let is_slight = share < SLIGHT && self.stage.is_some() && self.gain.is_none();
+        let is_by_place = self.stage == Some(Stage::Spacing) && !is_slight;
+        let class = match self.gain {
+            Some(_) => 1,
+            None if is_slight => 3,
+            None => 2 * u8::from(self.stage != Some(Stage::Content)),
+        };
+        let before = self.gain.as_ref().map_or(0, |gain| (-1e4 * gain.before) as i64);
+        (
+            class,
+            before,
+            self.stage.filter(|_| !is_slight),
+            if is_by_place { self.home.y.into() } else { (-1e6 * share) as i64 },
+        )
+    }
+
+    /// Whether it is about a picture or an icon of the reference that the candidate does not show.
+    pub fn lacks_picture(&self) -> bool {
+        self.stage == Some(Stage::Content)
+            && matches!(self.kind, FindingKind::Missing | FindingKind::Changed)
+            && self.expected.is_none()
+            && self.gain.is_none()
+    }
+
     pub fn redact(&mut self, secrets: &Secrets) {
         let mut texts = vec![&mut self.message];
         texts.extend([&mut self.text, &mut self.expected, &mut self.actual].into_iter().flatten());

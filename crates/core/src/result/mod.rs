@@ -6,8 +6,8 @@ pub mod measurements;
 mod problem;
 mod rect;
 
-pub use comparison::{Comparison, Rule, Verdict, View};
-pub use finding::{CLASS, Cause, Declaration, Finding, FindingKind, Gain, Property};
+pub use comparison::{Comparison, Forgiven, Rule, Verdict, View};
+pub use finding::{CLASS, Cause, Declaration, Finding, FindingKind, Gain, Property, Stage};
 pub use problem::{Problem, ProblemKind, Severity, Side};
 pub use rect::{Rect, Size};
 

@@ -75,6 +75,8 @@ pub enum ProblemKind {
     Redirect,
     /// A step could not be taken, such as a click on an element that is not there.
     Step,
+    /// The text of a picture could not be read.
+    Reading,
 }
 
 /// How much a [`Problem`] matters.

@@ -56,6 +56,27 @@ impl Rect {
         Self::between(self.x.max(other.x), self.y.max(other.y), right, bottom)
     }
 
+    pub fn center(self) -> (i32, i32) {
+        (self.x + (self.width / 2) as i32, self.y + (self.height / 2) as i32)
+    }
+
+    /// Whether a pixel lies in it.
+    pub fn has(self, (x, y): (i32, i32)) -> bool {
+        (self.x..self.right()).contains(&x) && (self.y..self.bottom()).contains(&y)
+    }
+
+    /// The area of the intersection over that of the union.
+    pub fn overlap(self, other: Self) -> f32 {
+        let shared = self.intersection(other).area();
+        shared as f32 / (self.area() + other.area() - shared).max(1) as f32
+    }
+
+    /// The space between two rectangles, across plus down.
+    pub fn gap(self, other: Self) -> i32 {
+        let across = self.x.max(other.x) - self.right().min(other.right());
+        across.max(0) + (self.y.max(other.y) - self.bottom().min(other.bottom())).max(0)
+    }
+
     pub fn overlaps(self, other: Self) -> bool {
         !self.intersection(other).is_empty()
     }
@@ -92,6 +113,13 @@ impl Rect {
 
     pub fn moved(self, dx: i32, dy: i32) -> Self {
         Self { x: self.x.saturating_add(dx), y: self.y.saturating_add(dy), ..self }
+    }
+}
+
+/// The smallest rectangle around all.
+impl FromIterator<Self> for Rect {
+    fn from_iter<I: IntoIterator<Item = Self>>(rects: I) -> Self {
+        rects.into_iter().fold(Self::default(), Self::union)
     }
 }
 

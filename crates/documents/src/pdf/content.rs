@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use fidelis_core::content::{Content, Glyph, TextStyle, covering};
+use fidelis_core::scene::{BOLD, Content, Glyph, TextStyle, covering};
 use fidelis_source::RenderOptions;
 use hayro::hayro_interpret::font::{self, GlyphRun, OutlineGlyph};
 use hayro::hayro_interpret::hayro_cmap::BfString;
@@ -81,7 +81,10 @@ impl<'a> Device<'a> for Reader {
             let style = style.get_or_insert_with(|| {
                 let style = self.style(glyph, transform, &props.paint);
                 // A face that has no bold is made bold by stroking it.
-                Arc::new(TextStyle { is_bold: style.is_bold || matches!(mode, DrawMode::FillAndStroke(..)), ..style })
+                Arc::new(TextStyle {
+                    weight: if matches!(mode, DrawMode::FillAndStroke(..)) { BOLD } else { style.weight },
+                    ..style
+                })
             });
             let outline =
                 self.outlines.entry(glyph.identifier().cache_key()).or_insert_with(|| glyph.outline().bounding_box());

@@ -7,9 +7,9 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use fidelis_core::content::Content;
 use fidelis_core::error::{Error, Result};
 use fidelis_core::result::{Problem, ProblemKind, Severity};
+use fidelis_core::scene::Content;
 use fidelis_source::{Drawn, Extent, Inputs, OpenedSource, Part, Renderer, Request, Shot, SourceSettings, fonts};
 use hayro::hayro_syntax::object::Dict;
 use hayro::hayro_syntax::object::dict::keys::{COUNT, PAGES};

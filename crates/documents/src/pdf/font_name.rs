@@ -1,6 +1,6 @@
 //! Reads the family and the style from a font's PostScript name.
 
-use fidelis_core::content::TextStyle;
+use fidelis_core::scene::{BOLD, REGULAR, TextStyle};
 
 /// What foundries add to a family's name.
 const SUFFIXES: [&str; 3] = ["PSMT", "MT", "PS"];
@@ -24,7 +24,7 @@ pub(super) fn parse(name: &str) -> TextStyle {
     let has = |words: &[&str]| words.iter().any(|word| face.to_lowercase().contains(word));
     TextStyle {
         font,
-        is_bold: has(&["bold", "black", "heavy"]),
+        weight: if has(&["bold", "black", "heavy"]) { BOLD } else { REGULAR },
         is_italic: has(&["ital", "oblique"]),
         ..TextStyle::default()
     }
@@ -42,7 +42,7 @@ mod tests {
             ("Aptos Display", ("Aptos Display", false, false)),
         ] {
             let style = super::parse(name);
-            assert_eq!((&*style.font, style.is_bold, style.is_italic), wanted);
+            assert_eq!((&*style.font, style.is_bold(), style.is_italic), wanted);
         }
     }
 }

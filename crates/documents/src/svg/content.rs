@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use fidelis_core::content::{BOLD, Content, Glyph, Point, TextStyle, covering};
-use fidelis_core::layout::usual_width;
+use fidelis_core::scene::usual_width;
+use fidelis_core::scene::{Content, Glyph, Point, REGULAR, TextStyle, covering};
 use fidelis_source::fonts::Fonts;
 use resvg::usvg::{self, Group, Node, Paint, Text, Transform, fontdb};
 
@@ -60,19 +60,19 @@ impl Reader<'_> {
             let style = Arc::new(TextStyle {
                 font: face.and_then(|face| face.families.first()).map(|family| family.0.clone()).unwrap_or_default(),
                 size: span.font_size.get() * to_view.get_scale().1,
-                is_bold: face.is_some_and(|face| f32::from(face.weight.0) >= BOLD),
+                weight: face.map_or(REGULAR, |face| face.weight.0),
                 is_italic: face.is_some_and(|face| face.style != fontdb::Style::Normal),
                 color: span.fill.as_ref().and_then(|fill| match fill.paint() {
                     Paint::Color(color) => Some([color.red, color.green, color.blue]),
                     _ => None,
                 }),
                 owner: name.into(),
-                is_in_web_page: false,
+                ..TextStyle::default()
             });
             for glyph in &span.positioned_glyphs {
                 let start = origin(glyph.transform());
                 // usvg keeps no advances. The last glyph of a line gets a generous one, so that its box holds it.
-                let usual = 1.3 * style.size * glyph.text.chars().map(usual_width).sum::<f32>();
+                let usual = 1.3 * style.size * usual_width(&glyph.text);
                 let is_next = |end: &Point| (end.0 - start.0).hypot(end.1 - start.1) < WIDEST_GLYPH * style.size;
                 let end = next.next().filter(is_next).unwrap_or((start.0 + usual, start.1));
                 self.content.add_glyph(Glyph { text: &glyph.text, start, end, rect: None }, &style);

@@ -4,11 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 
-use fidelis_core::content::Content;
 use fidelis_core::error::{Error, Result};
 use fidelis_core::layout::{Element, Layout};
 use fidelis_core::picture::{Picture, check_size};
 use fidelis_core::result::{Declaration, Problem, ProblemKind};
+use fidelis_core::scene::Content;
 use fidelis_source::fonts::Fonts;
 use fidelis_source::root::Root;
 use fidelis_source::svgz::MAX_BYTES;

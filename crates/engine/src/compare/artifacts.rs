@@ -12,7 +12,7 @@ use std::time::SystemTime;
 use fidelis_core::error::Result;
 use fidelis_core::explain::causes;
 use fidelis_core::picture;
-use fidelis_core::result::{Cause, Verdict};
+use fidelis_core::result::{Cause, Rect, Verdict};
 use fidelis_system::files;
 
 use super::diff::{self, Diff};
@@ -25,15 +25,18 @@ const MAX_HELD: usize = 40;
 /// What a cause costs in a view, and that view's index negated: the greater is the better picture.
 type Rank = (f64, isize);
 
-pub(super) struct ArtifactWriter<'a> {
+/// A cause's picture and any cut-out, as PNG, with the rank of their view.
+type Held = (Rank, Vec<u8>, Option<Vec<u8>>);
+
+pub struct ArtifactWriter<'a> {
     folder: &'a Path,
-    /// By cause, the picture from the view where it costs most so far.
-    held: Mutex<HashMap<String, (Rank, Vec<u8>)>>,
+    /// By cause, the picture and any cut-out from the view where it costs most so far.
+    held: Mutex<HashMap<String, Held>>,
     written: Mutex<Vec<PathBuf>>,
 }
 
 impl<'a> ArtifactWriter<'a> {
-    pub(super) fn new(folder: &'a Path) -> Self {
+    pub fn new(folder: &'a Path) -> Self {
         Self { folder, held: Mutex::default(), written: Mutex::default() }
     }
 
@@ -59,7 +62,7 @@ impl<'a> ArtifactWriter<'a> {
     }
 
     /// Holds the pictures of a view's findings after they have changed.
-    pub(super) fn hold_again(&self, measured: &Measured, index: usize) {
+    pub fn hold_again(&self, measured: &Measured, index: usize) {
         if measured.view.verdict == Verdict::Fail {
             self.hold(&Diff::of(measured), measured, index);
         }
@@ -70,12 +73,19 @@ impl<'a> ArtifactWriter<'a> {
         for (at, finding) in view.findings.iter().enumerate().take(PICTURED).filter(|_| view.verdict == Verdict::Fail) {
             let (id, rank) = (causes::id(view, at), (causes::cost(view, at), -(index as isize)));
             let held = || self.held.lock().unwrap_or_else(PoisonError::into_inner);
-            let is_best = |held: &HashMap<String, (Rank, _)>| held.get(&id).is_none_or(|best| best.0 < rank);
+            let is_best = |held: &HashMap<String, (Rank, _, _)>| held.get(&id).is_none_or(|best| best.0 < rank);
             if is_best(&held()) {
                 let png = diff.triptych(measured, finding.home, finding.rect).noted_png(&cause_name(&id));
+                let (source, scale) = measured.sides[0]
+                    .original
+                    .as_ref()
+                    .map_or((&measured.reference, 1.0), |(own, scale)| (own, *scale));
+                let Rect { x, y, width, height } = finding.home.scaled(scale);
+                let cut_out =
+                    finding.lacks_picture().then(|| source.crop(x, y, width, height).noted_png(&cut_out_name(&id)));
                 let mut held = held();
                 if is_best(&held) {
-                    held.insert(id.clone(), (rank, png));
+                    held.insert(id.clone(), (rank, png, cut_out));
                 }
                 let least = held.iter().min_by(|a, b| a.1.0.0.total_cmp(&b.1.0.0)).map(|(id, _)| id.clone());
                 least.filter(|_| held.len() > MAX_HELD).map(|id| held.remove(&id));
@@ -84,11 +94,12 @@ impl<'a> ArtifactWriter<'a> {
     }
 
     /// Writes the pictures of the first causes.
-    pub(super) fn illustrate(&self, causes: &mut [Cause]) -> Result<()> {
+    pub fn illustrate(&self, causes: &mut [Cause]) -> Result<()> {
         let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
         for cause in causes.iter_mut().take(PICTURED) {
-            cause.picture =
-                held.remove(&cause.id).map(|(_, png)| self.write(&cause_name(&cause.id), |_| png)).transpose()?;
+            let Some((_, png, cut_out)) = held.remove(&cause.id) else { continue };
+            cause.picture = Some(self.write(&cause_name(&cause.id), |_| png)?);
+            cause.cut_out = cut_out.map(|png| self.write(&cut_out_name(&cause.id), |_| png)).transpose()?;
         }
         Ok(())
     }
@@ -111,7 +122,7 @@ impl<'a> ArtifactWriter<'a> {
     }
 
     /// Removes the pictures of earlier runs. Those from after `since` belong to a run that goes on beside this one.
-    pub(super) fn tidy(&self, since: SystemTime) {
+    pub fn tidy(&self, since: SystemTime) {
         let written = self.written.lock().unwrap_or_else(PoisonError::into_inner);
         for entry in fs::read_dir(self.folder).into_iter().flatten().flatten() {
             let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
@@ -129,6 +140,10 @@ impl<'a> ArtifactWriter<'a> {
             }
         }
     }
+}
+
+fn cut_out_name(id: &str) -> String {
+    format!("cut-out-{id}.png")
 }
 
 fn cause_name(id: &str) -> String {

@@ -1,10 +1,12 @@
 //! Explains a failing view in the words of its document, and then the pages of a document together.
 
-use fidelis_core::content::Content;
+use fidelis_core::correspondence;
+use fidelis_core::difference::Evidence;
+use fidelis_core::explain;
 use fidelis_core::explain::document::{self, Sheet};
-use fidelis_core::explain::{self, Evidence};
-use fidelis_core::layout::Layout;
+use fidelis_core::layout::Tree;
 use fidelis_core::result::{Finding, View};
+use fidelis_core::scene::{Content, Scene, without_text};
 use fidelis_core::{distance, score};
 
 use super::measure::{Measured, rounded};
@@ -15,55 +17,64 @@ const SLACK: i32 = 2;
 /// A shift explains a page if undoing it leaves at most this share of the score.
 const LEFT_BY_A_SHIFT: f64 = 0.1;
 
-/// Gives the view its findings and its score without text. `from_pixels` makes the findings that any view can have.
+/// Gives the view its score without text, and its findings if both sides have words of their own and mostly the same.
 /// The sheet is for [`explain_together`].
-pub(super) fn explain(
-    measured: &mut Measured,
-    contents: [Option<Content>; 2],
-    page_layout: Option<&Layout>,
-    from_pixels: impl FnOnce(&Measured) -> Vec<Finding>,
-) -> Option<Sheet> {
+pub(super) fn explain(measured: &mut Measured) -> Option<Sheet> {
     let (pictures, settings) = ([&measured.reference, &measured.candidate], measured.settings);
-    let has_words = |side: usize| contents[side].as_ref().is_some_and(|content| !content.words.is_empty());
-    let both = contents.clone().map(Option::unwrap_or_default);
-    let mut sheet = Sheet::new(measured.view.page, &both, pictures, &measured.scored);
-    let has_lines = !both.iter().any(|content| content.has_only_text_boxes);
-    let is_same_text = has_lines && document::has_same_text(&sheet);
-    let mut findings = Vec::new();
-    if has_words(0) || has_words(1) {
-        let erase = |side: usize| match has_words(side) {
-            true => document::without_text(pictures[side], &both[side], 0),
-            false => document::without_text(pictures[side], &both[1 - side], SLACK),
-        };
-        let (reference, candidate) = rayon::join(|| erase(0), || erase(1));
-        let scored = score::score(&reference, &candidate, settings);
-        measured.view.score_without_text = Some(rounded(scored.score));
-        if is_same_text && let Some(shift) = document::whole_shift(&sheet).filter(|shift| explains_all(shift, measured))
-        {
-            measured.view.findings = vec![shift];
-            return None;
-        }
-        if is_same_text && scored.score > 0.0 {
-            let cost = distance::measure([&reference, &candidate], [None; 2], &scored, settings).cost();
-            let evidence = Evidence {
-                reference: &reference,
-                candidate: &candidate,
-                scored: &scored,
-                settings,
-                layouts: [None, page_layout],
-            };
-            let share = (cost / measured.distance.cost()).min(0.99);
-            sheet.add_graphics(explain::findings(&evidence, &mut |_, _| None), share, [&reference, &candidate]);
-        }
-        findings.extend(is_same_text.then(|| document::findings(&[&sheet])).into_iter().flatten().flatten());
+    let contents = measured.sides.each_ref().map(|side| side.content.as_deref().cloned().unwrap_or_default());
+    let has_words = |side: usize| !contents[side].words.is_empty();
+    if !has_words(0) && !has_words(1) {
+        return None;
     }
-    if findings.is_empty() {
-        findings = from_pixels(measured);
-        document::name_findings(&mut findings, contents.each_ref().map(Option::as_ref));
+    let erase = |side: usize| match has_words(side) {
+        true => without_text(pictures[side], &contents[side], 0),
+        false => without_text(pictures[side], &contents[1 - side], SLACK),
+    };
+    let (reference, candidate) = rayon::join(|| erase(0), || erase(1));
+    let (erased, scored) = ([&reference, &candidate], score::score(&reference, &candidate, settings));
+    measured.view.score_without_text = Some(rounded(scored.score));
+    let is_exact = (0..2)
+        .all(|side| has_words(side) && !contents[side].has_only_text_boxes && measured.sides[side].reader.is_none());
+    if !is_exact || measured.view.forgiven.is_some() {
+        return None;
     }
-    measured.view.findings = findings;
+    let mut sheet = Sheet::new(measured.view.page, &contents, pictures, &measured.scored);
     // Where text has flowed far, a page shares little with its own partner, and much with the next one.
-    (is_same_text || has_lines && has_words(0) && has_words(1)).then_some(sheet)
+    if !document::has_same_text(&sheet) {
+        return Some(sheet);
+    }
+    if let Some(shift) = document::whole_shift(&sheet).filter(|shift| explains_all(shift, measured)) {
+        measured.view.findings = vec![shift];
+        return None;
+    }
+    if scored.score > 0.0 {
+        let layout = measured.sides[1].layout.as_ref();
+        let all = correspondence::pair(
+            [Scene::new(&reference, None, None), Scene::new(&candidate, None, layout)],
+            &scored,
+            settings,
+        );
+        let cost = distance::cost(distance::measure(erased, &all, &scored), &all.reference);
+        let share = (cost
+            / distance::cost(measured.view.distance.unwrap_or(100.0), &measured.correspondence.reference))
+        .min(0.99);
+        let tree = layout.map(Tree::new);
+        let evidence = Evidence {
+            pictures: erased,
+            all: &all,
+            scored: &scored,
+            settings,
+            tree: tree.as_ref(),
+            reference_layout: None,
+        };
+        let findings =
+            explain::findings(evidence, Some(contents.each_ref().map(|content| &content.graphics[..])), &mut |_, _| {
+                None
+            });
+        sheet.add_graphics(findings, share, erased);
+    }
+    measured.view.findings = document::findings(&[&sheet]).concat();
+    Some(sheet)
 }
 
 fn explains_all(shift: &Finding, Measured { reference, candidate, scored, settings, .. }: &Measured) -> bool {

@@ -6,7 +6,6 @@ use fidelis_core::explain::causes::causes;
 use fidelis_core::result::{Comparison, Problem, Side, VERSION, Verdict, View};
 
 use super::{measure, pair_problems};
-use crate::repair::FileChange;
 
 /// Told how many views are done, and of how many.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
@@ -16,9 +15,6 @@ pub struct Outcome {
     pub comparison: Comparison,
     /// Every local file that either side read or missed. Absent when a side drew on anything else.
     pub inputs: Option<Vec<PathBuf>>,
-    /// What the edits that trials found would do to the candidate's files.
-    pub changes: Vec<FileChange>,
-    pub trials_left: u32,
 }
 
 /// One comparison from runs of the same pair at different widths, with its verdict, score and causes worked out anew.
@@ -27,7 +23,7 @@ pub fn join(first: Comparison, more: Comparison) -> Comparison {
         .causes
         .iter()
         .chain(&more.causes)
-        .filter_map(|cause| Some((cause.id.clone(), cause.picture.clone()?)))
+        .filter_map(|cause| Some((cause.id.clone(), (Some(cause.picture.clone()?), cause.cut_out.clone()))))
         .collect();
     let mut views = [first.views, more.views].concat();
     views.sort_by_key(|view| (view.page, view.width));
@@ -39,13 +35,15 @@ pub fn join(first: Comparison, more: Comparison) -> Comparison {
         threshold: first.threshold,
         rule: first.rule,
         browser: first.browser.or(more.browser),
+        reader: first.reader.or(more.reader),
         ..summed
     };
     if let Some(error) = first.error.or(more.error) {
         (joined.verdict, joined.score, joined.distance, joined.error) = (Verdict::Error, None, None, Some(error));
     }
     for cause in &mut joined.causes {
-        cause.picture = pictures.iter().find(|(id, _)| *id == cause.id).map(|(_, picture)| picture.clone());
+        (cause.picture, cause.cut_out) =
+            pictures.iter().find(|(id, _)| *id == cause.id).map(|(_, paths)| paths.clone()).unwrap_or_default();
     }
     joined
 }

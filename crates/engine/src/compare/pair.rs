@@ -2,23 +2,24 @@
 
 use fidelis_core::error::{Error, Result};
 use fidelis_core::picture::Picture;
-use fidelis_core::result::{Comparison, Problem, ProblemKind, Side, Verdict, View};
+use fidelis_core::result::{Comparison, Problem, Side, View};
 use fidelis_source::{Kind, OpenedSource, Part, Source, SourceSettings};
 
 use super::artifacts::ArtifactWriter;
+use super::driver::Driver;
+use super::kept::{Keeper, Kept};
+use super::measure::Measured;
 use super::outcome::{self, Outcome, Progress};
 use super::plan::{self, Job, Match, Planner};
-use super::trials::{self, EditableFiles, Keeper, Kept};
 use super::view::Pairing;
 use super::{documents, pages, pair_problems, stream};
 use crate::RenderContext;
 use crate::options::Options;
-use crate::repair::Repair;
 
 /// The score, in percent, above which two document pages may be different pages, so that aligning them is worth a try.
 const OTHER_PAGE: f64 = 25.0;
 
-pub(super) struct Pair<'a> {
+pub struct Pair<'a> {
     sides: [Box<dyn OpenedSource + 'a>; 2],
     parts: [Vec<Part>; 2],
     kinds: [Kind; 2],
@@ -28,16 +29,17 @@ pub(super) struct Pair<'a> {
 
 /// All views of a pair, in order.
 #[derive(Default)]
-struct Compared<'a> {
-    views: Vec<View>,
-    problems: Vec<Problem>,
+pub struct Compared<'a> {
+    pub views: Vec<View>,
+    pub problems: Vec<Problem>,
     inputs: Option<Vec<std::path::PathBuf>>,
-    /// The views in which edits are to be tried.
-    kept: Vec<Kept<'a>>,
+    reader: Option<String>,
+    /// Some views with all that is needed to measure them again, if the options ask for trials and any of them fails.
+    pub kept: Vec<Kept<'a>>,
 }
 
 impl<'a> Pair<'a> {
-    pub(super) fn open(
+    pub fn open(
         render_context: &RenderContext,
         reference: &Source,
         candidate: &Source,
@@ -60,7 +62,7 @@ impl<'a> Pair<'a> {
         Self::new([opened.0?, opened.1?], kinds, [reference.to_string(), candidate.to_string()], options)
     }
 
-    pub(super) fn of_pictures(reference: &'a Picture, candidate: &'a Picture, options: &'a Options) -> Result<Self> {
+    pub fn of_pictures(reference: &'a Picture, candidate: &'a Picture, options: &'a Options) -> Result<Self> {
         Self::new(
             [reference, candidate].map(fidelis_source::in_memory),
             [Kind::Image; 2],
@@ -79,67 +81,57 @@ impl<'a> Pair<'a> {
         Ok(Self { sides, parts, kinds, names, options })
     }
 
-    pub(super) fn run(&self, artifact_writer: Option<&ArtifactWriter>, progress: Progress) -> Result<Outcome> {
+    /// Draws, scores and explains every view.
+    pub fn compare(&self, artifact_writer: Option<&ArtifactWriter>, progress: Progress) -> Result<Compared<'a>> {
         let mut problems = [self.sides[0].problems(), self.sides[1].problems()].concat();
         pair_problems::accept(&mut problems, self.options);
         let is_spoiled = problems.iter().any(|problem| problem.side == Side::Reference && problem.spoils());
-        let compared = if is_spoiled { Compared::default() } else { self.views(artifact_writer, progress)? };
-        let Compared { views, problems: more, mut inputs, .. } = compared;
-        problems.extend(more);
-        let (trials_left, options) = (self.options.trials, self.options);
-        let (mut views, mut trials_left, mut changes) = (views, trials_left, Vec::new());
-        if !compared.kept.is_empty() && views.iter().all(|view| view.verdict != Verdict::Error) {
-            let mut repair = self.try_edits(compared.kept, &mut views, artifact_writer);
-            problems.extend(repair.failure.take().map(|cause| {
-                Problem::warning(
-                    Side::Candidate,
-                    ProblemKind::Crash,
-                    format!("trying edits ended early, so some advice may be missing: {cause}"),
-                )
-            }));
-            problems.extend(repair.generated.iter().map(|name| {
-                let message = format!(
-                    "{name} is generated, so `fix` leaves it alone; `compare` names the edits to make in its source"
-                );
-                Problem::warning(Side::Candidate, ProblemKind::Stylesheet, message)
-            }));
-            (changes, trials_left) = (std::mem::take(&mut repair.changes), repair.trials_left);
-        }
-        if let Some(inputs) = &mut inputs {
-            inputs.sort();
-            inputs.dedup();
-        }
-        let [reference, candidate] = self.names.clone();
-        let comparison = Comparison {
-            reference,
-            candidate,
-            threshold: options.threshold,
-            rule: options.rule,
-            ..outcome::summed(views, problems)
-        };
-        Ok(Outcome { comparison, inputs, changes, trials_left })
-    }
-
-    /// Searches for edits in the kept views, and gives all views' findings those that were verified.
-    fn try_edits(&self, mut kept: Vec<Kept>, views: &mut [View], artifact_writer: Option<&ArtifactWriter>) -> Repair {
-        // With `fail_fast` some views are left out, so a job's number is no index into them.
-        let jobs: Vec<usize> = kept.iter().map(|kept| kept.index).collect();
-        for kept in &mut kept {
+        let mut compared = if is_spoiled { Compared::default() } else { self.views(artifact_writer, progress)? };
+        compared.problems.splice(0..0, problems);
+        for kept in &mut compared.kept {
+            // With `fail_fast` some views are left out, so a job's number is no index into them.
             let own = &kept.measured.view;
-            kept.index = views
+            kept.view = compared
+                .views
                 .iter()
                 .position(|view| (view.page, view.width, &view.diff) == (own.page, own.width, &own.diff))
                 .unwrap_or_default();
         }
-        let shared = kept.iter().flat_map(|kept| kept.reference.inputs.files.clone()).collect();
-        let editable = self.options.fix_within.clone().map(|folder| EditableFiles { folder, shared });
-        let repair = trials::search(&kept, self.opened(), self.options.trials, editable.as_ref());
-        repair.attach_to(views);
-        for (mut kept, job) in kept.into_iter().zip(jobs).filter(|_| repair.has_advice()) {
-            kept.measured.view = views[kept.index].clone();
-            artifact_writer.inspect(|artifact_writer| artifact_writer.hold_again(&kept.measured, job));
+        Ok(compared)
+    }
+
+    pub fn sum_up(&self, Compared { views, problems, mut inputs, reader, .. }: Compared) -> Outcome {
+        if let Some(inputs) = &mut inputs {
+            inputs.sort();
+            inputs.dedup();
         }
-        repair
+        let ([reference, candidate], threshold, rule) = (self.names.clone(), self.options.threshold, self.options.rule);
+        Outcome {
+            comparison: Comparison {
+                reference,
+                candidate,
+                threshold,
+                rule,
+                reader,
+                ..outcome::summed(views, problems)
+            },
+            inputs,
+        }
+    }
+
+    /// The first view under the options, with its pictures.
+    pub(super) fn first_view(&self) -> Result<(View, Measured)> {
+        let jobs = self.jobs(false)?;
+        let job = jobs.first().ok_or_else(|| Error::input(&self.names[0], "there is nothing to draw"))?;
+        let (done, measured) = std::thread::scope(|scope| {
+            self.pairing(&jobs, None).view(&self.opened().map(|side| Driver::spawn(scope, side)), job, 0)
+        })?;
+        let cause = done
+            .problems
+            .iter()
+            .find(|problem| problem.spoils())
+            .map_or("the view was lost", |problem| &problem.message);
+        Ok((done.view, measured.ok_or_else(|| Error::render("the view", cause))?))
     }
 
     fn views(&self, artifact_writer: Option<&ArtifactWriter>, progress: Progress) -> Result<Compared<'a>> {
@@ -152,6 +144,7 @@ impl<'a> Pair<'a> {
             for done in stream::views(&pairing, self.opened(), jobs, progress)? {
                 sheets.push(done.sheet);
                 all.views.push(done.view);
+                all.reader = all.reader.or(done.reader);
                 all.problems.extend(done.problems);
                 all.inputs = all.inputs.zip(done.inputs).map(|(inputs, more)| [inputs, more].concat());
             }
@@ -174,10 +167,10 @@ impl<'a> Pair<'a> {
     }
 
     fn wants_trials(&self) -> bool {
-        self.options.trials > 0 && self.options.explain && self.kinds[1] == Kind::Page
+        self.options.trials > 0 && self.options.wants_findings() && self.kinds[1] == Kind::Page
     }
 
-    fn opened(&self) -> [&dyn OpenedSource; 2] {
+    pub fn opened(&self) -> [&dyn OpenedSource; 2] {
         [self.sides[0].as_ref(), self.sides[1].as_ref()]
     }
 
@@ -232,41 +225,4 @@ impl<'a> Pair<'a> {
         });
         planner.jobs(&matches)
     }
-}
-
-/// The pair's first view under the options, a picture of one area of it (reference, candidate and diff side by
-/// side), and the reference's measurements there.
-pub fn inspect(
-    render_context: &RenderContext,
-    reference: &Source,
-    candidate: &Source,
-    options: &Options,
-    area: fidelis_core::result::Rect,
-) -> Result<(View, Picture, fidelis_core::result::measurements::Measurements)> {
-    use super::diff::Diff;
-    use super::driver::Driver;
-    use super::measure::size;
-
-    options.validate()?;
-    let pair = Pair::open(render_context, reference, candidate, options)?;
-    let jobs = pair.jobs(false)?;
-    let job = jobs.first().ok_or_else(|| Error::input(reference, "there is nothing to draw"))?;
-    let (done, measured) = std::thread::scope(|scope| {
-        pair.pairing(&jobs, None).view(&pair.opened().map(|side| Driver::spawn(scope, side)), job, 0)
-    })?;
-    let cause =
-        done.problems.iter().find(|problem| problem.spoils()).map_or("the view was lost", |problem| &problem.message);
-    let measured = measured.ok_or_else(|| Error::render("the view", cause))?;
-    let whole = fidelis_core::result::Rect::from(size(&measured.reference)).union(size(&measured.candidate).into());
-    if !area.overlaps(whole) {
-        return Err(Error::Usage(format!(
-            "the area {area} lies outside the view, which is {}x{}",
-            whole.width, whole.height
-        )));
-    }
-    Ok((
-        done.view,
-        Diff::of(&measured).panels(area.intersection(whole), 0),
-        fidelis_core::explain::measure(&measured.reference, area),
-    ))
 }

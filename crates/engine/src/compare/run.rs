@@ -9,28 +9,39 @@ use fidelis_source::Source;
 
 use super::artifacts::ArtifactWriter;
 use super::outcome::{Outcome, Progress};
-use super::pair::Pair;
+use super::pair::{Compared, Pair};
 use crate::RenderContext;
 use crate::options::Options;
 
 /// Compares two pictures that are in memory, as one view.
 pub fn compare_pictures(reference: &Picture, candidate: &Picture, options: &Options) -> Result<Comparison> {
     with_artifacts(options, |artifact_writer| {
-        Pair::of_pictures(reference, candidate, options)?.run(artifact_writer, &|_, _| ())
+        let pair = Pair::of_pictures(reference, candidate, options)?;
+        Ok(pair.sum_up(pair.compare(artifact_writer, &|_, _| ())?))
     })
     .map(|outcome| outcome.comparison)
 }
 
-/// Renders two sources, scores every view, and says what to fix.
-pub fn run(
+/// Renders two sources and scores every view. `before_summing` may change the views' findings.
+pub(crate) fn run_with(
     render_context: &RenderContext,
-    reference: &Source,
-    candidate: &Source,
+    [reference, candidate]: [&Source; 2],
     options: &Options,
     progress: Progress,
+    before_summing: impl FnOnce(&Pair, &mut Compared),
 ) -> Result<Outcome> {
     let mut outcome = with_artifacts(options, |artifact_writer| {
-        Pair::open(render_context, reference, candidate, options)?.run(artifact_writer, progress)
+        let pair = Pair::open(render_context, reference, candidate, options)?;
+        let mut compared = pair.compare(artifact_writer, progress)?;
+        before_summing(&pair, &mut compared);
+        for mut kept in std::mem::take(&mut compared.kept) {
+            let view = &compared.views[kept.view];
+            if let Some(artifact_writer) = artifact_writer.filter(|_| view.findings != kept.measured.view.findings) {
+                kept.measured.view = view.clone();
+                artifact_writer.hold_again(&kept.measured, kept.index);
+            }
+        }
+        Ok(pair.sum_up(compared))
     })?;
     outcome.comparison.browser = render_context.pages.version(&options.render);
     outcome.comparison.redact(&render_context.pages.secrets(&options.render));

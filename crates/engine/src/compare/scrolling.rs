@@ -100,9 +100,9 @@ pub(super) fn measure_boxes(sides: &[Scrolled; 2], page: &Measured, options: &Op
         let ignored = boxes.iter().flatten().flat_map(|scroll_box| scroll_box.ignored.clone()).collect();
         let [Some(reference), Some(candidate)] = pictures else { return None };
         let mut measured = measure([reference, candidate], ignored, &options);
-        let layouts = [0, 1].map(|side| content_layout(page.layouts[side].as_ref()?, boxes[side]?, whole));
+        let layouts = [0, 1].map(|side| content_layout(page.sides[side].layout.as_ref()?, boxes[side]?, whole));
         let selector = layouts[known_side].as_ref().map(|layout| layout.elements[0].selector.clone());
-        measured.layouts = layouts;
+        measured.sides.iter_mut().zip(layouts).for_each(|(side, layout)| side.set_layout(layout));
         let (name, is_paired) = (selector.unwrap_or(known.name.clone()), pair.iter().all(Option::is_some));
         let only = (!is_paired).then_some(if known_side == 0 { Side::Reference } else { Side::Candidate });
         let place = boxes[0].map_or_else(|| page.scored.in_reference(known.place), |scroll_box| scroll_box.place);
@@ -174,7 +174,8 @@ fn content_layout(layout: &Layout, scroll_box: &ScrollBox, whole: Rect) -> Optio
     elements
         .iter_mut()
         .for_each(|element| element.parent = element.parent.and_then(|parent| parent.checked_sub(index)));
-    let mut content = Layout { elements }.moved(-scroll_box.origin.0, -scroll_box.origin.1);
+    let mut content = Layout { elements, file: layout.file.clone(), drawn_fonts: layout.drawn_fonts.clone() }
+        .moved(-scroll_box.origin.0, -scroll_box.origin.1);
     content.elements[0].bounds = whole.into();
     Some(content)
 }
@@ -217,14 +218,15 @@ pub(super) fn add_to_view(page: &mut Measured, mut boxes: Vec<MeasuredBox>, side
         findings.push(lock_finding(is_candidate_locked, page));
     }
     findings.iter_mut().for_each(|finding| finding.share = (finding.share / score).clamp(1e-4, 1.0));
-    findings.sort_by(|a, b| b.share.total_cmp(&a.share));
+    findings.sort_by_key(|finding| finding.rank(finding.share));
     let view = &mut page.view;
     let has_spots = options.rule == Rule::Visible && !view.spots.is_empty();
     if lock.is_some() || has_spots || score > options.threshold || options.rule == Rule::Exact {
         view.verdict = Verdict::Fail;
     }
-    (view.score, view.distance) = (Some(rounded(score.min(100.0))), Some(rounded(distance.min(100.0))));
-    (view.identical, view.findings) = (false, if options.explain { findings } else { Vec::new() });
+    (view.score, view.distance) =
+        (Some(rounded(score.min(100.0))), view.distance.map(|_| rounded(distance.min(100.0))));
+    (view.identical, view.findings) = (false, if options.wants_findings() { findings } else { Vec::new() });
     view.picture_size = (!boxes.is_empty()).then_some(Size { width: picture.width, height: picture.height });
     page.boxes = boxes;
 }

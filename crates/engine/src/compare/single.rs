@@ -3,16 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use fidelis_core::error::{Error, Result};
-use fidelis_core::explain;
 use fidelis_core::layout::Layout;
 use fidelis_core::picture::Picture;
-use fidelis_core::result::measurements::Measurements;
-use fidelis_core::result::{Problem, Rect, Side};
+use fidelis_core::result::{Problem, Side};
 use fidelis_source::viewport_note::ViewportNote;
 use fidelis_source::{Drawn, OpenedSource, Renderer, Request, Shot, Source};
 use fidelis_system::files;
 use rayon::prelude::*;
 
+use super::described::Described;
 use super::outcome::Progress;
 use super::plan::{self, Job, Planner};
 use super::{measure, pair_problems, stream, view};
@@ -92,35 +91,37 @@ pub fn draw(render_context: &RenderContext, source: &Source, options: &Options) 
     let (_, request) = jobs.first().ok_or_else(|| Error::input(source, "there is nothing to draw"))?;
     let mut renderer = opened.renderer()?;
     match renderer.draw(request)? {
-        Drawn::Shot(shot) => Ok((measure::reduced(shot.picture, request.scale), renderer.layout())),
+        Drawn::Shot(shot) => Ok((measure::reduced(shot.picture, request.scale).0, renderer.layout())),
         Drawn::Lost(problem) => Err(Error::render(source, problem.message)),
     }
 }
 
-/// Measures the blocks of a source's first view, or those in a region of it.
-pub fn measure_source(
+/// A source's first view, opaque and in CSS pixels, with all that the source says of it.
+pub(super) fn describe(
     render_context: &RenderContext,
     source: &Source,
     options: &Options,
-    region: Option<Rect>,
-) -> Result<Measurements> {
+) -> Result<(Picture, Described)> {
     let (opened, jobs) = planned(render_context, source, options)?;
     let (_, request) = jobs.first().ok_or_else(|| Error::input(source, "there is nothing to draw"))?;
-    let shot = match opened.renderer()?.draw(request)? {
+    let mut renderer = opened.renderer()?;
+    let mut shot = match renderer.draw(request)? {
         Drawn::Shot(shot) => shot,
         Drawn::Lost(problem) => return Err(Error::render(source, problem.message)),
     };
+    shot.erase_ignored(&options.render.ignore, request.scale);
+    let ignored = [&shot.geometry.ignored[..], &options.render.ignore].concat();
     let mut problems = [opened.problems(), shot.problems].concat();
     pair_problems::accept(&mut problems, options);
     if let Some(problem) = problems.iter().find(|problem| problem.spoils()) {
         return Err(Error::render(source, format!("{}; fix that, or pass --accept-problems", problem.message)));
     }
-    let picture = measure::reduced(shot.picture, request.scale).flattened();
-    let size = measure::size(&picture);
-    match region.unwrap_or(size.into()) {
-        region if region.overlaps(size.into()) => Ok(explain::measure(&picture, region)),
-        region => Err(Error::Usage(format!("the region {region} lies outside the view, which is {size}"))),
-    }
+    let (picture, mut described) = measure::reduced(shot.picture, request.scale);
+    described.set_layout(renderer.layout().map(|layout| layout.without_text_in(&ignored)));
+    described.content = described
+        .content
+        .or_else(|| renderer.content(request).map(|content| content.without_words_in(&ignored).into()));
+    Ok((picture.flattened(), described))
 }
 
 fn planned(

@@ -2,25 +2,24 @@
 
 use std::path::PathBuf;
 
-use fidelis_core::content::Content;
 use fidelis_core::error::Result;
-use fidelis_core::explain::declared;
 use fidelis_core::explain::document::Sheet;
 use fidelis_core::layout::{Element, Layout};
 use fidelis_core::picture::Picture;
 use fidelis_core::result::{Declaration, Finding, FindingKind, Problem, ProblemKind, Rect, Side, Verdict, View};
+use fidelis_core::scene::Content;
 use fidelis_source::{Drawn, Kind, Part, Shot};
 use fidelis_system::files;
 
 use super::artifacts::ArtifactWriter;
 use super::driver::{Driver, Pending};
 use super::framing::Framing;
+use super::kept::{Keeper, Kept};
 use super::measure::Measured;
 use super::plan::Job;
 use super::scrolling::{self, Scrolled};
-use super::trials::{Keeper, Kept};
 use super::{documents, pair_problems};
-use crate::options::Options;
+use crate::options::{Forgive, Options};
 
 /// What all the views of a pair share.
 pub(super) struct Pairing<'a, 'o> {
@@ -41,6 +40,8 @@ pub(super) struct Done {
     pub inputs: Option<Vec<PathBuf>>,
     /// The words of a failing page of a document.
     pub sheet: Option<Sheet>,
+    /// The program that read a side.
+    pub reader: Option<String>,
 }
 
 impl Pairing<'_, '_> {
@@ -125,16 +126,18 @@ impl Pairing<'_, '_> {
             let is_one_look =
                 measured.view.identical && measured.overflow.is_none() && !scrolling::may_differ(&scrolled);
             if !is_one_look {
-                measured.layouts = layouts(drivers, shifts, &measured.ignored)?;
+                self.describe(drivers, job, &mut measured, shifts)?;
             }
-            done.sheet = self.explain(drivers, job, &mut measured, shifts)?;
+            done.problems.extend(measured.add_scenes(self.options));
+            done.reader = measured.sides.iter().find_map(|side| side.reader.clone());
+            done.sheet = self.explain(drivers, &mut measured);
             page_view = Some(measured.view.clone());
             let mut boxes = scrolling::measure_boxes(&scrolled, &measured, self.options);
             boxes.iter_mut().for_each(|scroll_box| self.explain_box(drivers, &mut scroll_box.measured));
             scrolling::add_to_view(&mut measured, boxes, &scrolled, self.options);
         } else {
             measured.view.findings = vec![one_sided(&mut measured.view, job)];
-            if self.options.explain && job.page.is_some() {
+            if self.options.wants_findings() && job.page.is_some() {
                 done.sheet = documents::one_sided(&measured, contents(drivers, job, [true; 2])?);
             }
         }
@@ -150,7 +153,7 @@ impl Pairing<'_, '_> {
         if let Some((keeper, reference)) = self.keeper.zip(as_drawn) {
             // Trials capture the page alone, so they start from its own figures.
             measured.view = View { diff: done.view.diff.clone(), ..page_view.unwrap_or_default() };
-            keeper.offer(Kept { index, framing, reference, measured });
+            keeper.offer(Kept { index, view: index, framing, reference, measured });
             return Ok((done, None));
         }
         Ok((done, Some(measured)))
@@ -158,50 +161,53 @@ impl Pairing<'_, '_> {
 
     /// Adds the distance and the findings of a scrolling box's content.
     fn explain_box(&self, drivers: &[Driver; 2], measured: &mut Measured) {
-        let layouts = std::mem::take(&mut measured.layouts);
-        let borrowed = layouts.each_ref().map(Option::as_ref);
-        measured.add_layouts(borrowed, self.options);
-        if self.options.explain {
-            measured.view.findings =
-                measured.explain(borrowed, &mut |element, name| declaration(drivers, element, name));
+        measured.add_scenes(self.options);
+        if self.options.wants_findings() {
+            measured.view.findings = measured.explain(false, &mut |element, name| declaration(drivers, element, name));
         }
     }
 
-    /// Adds the view's distance and its findings.
-    fn explain(
-        &self,
-        drivers: &[Driver; 2],
-        job: &Job,
-        measured: &mut Measured,
-        shifts: [i32; 2],
-    ) -> Result<Option<Sheet>> {
-        let layouts = std::mem::take(&mut measured.layouts);
-        let borrowed = layouts.each_ref().map(Option::as_ref);
-        let is_in_doubt = measured.view.verdict == Verdict::Pass && !measured.view.identical && shifts == [0; 2];
-        let is_exact = self.kinds.iter().all(|kind| *kind != Kind::Image) && borrowed.iter().any(Option::is_none);
-        if is_in_doubt
-            && is_exact
-            && let [Some(reference), Some(candidate)] = contents(drivers, job, [true; 2])?
-        {
-            measured.add_declared_changes(declared::in_words([&reference, &candidate], &measured.scored), self.options);
+    /// Asks both sides for their layouts, or else for their content, as far as the verdict or the findings need them.
+    fn describe(&self, drivers: &[Driver; 2], job: &Job, measured: &mut Measured, shifts: [i32; 2]) -> Result<()> {
+        let is_exact = self.kinds.iter().all(|kind| *kind != Kind::Image);
+        let may_turn = self.options.forgive != Forgive::default()
+            || is_exact && (measured.view.verdict == Verdict::Pass || self.kinds == [Kind::Page; 2]);
+        if !may_turn && (self.options.verdict_only || measured.view.score == Some(0.0) && measured.overflow.is_none()) {
+            return Ok(());
         }
-        measured.add_layouts(borrowed, self.options);
-        let from_pixels =
-            |measured: &Measured| measured.explain(borrowed, &mut |element, name| declaration(drivers, element, name));
-        // A web page's content is read only beside a document's, and one that scrolls sideways has other coordinates.
-        let wants_content = self.options.explain && measured.view.verdict == Verdict::Fail && shifts == [0; 2];
-        let [reference, candidate] = contents(drivers, job, borrowed.map(|layout| wants_content && layout.is_none()))?;
+        for (side, layout) in measured.sides.iter_mut().zip(layouts(drivers, shifts, &measured.ignored)?) {
+            side.set_layout(layout);
+        }
+        // A view that scrolls sideways has other coordinates than a document's content.
+        let wanted = measured.sides.each_ref().map(|side| side.layout.is_none() && shifts == [0; 2]);
+        for (side, content) in measured.sides.iter_mut().zip(contents(drivers, job, wanted)?) {
+            side.content =
+                content.map(|content| content.without_words_in(&measured.ignored).into()).or(side.content.take());
+        }
+        Ok(())
+    }
+
+    /// Adds the view's findings. A document's sheet is for explaining its pages together.
+    fn explain(&self, drivers: &[Driver; 2], measured: &mut Measured) -> Option<Sheet> {
         let mut sheet = None;
-        if reference.is_some() || candidate.is_some() {
-            let [reference_page, candidate_page] = contents(drivers, job, borrowed.map(|layout| layout.is_some()))?;
-            let both = [reference.or(reference_page), candidate.or(candidate_page)];
-            sheet = documents::explain(measured, both, borrowed[1], from_pixels);
-        } else if self.options.explain {
-            measured.view.findings = from_pixels(measured);
+        if self.options.wants_findings() {
+            let has_own_content = measured
+                .sides
+                .iter()
+                .any(|side| side.layout.is_none() && side.reader.is_none() && side.content.is_some());
+            let is_document = has_own_content
+                || measured.view.page.is_some()
+                || self.kinds.iter().any(|kind| !matches!(kind, Kind::Page | Kind::Image | Kind::Folder));
+            if has_own_content && measured.view.verdict == Verdict::Fail {
+                sheet = documents::explain(measured);
+            }
+            if measured.view.findings.is_empty() {
+                measured.view.findings =
+                    measured.explain(is_document, &mut |element, name| declaration(drivers, element, name));
+            }
         }
-        measured.add_overflow(borrowed[1]);
-        measured.layouts = layouts;
-        Ok(sheet)
+        measured.add_overflow();
+        sheet
     }
 }
 
@@ -213,9 +219,9 @@ fn layouts(drivers: &[Driver; 2], shifts: [i32; 2], ignored: &[Rect]) -> Result<
 }
 
 /// The candidate's declaration of an element's property.
-fn declaration(drivers: &[Driver; 2], element: &Element, property: &'static str) -> Option<Declaration> {
-    let element = element.clone();
-    drivers[1].start(move |renderer| Ok(renderer.declaration(&element, property))).wait().ok().flatten()
+fn declaration(drivers: &[Driver; 2], element: &Element, property: &str) -> Option<Declaration> {
+    let (element, property) = (element.clone(), property.to_owned());
+    drivers[1].start(move |renderer| Ok(renderer.declaration(&element, &property))).wait().ok().flatten()
 }
 
 /// The content of each side that is wanted and has the view.

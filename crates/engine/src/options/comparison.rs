@@ -11,6 +11,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use smart_default::SmartDefault;
 
+use super::forgive::Forgive;
+
 /// The widest view, in CSS pixels: twice an 8K screen.
 const MAX_WIDTH: u32 = 16_384;
 
@@ -21,7 +23,7 @@ const MAX_WIDTHS: usize = 2_000;
 const MAX_SHIFT: u32 = 8;
 
 /// The budget of trials. It is enough to search the likeliest rules for one or two mistakes.
-const DEFAULT_TRIALS: u32 = 400;
+const DEFAULT_TRIALS: u32 = 800;
 
 /// How two sources are compared. Start from the default and set fields.
 #[derive(Clone, Debug, PartialEq, SmartDefault, Deserialize, JsonSchema)]
@@ -41,6 +43,10 @@ pub struct Options {
     /// How a view's differences become its verdict.
     #[schemars(extend("x-value" = "RULE"))]
     pub rule: Rule,
+    /// What cannot be had: `fonts`, `pictures` or both. Text is then judged by its words, place, size, weight and colour, and
+    /// a picture or icon by its box and its presence.
+    #[schemars(with = "serde_json::Value", extend("x-value" = "LIST", "type" = ["string", "array"]))]
+    pub forgive: Forgive,
     /// Compare only as much as a screenshot shows, or between two pages only the viewport.
     pub first_screen: bool,
     /// Go on even though a font, picture or stylesheet of the reference is missing.
@@ -59,6 +65,9 @@ pub struct Options {
     #[default(DEFAULT_TRIALS)]
     #[schemars(extend("x-value" = "N", "x-scope" = "run"))]
     pub trials: u32,
+    /// Give only the verdict, the score and the diff picture: no distance, findings or reading.
+    #[schemars(extend("x-scope" = "run"))]
+    pub verdict_only: bool,
     /// Say what differs. Without findings, the score and the distance come sooner.
     #[doc(hidden)]
     #[default(true)]
@@ -69,10 +78,7 @@ pub struct Options {
     #[doc(hidden)]
     #[schemars(extend("x-flag" = false, "x-scope" = "run"))]
     pub keep_pictures: bool,
-    /// Set when the edits are for writing: the folder whose files may be edited.
-    #[doc(hidden)]
-    #[serde(skip)]
-    pub fix_within: Option<PathBuf>,
+
     /// Widths to try before the others.
     #[doc(hidden)]
     #[serde(skip)]
@@ -93,6 +99,10 @@ pub struct Options {
 
 #[doc(hidden)]
 impl Options {
+    pub fn wants_findings(&self) -> bool {
+        self.explain && !self.verdict_only
+    }
+
     /// Refuses values that are out of range, naming the first.
     pub fn validate(&self) -> Result<()> {
         self.fault().map_or(Ok(()), |(_, message)| Err(Error::Usage(message)))

@@ -14,8 +14,10 @@
 
 mod comparison;
 mod description;
+mod forgive;
 mod given;
 
 pub use comparison::Options;
 pub use description::{Description, OPTIONS, Scope, object_schema};
+pub use forgive::Forgive;
 pub use given::GivenOptions;

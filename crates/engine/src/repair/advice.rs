@@ -1,236 +1,280 @@
-//! Tells what a step of the search changed, and joins the findings that it made vanish into one.
+//! Turns a plan's edits into findings: each edit takes the place of the findings that it makes vanish.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::collections::HashMap;
 
-use fidelis_core::css::properties::{Effect, effect, is_inherited};
+use fidelis_core::css::properties::{Effect, effect};
 use fidelis_core::css::shown_value;
 use fidelis_core::error::Result;
-use fidelis_core::explain::{self, causes};
-use fidelis_core::result::{CLASS, Declaration, Finding, FindingKind, Gain, Property, Rect, Verdict, View};
+use fidelis_core::explain::causes;
+use fidelis_core::layout::Tree;
+use fidelis_core::result::{CLASS, Declaration, Finding, FindingKind, Gain, Property, Stage, Verdict, View};
+use serde_json::json;
 
-use super::assessment::{Assessment, mean_distance};
-use super::component;
-use super::propose::wrongness;
-use super::source::{ClassSwap, Edit, Origin, Styles};
-use super::view::OpenView;
+use super::plan::Plan;
+use super::source::{self, Change, Origin};
+use super::workbench::{Standing, Workbench, mean_distance};
 
+/// Up to this many steps are each captured. More are told with the gain of all.
+const MAX_CAPTURED: usize = 5;
 /// The most longhands by which one changed declaration is listed. Past it, the declaration is listed as written.
 const MAX_LONGHANDS: usize = 2;
 
-/// One step, in the terms of a result.
-pub(super) struct Advice {
+/// Changes that are made together.
+struct Step {
+    changes: Vec<Change>,
     properties: Vec<Property>,
     gain: Gain,
-    /// The start of the text of the first property's element.
-    quote: Option<String>,
-    views: Vec<Outcome>,
-}
-
-/// What a step did in one view.
-struct Outcome {
-    /// The view's index in the comparison.
-    index: usize,
-    /// The box of the element that it is named by, in the candidate and in the reference.
-    place: Option<[Rect; 2]>,
-    has_helped: bool,
-    /// The findings that were left.
-    left: Vec<Finding>,
-}
-
-/// Describes edits, and adds them to `styles`. The views must stand as they did at the start of the search.
-pub(super) fn describe(
-    views: &mut [OpenView],
-    styles: &mut Styles,
-    edits: &[Edit],
-    [before, after]: [&[Arc<Assessment>]; 2],
-) -> Result<Advice> {
-    let gain_in = |at: usize| before[at].distance - after[at].distance;
-    let best = (0..views.len()).max_by(|&a, &b| gain_in(a).total_cmp(&gain_in(b))).unwrap_or_default();
-    let (mut properties, mut quote) = (Vec::new(), None);
-    for edit in edits {
-        let styling = (0..views.len()).filter(|&at| !views[at].styled[edit.block].is_empty());
-        let view = &mut views[styling.min_by_key(|&at| at != best).unwrap_or(best)];
-        let (now, subject) = (view.now.clone(), subject(view, edit));
-        let element = subject.map(|subject| &now.layout.elements[subject]);
-        quote = quote.or(subject.map(|subject| explain::quote(&now.layout, subject)));
-        let block = &styles.blocks[edit.block];
-        let selector =
-            element.filter(|_| block.origin != Origin::NewRule).map_or(&block.selector, |element| &element.selector);
-        let swap = if let Origin::Classes(swap) = block.origin { styles.swaps.get(swap) } else { None };
-        properties.extend(swap.map(|swap| class_property(swap, selector, &styles.markup_places)));
-        for (name, value) in edit.values.iter().filter(|_| swap.is_none()) {
-            let single = Edit::new(edit.block, name, value);
-            let mut changed =
-                view.tab.longhands(&styles.css(edit.block, None), &styles.css(edit.block, Some(&single)))?;
-            if !(1..=MAX_LONGHANDS).contains(&changed.len()) || changed.iter().any(|[.., value]| value.is_empty()) {
-                let old = styles
-                    .declarations(edit.block, None)
-                    .iter()
-                    .rfind(|current| current.name == name)
-                    .map(|current| current.value.to_owned());
-                changed = vec![[name.clone(), old.unwrap_or_default(), value.clone()]];
-            }
-            let (rule, replacement) = styles.locate(&single, name);
-            properties.extend(changed.into_iter().map(|[name, old, new]| Property {
-                actual: shown_value(
-                    element.filter(|_| old.is_empty() || old == "initial").map_or(&old, |element| element.style(&name)),
-                ),
-                expected: shown_value(&new),
-                selector: selector.clone(),
-                rule: rule.clone(),
-                replacement: Some(replacement.clone()),
-                verified: true,
-                name,
-            }));
-        }
-        styles.edits.push(edit.clone());
-    }
-    let outcome = |(at, view): (usize, &OpenView)| {
-        let rect = edits
-            .first()
-            .and_then(|edit| subject(view, edit))
-            .map(|subject| view.now.layout.elements[subject].bounds.rect());
-        Outcome {
-            index: view.index,
-            place: rect.map(|rect| [rect, view.now.scored.in_reference(rect)]),
-            has_helped: gain_in(at) > 0.0,
-            left: after[at].findings(),
-        }
-    };
-    let mean = |views: &[Arc<Assessment>]| (mean_distance(views) * 1e4).ceil() / 1e4;
-    let gain = Gain {
-        before: mean(before),
-        after: mean(after),
-        widths: before.iter().map(|view| view.reference.width()).collect(),
-    };
-    Ok(Advice {
-        properties,
-        gain,
-        quote: quote.filter(|quote| !quote.is_empty()),
-        views: views.iter().enumerate().map(outcome).collect(),
-    })
-}
-
-/// A swap of classes as a property, with the line of markup to edit if one of `places` has it.
-fn class_property(swap: &ClassSwap, selector: &str, places: &[PathBuf]) -> Property {
-    let (actual, expected) = (swap.had.join(" "), swap.wanted.join(" "));
-    let place = places.iter().find_map(|place| component::find(place, swap));
-    let rule = place.map(|(file, line)| Declaration {
-        selector: selector.into(),
-        text: actual.clone(),
-        file,
-        line,
-        media: None,
-    });
-    let (name, selector, replacement) = (CLASS.into(), selector.into(), Some(expected.clone()));
-    Property { name, selector, expected, actual, rule, replacement, verified: true }
-}
-
-/// The element that an edit is named by: of those that its block styles, the first that is about as wrong as any.
-fn subject(view: &OpenView, edit: &Edit) -> Option<usize> {
-    let wrong = |index: usize| wrongness(&view.now, &view.now.layout.elements[index]);
-    let elements = &view.styled[edit.block];
-    let most = elements.iter().map(|&index| wrong(index)).fold(0.0, f32::max);
-    elements.iter().copied().find(|&index| wrong(index) >= most / 4.0)
+    /// The findings that are left after it, in each kept view.
+    left: Vec<Vec<Finding>>,
 }
 
 /// Gives the findings of a comparison's views the edits that were verified, and takes every other edit from them.
-pub(super) fn attach(advice: &[Advice], views: &mut [View]) {
-    let ids: Vec<Vec<String>> =
-        views.iter().map(|view| (0..view.findings.len()).map(|at| causes::id(view, at)).collect()).collect();
-    // For each finding, the step that it belongs to.
-    let mut owners: Vec<Vec<Option<usize>>> = ids.iter().map(|ids| vec![None; ids.len()]).collect();
-    for (step, outcome) in
-        advice.iter().enumerate().flat_map(|(step, advice)| advice.views.iter().map(move |outcome| (step, outcome)))
-    {
-        for (owner, finding) in owners[outcome.index].iter_mut().zip(&views[outcome.index].findings) {
-            // A finding that is only described differently is still there. A shift is not what lies at its start.
-            let is_same = |left: &Finding| {
-                (left.kind == FindingKind::Moved) == (finding.kind == FindingKind::Moved)
-                    && left.home.grown(1, 1).overlaps(finding.home)
-            };
-            // Trials do not scroll through boxes.
-            let is_left = finding.within.is_some() || outcome.left.iter().any(is_same);
-            *owner = owner.or((outcome.has_helped && !is_left).then_some(step));
+pub(super) fn attach(bench: &mut Workbench, plan: &Plan, views: &mut [View]) -> Result<()> {
+    let mut steps = steps(bench, plan)?;
+    bench.restore(&source::Edits::new())?;
+    bench.adopt(&plan.start)?;
+    for step in &mut steps {
+        step.properties = properties(bench, plan, &step.changes)?;
+    }
+    let mut by_id = HashMap::new();
+    let mut owners = Vec::from_iter(views.iter().map(|view| vec![None; view.findings.len()]));
+    for (at, open) in bench.views.iter().enumerate() {
+        let view = &views[open.kept.view];
+        for (index, finding) in view.findings.iter().enumerate() {
+            owners[open.kept.view][index] = owner(bench, at, &steps, finding);
+            by_id.extend(owners[open.kept.view][index].map(|step| (causes::id(view, index), step)));
         }
     }
-    // A view in which nothing was tried follows those that have the same finding.
-    let known = ids.iter().flatten().zip(owners.iter().flatten()).filter_map(|(id, owner)| Some((id, (*owner)?)));
-    let known: std::collections::HashMap<&String, usize> = known.collect();
     for (index, view) in views.iter_mut().enumerate().filter(|(_, view)| view.verdict == Verdict::Fail) {
-        let outcomes: Vec<Option<&Outcome>> =
-            advice.iter().map(|advice| advice.views.iter().find(|outcome| outcome.index == index)).collect();
-        let owner = |at: usize| {
-            if outcomes.iter().any(Option::is_some) { owners[index][at] } else { known.get(&ids[index][at]).copied() }
-        };
-        let mut rest: Vec<(Option<usize>, Finding)> =
-            view.findings.drain(..).enumerate().map(|(at, finding)| (owner(at), finding)).collect();
-        for (step, advice) in advice.iter().enumerate() {
-            let own: Vec<Finding> =
-                rest.extract_if(.., |(owner, _)| *owner == Some(step)).map(|(_, finding)| finding).collect();
-            view.findings.extend(advice.finding(own, outcomes[step]));
+        let open = bench.views.iter().position(|open| open.kept.view == index);
+        // A view in which nothing was tried follows those that have the same finding.
+        let owner =
+            |at: usize| if open.is_some() { owners[index][at] } else { by_id.get(&causes::id(view, at)).copied() };
+        let owners = Vec::from_iter((0..view.findings.len()).map(owner));
+        let mut rest = Vec::from_iter(owners.into_iter().zip(view.findings.drain(..)));
+        for (number, step) in steps.iter().enumerate() {
+            let vanished =
+                Vec::from_iter(rest.extract_if(.., |(owner, _)| *owner == Some(number)).map(|(_, finding)| finding));
+            view.findings.extend(finding(bench, open, step, vanished));
         }
         view.findings.extend(rest.into_iter().map(|(_, finding)| Finding { properties: Vec::new(), ..finding }));
+        view.findings.sort_by_key(|finding| finding.rank(finding.share));
     }
+    Ok(())
 }
 
-impl Advice {
-    /// The one finding for this step in a view, from those that it made vanish there, largest first.
-    fn finding(&self, vanished: Vec<Finding>, outcome: Option<&Outcome>) -> Option<Finding> {
-        let first = self.properties.first()?;
-        let share = vanished.iter().map(|finding| finding.share).sum::<f64>().clamp(1e-4, 1.0);
-        let is_own = |finding: &&Finding| finding.selector.as_ref() == Some(&first.selector);
-        let seen = vanished.iter().find(is_own).filter(|own| own.share >= vanished[0].share / 4.0).or(vanished.first());
-        let kind = match effect(&first.name) {
-            _ if first.expected.starts_with('#') && (first.name.ends_with("color") || first.name.starts_with("--")) => {
-                FindingKind::Color
-            }
-            Effect::Type => FindingKind::Font,
-            _ => FindingKind::Changed,
+/// A step for each block's measured values, and one for its layout. One that does not lower the distance by itself, since
+/// another mistake made up for it, is joined with the next.
+fn steps(bench: &mut Workbench, plan: &Plan) -> Result<Vec<Step>> {
+    let mut groups: Vec<Vec<Change>> = Vec::new();
+    for change in bench.changes() {
+        let is_classes = matches!(bench.styles.blocks[change.block].origin, Origin::Utilities(_));
+        let key = |change: &Change| {
+            (change.block, is_classes || plan.measured.contains(&(change.block, change.name.clone())))
         };
-        // The pixels tell best how something moved or went missing, and the edit how it is painted or set.
-        let is_told_by_pixels = |seen: &&Finding| match effect(&first.name) {
-            _ if first.name == CLASS => true,
-            Effect::Paint => {
-                seen.kind == kind && is_own(seen) && kind == FindingKind::Color
-                    || matches!(&*first.name, "visibility" | "opacity")
-            }
-            Effect::Type => seen.kind == kind && (is_own(seen) || is_inherited(&first.name)),
-            _ => {
-                !matches!(seen.kind, FindingKind::Font | FindingKind::Color) && !first.name.starts_with("border")
-                    || kind == seen.kind
-            }
-        };
-        let base = seen.filter(is_told_by_pixels).cloned().or_else(|| {
-            let place = outcome.filter(|outcome| outcome.has_helped).and_then(|outcome| outcome.place);
-            let [rect, home] = seen.map(|seen| [seen.rect, seen.home]).or(place)?;
-            let name =
-                self.quote.as_ref().map_or(first.selector.clone(), |quote| format!("{} \"{quote}\"", first.selector));
-            let has = if first.actual.is_empty() {
-                format!("lacks {}", first.name)
-            } else {
-                format!("has {} {}", first.name, first.actual)
-            };
-            Some(Finding {
-                kind,
-                rect,
-                home,
-                selector: Some(first.selector.clone()),
-                text: self.quote.clone(),
-                expected: Some(first.expected.clone()),
-                actual: Some(first.actual.clone()),
-                message: format!("{name} {has}, expected {}", first.expected),
-                ..Finding::default()
-            })
-        })?;
-        // The size that was tried is surer than the one that was measured.
-        let base = match &*first.name {
-            "font-size" if base.expected.is_some() => {
-                Finding { expected: Some(first.expected.clone()), actual: Some(first.actual.clone()), ..base }
-            }
-            _ => base,
-        };
-        Some(Finding { share, properties: self.properties.clone(), gain: Some(self.gain.clone()), ..base })
+        match groups.iter_mut().find(|group| key(&group[0]) == key(&change)) {
+            Some(group) => group.push(change),
+            None => groups.push(vec![change]),
+        }
     }
+    let (count, widths) = (groups.len(), Vec::from_iter(plan.start.iter().map(|view| view.view.width)));
+    let mean = |standing: &Standing| (mean_distance(standing) * 1e4).ceil() / 1e4;
+    let step = |changes, before: f64, after: &Standing, together: usize| {
+        let gain = Gain { before, after: mean(after), widths: widths.clone(), together: together as u32 };
+        Step { changes, properties: Vec::new(), gain, left: Vec::new() }
+    };
+    let left = |after: &Standing| Vec::from_iter(after.iter().map(|view| view.explain(false, &mut |_, _| None)));
+    if count > MAX_CAPTURED {
+        let left = left(&plan.best.standing);
+        return Ok(groups
+            .into_iter()
+            .map(|changes| Step {
+                left: left.clone(),
+                ..step(changes, mean(&plan.start), &plan.best.standing, count - 1)
+            })
+            .collect());
+    }
+    let (mut steps, mut pending) = (Vec::<Step>::new(), Vec::new());
+    for (number, changes) in (1..).zip(groups) {
+        pending.extend(changes);
+        bench.restore(&bench.styles.edits_of(steps.iter().flat_map(|step| &step.changes).chain(&pending)))?;
+        let after = if number == count { plan.best.standing.clone() } else { bench.capture()? };
+        let before = steps.last().map_or(mean(&plan.start), |last| last.gain.after);
+        if mean(&after) < before {
+            steps.push(Step { left: left(&after), ..step(std::mem::take(&mut pending), before, &after, 0) });
+        }
+    }
+    Ok(steps)
+}
+
+/// The first of a block's elements that is out of place or drawn otherwise, with its view.
+fn subject(bench: &Workbench, block: usize, view: Option<usize>) -> Option<(usize, usize)> {
+    let views = (0..bench.views.len()).rev().filter(|&at| view.is_none_or(|view| view == at));
+    let mut all = views.flat_map(|at| bench.views[at].styled[block].iter().map(move |&element| (at, element)));
+    let is_wrong = |&(at, element): &(usize, usize)| {
+        let view = &bench.views[at];
+        view.now.scored.mask.sum(view.now.scored.in_reference(view.layout().elements[element].bounds.rect())) > 0
+    };
+    all.clone().find(is_wrong).or(all.next())
+}
+
+/// The bench must be without edits.
+fn properties(bench: &mut Workbench, plan: &Plan, changes: &[Change]) -> Result<Vec<Property>> {
+    let mut all = Vec::new();
+    for change in changes {
+        let (index, styles) = (change.block, &bench.styles);
+        let (block, rule, subject) =
+            (&styles.blocks[index], source::locate(styles, change), subject(bench, index, None));
+        let element = subject.map(|(view, element)| bench.views[view].layout().elements[element].clone());
+        let selector = element
+            .as_ref()
+            .filter(|_| block.origin != Origin::NewRule)
+            .map_or(&block.selector, |it| &it.selector)
+            .clone();
+        let common = Property { selector, rule, verified: true, ..Property::default() };
+        if let Some([actual, expected]) = plan
+            .best
+            .edits
+            .get(&index)
+            .and_then(|declared| styles.swap(index, declared))
+            .map(|swap| swap.map(|it| it.join(" ")))
+        {
+            let is_for_children = matches!(&block.origin, Origin::Utilities(own) if own.variant.is_for_children);
+            let parent = subject.zip(element.and_then(|it| it.parent)).filter(|_| is_for_children);
+            let selector = parent.map_or(common.selector, |((view, _), parent)| {
+                bench.views[view].layout().elements[parent].selector.clone()
+            });
+            let rule = common.rule.map(|rule| Declaration {
+                selector: selector.clone(),
+                text: actual.clone(),
+                media: None,
+                ..rule
+            });
+            all.push(Property {
+                name: CLASS.into(),
+                replacement: Some(expected.clone()),
+                selector,
+                expected,
+                actual,
+                rule,
+                verified: true,
+            });
+            continue;
+        }
+        let (written, after) = (
+            change.written.map(|at| block.written[at].value.clone()),
+            styles.edits_of([change]).remove(&index).unwrap_or_default(),
+        );
+        let texts = json!([styles.css(index, &block.written), styles.css(index, &after)]);
+        // A new rule is told whole.
+        let together = changes
+            .iter()
+            .filter(|other| if block.origin == Origin::NewRule { other.block == index } else { *other == change });
+        let replacement = Vec::from_iter(together.filter_map(|it| Some(it.after.as_ref()?.text()))).join("; ");
+        let left_over = || {
+            let layout = subject.and_then(|(view, _)| plan.best.standing[view].sides[1].layout.as_ref());
+            let after = layout.and_then(|layout| layout.elements.iter().find(|it| it.selector == common.selector));
+            let value = after
+                .map(|it| it.style(&change.name))
+                .filter(|value| !value.is_empty() && !matches!(&*change.name, "width" | "height"));
+            value.unwrap_or("revert").to_owned()
+        };
+        let mut longhands: Vec<[String; 3]> = bench.views[0].tab.call("longhands", texts)?;
+        if !(1..=MAX_LONGHANDS).contains(&longhands.len()) || longhands.iter().any(|[.., value]| value.is_empty()) {
+            longhands = vec![[
+                change.name.clone(),
+                written.unwrap_or_default(),
+                change.after.as_ref().map_or_else(left_over, |it| it.value.clone()),
+            ]];
+        }
+        all.extend(longhands.into_iter().map(|[name, old, new]| {
+            Property {
+                actual: shown_value(
+                    element
+                        .as_ref()
+                        .filter(|_| old.is_empty() || old == "initial")
+                        .map_or(&old, |element| element.style(&name)),
+                ),
+                expected: shown_value(&new),
+                replacement: Some(replacement.clone()),
+                name,
+                ..common.clone()
+            }
+        }));
+    }
+    all.dedup();
+    Ok(all)
+}
+
+/// The step that makes a finding of a kept view vanish.
+fn owner(bench: &Workbench, view: usize, steps: &[Step], finding: &Finding) -> Option<usize> {
+    // A finding that is only described differently is still there. Trials do not scroll through boxes.
+    let is_same = |left: &Finding| left.stage == finding.stage && left.home.grown(1, 1).overlaps(finding.home);
+    let first =
+        steps.iter().position(|step| !step.left[view].iter().any(is_same)).filter(|_| finding.within.is_none())?;
+    if steps[first].gain.together == 0 {
+        return Some(first);
+    }
+    let (open, tree) = (&bench.views[view], Tree::new(bench.views[view].layout()));
+    let element =
+        tree.layout.elements.iter().position(|it| Some(&it.selector) == finding.selector.as_ref()).unwrap_or(0);
+    let is_about = |property: &Property| match finding.stage {
+        Some(Stage::Style) => {
+            property.name == CLASS
+                || matches!(effect(&property.name), Effect::Paint | Effect::Type)
+                || property.name.starts_with("--")
+        }
+        _ => !matches!(effect(&property.name), Effect::Paint | Effect::Type),
+    };
+    let styles = |outer: usize, step: &Step| {
+        open.blocks[outer].contains(&step.changes[0].block) && step.properties.iter().any(is_about)
+    };
+    tree.lineage(element).find_map(|outer| steps.iter().position(|step| styles(outer, step))).or(Some(usize::MAX))
+}
+
+/// The one finding for a step in a view, from those that it made vanish there.
+fn finding(bench: &Workbench, view: Option<usize>, step: &Step, mut vanished: Vec<Finding>) -> Option<Finding> {
+    let first = step.properties.first()?;
+    let share = vanished.iter().map(|finding| finding.share).sum::<f64>().clamp(1e-4, 1.0);
+    vanished.sort_by(|a, b| b.share.total_cmp(&a.share));
+    let is_own = |finding: &&Finding| {
+        finding.selector.as_ref() == Some(&first.selector) && finding.share >= vanished[0].share / 4.0
+    };
+    // Among many edits, a finding of place cannot be laid at the door of one.
+    let is_fitting = |finding: &&Finding| {
+        step.gain.together == 0
+            || finding.properties.iter().any(|own| step.properties.iter().any(|it| it.name == own.name))
+    };
+    let seen = vanished.iter().find(is_own).or(vanished.first()).filter(is_fitting).cloned();
+    let base = seen.or_else(|| {
+        let (at, element) = subject(bench, step.changes[0].block, Some(view?))?;
+        let (open, tree) = (&bench.views[at], Tree::new(bench.views[at].layout()));
+        let (kind, stage) = match effect(&first.name) {
+            _ if first.expected.starts_with('#') => (FindingKind::Color, Stage::Style),
+            Effect::Type => (FindingKind::Font, Stage::Style),
+            Effect::Paint => (FindingKind::Changed, Stage::Style),
+            _ => (FindingKind::Moved, Stage::Spacing),
+        };
+        let message = match (first.actual.as_str(), first.expected.as_str()) {
+            ("", expected) => format!("{} lacks {} {expected}", tree.name(element), first.name),
+            (actual, "") => format!("{} has {} {actual}, and should not", tree.name(element), first.name),
+            (actual, expected) => format!("{} has {} {actual}, expected {expected}", tree.name(element), first.name),
+        };
+        let (rect, text) = (tree.rect(element), Some(tree.quote(element)).filter(|quote| !quote.is_empty()));
+        let (selector, expected, actual) =
+            (Some(tree.element(element).selector.clone()), Some(first.expected.clone()), Some(first.actual.clone()));
+        Some(Finding {
+            kind,
+            stage: Some(stage),
+            rect,
+            home: open.now.scored.in_reference(rect),
+            selector,
+            text,
+            expected,
+            actual,
+            message,
+            ..Finding::default()
+        })
+    })?;
+    Some(Finding { share, properties: step.properties.clone(), gain: Some(step.gain.clone()), ..base })
 }

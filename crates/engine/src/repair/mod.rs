@@ -1,30 +1,32 @@
-//! Finds the CSS edits that bring a page closer, by trying them in the live page.
+//! Finds the edits to a page's CSS and classes that bring it to its reference, from coarse to fine as a person would.
 //!
-//! `propose` offers edits cheaply: the reference's own values, colours read from the pixels, other numbers for the
-//! declarations in effect, and common keywords. Most are rejected from the boxes that the browser then lays out
-//! (`targets`), without a capture. The best few are captured and measured, and only one that lowers the distance is kept.
-//!
-//! Each part imports only from those before it: `budget`, `assessment`, `source`, `component`, `tab`, `anchoring`, `targets`, `propose`, `view`,
-//! `tune`, `agenda`, `explore`, `repaint`, `advice`, `edited`, `search`.
+//! Content is only told, and its room is left out of the `links` that say where things belong. `restyle` gives type,
+//! colour and paint their measured values, `structure` tries whole arrangements, and `lengths` solves for all gaps and
+//! sizes together. `single` looks for the one edit that a nearly right page lacks. `plan` runs these in rounds on a
+//! `workbench`. `advice` words the result, and `fix` makes it a patch.
 
 mod advice;
-mod agenda;
-mod anchoring;
-mod assessment;
-mod budget;
-mod component;
-mod edited;
-mod explore;
-mod propose;
-mod repaint;
+mod fix;
+mod keywords;
+mod knobs;
+mod lengths;
+mod links;
+mod loading;
+mod owners;
+mod patch;
+mod plan;
+mod redraw;
+mod restyle;
 mod search;
+mod single;
+mod solver;
 mod source;
+mod structure;
 mod tab;
 mod targets;
-mod tune;
-mod view;
+mod wishes;
+mod workbench;
 
-pub use assessment::Assessment;
-pub use search::{Plan, Repair, search};
-pub use source::FileChange;
-pub use view::TrialView;
+pub use fix::{FIX_TRIALS, Fixed, fix};
+pub use patch::Patch;
+pub(crate) use search::advise;

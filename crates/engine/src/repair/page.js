@@ -1,167 +1,115 @@
-// Tries edits to a page's CSS, and reports where that puts things. It is evaluated in a tab that gives no verdict.
-
-import { lendRules, makeSwaps, namesClass } from "./classes.js";
+// Tries edits to a page's CSS, and reports what they change. It is evaluated in a tab that gives no verdict.
+import { lendRules, makeSwaps } from "./classes.js";
+import { makeGauges } from "./gauges.js";
+import { PSEUDO_ELEMENT, appliesHere, insertRule, prune, readableSheets, select, selectorOf, selections, styleRules } from "./rules.js";
 /** @import { ClassSwap } from "./classes.js" */
+/** @import { Link, Located } from "./gauges.js" */
 
 /**
- * @typedef {{sheet: number, rule: number, css: string}} RulePlace
- * @typedef {{attribute: number, css: string}} AttributePlace
- * @typedef {{sheet: number, selector: string}} NewRulePlace
- * @typedef {RulePlace | AttributePlace | NewRulePlace | {swap: ClassSwap}} Place
- * @typedef {{style: {cssText: string}, owners: Element[] | null, selector: string}} Block
- * @typedef {{element: number, word: [number, number] | null}} ProbeRequest
+ * @typedef {{sheet: number, rule: number}} RulePlace
+ * @typedef {{owner: string}} AttributePlace
+ * @typedef {{sheet: number, selector: string, media: string | null}} NewRulePlace
+ * @typedef {{rank: number, selector: string, media: string | null}} UtilityPlace
+ * @typedef {(RulePlace | AttributePlace | NewRulePlace | UtilityPlace | {swap: ClassSwap}) & {css: string}} Place
+ * @typedef {{style: {cssText: string}, selector: string, css: string}} Block A browser cannot write every text back as it read it.
+ * @typedef {[block: number, css: string][]} Edits
  */
 
-const PSEUDO_ELEMENT = /::[\w-]+(\([^)]*\))?|:(before|after|first-line|first-letter)\b/g;
+/** States that a still page is not in. A rule for one of them is still this page's. */
+const STATES = /:(hover|active|visited|focus(-visible|-within)?)\b/g;
 
 /** @param {{subject: string | null, part: number}} view What is captured, if not the whole page. */
 export function makeTrials(view) {
-  const scratch = new CSSStyleSheet();
-  const still = new CSSStyleSheet();
+  const [scratch, still, utilities] = [new CSSStyleSheet(), new CSSStyleSheet(), new CSSStyleSheet()];
   still.replaceSync("*, ::before, ::after { transition: none !important }");
-  document.adoptedStyleSheets = [...document.adoptedStyleSheets, still];
-
+  document.adoptedStyleSheets = [...document.adoptedStyleSheets, still, utilities];
   const sheets = [...readableSheets(document.styleSheets)];
   const rules = sheets.map((sheet) => [...styleRules(sheet)]);
-  const styled = [...document.querySelectorAll("[style]")].map((element) => /** @type {HTMLElement} */ (element));
+  const selectorRules = rules.flat().filter((rule) => rule instanceof CSSStyleRule);
+  const swaps = makeSwaps(selectorRules, () => selections.clear());
   const blank = document.createElement("i").style;
-  /** @type {Map<string, Element[]>} */
-  const found = new Map();
-  const swaps = makeSwaps(rules.flat(), () => found.clear());
-  /** @type {string[]} The classes that swaps would add, whose rules must stay. */
-  let wantedClasses = [];
   /** @type {(Block | null)[]} */
-  let blocks = [];
-  /** @type {{element: Element | undefined, pseudo: string}[]} The layout's elements. */
+  const blocks = [];
+  /** @type {{rank: number, css: string}[]} */
+  const utilityRules = [];
+  /** @type {Located[]} The layout's elements. */
   let elements = [];
-  /** @type {(() => DOMRect)[]} */
-  let probes = [];
-  /** @type {number[]} */
-  let resting = [];
-
-  /** The elements that match, or that have a pseudo-element which does. One that cannot be read is taken to match. */
-  function select(/** @type {string} */ selector) {
-    let matches = found.get(selector);
-    try {
-      matches ??= [...document.querySelectorAll(selector.replace(PSEUDO_ELEMENT, ":not(x-none)"))];
-    } catch {
-      matches = [document.documentElement];
-    }
-    found.set(selector, matches);
-    return matches;
-  }
-
-  /** The page's size with the part of the viewport that it leaves unfilled, and then each probe's box from the corner of what is captured. */
-  function measure() {
-    const scroller = document.scrollingElement ?? document.documentElement;
-    const subject = view.subject ? select(view.subject)[view.part]?.getBoundingClientRect() : null;
-    const [left, top] = subject ? [subject.x, subject.y] : [-scrollX, -scrollY];
-    const isShort = !subject && scroller.scrollHeight <= innerHeight;
-    const unfilled = isShort ? Math.min(0, document.documentElement.getBoundingClientRect().bottom - innerHeight) : 0;
-    const boxes = [0, unfilled, subject?.width ?? scroller.scrollWidth, subject?.height ?? scroller.scrollHeight];
-    for (const probe of probes) {
-      const box = probe();
-      boxes.push(box.x - left, box.y - top, box.width, box.height);
-    }
-    return boxes;
-  }
-
-  /**
-   * What `read` gives while a block has other declarations.
-   * @template T
-   * @param {number} block @param {string} css @param {() => T} read
-   */
-  function withEdit(block, css, read) {
-    const style = blocks[block]?.style;
-    const before = style?.cssText ?? "";
-    if (style) style.cssText = css;
-    const result = read();
-    if (style) style.cssText = kept.get(block) ?? before;
-    return result;
-  }
-  /** @type {Map<number, string>} Each block's text. A browser cannot write every block back as it read it. */
-  const kept = new Map();
-
-  /** Whether a text gives the declarations that a block has. */
-  function isSourceOf(/** @type {string} */ css, /** @type {CSSStyleDeclaration} */ style) {
-    blank.cssText = css;
-    return blank.cssText === style.cssText;
-  }
+  /** @type {Record<string, {read: () => (number | string)[], resting: (number | string)[]}>} */
+  const watched = {};
 
   /** @param {Place} place @returns {Block | null} */
   function bindOne(place) {
+    const { css } = place;
+    /** A block whose text a script has changed is left alone. @type {(style: CSSStyleDeclaration | undefined, selector: string) => Block | null} */
+    const ifAsWritten = (style, selector) => (((blank.cssText = css), blank.cssText === style?.cssText) ? { style, selector, css } : null);
     if ("swap" in place) {
       const owners = place.swap.selectors.flatMap((selector) => select(selector).slice(0, 1));
-      return { style: swaps.bind(place.swap, owners), owners, selector: "" };
+      return { style: swaps.bind(place.swap, owners), selector: place.swap.selectors.join(), css };
     }
-    if ("attribute" in place) {
-      const owner = styled[place.attribute];
-      return owner && isSourceOf(place.css, owner.style) ? { style: owner.style, owners: [owner], selector: "" } : null;
+    if ("owner" in place) return ifAsWritten(/** @type {HTMLElement | undefined} */ (select(place.owner)[0])?.style, place.owner);
+    if ("rank" in place) {
+      const own = { rank: place.rank, css };
+      utilityRules.splice(utilityRules.findLastIndex(({ rank }) => rank <= own.rank) + 1, 0, own);
+      const style = {
+        set cssText(/** @type {string} */ text) {
+          own.css = text;
+          utilities.replaceSync(utilityRules.map((rule) => rule.css).join(""));
+        },
+      };
+      return { style, selector: matchMedia(place.media ?? "all").matches ? place.selector : ":not(*)", css };
     }
-    const sheet = sheets[place.sheet];
-    if (!sheet) return null;
-    const rule = /** @type {CSSStyleRule | undefined} */ (
-      "rule" in place ? rules[place.sheet][place.rule] : sheet.cssRules[sheet.insertRule(`${place.selector} {}`, sheet.cssRules.length)]
-    );
-    if (!rule || ("css" in place && !isSourceOf(place.css, rule.style))) return null;
-    return { style: rule.style, owners: null, selector: appliesHere(rule) ? rule.selectorText : ":not(*)" };
+    const rule = "rule" in place ? rules[place.sheet]?.[place.rule] : insertRule(sheets[place.sheet], place.selector, place.media);
+    return rule ? ifAsWritten(rule.style, appliesHere(rule) ? selectorOf(rule) : ":not(*)") : null;
   }
 
+  /** @param {Edits} edits */
+  function show(edits) {
+    for (const [index, css] of edits) {
+      const block = blocks[index];
+      if (block) block.style.cssText = css;
+    }
+  }
+
+  /** @param {string} kind @param {() => (number | string)[]} read */
+  const watch = (kind, read) => (watched[kind] = { read, resting: read() }).resting;
+
   return {
-    sources: () => ({
-      sheets: sheets.map(({ href, ownerNode }) => ({
+    sources: () =>
+      sheets.map(({ href, ownerNode }) => ({
         href,
         text: href ? "" : (ownerNode?.textContent ?? ""),
         viteFile: ownerNode instanceof Element ? ownerNode.getAttribute("data-vite-dev-id") : null,
       })),
-      attributes: styled.map((element) => element.getAttribute("style")),
-    }),
 
     /**
      * For each rule of a sheet that matches an element, its index in the page and in `selectors`, those of its source.
      * @param {number} sheet @param {string[]} selectors
      */
     used(sheet, selectors) {
-      scratch.replaceSync(selectors.map((selector, index) => `${selector}{order:${index}}`).join("\n"));
-      const written = [...styleRules(scratch)];
+      scratch.replaceSync(`x{${selectors.map((selector, index) => `${selector}{order:${index}}`).join("\n")}}`);
+      /** @type {(rule: CSSRule) => string} */
+      const key = (rule) => (rule instanceof CSSStyleRule ? rule.selectorText.replaceAll("& ", "") : "&");
+      const written = [...styleRules(scratch)].slice(1);
+      const keys = written.map(key);
       let next = 0;
       return rules[sheet].flatMap((rule, index) => {
-        const at = written.slice(next, next + 64).findIndex((other) => other.selectorText === rule.selectorText);
+        const at = keys.slice(next, next + 64).indexOf(key(rule));
         next += at + 1;
-        return at >= 0 && select(rule.selectorText).length > 0 ? [[index, Number(written[next - 1].style.order)]] : [];
+        return at >= 0 && select(selectorOf(rule).replace(STATES, ":not(x-none)")).length > 0 ? [[index, Number(written[next - 1].style.order)]] : [];
       });
     },
 
-    /** Selectors for the elements with text or a picture that no rule names. */
-    unstyled() {
-      const named = new Set(rules.flat().flatMap((rule) => (rule.selectorText.includes("*") ? [] : (found.get(rule.selectorText) ?? []))));
-      const bare = [...document.querySelectorAll("body, body *")].filter((element) => !named.has(element) && !element.closest("svg") && element.checkVisibility());
-      return [...new Set(bare.map((element) => (element.classList[0] ? `.${CSS.escape(element.classList[0])}` : CSS.escape(element.localName))))];
-    },
-
-    lendRules: (/** @type {string[]} */ names) => lendRules(sheets, rules.flat(), names),
+    lendRules: (/** @type {string[]} */ names) => lendRules(sheets, selectorRules, names),
     borrowRules: swaps.borrow,
+    holds: (/** @type {string[]} */ queries) => queries.map((query) => matchMedia(query).matches),
 
-    /** @param {Place[]} places */
+    /** Adds blocks. @param {Place[]} places */
     bind(places) {
-      wantedClasses = places.flatMap((place) => ("swap" in place ? place.swap.wanted : []));
-      blocks = places.map(bindOne);
-      places.forEach((place, block) => kept.set(block, "css" in place ? place.css : ""));
+      blocks.push(...places.map(bindOne));
     },
 
-    /** Takes out the rules that match nothing, since the browser indexes a whole sheet again after each edit. */
-    prune() {
-      const bound = new Set(blocks.map((block) => block?.style));
-      const isIdle = (/** @type {CSSRule} */ rule) =>
-        rule instanceof CSSStyleRule && !bound.has(rule.style) && select(rule.selectorText).length === 0 && !wantedClasses.some((name) => namesClass(rule, name));
-      const strip = (/** @type {CSSStyleSheet | CSSGroupingRule} */ holder) => {
-        for (const [index, rule] of [...[...holder.cssRules].entries()].reverse()) {
-          if (isIdle(rule)) holder.deleteRule(index);
-          else if (rule instanceof CSSMediaRule) strip(rule);
-        }
-      };
-      sheets.forEach(strip);
-    },
+    /** @param {string[]} classes Those that swaps would add, whose rules must stay. */
+    prune: (classes) => prune(sheets, new Set(blocks.map((block) => block?.style)), classes),
 
     /** Takes the selectors of a layout's elements, and gives for each block those that it styles. @param {string[]} selectors */
     index(selectors) {
@@ -174,58 +122,53 @@ export function makeTrials(view) {
       });
       return blocks.map((block) => {
         if (!block) return [];
+        const namesPseudo = block.selector.search(PSEUDO_ELEMENT) >= 0;
         const isStyled = (/** @type {number} */ index) => {
           const { element, pseudo } = elements[index];
-          if (pseudo) return block.selector.includes(pseudo.slice(1));
-          return !/:(before|after)\b/.test(block.selector) || element?.matches(block.selector);
+          return pseudo ? block.selector.includes(pseudo.slice(1)) : !namesPseudo || element?.matches(block.selector.replace(PSEUDO_ELEMENT, ":not(*)"));
         };
-        return (block.owners ?? select(block.selector)).flatMap((element) => indices.get(element) ?? []).filter(isStyled);
+        return select(block.selector).flatMap((element) => indices.get(element) ?? []).filter(isStyled);
       });
     },
 
-    /** Chooses what `attempt` measures: elements, or the word at a place in one. @param {ProbeRequest[]} requests */
-    watch(requests) {
-      /** @type {Map<Element, {range: Range, box: DOMRect}[]>} */
-      const words = new Map();
-      probes = requests.map(({ element: index, word }) => {
+    /** Gives the length of each link, and watches them as `links`. @param {Link[]} links */
+    watchLinks: (links) => watch("links", makeGauges(view, elements, links)),
+
+    /** Gives the computed value of some elements' properties, and watches them as `styles`. @param {[number, string][]} wanted */
+    watchStyles(wanted) {
+      const styles = wanted.map(([index]) => {
         const { element, pseudo } = elements[index];
-        if (!element) return () => new DOMRect();
-        if (pseudo) return () => pseudoElementBox(element, pseudo);
-        if (!word) return () => element.getBoundingClientRect();
-        if (element.matches("input, select, textarea")) return () => fieldTextBox(element);
-        const own = words.get(element) ?? wordsOf(element);
-        words.set(element, own);
-        const corner = element.getBoundingClientRect();
-        const [x, y] = [corner.x + word[0], corner.y + word[1]];
-        const gap = (/** @type {DOMRect} */ box) => Math.max(box.left - x, x - box.right, 0) + Math.abs(box.top + box.height / 2 - y);
-        const nearest = own.reduce((best, next) => (gap(next.box) < gap(best.box) ? next : best), own[0])?.range ?? element;
-        return () => nearest.getBoundingClientRect();
+        return element && getComputedStyle(element, pseudo);
       });
-      return (resting = measure());
+      return watch("styles", () => wanted.map(([, name], at) => styles[at]?.getPropertyValue(name) ?? ""));
     },
 
-    /** The boxes that an edit moves, each as its index and four numbers. @param {number} block @param {string} css */
-    attempt(block, css) {
-      const boxes = withEdit(block, css, measure);
-      const moved = [];
-      for (let at = 0; at < boxes.length; at += 4) {
-        const box = boxes.slice(at, at + 4);
-        if (box.some((edge, side) => Math.abs(edge - resting[at + side]) > 0.01)) moved.push([at / 4, box]);
-      }
-      return moved;
+    /** What is watched, as it is now. @param {string} kind */
+    read: (kind) => watch(kind, watched[kind].read),
+
+    /** For each trial, the index and the new value of all that it changes. @param {string} kind @param {Edits[]} trials */
+    attempt(kind, trials) {
+      const { read, resting } = watched[kind];
+      return trials.map((edits) => {
+        show(edits);
+        const values = read();
+        show(edits.map(([index]) => [index, blocks[index]?.css ?? ""]));
+        return values.flatMap((value, index) => (value === resting[index] ? [] : [[index, value]]));
+      });
     },
 
-    /** Whether an edit changes a property of an element. @param {number} block @param {string} css @param {number} index @param {string} name */
-    reaches(block, css, index, name) {
-      const { element, pseudo } = elements[index];
-      const read = () => element && getComputedStyle(element, pseudo).getPropertyValue(name);
-      return read() !== withEdit(block, css, read);
+    /** @param {Edits} edits */
+    apply(edits) {
+      show(edits);
+      for (const [index, css] of edits) Object.assign(blocks[index] ?? {}, { css });
     },
 
-    /** @param {number} block @param {string} css */
-    apply(block, css) {
-      kept.set(block, css);
-      withEdit(block, css, () => null);
+    /** The computed value of a property under each declaration. @param {[css: string, name: string][]} declarations */
+    compute(declarations) {
+      const probe = document.head.appendChild(document.createElement("meta"));
+      const values = declarations.map(([css, name]) => ((probe.style.cssText = `all:initial;border-style:solid;${css}`), getComputedStyle(probe).getPropertyValue(name)));
+      probe.remove();
+      return values;
     },
 
     /** The longhands that differ between two texts, each with both values. @param {string} before @param {string} after */
@@ -238,70 +181,4 @@ export function makeTrials(view) {
       return [...read(after)].filter(([name, value]) => value !== old.get(name)).map(([name, value]) => [name, old.get(name) ?? "", value]);
     },
   };
-}
-
-/**
- * The sheets that a script may read, each after those that it imports.
- * @param {Iterable<CSSStyleSheet | null>} sheets
- * @returns {Generator<CSSStyleSheet>}
- */
-function* readableSheets(sheets) {
-  for (const sheet of sheets) {
-    try {
-      if (!sheet || sheet.disabled) continue;
-      yield* readableSheets([...sheet.cssRules].map((rule) => (rule instanceof CSSImportRule ? rule.styleSheet : null)));
-      yield sheet;
-    } catch {
-      // A sheet from another origin is closed to scripts.
-    }
-  }
-}
-
-/** @param {CSSStyleSheet | CSSGroupingRule} holder @returns {Generator<CSSStyleRule>} */
-function* styleRules(holder) {
-  for (const rule of holder.cssRules) {
-    if (rule instanceof CSSStyleRule) yield rule;
-    else if (rule instanceof CSSGroupingRule) yield* styleRules(rule);
-  }
-}
-
-/** Whether the media queries around a rule hold at this width. @param {CSSRule} rule @returns {boolean} */
-function appliesHere(rule) {
-  const media = rule instanceof CSSMediaRule ? rule.media : rule.parentRule ? null : rule.parentStyleSheet?.media;
-  return (!media?.length || matchMedia(media.mediaText).matches) && (!rule.parentRule || appliesHere(rule.parentRule));
-}
-
-/**
- * A box that moves and grows as a pseudo-element's does, which a script cannot measure.
- * @param {Element} element @param {string} pseudo
- */
-function pseudoElementBox(element, pseudo) {
-  const [host, style] = [element.getBoundingClientRect(), getComputedStyle(element, pseudo)];
-  const sum = (/** @type {string[]} */ ...names) => names.reduce((total, name) => total + (parseFloat(style.getPropertyValue(name)) || 0), 0);
-  const follows = pseudo === "::after" && style.position !== "absolute";
-  const [width, height] = [sum("width", "padding-left", "padding-right") || sum("font-size"), sum("height", "padding-top", "padding-bottom") || sum("font-size")];
-  return new DOMRect((follows ? host.right - width : host.x) + sum("left", "margin-left"), (follows ? host.bottom - height : host.y) + sum("top", "margin-top"), width, height);
-}
-
-/** The same for the text in a form field. @param {Element} field */
-function fieldTextBox(field) {
-  const [box, style] = [field.getBoundingClientRect(), getComputedStyle(field)];
-  const inset = (/** @type {string} */ side) => parseFloat(style.getPropertyValue(`padding-${side}`)) + parseFloat(style.getPropertyValue(`border-${side}-width`));
-  const [left, right, top, bottom] = [box.left + inset("left"), box.right - inset("right"), box.top + inset("top"), box.bottom - inset("bottom")];
-  const size = parseFloat(style.fontSize);
-  const x = style.textAlign === "center" ? (left + right) / 2 : style.textAlign === "right" ? right : left + parseFloat(style.textIndent);
-  return new DOMRect(x, field.localName === "textarea" ? top : (top + bottom - size) / 2, size, size);
-}
-
-/** The words in an element's own text. @param {Element} element */
-function wordsOf(element) {
-  const texts = [...element.childNodes].filter((node) => node instanceof Text);
-  return texts.flatMap((text) =>
-    [...text.data.matchAll(/[^\s\u2e80-\uffff-]+-?|\S/gu)].map(({ index, 0: word }) => {
-      const range = new Range();
-      range.setStart(text, index);
-      range.setEnd(text, index + word.length);
-      return { range, box: range.getBoundingClientRect() };
-    }),
-  );
 }

@@ -1,269 +1,238 @@
-//! Judges an edit from the boxes that the browser lays out, without a capture.
-//!
-//! Each paired item of the candidate is tied to a word or an element, and has its partner in the reference as a target.
-//! An edit moves the words and elements, and the items with them. What counts most is each item's offset against its
-//! neighbour, since one wrong margin shifts everything below it but is only one mistake.
+//! The links of all views as they stand, and what a trial gains by them.
 
-use fidelis_core::distance::{anchors, saturating};
-use fidelis_core::layout::{Bounds, Element, Layout};
-use fidelis_core::result::Rect;
+use std::collections::HashSet;
 
-use super::anchoring::{self, Anchored, Tie};
-use super::assessment::Assessment;
-use super::tab::Probe;
+use fidelis_core::difference::Evidence;
+use fidelis_core::difference::content::ContentDifference;
+use fidelis_core::error::Result;
+use fidelis_core::layout::Tree;
+use serde_json::json;
 
-/// An error up to this, in pixels, is the rounding of a box to the pixels that it paints.
-const ROUNDING: f32 = 0.5;
+use super::links::{self, Link, LinkKind};
+use super::solver::{self, Equation};
+use super::source::{Edits, Setting};
+use super::workbench::{Effects, Scope, Standing, Workbench, passes};
 
-/// The errors, in pixels, that cost half of each of two terms. The first tells exact from nearly, the second near from far.
-const HALFWAY: [f32; 2] = [2.5, 60.0];
-
-/// The least that all offsets from the items' own places weigh together, in offsets between neighbours.
-const PLACE_WEIGHT: f32 = 6.0;
-
-/// The error of an item whose box has gone, in pixels.
-const GONE: f32 = 2000.0;
-
-/// The errors of one item: its offset from its neighbour across and down, its width and height, and its place.
-const ERRORS: usize = 6;
-
-/// The part of the errors that an exact edit may leave where it helps.
-const EXACT_REMAINDER: f32 = 0.2;
-
-/// From these offsets against its neighbour, across and down in pixels, an item has gone to another line.
-const LINE_BREAK: (f32, f32) = (40.0, 8.0);
-
-/// The most elements between two items, or after the last, that are each suspected of a wrong gap there.
-const MAX_BETWEEN: usize = 24;
-
-/// The direction of an error. The errors of an item alternate between the first two.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Axis {
-    Across,
-    Down,
-    Both,
-}
-
-struct Target {
-    element: usize,
-    tie: Tie,
-    /// The item in the candidate, and in the reference.
-    actual: Rect,
-    wanted: Rect,
-    /// The nearest target before it.
-    neighbor: Option<usize>,
-}
+const WATCHED: &str = "links";
+/// How much more the links of a view count that passed at the start.
+const PASSING_WEIGHT: f32 = 4.0;
+/// What a thing's place counts beside its link, and for how many things at most.
+const PLACE_WEIGHT: (f32, f32) = (0.3, 60.0);
+/// The most elements between a link's ends that are suspected.
+const MAX_BETWEEN: usize = 3;
 
 pub(super) struct Targets {
-    targets: Vec<Target>,
-    /// The boxes as they are: the page's, and then each target's.
-    resting: Vec<Bounds>,
-    /// How much wider and taller the candidate's view is.
-    excess: (f32, f32),
+    pub views: Vec<ViewTargets>,
+}
+
+pub(super) struct ViewTargets {
+    /// With their errors as they are now.
+    pub links: Vec<Link>,
+    lengths: Vec<f32>,
     place_weight: f32,
-    /// The errors as they are, and their cost.
-    pub errors: Vec<f32>,
-    pub cost: f32,
+}
+
+/// An element whose styles may be why a link is wrong.
+#[derive(Clone, Copy)]
+pub(super) struct Suspect {
+    pub view: usize,
+    pub element: usize,
+    pub link: usize,
+}
+
+/// What a trial does to the links.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Outcome {
+    pub gained: f32,
+    pub lost: f32,
+    /// The gain of the places, which the links add up to.
+    pub placed: f32,
+    /// Whether it removes nearly all of some link's error.
+    pub mends: bool,
+    /// The number of things that it puts in the right row or column.
+    pub arranged: f32,
+}
+
+impl ViewTargets {
+    /// How much longer each link has become.
+    pub(super) fn changes(&self, lengths: &[(usize, f32)]) -> Vec<(usize, f32)> {
+        lengths.iter().map(|&(link, length)| (link, length - self.lengths[link])).collect()
+    }
+
+    /// The sums of some amounts along the links, for each link's second point.
+    pub(super) fn summed(&self, amounts: impl IntoIterator<Item = (usize, f32)>) -> Vec<f32> {
+        let mut sums = vec![0.0; self.links.len()];
+        amounts.into_iter().for_each(|(link, amount)| sums[link] = amount);
+        for (index, link) in self.links.iter().enumerate() {
+            sums[index] += link.parent.map_or(0.0, |parent| sums[parent]);
+        }
+        sums
+    }
+
+    /// An equation for the place of each link's second point.
+    pub(super) fn places(&self) -> Vec<Equation> {
+        let place = |(link, error): (&Link, f32)| {
+            Equation::new(
+                error,
+                link.slack,
+                if link.kind == LinkKind::Length { link.weight * self.place_weight } else { 0.0 },
+            )
+        };
+        self.links.iter().zip(self.summed(self.links.iter().map(|link| link.error).enumerate())).map(place).collect()
+    }
 }
 
 impl Targets {
-    /// `watch` gives the boxes of the page and of some probes.
-    pub(super) fn new<E>(
-        view: &Assessment,
-        reference: Option<&Layout>,
-        watch: impl FnOnce(&[Probe]) -> Result<Vec<Bounds>, E>,
-    ) -> Result<Self, E> {
-        let target = |Anchored { probe, tie, actual, wanted }| {
-            (Target { element: probe.element, tie, actual, wanted, neighbor: None }, probe)
-        };
-        let (mut targets, probes): (Vec<_>, Vec<_>) =
-            anchoring::choose(view, reference).into_iter().map(target).unzip();
-        let neighbors = anchors(&targets.iter().map(|target| target.wanted).collect::<Vec<_>>());
-        targets.iter_mut().zip(neighbors).for_each(|(target, neighbor)| target.neighbor = neighbor);
-        let more = |candidate: u32, reference: u32| candidate as f32 - reference as f32;
-        let wider = if view.extra_scroll == 0 {
-            more(view.candidate.width(), view.reference.width())
-        } else {
-            view.extra_scroll as f32
-        };
-        let excess = (wider, more(view.candidate.height(), view.reference.height()));
-        let mut this =
-            Self { targets, resting: watch(&probes)?, excess, place_weight: 0.0, errors: Vec::new(), cost: 0.0 };
-        this.errors = this.errors_after(&[]);
-        // Where little lines up yet, coming nearer to the right places matters as much as the spacing.
-        this.place_weight = (this.cost_of(&this.errors) / 2.0).max(PLACE_WEIGHT) / this.targets.len().max(1) as f32;
-        this.cost = this.cost_of(&this.errors);
-        Ok(this)
+    /// From the views' last captures, since which there must have been no edit.
+    pub(super) fn watch(bench: &mut Workbench) -> Result<Self> {
+        Self::watch_with(bench, links::changed_content)
     }
 
-    /// The errors, in pixels, once some boxes have moved.
-    pub(super) fn errors_after(&self, moved: &[(usize, Bounds)]) -> Vec<f32> {
-        let mut boxes = self.resting.clone();
-        moved
-            .iter()
-            .filter(|(index, _)| *index < self.resting.len())
-            .for_each(|&(index, bounds)| boxes[index] = bounds);
-        let own = |(target, (from, to)): (&Target, (&Bounds, &Bounds))| target.error(*from, *to);
-        let own: Vec<[f32; 4]> = self.targets.iter().zip(self.resting.iter().zip(&boxes).skip(1)).map(own).collect();
-        let mut errors = Vec::with_capacity(ERRORS * (own.len() + 1));
-        for (target, &[dx, dy, wider, taller]) in self.targets.iter().zip(&own) {
-            let [base_x, base_y, ..] = target
-                .neighbor
-                .and_then(|neighbor| own.get(neighbor))
-                .filter(|own| own[2] != GONE)
-                .unwrap_or(&[0.0; 4]);
-            errors.extend([dx - base_x, dy - base_y, wider, taller, dx, dy]);
+    /// The same, as if no content differed.
+    pub(super) fn watch_all(bench: &mut Workbench) -> Result<Self> {
+        Self::watch_with(bench, |_| Vec::new())
+    }
+
+    fn watch_with(bench: &mut Workbench, changed: fn(&Evidence) -> Vec<ContentDifference>) -> Result<Self> {
+        let of_view = |view: &super::workbench::OpenView| {
+            let height = view.kept.request(1).map_or(0, |request| request.height);
+            let mut links = view
+                .now
+                .with_evidence(|evidence| links::find(&evidence, changed(&evidence), view.now.extra_scroll, height));
+            links
+                .iter_mut()
+                .for_each(|link| link.weight *= if passes(&view.kept.measured) { PASSING_WEIGHT } else { 1.0 });
+            links
+        };
+        let links = Vec::from_iter(bench.views.iter().map(of_view));
+        let lengths: Vec<Vec<f32>> = bench.call_all("watchLinks", |view| json!([links[view]]))?;
+        let view = |(links, lengths): (Vec<Link>, _)| ViewTargets {
+            place_weight: PLACE_WEIGHT.0 * (PLACE_WEIGHT.1 / links.len() as f32).min(1.0),
+            links,
+            lengths,
+        };
+        Ok(Self { views: links.into_iter().zip(lengths).map(view).collect() })
+    }
+
+    pub(super) fn loss(&self) -> f32 {
+        let places = self.views.iter().flat_map(ViewTargets::places).map(|place| place.loss(0.0) / 2.0);
+        self.views.iter().flat_map(|view| &view.links).map(Link::loss).chain(places).sum()
+    }
+
+    /// Whether links down the page are wrong by so many different amounts that no few lengths can be why.
+    pub(super) fn has_many_mistakes(&self) -> bool {
+        const MANY: usize = 9;
+        let amounts = |view: &ViewTargets| {
+            let wrong = view.links.iter().filter(|link| {
+                link.kind == LinkKind::Length && link.axis == 1 && link.is_wrong() && link.error.abs() < 16.0
+            });
+            wrong.map(|link| link.error.round() as i32).collect::<HashSet<_>>().len()
+        };
+        self.views.iter().all(|view| amounts(view) >= MANY)
+    }
+
+    /// Reads the links again after an edit.
+    pub(super) fn update(&mut self, bench: &mut Workbench) -> Result<()> {
+        for (view, lengths) in self.views.iter_mut().zip(bench.call_all::<Vec<f32>>("read", |_| json!([WATCHED]))?) {
+            view.links
+                .iter_mut()
+                .zip(lengths.iter().zip(&view.lengths))
+                .for_each(|(link, (now, before))| link.error += now - before);
+            view.lengths = lengths;
         }
-        let (page, before) =
-            (boxes.first().copied().unwrap_or_default(), self.resting.first().copied().unwrap_or_default());
-        // A page that is too short must first fill its viewport. Its `y` is how much of that is left, as a negative number.
-        errors.extend([
-            0.0,
-            0.0,
-            self.excess.0 + page.width - before.width,
-            self.excess.1 + page.height - before.height + if self.excess.1 < -1.0 { page.y } else { 0.0 },
-            0.0,
-            0.0,
-        ]);
-        errors
+        Ok(())
     }
 
-    pub(super) fn cost_of(&self, errors: &[f32]) -> f32 {
-        errors.iter().enumerate().map(|(index, &error)| self.cost_at(index, error)).sum()
+    pub(super) fn attempt<'s>(
+        &self,
+        bench: &mut Workbench,
+        trials: impl IntoIterator<Item = &'s Vec<Setting>>,
+    ) -> Result<Vec<Effects<f32>>> {
+        bench.attempt_settings(WATCHED, trials)
     }
 
-    /// The cost of one of the errors.
-    pub(super) fn cost_at(&self, index: usize, error: f32) -> f32 {
-        let error = error.abs() - ROUNDING;
-        if error <= 0.0 {
-            return 0.0;
-        }
-        let weight = if index % ERRORS < 4 { 1.0 } else { self.place_weight };
-        weight * (saturating(error, HALFWAY[0]) + saturating(error, HALFWAY[1])) / 2.0
+    /// Whether the page loses less than a price by some edits that take another back.
+    pub(super) fn is_dispensable(&self, bench: &mut Workbench, without: &Edits, price: f32) -> Result<bool> {
+        // No edit is kept for want of a trial.
+        bench.trials_left = bench.trials_left.max(1);
+        let outcome =
+            bench.attempt(WATCHED, std::slice::from_ref(without))?.first().map(|effects| self.outcome(effects, None));
+        Ok(outcome.is_some_and(|it| {
+            it.lost - it.gained < 0.05 && it.placed > -4.0 * price || it.lost - it.gained - it.placed.min(0.0) < price
+        }))
     }
 
-    /// The cost that `errors` adds in the places where they are worse, whatever they gain elsewhere.
-    pub(super) fn harm(&self, errors: &[f32]) -> f32 {
-        let spacing = self.errors.iter().zip(errors).enumerate().filter(|(index, _)| index % ERRORS < 4);
-        spacing
-            .map(|(index, (&before, &after))| (self.cost_at(index, after) - self.cost_at(index, before)).max(0.0))
-            .sum()
-    }
-
-    /// Whether `errors` are gone in most of the places where they are better. An edit that only shrinks them is likely
-    /// to stand in for another.
-    pub(super) fn is_exact(&self, errors: &[f32]) -> bool {
-        let spacing = self.errors.iter().zip(errors).enumerate().filter(|(index, _)| index % ERRORS < 4);
-        let costs = spacing.map(|(index, (&before, &after))| (self.cost_at(index, before), self.cost_at(index, after)));
-        let (before, after) = costs
-            .filter(|(before, after)| *after < before - 0.01)
-            .fold((0.0, 0.0), |sum, own| (sum.0 + own.0, sum.1 + own.1));
-        after <= EXACT_REMAINDER * before
-    }
-
-    /// `errors` for the items' spacing and sizes, with their places and the page's size taken to stay as they are.
-    pub(super) fn spacing_only(&self, errors: &[f32]) -> Vec<f32> {
-        let is_spacing = |index: usize| index % ERRORS < 4 && index < ERRORS * self.targets.len();
-        (0..errors.len()).map(|index| if is_spacing(index) { errors[index] } else { self.errors[index] }).collect()
-    }
-
-    /// Whether anything is out of place by more than rounding.
-    pub(super) fn has_errors(&self) -> bool {
-        self.errors.iter().any(|error| error.abs() > 1.0 + ROUNDING)
-    }
-
-    /// Whether some items lie on other lines than their partners do.
-    pub(super) fn has_rewrapped(&self) -> bool {
-        Self::shows_rewrap(&self.errors)
-    }
-
-    pub(super) fn shows_rewrap(errors: &[f32]) -> bool {
-        errors.chunks(ERRORS).any(|errors| errors[0].abs() > LINE_BREAK.0 && errors[1].abs() > LINE_BREAK.1)
-    }
-
-    /// For each element of the layout, how likely it is to cause the errors along an axis: much for one that holds few items and many
-    /// errors, or that lies between two items whose spacing is wrong.
-    pub(super) fn suspicion(&self, layout: &Layout, axis: Axis) -> Vec<f32> {
-        let cost = |item: usize| {
-            let own = (ERRORS * item..ERRORS * item + 4).filter(|at| axis == Axis::Both || at % 2 == axis as usize);
-            own.map(|at| self.cost_at(at, self.errors[at])).sum::<f32>()
-        };
-        let count = layout.elements.len();
-        let (mut blame, mut sizes, mut between) = (vec![0.0f32; count], vec![1.0f32; count], vec![0.0f32; count]);
-        let lineage = |index: usize| std::iter::successors(Some(index), |&index| layout.elements[index].parent);
-        let mut errors_above = 0.0f32;
-        for (index, target) in self.targets.iter().enumerate() {
-            let own = cost(index);
-            // An error near the top may cause those below it, but not the other way round.
-            let weight = own / (1.0 + errors_above).sqrt();
-            errors_above += own;
-            lineage(target.element).for_each(|up| (blame[up], sizes[up]) = (blame[up] + weight, sizes[up] + 1.0));
-            if own > 0.0 {
-                // The first item is placed against the page's corner.
-                let other = target.neighbor.map_or(0, |neighbor| self.targets[neighbor].element);
-                let (first, last) = (other.min(target.element), other.max(target.element));
-                let shared = lineage(last).find(|&up| up <= first).unwrap_or_default();
-                let crossed = lineage(first).chain(lineage(last)).filter(|&up| up >= shared);
-                crossed.for_each(|up| between[up] += weight);
-                (first + 1..last).filter(|_| last - first <= MAX_BETWEEN).for_each(|at| between[at] += weight / 2.0);
+    pub(super) fn outcome(&self, effects: &Effects<f32>, scope: Option<&Scope>) -> Outcome {
+        let mut outcome = Outcome::default();
+        for (_, (view, lengths)) in
+            self.views.iter().zip(effects).enumerate().filter(|(at, _)| scope.is_none_or(|scope| scope.holds[*at]))
+        {
+            let changes = view.changes(lengths);
+            for (link, change) in changes.iter().map(|&(link, change)| (&view.links[link], change)) {
+                let gain = link.loss() - link.equation().loss(change);
+                *(if gain > 0.0 { &mut outcome.gained } else { &mut outcome.lost }) += gain.abs();
+                let mends = link.is_wrong() && (link.error + change).abs() <= link.slack.max(link.error.abs() / 5.0);
+                outcome.mends |= mends;
+                outcome.arranged += f32::from(
+                    link.kind == LinkKind::Rearranged
+                        && link.is_wrong()
+                        && (link.error + change).abs() <= link.error.abs() / 3.0,
+                ) / 2.0;
+            }
+            if !changes.is_empty() {
+                outcome.placed += solver::gain(&view.places(), view.summed(changes).into_iter().enumerate());
             }
         }
-        // What makes the page too tall or too wide with nothing out of place is at its end.
-        let page = cost(self.targets.len());
-        let last = self.targets.last().map_or(0, |target| target.element);
-        let ends = lineage(last).chain(last..count.min(last + MAX_BETWEEN)).filter(|_| count > 0);
-        ends.for_each(|at| between[at] += page / (1.0 + errors_above));
-        // What makes it too wide sticks out of its parent.
-        let sticks_out = |element: &Element| {
-            element
-                .parent
-                .is_some_and(|parent| element.bounds.rect().right() > layout.elements[parent].bounds.rect().right() + 1)
-        };
-        (0..count)
-            .filter(|&at| self.excess.0 > 1.0 && sticks_out(&layout.elements[at]))
-            .for_each(|at| between[at] += page);
-        (0..count).map(|at| blame[at] / sizes[at].sqrt() + between[at]).collect()
+        outcome
+    }
+
+    /// The elements around each wrong link that is wanted, from the worst link.
+    pub(super) fn suspects(&self, bench: &Workbench, is_wanted: impl Fn(&Link) -> bool) -> Vec<Suspect> {
+        let trees = Vec::from_iter(bench.views.iter().map(|view| Tree::new(view.layout())));
+        let all = self
+            .views
+            .iter()
+            .enumerate()
+            .flat_map(|(view, own)| own.links.iter().enumerate().map(move |(index, link)| (view, index, link)));
+        let mut wrong = Vec::from_iter(all.filter(|(.., link)| link.is_wrong() && is_wanted(link)));
+        wrong.sort_by(|a, b| b.2.loss().total_cmp(&a.2.loss()));
+        let (mut seen, mut suspects) = (HashSet::new(), Vec::new());
+        for (view, index, link) in wrong {
+            let elements = around(&trees[view], link).into_iter();
+            let is_new = |element: &usize| seen.insert((view, *element, link.axis, link.kind == LinkKind::Length));
+            suspects.extend(elements.filter(is_new).map(|element| Suspect { view, element, link: index }));
+        }
+        suspects
     }
 }
 
-impl Target {
-    /// Its offset across and down, and how much too wide and tall it is, when its box goes from one place to another.
-    fn error(&self, from: Bounds, to: Bounds) -> [f32; 4] {
-        if to.width + to.height == 0.0 && from.width + from.height > 0.0 {
-            return [GONE; 4];
-        }
-        let follow = |edge: i32, (start, length): (f32, f32), (new_start, new_length): (f32, f32)| {
-            let along = edge as f32 - start;
-            new_start
-                + match self.tie {
-                    Tie::Scaled if length > 0.0 => along * new_length / length,
-                    _ if along > length / 2.0 => along + new_length - length,
-                    _ => along,
-                }
-        };
-        let [left, right] =
-            [self.actual.x, self.actual.right()].map(|x| follow(x, (from.x, from.width), (to.x, to.width)));
-        let [top, bottom] =
-            [self.actual.y, self.actual.bottom()].map(|y| follow(y, (from.y, from.height), (to.y, to.height)));
-        let wanted = self.wanted;
-        // The faint fringe of a word comes and goes with its place between pixels.
-        let beyond_fringe =
-            |error: f32| if self.tie == Tie::Scaled { error - error.clamp(-ROUNDING, ROUNDING) } else { error };
-        let across = if self.tie == Tie::Scaled {
-            (left + right - (wanted.x + wanted.right()) as f32) / 2.0
-        } else {
-            left - wanted.x as f32
-        };
-        let down = if self.tie == Tie::Scaled {
-            (top + bottom - (wanted.y + wanted.bottom()) as f32) / 2.0
-        } else {
-            top - wanted.y as f32
-        };
-        [
-            across,
-            down,
-            beyond_fringe(right - left - wanted.width as f32),
-            beyond_fringe(bottom - top - wanted.height as f32),
-        ]
+/// The weight of the content that differs.
+pub(super) fn changed_content(standing: &Standing) -> f32 {
+    standing
+        .iter()
+        .flat_map(|view| view.with_evidence(|evidence| links::changed_content(&evidence)))
+        .map(|it| it.weight)
+        .sum()
+}
+
+/// The elements from each end of a link up to the one that holds both, those between them, and those that give that one its width.
+fn around(tree: &Tree, link: &Link) -> Vec<usize> {
+    let ends = link.points.map(|point| point.element.unwrap_or(0));
+    let common = tree.common_ancestor(ends).unwrap_or(0);
+    let [first, second] = ends.map(|end| Vec::from_iter(tree.lineage(end).take_while(|&outer| outer != common)));
+    let [from, to] = [first.last().copied().unwrap_or(common), second.last().copied().unwrap_or(usize::MAX)];
+    let is_page_end = link.points[1].element.is_none();
+    let between = tree.children(common).filter(|child| from < *child && *child < to).take(MAX_BETWEEN);
+    let outer = tree.lineage(common).take(if link.axis == 0 || link.kind != LinkKind::Length { 5 } else { 2 });
+    let mut all = Vec::from_iter(second.iter().copied().chain(outer).chain(first.iter().copied()).chain(between));
+    // What the page is too wide or too tall by may be any element's.
+    if is_page_end && link.kind != LinkKind::Length {
+        let page = tree.rect(0);
+        all.extend(
+            (0..tree.layout.elements.len())
+                .filter(|&index| tree.rect(index).right() > page.right() + 1)
+                .take(2 * MAX_BETWEEN),
+        );
     }
+    all
 }

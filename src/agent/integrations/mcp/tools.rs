@@ -119,11 +119,12 @@ impl Tools {
         let mut options = Options { out: Some(out.path().into()), ..Options::default() };
         options.threshold = threshold.unwrap_or(options.threshold);
         (options.render.widths, options.render.hidden) = (widths, reach.secret);
-        let mut comparison = compare::run(&self.render_context, &reference, &candidate, &options, progress)?.comparison;
+        let mut comparison =
+            fidelis_engine::run(&self.render_context, &reference, &candidate, &options, progress)?.comparison;
         let pictures = instructions::pictures_of(&comparison).into_iter().map(files::read).collect::<Result<_>>()?;
         // The temporary files are about to be removed, so the text must not name them.
         comparison.views.iter_mut().for_each(|view| view.diff = None);
-        comparison.causes.iter_mut().for_each(|cause| cause.picture = None);
+        comparison.causes.iter_mut().for_each(|cause| (cause.picture, cause.cut_out) = (None, None));
         Ok(Reply::new(fidelis_core::terminal::comparison(&comparison, false), pictures, comparison.verdict))
     }
 
@@ -143,7 +144,8 @@ impl Tools {
         let diff = patch.diff();
         let mut lines: Vec<String> =
             diff.lines().map(|line| plain(&line[..line.floor_char_boundary(MAX_PATCH_LINE_BYTES)])).collect();
-        lines.extend(report::fix::summary(patch.files().len(), [distance_before, run.distance], !dry_run, run.verdict));
+        let left = Vec::from_iter(run.cases.iter().flat_map(|case| &case.comparison.causes));
+        lines.extend(report::fix::summary(patch.files().len(), [distance_before, run.distance], !dry_run, &left));
         lines.extend(report::run::brief(&run));
         Ok(Reply::new(lines, Vec::new(), run.verdict))
     }
@@ -162,7 +164,8 @@ impl Tools {
         options.render.pages = shown.page.iter().map(|page| *page..=*page).collect();
         let top = Rect { x: 0, y: 0, width: shown.width, height: TOP_OF_VIEW };
         let area = region.or(shown.findings.first().map(|finding| finding.rect)).unwrap_or(top);
-        let (view, picture, measured) = compare::inspect(&self.render_context, &reference, &candidate, &options, area)?;
+        let (inspected, view, picture) =
+            compare::inspect_pair(&self.render_context, [&reference, &candidate], &options, Some(area))?;
 
         let score = view.score.map_or("none".into(), percent);
         let mut lines = vec![format!("View {}: {}, score {score}", view.label(), view.verdict)];
@@ -170,8 +173,8 @@ impl Tools {
         lines.push(format!("The picture shows {x},{y},{width},{height}: reference, candidate and difference."));
         let within = view.findings.iter().filter(|finding| finding.rect.overlaps(area)).take(MAX_FINDINGS);
         lines.extend(within.map(|finding| format!("- {}", plain(&finding.message))));
-        lines.push("Measured in the reference:".into());
-        lines.extend(report::measurements::lines(&measured, false));
+        lines.push("The reference, and what the candidate has for each block:".into());
+        lines.extend(fidelis_core::specification::lines(&inspected.measurements, false));
         Ok(Reply::new(lines, vec![picture.png()], view.verdict))
     }
 

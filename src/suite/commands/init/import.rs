@@ -17,8 +17,8 @@ use tempfile::TempDir;
 
 use super::materials;
 use super::request::InitRequest;
-use crate::suite::config::is_live;
 use crate::suite::config::widths::{DEFAULT_PAGE_WIDTHS, FALLBACK_WIDTH, extremes};
+use crate::suite::config::{is_live, may_be_page};
 use crate::suite::layout::{CORPUS, MATERIALS, RECORDINGS, SCREENSHOTS, SuitePaths, copy_files};
 use crate::suite::recordings::{SavedDraft, write_recording};
 use crate::suite::store::HeldWidths;
@@ -162,6 +162,7 @@ impl<'a> Importer<'a> {
         materials::write(&frozen, &self.staged(MATERIALS))?;
         imported.problems = frozen.problems;
         self.write_screenshots(&source, imported, progress)?;
+        self.write_scenes(&source, &Vec::from_iter(extremes(&imported.widths).pop()), imported)?;
         if !is_copied(self.request, self.paths) {
             fs::remove_dir_all(self.staged(CORPUS)).map_err(Error::write(self.staging.path()))?;
         }
@@ -237,6 +238,8 @@ impl<'a> Importer<'a> {
             let folder = self.staged(if imported.held.contains(width) { SCREENSHOTS } else { CORPUS });
             copy_files(file, &folder.join(file.file_name().unwrap_or_default()))?;
         }
+        copy_files(&self.staged(CORPUS), &self.staged(MATERIALS).join(SCREENSHOTS))?;
+        self.write_scenes(&self.staged(CORPUS).into(), &extremes(&imported.widths), imported)?;
         (imported.reference, imported.names_widths) = (self.corpus().into(), false);
         Ok(())
     }
@@ -246,6 +249,10 @@ impl<'a> Importer<'a> {
         let reference = &self.request.reference;
         if kind == Kind::Image {
             compare::draw(self.render_context, reference, &self.request.options)?;
+            if let Some(path) = reference.path().filter(|_| may_be_page(&self.request.candidate)) {
+                copy_files(path, &self.staged(MATERIALS).join(SCREENSHOTS).join(path.file_name().unwrap_or_default()))?;
+                self.write_scenes(reference, &[], imported)?;
+            }
         } else {
             self.write_screenshots(reference, imported, progress)?;
         }
@@ -259,7 +266,7 @@ impl<'a> Importer<'a> {
         let mut parts = [exports::beside(path), vec![path.into()]].concat();
         if matches!(kind, Kind::Svg | Kind::Folder) {
             let options = Options { explain: false, ..self.request.options.clone() };
-            let inputs = compare::run(self.render_context, reference, reference, &options, &|_, _| ())?.inputs;
+            let inputs = fidelis_engine::run(self.render_context, reference, reference, &options, &|_, _| ())?.inputs;
             parts.extend(inputs.into_iter().flatten().filter(|file| file.is_file()));
         }
         // Linked files keep their paths relative to the reference.
@@ -269,6 +276,22 @@ impl<'a> Importer<'a> {
         let base = folders.find(|folder| parts.iter().all(|part| part.starts_with(folder))).unwrap_or(&own);
         parts.iter().try_for_each(|part| copy_files(part, &self.staged(CORPUS).join(relative(part, base))))?;
         imported.reference = normalize(&self.corpus().join(relative(&own, base))).into();
+        Ok(())
+    }
+
+    /// Writes what a source shows at some widths, or else in its first view.
+    fn write_scenes(&self, source: &Source, widths: &[u32], imported: &mut ImportedReference) -> Result<()> {
+        let inspect = |widths: &[u32]| {
+            let mut options = Options { accept_problems: true, ..self.request.options.clone() };
+            options.render.widths = widths.into();
+            compare::inspect_source(self.render_context, source, &options, None)
+        };
+        let views = if widths.is_empty() {
+            vec![inspect(&[])?]
+        } else {
+            widths.chunks(1).map(inspect).collect::<Result<_>>()?
+        };
+        imported.problems.extend(materials::write_scenes(views, &self.staged(MATERIALS))?);
         Ok(())
     }
 

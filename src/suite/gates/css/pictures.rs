@@ -43,16 +43,17 @@ pub(super) fn framing<'a>(candidate: &'a [PageAudit], reference: &Reference, per
 
 /// Reports a page that shows a screenshot of the reference, or pictures in place of more than `letters` of its text.
 pub(super) fn pasted<'a>(candidate: &'a [PageAudit], reference: &Reference, letters: u32) -> Vec<LocatedMessage<'a>> {
-    let by_shape = |(index, page_audit)| match reference.page_audits.get(index) {
-        Some(original) => in_place_of_text(page_audit, original, letters),
-        None => in_place_of_page(page_audit),
+    let by_shape = |(index, page_audit): (usize, _)| match reference.page_audits.get(index) {
+        Some(original) => in_place_of_text(page_audit, &original.runs, letters),
+        None => in_place_of_page(page_audit)
+            .or_else(|| in_place_of_text(page_audit, reference.read_text.get(index)?, letters)),
     };
     let found = loading::copied_screenshot(candidate, reference.forbidden);
     found.or_else(|| candidate.iter().enumerate().find_map(by_shape)).into_iter().collect()
 }
 
 /// Looks for text of the reference that the candidate does not show, and where it has a picture instead.
-fn in_place_of_text<'a>(page_audit: &'a PageAudit, original: &PageAudit, allowed: u32) -> Option<LocatedMessage<'a>> {
+fn in_place_of_text<'a>(page_audit: &'a PageAudit, original: &[Line], allowed: u32) -> Option<LocatedMessage<'a>> {
     let shown: String = page_audit.runs.iter().map(letters).collect();
     let cover = |run: &Line| {
         let middle = middle(run);
@@ -61,7 +62,7 @@ fn in_place_of_text<'a>(page_audit: &'a PageAudit, original: &PageAudit, allowed
         // What a frame shows may be text, so frames have a rule of their own.
         picture.filter(|picture| !is_written && !is_frame(picture) && !shown.contains(&letters(run)))
     };
-    let lost: Vec<_> = original.runs.iter().filter_map(|run| Some((run, cover(run)?))).collect();
+    let lost: Vec<_> = original.iter().filter_map(|run| Some((run, cover(run)?))).collect();
     let count: usize = lost.iter().map(|(run, _)| letters(run).chars().count()).sum();
     let (run, picture) = lost.iter().max_by_key(|(run, _)| run.bounds.rect().area())?;
     let quote: String = run.text.trim().chars().take(MAX_QUOTED_CHARS).collect();
@@ -69,7 +70,7 @@ fn in_place_of_text<'a>(page_audit: &'a PageAudit, original: &PageAudit, allowed
     (count > allowed as usize).then(|| report(page_audit, picture, &complaint))
 }
 
-/// The text of a screenshot reference is unknown, so this looks for a page that pictures leave no room for text on.
+/// Looks for a page that pictures leave no room for text on.
 fn in_place_of_page(page_audit: &PageAudit) -> Option<LocatedMessage<'_>> {
     let has_no_text =
         |graphic: &&Graphic| !page_audit.runs.iter().any(|run| graphic.bounds.rect().overlaps(middle(run)));

@@ -15,9 +15,12 @@ fn page(css: &str) -> PageAudit {
 /// The rule and line of each violation. Without CSS, the reference is screenshots.
 fn broken(css: &str, reference: Option<&str>) -> Vec<(String, u32)> {
     let page_audits: Vec<_> = reference.into_iter().map(page).collect();
-    let violations =
-        judge(&CssRules::default(), &[page(css), page(css)], &Reference { page_audits: &page_audits, forbidden: &[] })
-            .violations;
+    let violations = judge(
+        &CssRules::default(),
+        &[page(css), page(css)],
+        &Reference { page_audits: &page_audits, ..Reference::default() },
+    )
+    .violations;
     violations.into_iter().map(|violation| (violation.rule, violation.line.unwrap())).collect()
 }
 

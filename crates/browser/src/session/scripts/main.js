@@ -17,6 +17,7 @@ import { fillStorage } from "./storage.js";
 import { isStoryRunning, storyFailure } from "./storybook.js";
 import { makeTransients } from "./transient.js";
 import { makeWatch } from "./watch.js";
+import { measureWords } from "./words.js";
 import { trackWork } from "./work.js";
 /** @import { Step } from "./steps.js" */
 
@@ -159,6 +160,7 @@ export function install(config) {
     locate: untracked(boxes.locate),
     endScrolling: untracked(boxes.end),
     ...makeRebuild(watch),
+    words: untracked(() => measureWords(watch.all("*"))),
     ignoredAreas: () => watch.untracked(findIgnored),
 
     /** The first of the options' selectors that is not one. */

@@ -4,8 +4,8 @@ use super::pairing::{BULLET, Paired, Token, quote};
 use super::paragraphs::{quoted, rect_of};
 use super::sheet::Sheet;
 use super::tally::{CauseId, Tally, about};
-use crate::content::Graphic;
 use crate::result::{Finding, FindingKind, Rect};
+use crate::scene::Graphic;
 
 /// What a word costs, as a part of its weight.
 const LOST: f64 = 1.0;
@@ -59,7 +59,7 @@ pub(super) fn charge(paired: &Paired, sheets: &[&Sheet], tally: &mut Tally) -> [
             kind: FindingKind::Extra,
             rect,
             home: rect,
-            selector: style.is_in_web_page.then(|| style.owner.clone()),
+            selector: style.is_in_web_page().then(|| style.owner.clone()),
             actual: Some(text_of(run)),
             group: Some("text is added".into()),
             message: format!("the text {} is not in the reference", quoted(run)),
@@ -86,7 +86,7 @@ fn letters(tokens: &[Token]) -> String {
 
 fn text_of(tokens: &[Token]) -> String {
     const MAX_WORDS: usize = 60;
-    crate::content::text_of(tokens.iter().take(MAX_WORDS).map(|token| token.word))
+    crate::scene::text_of(tokens.iter().take(MAX_WORDS).map(|token| token.word))
 }
 
 fn other_text(paired: &Paired, lost: &[Token], other: &[Token]) -> Finding {
@@ -96,7 +96,7 @@ fn other_text(paired: &Paired, lost: &[Token], other: &[Token]) -> Finding {
     let style = &other[0].word.style;
     Finding {
         rect: rect_of(other),
-        selector: style.is_in_web_page.then(|| style.owner.clone()),
+        selector: style.is_in_web_page().then(|| style.owner.clone()),
         expected: Some(text_of(lost)),
         actual: Some(text_of(other)),
         ..about(paired, lost, FindingKind::Text, group.into(), format!("the text is {actual}, expected {expected}"))

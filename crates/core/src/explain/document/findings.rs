@@ -1,6 +1,5 @@
 //! Runs the stages over some pages that follow each other.
 
-use super::naming::name_without_text;
 use super::pairing::{Paired, Token};
 use super::paragraphs::{Paragraph, paragraphs, quoted};
 use super::sheet::{GraphicFinding, Sheet};
@@ -84,11 +83,7 @@ pub fn findings(sheets: &[&Sheet]) -> Vec<Vec<Finding>> {
     for (index, sheet) in sheets.iter().enumerate() {
         let on = |sheet: usize| all.partition_point(|paragraph| tokens[paragraph.words.start].sheet < sheet);
         let graphics: Vec<CauseId> = (sheet.graphic_findings.iter())
-            .map(|graphic| {
-                let mut finding = Finding { share: 0.0, ..graphic.finding.clone() };
-                name_without_text(&mut finding, &sheet.graphics);
-                tracer.tally.add(index, finding)
-            })
+            .map(|graphic| tracer.tally.add(index, Finding { share: 0.0, stage: None, ..graphic.finding.clone() }))
             .collect();
         let mut traced: Vec<(&Paragraph, Trace)> = Vec::new();
         for paragraph in &all[on(index)..on(index + 1)] {

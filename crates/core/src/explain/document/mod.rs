@@ -2,12 +2,12 @@
 //!
 //! Where both sides have words, `pairing` matches them by their text over all pages, and `changed_text`, `styles` and
 //! `spacing` charge each word that is off to its cause in a `tally`. What is not text is found in the pixels once the words
-//! are erased. Where only one side has words, the findings come from the pixels, and `naming` says what is in them.
+//! are erased.
 
 mod changed_text;
-mod erase;
+
 mod findings;
-mod naming;
+
 mod pairing;
 mod paragraphs;
 mod sheet;
@@ -15,7 +15,6 @@ mod spacing;
 mod styles;
 mod tally;
 
-pub use erase::without_text;
 pub use findings::{findings, flows_over_pages, has_same_text, is_page_break, whole_shift};
-pub use naming::name_findings;
+
 pub use sheet::Sheet;

@@ -1,8 +1,8 @@
 //! What is kept of a failing page once its pictures are gone.
 
-use crate::content::{Content, Graphic, Word};
 use crate::picture::Picture;
 use crate::result::{Finding, Rect};
+use crate::scene::{Content, Graphic, Word};
 use crate::score::Scored;
 use crate::score::color::{count_distant, ground};
 

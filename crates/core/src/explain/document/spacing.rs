@@ -109,10 +109,7 @@ impl Tracer<'_> {
             for (id, push) in by_leading.into_iter().chain(is_rewrapped.map(|id| (id, rest))) {
                 *pushes.entry(id).or_default() += push;
             }
-            // Within a line of a web page, a word's place is an estimate.
-            let is_estimate =
-                !token.starts_line && paired.pair(index).is_some_and(|(_, other)| other.word.style.is_in_web_page);
-            let dx = if is_estimate && sideways.or(is_rewrapped).is_none() && font.is_none() { 0.0 } else { dx };
+
             let [dx, dy] = [dx, dy].map(|length| if length.abs() > IN_PLACE && token.differs { length } else { 0.0 });
             let (away, both) = (dx.hypot(dy), (dx.abs() + dy.abs()).max(f32::MIN_POSITIVE));
             let cost = |length: f32| {

@@ -3,9 +3,9 @@
 use super::pairing::{Paired, Token};
 use super::paragraphs::{Paragraph, quoted};
 use super::tally::{CauseId, Tally, about};
-use crate::content::TextStyle;
 use crate::css::hex;
 use crate::result::{Finding, FindingKind};
+use crate::scene::TextStyle;
 use crate::score::color::distance;
 
 /// What a word costs as a part of its weight: in letters of the same widths, and at most for any one difference of style.
@@ -77,7 +77,7 @@ pub(super) fn differences(own: &TextStyle, other: &TextStyle, stretch: f32) -> V
         let group = format!("text is too {}", if growth > 0.0 { "large" } else { "small" });
         found.push((FindingKind::Font, group, both(&|style| format!("{}px", (style.size * 10.0).round() / 10.0))));
     }
-    for (name, flags) in [("bold", [own.is_bold, other.is_bold]), ("italic", [own.is_italic, other.is_italic])] {
+    for (name, flags) in [("bold", [own.is_bold(), other.is_bold()]), ("italic", [own.is_italic, other.is_italic])] {
         if flags[0] != flags[1] && !family.is_empty() && !other_family.is_empty() {
             let group = format!("{name} is {}", if flags[0] { "lost" } else { "added" });
             found.push((

@@ -31,7 +31,7 @@ pub(super) fn about(paired: &Paired, words: &[Token], kind: FindingKind, group: 
     let partners =
         || words.iter().filter_map(|own| Some(&paired.0[1][own.partner?]).filter(|it| it.sheet == own.sheet));
     let (home, rect) = (rect_of(words), rect_of(partners()));
-    let style = partners().next().map(|partner| &partner.word.style).filter(|style| style.is_in_web_page);
+    let style = partners().next().map(|partner| &partner.word.style).filter(|style| style.is_in_web_page());
     Finding {
         kind,
         home,

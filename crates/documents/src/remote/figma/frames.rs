@@ -7,9 +7,9 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
-use fidelis_core::content::Content;
 use fidelis_core::error::{Error, Result};
 use fidelis_core::result::{Problem, ProblemKind};
+use fidelis_core::scene::Content;
 use fidelis_source::{Drawn, OpenedSource, Part, Renderer, Request, SourceSettings, tokens};
 use fidelis_system::files;
 use serde::Deserialize;

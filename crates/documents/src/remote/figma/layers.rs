@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use fidelis_core::content::{BOLD, Content, TextStyle, Word, covering};
 use fidelis_core::layout::Bounds;
+use fidelis_core::scene::{Content, TextStyle, Word, covering};
 use serde::Deserialize;
 
 /// How many levels of layers are asked for: more than designs have, and few enough for the JSON parser.
@@ -83,11 +83,11 @@ impl Layer {
         TextStyle {
             font: self.style.font_family.clone(),
             size: self.style.font_size * scale,
-            is_bold: self.style.font_weight >= BOLD,
+            weight: self.style.font_weight as u16,
             is_italic: self.style.italic,
             color: color.map(|Color { r, g, b }| [r, g, b].map(|part| (part * 255.0).round() as u8)),
             owner,
-            is_in_web_page: false,
+            ..TextStyle::default()
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use fidelis_core::layout::Layout;
+use fidelis_core::layout::{Element, Layout};
 use serde::Serialize;
 use similar::{Algorithm, DiffOp};
 
@@ -20,7 +20,7 @@ const MAX_SWAPS: usize = 8;
 
 /// Some classes to take from elements, and others to give them.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub(in crate::repair) struct ClassSwap {
+pub struct ClassSwap {
     pub selectors: Vec<String>,
     pub had: Vec<String>,
     pub wanted: Vec<String>,
@@ -29,9 +29,9 @@ pub(in crate::repair) struct ClassSwap {
 }
 
 /// The swaps that would give the candidate the reference's classes, if both have about the same markup.
-pub(in crate::repair) fn class_swaps(reference: &Layout, candidate: &Layout) -> Vec<ClassSwap> {
+pub fn class_swaps(reference: &Layout, candidate: &Layout) -> Vec<ClassSwap> {
     let mut swaps = BTreeMap::<_, (usize, ClassSwap)>::new();
-    for (partner, index) in pairs(reference, candidate) {
+    for (partner, index) in shared_elements(reference, candidate) {
         let element = &candidate.elements[index];
         let [right, own] = [&reference.elements[partner], element].map(|element| {
             element
@@ -60,17 +60,27 @@ pub(in crate::repair) fn class_swaps(reference: &Layout, candidate: &Layout) -> 
     swaps.into_iter().take(MAX_SWAPS).map(|(_, swap)| swap).collect()
 }
 
+/// Enough of an element's own text to tell it from its siblings, wherever its lines break.
+fn start_of_text(element: &Element) -> String {
+    let letters = element.lines.iter().flat_map(|line| line.text.chars()).filter(|letter| letter.is_alphanumeric());
+    letters.flat_map(char::to_lowercase).take(8).collect()
+}
+
 /// The indices of the elements that stand in the same place in both trees, the reference's first.
-fn pairs(reference: &Layout, candidate: &Layout) -> Vec<(usize, usize)> {
+pub fn shared_elements(reference: &Layout, candidate: &Layout) -> Vec<(usize, usize)> {
     let counts = [reference, candidate].map(|layout| layout.elements.len());
     let is_enough = |count: usize| count as f32 >= MIN_PAIRED * counts[0].max(counts[1]) as f32;
     if counts[0].max(counts[1]) > MAX_ELEMENTS || !is_enough(counts[0].min(counts[1])) {
         return Vec::new();
     }
     let [right, own] = [reference, candidate].map(|layout| {
-        let mut outline: Vec<(usize, &str)> = Vec::new();
+        let mut outline: Vec<(usize, &str, String)> = Vec::new();
         for element in &layout.elements {
-            outline.push((element.parent.map_or(0, |parent| outline[parent].0 + 1), &element.tag));
+            outline.push((
+                element.parent.map_or(0, |parent| outline[parent].0 + 1),
+                &element.tag,
+                start_of_text(element),
+            ));
         }
         outline
     });
@@ -96,7 +106,10 @@ mod tests {
             classes: (*classes).into(),
             ..Element::default()
         };
-        Layout { elements: [Element::default()].into_iter().chain(children.iter().enumerate().map(child)).collect() }
+        Layout {
+            elements: [Element::default()].into_iter().chain(children.iter().enumerate().map(child)).collect(),
+            ..Layout::default()
+        }
     }
 
     #[test]

@@ -17,7 +17,7 @@ const PREPROCESSED: [&str; 4] = ["scss", "sass", "less", "styl"];
 const HASH_LENGTH: usize = 5;
 
 /// Whether a sheet or page was made by a build, by its text, its name and, if it is a local file, its place.
-pub(in crate::repair) fn is_generated(name: &str, path: Option<&Path>, text: &str) -> bool {
+pub fn is_generated(name: &str, path: Option<&Path>, text: &str) -> bool {
     let start = text.chars().take(BANNER_LENGTH).collect::<String>().to_lowercase();
     let first_comment = [("/*", "*/"), ("<!--", "-->")].into_iter().find_map(|(open, close)| {
         let (before, rest) = start.split_once(open)?;
@@ -46,7 +46,7 @@ fn is_hash(word: &str) -> bool {
 }
 
 /// Whether a class was named by a tool, as those of CSS modules and of CSS in JavaScript are.
-pub(in crate::repair) fn is_generated_class(class: &str) -> bool {
+pub fn is_generated_class(class: &str) -> bool {
     let name = class.split('[').next().unwrap_or(class);
     ["_", "css-", "sc-", "jsx-", "svelte-", "astro-"].iter().any(|start| name.starts_with(start))
         || name.split(['-', '_', ':']).any(is_hash)

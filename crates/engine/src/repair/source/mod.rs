@@ -1,16 +1,22 @@
-//! The candidate's CSS as its author wrote it, and edits to it.
+//! The candidate's CSS and classes as its author wrote them, and edits to them.
 
 mod class_swap;
-mod edit;
+mod component;
+pub(super) mod declarations;
 mod generated;
-mod parse;
+mod markup;
+mod rules;
 mod styles;
-mod value;
+mod tailwind;
+mod utilities;
+pub(super) mod value;
+mod writing;
 
-pub(super) use class_swap::{ClassSwap, class_swaps};
-pub(super) use edit::Edit;
-pub(super) use generated::is_generated;
-pub(super) use parse::rules;
-pub use styles::FileChange;
-pub(super) use styles::{File, Origin, Styles};
-pub(super) use value::{Number, colors, format_number, nearest_usual, numbers, with_color};
+pub(super) use class_swap::{class_swaps, shared_elements};
+pub(super) use component::project_of;
+pub(super) use generated::{is_generated, is_generated_class};
+pub(super) use markup::Markup;
+pub(super) use rules::{Ending, rules};
+pub(super) use styles::{Block, Change, Edits, File, Origin, Setting, Styles};
+pub(super) use utilities::{Utilities, Variant};
+pub(super) use writing::{file_changes, locate};

@@ -1,18 +1,16 @@
-//! The numbers and colours in a declaration's value.
+//! The numbers, colours and variables in a declaration's value.
 
 use std::ops::Range;
 
-use cssparser::color::{parse_hash_color, parse_named_color};
-use cssparser::{Parser, Token};
-use fidelis_core::picture::Rgb;
+use fidelis_core::css::color;
+use fidelis_core::css::tokens::{self, Kind, Node};
 
-use super::parse::{enter, skip};
-
-/// Functions whose numbers are no lengths.
-const OPAQUE_FUNCTIONS: [&str; 10] = ["rgb", "rgba", "hsl", "hsla", "hwb", "lab", "lch", "oklab", "oklch", "var"];
+/// Functions whose numbers are lengths.
+const LENGTH_FUNCTIONS: [&str; 10] =
+    ["", "calc", "min", "max", "clamp", "minmax", "repeat", "translate", "translatex", "translatey"];
 
 #[derive(Clone, Debug, PartialEq)]
-pub(in crate::repair) struct Number {
+pub struct Number {
     /// With its unit, in bytes of the value.
     pub range: Range<usize>,
     pub value: f32,
@@ -20,93 +18,65 @@ pub(in crate::repair) struct Number {
     pub unit: String,
 }
 
-impl Number {
-    /// Whether it is negative, or finer than people commonly write.
-    pub(in crate::repair) fn is_odd(&self) -> bool {
-        self.value < 0.0 || (self.value - nearest_usual(self.value, &self.unit)).abs() > 1e-3
+pub fn numbers(value: &str) -> Vec<Number> {
+    fn within(node: &Node) -> Vec<Number> {
+        match &node.kind {
+            Kind::Number(value, unit) => vec![Number { range: node.range(), value: *value as f32, unit: unit.clone() }],
+            Kind::Call(name, inner) if LENGTH_FUNCTIONS.contains(&name.as_str()) => {
+                inner.iter().flat_map(within).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+    tokens::parse(value).iter().flat_map(within).collect()
+}
+
+/// The number that is the whole value.
+pub fn number(value: &str) -> Option<Number> {
+    numbers(value).pop().filter(|number| number.range.len() == value.len())
+}
+
+/// The places of the colours, those in gradients too.
+pub fn colors(value: &str) -> Vec<Range<usize>> {
+    fn within(node: &Node) -> Vec<Range<usize>> {
+        if color(node.text).is_some() { vec![node.range()] } else { node.children().iter().flat_map(within).collect() }
+    }
+    tokens::parse(value).iter().flat_map(within).collect()
+}
+
+/// The name of the variable that is the whole value.
+pub fn variable(value: &str) -> Option<&str> {
+    variables(value).next().filter(|_| value.starts_with("var(") && tokens::parse(value).len() == 1)
+}
+
+/// The names of all variables that a text reads.
+pub fn variables(css: &str) -> impl Iterator<Item = &str> {
+    css.split("var(").skip(1).filter_map(|rest| rest.split([',', ')']).next().map(str::trim))
+}
+
+/// The steps in which people write a unit, the roundest first. The last is finer than most ever write.
+pub fn grids(unit: &str) -> &'static [f32] {
+    match unit {
+        "px" | "pt" => &[4.0, 5.0, 2.0, 1.0, 0.1],
+        "%" | "vw" | "vh" | "ch" => &[5.0, 100.0 / 12.0, 1.0, 0.5, 0.1],
+        "rem" => &[0.25, 0.125, 0.0625, 0.01],
+        _ => &[0.25, 0.1, 0.125, 0.0625, 0.05, 0.01],
     }
 }
 
-pub(in crate::repair) fn numbers(value: &str) -> Vec<Number> {
-    let mut found = Vec::new();
-    walk(&mut Parser::new(value), &mut |token, range| {
-        let (value, unit) = match token {
-            Token::Number { value, .. } => (*value, String::new()),
-            Token::Percentage { unit_value, .. } => (unit_value * 100.0, "%".into()),
-            Token::Dimension { value, unit, .. } => (*value, unit.to_ascii_lowercase()),
-            _ => return,
-        };
-        found.push(Number { range, value, unit });
-    });
-    found
-}
-
-/// The opaque colours that are written as a name, in hexadecimal, or with `rgb()`.
-pub(in crate::repair) fn colors(value: &str) -> Vec<(Range<usize>, Rgb)> {
-    let mut found = Vec::new();
-    walk(&mut Parser::new(value), &mut |token, range| {
-        let color = match token {
-            Token::Hash(digits) | Token::IDHash(digits) => {
-                parse_hash_color(digits.as_bytes()).ok().filter(|color| color.3 == 1.0).map(|(r, g, b, _)| [r, g, b])
-            }
-            Token::Ident(name) => parse_named_color(name).ok().map(Rgb::from),
-            Token::Function(name) if name.eq_ignore_ascii_case("rgb") => {
-                let channels: Vec<u8> =
-                    numbers(&value[range.start + 4..range.end]).iter().map(|n| n.value as u8).collect();
-                channels.try_into().ok()
-            }
-            _ => None,
-        };
-        found.extend(color.map(|color| (range, color)));
-    });
-    found
-}
-
-/// `value` with the colour in `range` replaced by one in hexadecimal, written as the old one was: with `rgb()`, or in
-/// three digits if it has such a form.
-pub(in crate::repair) fn with_color(value: &str, range: Range<usize>, color: &str) -> String {
-    let written = match colors(color)[..] {
-        [(_, [red, green, blue])] if value[range.clone()].starts_with("rgb(") => format!("rgb({red}, {green}, {blue})"),
-        [(_, rgb)]
-            if range.len() == 4
-                && value[range.clone()].starts_with('#')
-                && rgb.iter().all(|channel| channel % 0x11 == 0) =>
-        {
-            format!("#{:x}{:x}{:x}", rgb[0] / 0x11, rgb[1] / 0x11, rgb[2] / 0x11)
-        }
-        _ => color.to_owned(),
-    };
-    format!("{}{written}{}", &value[..range.start], &value[range.end..])
-}
-
-/// The nearest number that people commonly write in this unit.
-pub(in crate::repair) fn nearest_usual(value: f32, unit: &str) -> f32 {
-    let grids: &[f32] = match unit {
-        "px" | "pt" | "deg" | "ch" => &[1.0],
-        "%" | "vw" | "vh" => &[1.0, 2.5, 100.0 / 12.0],
-        _ => &[0.05, 0.0625],
-    };
-    let rounded = grids.iter().map(|grid| (value / grid).round() * grid);
-    rounded.min_by(|a, b| (a - value).abs().total_cmp(&(b - value).abs())).unwrap_or(value)
+/// The roundest number in a unit that lies within a fraction of a value.
+pub fn rounded(value: f32, unit: &str, fraction: f32) -> f32 {
+    let mut on_grids = grids(unit).iter().map(|grid| (value / grid).round() * grid);
+    on_grids.find(|near| (near - value).abs() <= fraction * value.abs()).unwrap_or((value * 1e3).round() / 1e3)
 }
 
 /// To four decimals at most.
-pub(in crate::repair) fn format_number(value: f32, unit: &str) -> String {
+pub fn format_number(value: f32, unit: &str) -> String {
     format!("{}{unit}", (f64::from(value) * 1e4).round() / 1e4 + 0.0)
 }
 
-fn walk(parser: &mut Parser, visit: &mut dyn FnMut(&Token, Range<usize>)) {
-    loop {
-        parser.skip_whitespace();
-        let start = parser.position().byte_index();
-        let Ok(token) = parser.next().cloned() else { return };
-        match &token {
-            Token::Function(name) if OPAQUE_FUNCTIONS.contains(&name.to_ascii_lowercase().as_str()) => _ = skip(parser),
-            Token::Function(_) | Token::ParenthesisBlock => enter(parser, |inner| walk(inner, visit)),
-            _ => {}
-        }
-        visit(&token, start..parser.position().byte_index());
-    }
+pub fn replaced(value: &str, range: Range<usize>, part: &str) -> String {
+    format!("{}{part}{}", &value[..range.start], &value[range.end..])
 }
 
 #[cfg(test)]
@@ -114,31 +84,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn numbers_are_found_outside_colours_and_variables() {
-        let value = "0 -1.5EM calc(50% - 2px) rgb(1, 2, 3) var(--a, 4px) url(5.png)";
-        let found: Vec<_> =
-            numbers(value).into_iter().map(|number| (&value[number.range], number.value, number.unit)).collect();
-        let wanted = [("0", 0.0, ""), ("-1.5EM", -1.5, "em"), ("50%", 50.0, "%"), ("2px", 2.0, "px")];
-        assert_eq!(found, wanted.map(|(text, value, unit)| (text, value, unit.to_owned())));
+    fn lengths_are_told_from_the_numbers_in_colours() {
+        let value = "calc(1rem + 2%) 3px rgb(4, 5, 6) var(--a, 7px) linear-gradient(8deg, red, #123)";
+        assert_eq!(Vec::from_iter(numbers(value).iter().map(|number| number.value)), [1.0, 2.0, 3.0]);
+        assert_eq!(
+            Vec::from_iter(colors(value).into_iter().map(|range| &value[range])),
+            ["rgb(4, 5, 6)", "red", "#123"]
+        );
+        assert_eq!((variable("var(--a, 7px)"), variable("var(--a) 1px")), (Some("--a"), None));
     }
 
     #[test]
-    fn negative_and_fitted_numbers_are_odd() {
-        let odd = |value| numbers(value).iter().map(Number::is_odd).collect::<Vec<_>>();
-        assert_eq!(odd("12px 1.35 0.875rem 33.3333% 62.5%"), [false; 5]);
-        assert_eq!(odd("-4px 6.5px 0.91fr 41.3%"), [true; 4]);
-    }
-
-    #[test]
-    fn a_colour_is_replaced_in_its_own_notation() {
-        for (value, wanted) in [
-            ("1px solid #0a0", "1px solid #102030"),
-            ("1px solid navy", "1px solid #102030"),
-            ("linear-gradient(rgb(1 2 3), #0008)", "linear-gradient(rgb(16, 32, 48), #0008)"),
-        ] {
-            let [(range, _)] = &colors(value)[..] else { panic!("{value}") };
-            assert_eq!(with_color(value, range.clone(), "#102030"), wanted);
-        }
-        assert_eq!(with_color("#0a0", 0..4, "#226644"), "#264");
+    fn a_number_is_rounded_as_an_author_would() {
+        let written = [(0.8749, "rem"), (15.98, "px"), (13.5, "px")]
+            .map(|(it, unit)| format_number(rounded(it, unit, 0.004), unit));
+        assert_eq!(written, ["0.875rem", "16px", "13.5px"]);
     }
 }

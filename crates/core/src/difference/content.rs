@@ -1,0 +1,243 @@
+//! Words, icons, pictures and shapes that one side lacks, or has others in the place of.
+
+use std::collections::HashSet;
+
+use super::evidence::Evidence;
+use crate::correspondence::Correspondence;
+use crate::correspondence::text::key;
+use crate::result::Rect;
+use crate::scene::{Item, ItemKind, Origin};
+
+/// Unpaired words are one passage if the next starts within this many em.
+const PASSAGE_GAP: f32 = 2.5;
+
+/// An icon whose sides add up to less than this is a speck, in pixels.
+const MIN_ICON: u32 = 12;
+
+/// The height of the thickest dash, in pixels.
+const MAX_DASH: u32 = 4;
+/// The width of the widest piece of a letter that is passed over, in pixels.
+const MAX_STEM: u32 = 3;
+/// Fewer letters than this are not quoted unless they were read without doubt.
+const MIN_DOUBTFUL_LETTERS: usize = 4;
+
+/// Some items of the reference, and those that the candidate has in their place. One of the two may be empty.
+pub struct ContentDifference {
+    /// The words among them are in the order of reading. Any box around the others comes first.
+    pub items: [Vec<usize>; 2],
+    /// Around them. For a side that has none, where they would be.
+    pub rects: [Rect; 2],
+    pub weight: f32,
+}
+
+/// `is_told` says which unpaired items another kind of difference covers.
+pub fn compare(evidence: &Evidence, is_told: impl Fn(usize, usize) -> bool) -> Vec<ContentDifference> {
+    let all = evidence.all;
+    let [mut lost, mut added] = [0, 1].map(|side| groups(all, side, |index| is_told(side, index)));
+    drop_unread(all, &mut lost, &mut added);
+    drop_moved(all, [&mut lost, &mut added]);
+    let mut found = Vec::new();
+    for group in lost {
+        let (place, own) = (Rect::from_iter(group.iter().map(|&index| all.expected(index))), span(all, 0, &group));
+        let before = word_before(all, 0, &group).and_then(|word| all.partners[0][word]);
+        let is_instead = |other: &Vec<usize>| {
+            let is_in_place = span(all, 1, other).overlaps(place)
+                || before.is_some()
+                    && word_before(all, 1, other) == before
+                    && span(all, 1, other).gap(place) < 4 * own.height as i32;
+            has_words(all, 0, &group) && has_words(all, 1, other) && is_in_place
+        };
+
+        let instead = added.iter().position(is_instead).map(|at| added.remove(at)).unwrap_or_default();
+        let rect = if instead.is_empty() { place } else { span(all, 1, &instead) };
+        found.push(([group, instead], [own, rect]));
+    }
+    for group in added {
+        let rect = span(all, 1, &group);
+        found.push(([Vec::new(), group], [evidence.scored.in_reference(rect), rect]));
+    }
+    let others = all.pairs().filter(|&pair| evidence.is_wrong(pair) && is_other(all, pair));
+    found.extend(others.map(|pair| (pair.map(|index| vec![index]), all.items(pair).map(|item| item.rect))));
+    let difference = |(items, rects): ([Vec<usize>; 2], [Rect; 2])| {
+        let weights =
+            [0, 1].map(|side| items[side].iter().map(|&index| all.scene(side).items[index].weight).sum::<f32>());
+        ContentDifference { items, rects, weight: weights[0].max(weights[1]) }
+    };
+    found.into_iter().map(difference).filter(|difference| is_credible(all, difference)).collect()
+}
+
+/// Words that a reader passed over are wide icons in the reference. Where the candidate has words near those, nothing is known.
+fn drop_unread(all: &Correspondence, lost: &mut Vec<Vec<usize>>, added: &mut Vec<Vec<usize>>) {
+    let is_exact =
+        |&word: &usize| all.reference.items[word].lettering().is_some_and(|it| it.style.origin == Origin::Exact);
+    if all.reference.words.first().is_none_or(is_exact) {
+        return;
+    }
+    added.retain(|group| {
+        let (first, rect) = (&all.candidate.items[group[0]], span(all, 1, group));
+        let Some(em) = first.lettering().map(|it| it.style.size as i32) else { return true };
+        let is_text_like = |own: &Vec<usize>| {
+            let item = &all.reference.items[own[0]];
+            let is_shaped = (2 * em / 5..=3 * em / 2).contains(&(item.rect.height as i32))
+                && (3 * item.rect.width > 4 * item.rect.height || rect.width < em as u32);
+            item.lettering().is_none_or(|it| !it.is_sure)
+                && item.is_mark()
+                && is_shaped
+                && rect.grown(12 * em, 3 * em).overlaps(all.expected(own[0]))
+        };
+        let width = |side: usize, group: &Vec<usize>| {
+            group.iter().map(|&index| all.scene(side).items[index].rect.width).sum::<u32>()
+        };
+        let is_unread =
+            2 * lost.iter().filter(|own| is_text_like(own)).map(|own| width(0, own)).sum::<u32>() >= width(1, group);
+        lost.retain(|own| !(is_unread && is_text_like(own)));
+        !is_unread
+    });
+}
+
+/// A short word that both sides have left over is neither missing nor extra. It has only moved too far to be paired.
+fn drop_moved(all: &Correspondence, groups: [&mut Vec<Vec<usize>>; 2]) {
+    const MAX_WORDS: usize = 2;
+    let keys = |side: usize, group: &[usize]| {
+        Vec::from_iter(group.iter().map(|&index| all.scene(side).items[index].text().map(key)))
+    };
+    let left_over = [0, 1].map(|side| {
+        HashSet::<_>::from_iter(
+            groups[side].iter().filter(|it| it.len() <= MAX_WORDS).flat_map(|it| keys(side, it)).flatten(),
+        )
+    });
+    for (side, groups) in groups.into_iter().enumerate() {
+        let has_moved = |key: &Option<String>| {
+            key.as_ref().is_some_and(|key| {
+                key.len() <= 4 && !key.contains(char::is_numeric) && left_over[1 - side].contains(key)
+            })
+        };
+        groups.retain(|group| group.len() > MAX_WORDS || !keys(side, group).iter().all(has_moved));
+    }
+}
+
+/// Whether a pair is two things: an icon and another in its place, or one word in two spellings.
+pub(super) fn is_other(all: &Correspondence, pair: [usize; 2]) -> bool {
+    let [reference, candidate] = all.items(pair);
+    match reference.lettering().zip(candidate.lettering()) {
+        Some((a, b)) if !all.is_replaced[pair[0]] => {
+            // A reader hardly tells one quotation mark or dash from another, nor a small letter from its capital, where both have one shape.
+            let spelling = |text: &str| {
+                String::from_iter(
+                    text.chars()
+                        .filter(|c| c.is_alphanumeric())
+                        .map(|c| if "COSVWXZUI".contains(c) { c.to_ascii_lowercase() } else { c }),
+                )
+                .replace('l', "i")
+            };
+            let is_exact = [a, b].iter().all(|it| it.style.origin == Origin::Exact);
+            let differs = if is_exact {
+                a.text != b.text
+            } else {
+                // Nor does it know the letters of a language that it was not told of.
+                spelling(&a.text) != spelling(&b.text) && a.text.is_ascii() == b.text.is_ascii()
+            };
+            differs && a.is_sure && b.is_sure && !all.is_recut[0][pair[0]] && !reference.is_drawn_like(candidate)
+        }
+        _ => {
+            all.is_replaced[pair[0]]
+                && reference.rect.height.max(candidate.rect.height) > MAX_DASH
+                && reference.lettering().is_none()
+                && candidate.lettering().is_none()
+        }
+    }
+}
+
+/// A misreading must not become a finding about other text.
+fn is_credible(all: &Correspondence, difference: &ContentDifference) -> bool {
+    let letterings = [0, 1].map(|side| {
+        Vec::from_iter(difference.items[side].iter().filter_map(|&index| all.scene(side).items[index].lettering()))
+    });
+    let [expected, actual] =
+        letterings.each_ref().map(|words| String::from_iter(words.iter().map(|word| word.text.to_lowercase())));
+    // A reader often passes over a lone letter.
+    let is_read = all
+        .reference
+        .words
+        .first()
+        .and_then(|&word| all.reference.items[word].lettering())
+        .is_some_and(|it| it.style.origin != Origin::Exact);
+    if is_read && difference.items[0].is_empty() && actual.len() == 1 && !actual.contains(char::is_numeric) {
+        return false;
+    }
+    if letterings.iter().all(|words| words.is_empty() || words.iter().any(|word| word.is_sure || word.text.is_empty()))
+    {
+        return true;
+    }
+    let length = expected.chars().count().max(actual.chars().count());
+    length >= MIN_DOUBTFUL_LETTERS && (length > 200 || 2 * strsim::levenshtein(&expected, &actual) > length)
+}
+
+fn span(all: &Correspondence, side: usize, group: &[usize]) -> Rect {
+    group.iter().map(|&index| all.scene(side).items[index].rect).collect()
+}
+
+fn has_words(all: &Correspondence, side: usize, group: &[usize]) -> bool {
+    group.iter().any(|&index| all.scene(side).items[index].lettering().is_some())
+}
+
+fn word_before(all: &Correspondence, side: usize, group: &[usize]) -> Option<usize> {
+    all.scene(side).items[*group.first()?].neighbors[0]
+}
+
+/// A side's unpaired items: each box with all that it holds, each passage, and each of the rest.
+fn groups(all: &Correspondence, side: usize, is_told: impl Fn(usize) -> bool) -> Vec<Vec<usize>> {
+    let (scene, other) = (all.scene(side), all.scene(1 - side));
+    let mut is_open = vec![false; scene.items.len()];
+    // Specks in a row may be the letters of very small type.
+    let is_in_row = |item: &Item| {
+        item.lettering().is_none()
+            && item.rect.height > MAX_DASH
+            && item.neighbors.iter().all(|it| it.is_some_and(|other| all.is_unpaired(side, other)))
+    };
+    // A letter's stem may reach out of its word's box.
+    let is_stem = |item: &Item| {
+        let touches =
+            |word: usize| scene.items[word].lettering().is_some() && scene.items[word].rect.gap(item.rect) <= 1;
+        matches!(item.kind, ItemKind::Icon)
+            && item.rect.width <= MAX_STEM
+            && scene.within(item.rect.grown(20 * item.rect.height as i32, item.rect.height as i32)).any(touches)
+    };
+    let counts = |item: &Item| !is_stem(item) && (!is_trivial(item) || is_in_row(item));
+    all.unpaired(side).for_each(|index| is_open[index] = !is_told(index) && counts(&scene.items[index]));
+    // The other side may have the same words in a picture.
+    for picture in all.pairs().filter(|pair| matches!(other.items[pair[1 - side]].kind, ItemKind::Picture)) {
+        scene
+            .within(scene.items[picture[side]].rect)
+            .for_each(|index| is_open[index] &= scene.items[index].lettering().is_some() && side == 1);
+    }
+    let mut rank = vec![usize::MAX; scene.items.len()];
+    scene.words.iter().enumerate().for_each(|(order, &index)| rank[index] = order + 1);
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    for outer in 0..scene.items.len() {
+        if is_open[outer] && matches!(scene.items[outer].kind, ItemKind::Box(_) | ItemKind::Picture) {
+            let mut held: Vec<usize> =
+                scene.within(scene.items[outer].rect).filter(|&inner| std::mem::take(&mut is_open[inner])).collect();
+            held.sort_by_key(|&inner| if inner == outer { 0 } else { rank[inner] });
+            groups.push(held);
+        }
+    }
+    let goes_on = |&a: &usize, &b: &usize| {
+        let [first, next] = [a, b].map(|index| &scene.items[index]);
+        let is_next_line = (0.0..=PASSAGE_GAP * first.em()).contains(&((next.rect.y - first.rect.bottom()) as f32))
+            && next.rect.x < first.rect.right();
+        is_open[a] && is_open[b] && (is_next_line || first.rect.gap(next.rect) as f32 <= PASSAGE_GAP * first.em())
+    };
+    groups.extend(scene.words.chunk_by(goes_on).filter(|passage| is_open[passage[0]]).map(Vec::from));
+    groups.extend(
+        (0..scene.items.len()).filter(|&index| is_open[index] && rank[index] == usize::MAX).map(|index| vec![index]),
+    );
+    groups
+}
+
+fn is_trivial(item: &Item) -> bool {
+    match item.text() {
+        Some(text) => !text.contains(char::is_alphanumeric),
+        None => item.is_mark() && item.rect.width + item.rect.height < MIN_ICON,
+    }
+}

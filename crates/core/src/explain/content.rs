@@ -1,0 +1,150 @@
+//! Findings that quote what is missing, extra or other, and say where it belongs.
+
+use super::explainer::Explainer;
+use super::styles::{Restyled, grouped};
+use super::wording;
+use crate::css::hex;
+use crate::difference::content::{self, ContentDifference};
+use crate::result::{Finding, FindingKind, Rect, Stage};
+use crate::scene::ItemKind;
+use crate::text::shorten_to;
+
+/// The most characters of a missing text that a message quotes, and that a finding's values hold.
+const MAX_QUOTED: usize = 120;
+const MAX_KEPT: usize = 1000;
+
+/// Content that differs, with its finding.
+pub(super) struct Changed {
+    pub finding: usize,
+    pub rects: [Rect; 2],
+    /// Whether each side has something there.
+    pub is_present: [bool; 2],
+}
+
+pub(super) fn tell(explainer: &mut Explainer, restyled: &[Option<Restyled>], is_told: &[Vec<bool>; 2]) -> Vec<Changed> {
+    let mut differences = content::compare(&explainer.evidence, |side, index| is_told[side][index]);
+    differences.retain(|it| !it.items[0].iter().any(|&index| restyled[index].is_some_and(|style| style.is_recased)));
+    differences.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    // Each text is told by itself, and icons, lines and boxes by their kinds.
+    let key = |it: &ContentDifference| {
+        let side = usize::from(it.items[0].is_empty());
+        let first = explainer.item(side, it.items[side][0]);
+        let place = (first.lettering().is_some() || matches!(first.kind, ItemKind::Picture)).then_some(first.rect);
+        (
+            it.items.each_ref().map(Vec::is_empty),
+            explainer.noun(first),
+            [0, 1].map(|side| explainer.text(side, &it.items[side])),
+            place.filter(|_| first.text().is_none()),
+        )
+    };
+    let mut changed = Vec::new();
+    for group in grouped(differences, key) {
+        let mut finding = content_finding(explainer, &group[0]);
+        finding.message += &wording::and_others(group.len());
+        let finding = explainer.add(finding, group.iter().map(|it| it.weight).sum());
+        explainer.covered.extend(group.iter().map(|it| it.rects));
+        changed.extend(group.iter().map(|it| Changed {
+            finding,
+            rects: it.rects,
+            is_present: it.items.each_ref().map(|items| !items.is_empty()),
+        }));
+    }
+    changed
+}
+
+fn content_finding(explainer: &Explainer, ContentDifference { items, rects, .. }: &ContentDifference) -> Finding {
+    let texts = [0, 1].map(|side| explainer.text(side, &items[side]));
+    let [expected, actual] = texts.each_ref().map(|text| shorten_to(text, MAX_QUOTED));
+    let side = usize::from(items[0].is_empty());
+    let (first, Rect { x, y, .. }) = (explainer.item(side, items[side][0]), rects[1]);
+    let tree = explainer.evidence.tree;
+    let mut element = tree
+        .and_then(|tree| tree.common_ancestor(items[1].iter().filter_map(|&index| explainer.item(1, index).element)));
+    let name = explainer.name(element, &items[1]);
+    let (kind, predicate, message) = match items.each_ref().map(Vec::is_empty) {
+        _ if explainer.evidence.pictures[1].is_flat() && explainer.evidence.all.reference.items.len() > 2 => (
+            FindingKind::Missing,
+            "missing",
+            format!("the whole view is {}; all content is missing", flat_color(explainer)),
+        ),
+        [false, true] => {
+            element = tree
+                .and_then(|tree| tree.filling(rects[1], 0.6))
+                .filter(|&index| tree.is_some_and(|tree| tree.quote(index).is_empty()));
+            let thing =
+                if first.text().is_some() { format!("the text \"{expected}\"") } else { explainer.thing(0, &items[0]) };
+            let place = tree.zip(element).map_or_else(
+                || whereabouts(explainer, items[0][0]),
+                |(tree, index)| format!(": nothing shows in {}", tree.name(index)),
+            );
+            (FindingKind::Missing, "missing", format!("{thing} is missing at {x},{y}{place}"))
+        }
+        [true, _]
+            if element.is_some()
+                && first.text().is_some()
+                && tree
+                    .zip(element)
+                    .is_some_and(|(tree, index)| !actual.starts_with(tree.quote(index).trim_end_matches("..."))) =>
+        {
+            (FindingKind::Extra, "added", format!("{name} has the words \"{actual}\", which the reference lacks"))
+        }
+        [true, _] => (FindingKind::Extra, "added", format!("{name} is not in the reference")),
+        _ if !expected.is_empty() && !actual.is_empty() => {
+            let subject = if element.is_some() { format!("{name} says") } else { "the text is".into() };
+            (FindingKind::Text, "changed", format!("{subject} \"{actual}\", expected \"{expected}\""))
+        }
+        _ if first.lettering().or(explainer.item(1, items[1][0]).lettering()).is_some() => {
+            (FindingKind::Text, "changed", format!("{name} has other text at {x},{y}"))
+        }
+        _ => (
+            FindingKind::Changed,
+            "drawn otherwise",
+            format!("{name} shows something else than {} in the reference", explainer.thing(0, &items[0])),
+        ),
+    };
+    let noun = if texts[side].is_empty() { explainer.noun_of_all(side, &items[side]) } else { "text" };
+    let [expected, actual] = texts.map(|text| Some(shorten_to(&text, MAX_KEPT)).filter(|text| !text.is_empty()));
+    let group = Some(if noun == "text" { format!("text is {predicate}") } else { format!("{noun}s are {predicate}") });
+    // A line or a plain box is mostly a border or a background.
+    let stage = if matches!(noun, "line" | "box") { Stage::Style } else { Stage::Content };
+    Finding { expected, actual, group, message, ..explainer.about(stage, kind, element, *rects) }
+}
+
+fn flat_color(explainer: &Explainer) -> String {
+    match explainer.evidence.pictures[1].pixel(0, 0) {
+        [0, 0, 0] => "black".into(),
+        [255, 255, 255] => "white".into(),
+        color => hex(color),
+    }
+}
+
+/// Says next to which of the candidate's texts one of the reference's items belongs.
+fn whereabouts(explainer: &Explainer, index: usize) -> String {
+    const NEARBY: usize = 200;
+    let (all, rect) = (explainer.evidence.all, explainer.item(0, index).rect);
+    let nearby = (index.saturating_sub(NEARBY)..(index + NEARBY).min(all.reference.items.len()))
+        .filter_map(|own| Some([own, all.partners[0][own]?]));
+    let words =
+        nearby.filter(|pair| all.items(*pair)[1].lettering().is_some()).map(|pair| (all.items(pair)[0].rect, pair[1]));
+    let Some((other, word)) =
+        words.min_by_key(|(other, _)| rect.gap(*other) * if other.y >= rect.bottom() { 3 } else { 2 })
+    else {
+        return String::new();
+    };
+    let relation = match () {
+        () if other.bottom() <= rect.y => "below",
+        () if other.y >= rect.bottom() => "above",
+        () if other.x < rect.x => "after",
+        () => "before",
+    };
+    match explainer.item(1, word) {
+        item if item.text().is_some()
+            && matches!(relation, "after" | "before")
+            && item.element.is_some()
+            && explainer.item(0, index).is_mark() =>
+        {
+            format!(", {relation} \"{}\" in {}", explainer.text(1, &[word]), explainer.name(item.element, &[word]))
+        }
+        item => format!(", {relation} {}", explainer.name(item.element, &[word])),
+    }
+}

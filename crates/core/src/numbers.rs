@@ -1,0 +1,14 @@
+//! Small calculations that pairing and measuring share.
+
+use std::ops::Range;
+
+/// Rises from 0 towards 1, and is a half at `halfway`.
+pub fn saturating(error: f32, halfway: f32) -> f32 {
+    error / (error + halfway)
+}
+
+/// At most `count` indices below `length` around `middle`.
+pub fn around(middle: usize, count: usize, length: usize) -> Range<usize> {
+    let end = (middle.saturating_sub(count / 2) + count).min(length);
+    end.saturating_sub(count)..end
+}

@@ -1,0 +1,278 @@
+//! Turns what a recogniser read in each line into words with their places and styles.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::face::Face;
+use super::fit::{Fit, SAME_FACE, Sample, Type};
+use super::lines::TextLine;
+use super::styles;
+use crate::picture::{Picture, Rgb};
+use crate::result::Rect;
+use crate::scene::{Content, Glyph, Origin, TextStyle, usual_width};
+use crate::score::color::distance;
+
+/// The confidence from which a reading is taken as it is where no face can confirm it, and below which it is no word.
+const SURE: f32 = 90.0;
+const UNSURE: f32 = 45.0;
+
+/// A drawing confirms a reading if no letter of it misfits by more than this.
+const SAME_LETTERS: f32 = 0.012;
+
+/// The narrowest space between words, as a part of their line's height.
+const MIN_SPACE: f32 = 0.3;
+/// Colours of one style that lie this near are one colour.
+const SAME_COLOR: u8 = 14;
+
+/// A word as a recogniser gives it. Its columns are those of the line's image.
+#[derive(Clone, Debug)]
+pub struct Recognized {
+    pub text: String,
+    pub columns: Range<u32>,
+    /// From 0 to 100.
+    pub confidence: f32,
+}
+
+/// The words of a picture, in the order of reading. `recognized` has those of each line.
+pub fn content(
+    picture: &Picture,
+    scale: f32,
+    lines: &[TextLine],
+    recognized: &[Vec<Recognized>],
+    faces: &[Face],
+) -> Content {
+    let samples: Vec<Vec<Sample>> =
+        lines.par_iter().zip(recognized).map(|(line, words)| samples(picture, line, words)).collect();
+    let fits = styles::assign(&samples, faces, scale);
+    let with_fits = samples.iter().zip(fits).map(|(line, fits)| line.iter().zip(fits));
+    let mut lines: Vec<Vec<(&Sample, Option<Fit>)>> =
+        with_fits.map(|line| line.filter(|(word, fit)| is_word(word, fit.as_ref())).collect()).collect();
+    lines.retain(|line| line.iter().any(|(word, _)| word.letters() > 0));
+    let (palette, matched) = (palette(&lines), matched(&lines));
+    let mut content = Content::default();
+    content.guesses = samples
+        .iter()
+        .flatten()
+        .filter(|word| word.text.len() <= 3)
+        .map(|word| (word.foreground.rect, word.text.clone()))
+        .collect();
+    for &(word, fit) in in_reading_order(&lines).into_iter().flatten() {
+        let style = Arc::new(style(word, fit, faces, &palette, &matched));
+        let (rect, baseline) = (word.foreground.rect, word.foreground.baseline as f32);
+        let (start, advance) =
+            fit.map_or(((rect.x as f32, baseline), rect.width as f32), |fit| (fit.origin, fit.advance));
+        // Each letter is added on its own, since some scripts have a word in each.
+        let (step, first) = (advance / word.text.chars().count() as f32, content.words.len());
+        for (index, letter) in word.text.chars().enumerate() {
+            let [start, end] = [index, index + 1].map(|index| (start.0 + index as f32 * step, start.1));
+            content.add_glyph(Glyph { text: letter.encode_utf8(&mut [0; 4]), start, end, rect: None }, &style);
+        }
+        content.end_word();
+        let is_sure = match fit {
+            Some(fit) if fit.misfit <= SAME_FACE => fit.worst_letter <= SAME_LETTERS,
+            _ => word.confidence >= SURE,
+        };
+        for added in &mut content.words[first..] {
+            added.is_doubtful = !is_sure;
+        }
+        if let [only] = &mut content.words[first..] {
+            only.rect = Rect::between(
+                rect.x - 1,
+                only.rect.y.min(rect.y - 1),
+                rect.right() + 1,
+                only.rect.bottom().max(rect.bottom() + 1),
+            );
+        }
+    }
+    content
+}
+
+/// A recogniser's boxes are rough, so each word ends at the widest gap near where it says.
+fn samples(picture: &Picture, line: &TextLine, words: &[Recognized]) -> Vec<Sample> {
+    let (area, coverage) = (line.area(), line.coverage(picture));
+    let rows = coverage.height() * 5 / 6;
+    let is_covered: Vec<bool> = (0..coverage.width).map(|x| (0..rows).any(|y| coverage.row(y)[x] > 90)).collect();
+    let mut gaps: Vec<(f32, usize)> = Vec::new();
+    is_covered.chunk_by(|a, b| a == b).fold(0, |start, run| {
+        gaps.extend(
+            (!run[0] && start > 0 && start + run.len() < is_covered.len())
+                .then_some((start as f32 + run.len() as f32 / 2.0, run.len())),
+        );
+        start + run.len()
+    });
+    // A gap is a space if it is far wider than those between the line's letters.
+    let mut widths = Vec::from_iter(gaps.iter().map(|(_, width)| *width));
+    widths.sort_unstable();
+    let usual = widths.get(widths.len() * 2 / 5).copied().unwrap_or_default();
+    let min_space = (usual + 2).max(2 * usual).max((MIN_SPACE * line.rect.height as f32).ceil() as usize);
+    let mut words: Vec<&Recognized> = words.iter().collect();
+    words.sort_by_key(|word| word.columns.start);
+    let (mut samples, mut start, mut pending) = (Vec::new(), 0.0, None::<Recognized>);
+    for (index, word) in words.iter().enumerate() {
+        let word = match pending.take() {
+            Some(first) => Recognized {
+                text: first.text + &word.text,
+                confidence: first.confidence.min(word.confidence),
+                ..(*word).clone()
+            },
+            None => (*word).clone(),
+        };
+        let end = match words.get(index + 1) {
+            None => Some(area.width as f32),
+            Some(next) => {
+                let (from, to) =
+                    (line.column(word.columns.end.min(next.columns.start)), line.column(next.columns.start));
+                let away = |middle: f32| (from - middle).max(middle - to).max(0.0) / area.height as f32;
+                let merit = |&(middle, width): &(f32, usize)| width as f32 / (1.0 + 3.0 * away(middle));
+                gaps.iter()
+                    .filter(|gap| gap.0 > start && away(gap.0) < 1.2)
+                    .max_by(|a, b| merit(a).total_cmp(&merit(b)))
+                    .map(|gap| gap.0)
+            }
+        };
+        match end {
+            Some(end) => {
+                for (columns, text) in split(&is_covered, start as usize..end.ceil() as usize, &word.text, min_space) {
+                    let own = Rect::between(
+                        area.x + columns.start as i32,
+                        area.y - 1,
+                        area.x + columns.end as i32,
+                        area.bottom() + 1,
+                    );
+                    samples.extend(Sample::new(picture, own, text, word.confidence));
+                }
+                start = end;
+            }
+            None => pending = Some(word),
+        }
+    }
+    samples
+}
+
+/// The words in some columns, whose text a recogniser may have run together, each with its own columns.
+fn split(is_covered: &[bool], columns: Range<usize>, text: &str, min_space: usize) -> Vec<(Range<usize>, String)> {
+    let own = &is_covered[columns.start.min(is_covered.len())..columns.end.min(is_covered.len())];
+    let (first, last) = (own.iter().position(|it| *it).unwrap_or(0), own.iter().rposition(|it| *it).unwrap_or(0));
+    let space = (first..last).find(|&at| own[at..last].iter().take_while(|it| !**it).count() >= min_space);
+    // A full stop, a comma or a narrow digit leaves a wide gap within a word.
+    let Some(space) = space.filter(|_| {
+        text.trim_end_matches(['.', ',', '!', '?', ':']).chars().all(char::is_alphabetic) && text.is_ascii()
+    }) else {
+        return vec![(columns, text.into())];
+    };
+    let width = own[space..].iter().take_while(|it| !**it).count();
+    let share = (space - first) as f32 / (last + 1 - first - width) as f32;
+    let misfit = |at: &usize| ((usual_width(&text[..*at]) / usual_width(text) - share).abs() * 1e4) as u32;
+    let Some(at) = (1..text.len()).min_by_key(misfit).filter(|&at| text.as_bytes()[at].is_ascii_alphabetic()) else {
+        return vec![(columns, text.into())];
+    };
+    let middle = columns.start + space + width / 2;
+    [vec![(columns.start..middle, text[..at].into())], split(is_covered, middle..columns.end, &text[at..], min_space)]
+        .concat()
+}
+
+/// A recogniser reads an icon as a letter or two.
+fn is_word(word: &Sample, fit: Option<&Fit>) -> bool {
+    let misfit = fit.map_or(0.3, |fit| fit.misfit);
+    match word.letters() {
+        _ if misfit <= SAME_FACE => word.letters() > 1 || fit.is_some_and(|fit| fit.worst_letter <= SAME_LETTERS),
+        0 => false,
+        1 => {
+            word.confidence >= SURE && misfit < 0.11
+                || fit.is_none() && word.confidence >= SURE && !word.text.is_ascii()
+        }
+        2 => word.confidence >= 80.0 && misfit < 0.35 || misfit < 0.1,
+        _ => word.confidence >= UNSURE || misfit < 0.2,
+    }
+}
+
+/// The styles in which most letters are drawn as the picture has them.
+fn matched(lines: &[Vec<(&Sample, Option<Fit>)>]) -> Vec<Type> {
+    let mut votes: Vec<(Type, isize)> = Vec::new();
+    for (word, fit) in lines.iter().flatten().filter_map(|(word, fit)| Some((word, (*fit)?))) {
+        let vote = word.letters() as isize * if fit.misfit <= SAME_FACE { 2 } else { -1 };
+        match votes.iter_mut().find(|(style, _)| *style == fit.style) {
+            Some((_, sum)) => *sum += vote,
+            None => votes.push((fit.style, vote)),
+        }
+    }
+    // A letter or two fit many styles.
+    votes.into_iter().filter(|(_, sum)| *sum > 4).map(|(style, _)| style).collect()
+}
+
+/// The colours of the longest words, which stand for those of shorter ones.
+fn palette(lines: &[Vec<(&Sample, Option<Fit>)>]) -> Vec<Rgb> {
+    let mut colors: Vec<(Rgb, f32)> = lines
+        .iter()
+        .flatten()
+        .map(|(word, fit)| (fit.map_or(word.foreground.peak, |fit| fit.color), word.foreground.mass))
+        .collect();
+    let mut palette = Vec::new();
+    colors.truncate(2000);
+    while let Some(&(color, _)) = {
+        let support = |color: Rgb| {
+            colors.iter().filter(|other| distance(other.0, color) == 0).map(|other| other.1).sum::<f32>() as u32
+        };
+        colors.iter().take(200).max_by_key(|own| support(own.0))
+    } {
+        colors.retain(|other| distance(other.0, color) > SAME_COLOR);
+        palette.push(color);
+    }
+    palette
+}
+
+fn style(word: &Sample, fit: Option<Fit>, faces: &[Face], palette: &[Rgb], matched: &[Type]) -> TextStyle {
+    let color = fit.map_or(word.foreground.peak, |fit| fit.color);
+    let usual = palette
+        .iter()
+        .copied()
+        .min_by_key(|known| distance(*known, color))
+        .filter(|known| distance(*known, color) <= SAME_COLOR);
+    let plain = TextStyle {
+        color: Some(usual.unwrap_or(color)),
+        origin: Origin::Estimated,
+        size: word.foreground.rect.height as f32,
+        ..TextStyle::default()
+    };
+    let Some(Fit { style, .. }) = fit else { return plain };
+    let face = &faces[style.face];
+    TextStyle {
+        font: face.family.clone(),
+        size: style.size,
+        weight: face.weight,
+        weights: Some(face.weights),
+        is_italic: face.is_italic,
+        letter_spacing: style.spacing,
+        origin: if matched.contains(&style) { Origin::Matched } else { Origin::Estimated },
+        ..plain
+    }
+}
+
+/// Each line is followed by the one that goes on below it, so that columns are read one after another.
+fn in_reading_order<'a, 'b>(lines: &'a [Vec<(&'b Sample, Option<Fit>)>]) -> Vec<&'a Vec<(&'b Sample, Option<Fit>)>> {
+    let rects: Vec<Rect> = lines
+        .iter()
+        .map(|line| line.iter().fold(Rect::default(), |all, (word, _)| all.union(word.foreground.rect)))
+        .collect();
+    let (mut is_taken, mut order) = (vec![false; lines.len()], Vec::new());
+    for first in 0..lines.len() {
+        let mut next = Some(first).filter(|&first| !is_taken[first]);
+        while let Some(index) = next {
+            is_taken[index] = true;
+            order.push(&lines[index]);
+            let own = rects[index];
+            let near =
+                (index + 1..lines.len()).take_while(|&other| rects[other].y < own.bottom() + 2 * own.height as i32);
+            let is_below = |&other: &usize| {
+                rects[other].y >= own.center().1 && rects[other].x < own.right() && own.x < rects[other].right()
+            };
+            next = near
+                .filter(is_below)
+                .min_by_key(|&other| (rects[other].y / 4, rects[other].x))
+                .filter(|&other| !is_taken[other]);
+        }
+    }
+    order
+}

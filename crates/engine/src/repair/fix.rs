@@ -1,0 +1,101 @@
+//! Repairs a page with no model: searches for edits, and confirms them by a fresh comparison at every width.
+
+use std::path::PathBuf;
+
+use fidelis_core::error::{Error, Result};
+use fidelis_core::result::{Comparison, Problem, ProblemKind, Side, Verdict};
+use fidelis_source::{Kind, Source};
+
+use super::patch::Patch;
+use super::search::{self, Found};
+use crate::RenderContext;
+use crate::compare::{Outcome, Progress, run_with};
+use crate::options::Options;
+
+/// The default budget of [`fix`], in trials.
+pub const FIX_TRIALS: u32 = 12_000;
+/// The most searches. Each sees a few views, so a later one takes those that are then the worst, or that the last one broke.
+const MAX_SEARCHES: usize = 3;
+/// One search sees all views if there are no more than this.
+const VIEWS_A_SEARCH: usize = 3;
+
+pub struct Fixed {
+    /// The distance without the new changes.
+    pub distance_before: Option<f64>,
+    /// A fresh comparison with them.
+    pub comparison: Comparison,
+    pub patch: Patch,
+}
+
+/// Finds edits to the candidate's own files that bring it closer, on top of `patch`. It writes none of them.
+pub fn fix(
+    render_context: &RenderContext,
+    reference: &Source,
+    candidate: &Source,
+    mut patch: Patch,
+    options: &Options,
+    progress: Progress,
+) -> Result<Fixed> {
+    let folder = editable_folder(candidate, options)?;
+    let compare = |patch: &Patch, trials: u32, first: &[u32]| -> Result<(Comparison, Found)> {
+        let (options, mut found) =
+            (Options { trials, first: first.into(), fail_fast: false, ..options.clone() }, Found::default());
+        let sources = [reference, &patch.applied_to(candidate)];
+        let Outcome { comparison, .. } = run_with(render_context, sources, &options, progress, |pair, compared| {
+            found = search::search(pair, compared, trials, &folder)
+        })?;
+        Ok((comparison, found))
+    };
+    let (mut best, mut found) = compare(&patch, options.trials, &[])?;
+    let (distance_before, warnings) = (best.distance, best.problems.clone());
+    for search in 1..=MAX_SEARCHES {
+        let longer = patch.then(std::mem::take(&mut found.changes));
+        if longer == patch {
+            break;
+        }
+        if found.needs_build {
+            let message = "the edited classes were tried, but show only after the next build, so this result is without them; build, and compare again";
+            best.problems.push(Problem::warning(Side::Candidate, ProblemKind::Stylesheet, message));
+            patch = longer;
+            break;
+        }
+        let trials = if search < MAX_SEARCHES && best.views.len() > VIEWS_A_SEARCH { found.trials_left } else { 0 };
+        let (next, more) = compare(&longer, trials, &[])?;
+        let pairs = best.views.iter().zip(&next.views);
+        let broken = Vec::from_iter(
+            pairs
+                .filter(|(old, new)| old.verdict == Verdict::Pass && new.verdict != Verdict::Pass)
+                .map(|(old, _)| old.width),
+        );
+        if next.verdict != Verdict::Error && next.distance < best.distance && broken.is_empty() {
+            (patch, best, found) = (longer, next, more);
+        } else {
+            // The pictures must be those of the comparison that is reported.
+            (best, found) = compare(&patch, if broken.is_empty() { 0 } else { trials }, &broken)?;
+        }
+    }
+    for warning in warnings.into_iter().filter(|it| it.kind == ProblemKind::Stylesheet && !it.spoils()) {
+        best.problems.extend((!best.problems.contains(&warning)).then_some(warning));
+    }
+    // For what is left, no edit is known to help.
+    let findings = best
+        .views
+        .iter_mut()
+        .flat_map(|view| &mut view.findings)
+        .chain(best.causes.iter_mut().map(|cause| &mut cause.finding));
+    findings.for_each(|finding| finding.properties.clear());
+    Ok(Fixed { distance_before, comparison: best, patch })
+}
+
+/// The root, or else the page's own folder. A page that a server shows has only the first.
+fn editable_folder(candidate: &Source, options: &Options) -> Result<PathBuf> {
+    let own = candidate.path().map(|page| {
+        if page.is_dir() { page } else { page.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(".".as_ref()) }
+    });
+    match options.render.root.as_deref().or(own) {
+        Some(folder) if candidate.kind()? == Kind::Page => folder.canonicalize().map_err(Error::read(folder)),
+        _ => Err(Error::Usage(format!(
+            "{candidate} is no local web page, so it has no CSS to edit; name its HTML file or folder"
+        ))),
+    }
+}

@@ -1,0 +1,278 @@
+//! Runs the stages in rounds, and ends with the best state that a capture has shown.
+
+use std::collections::HashSet;
+
+use fidelis_core::error::Result;
+
+use super::links::{Link, LinkKind};
+use super::restyle::{self, Granted};
+use super::source::{Change, Edits};
+use super::structure::Ideas;
+use super::targets::{Targets, changed_content};
+use super::workbench::{CAPTURE, Standing, Workbench, mean_distance, passes};
+use super::{lengths, redraw, single, structure};
+
+const MAX_ROUNDS: usize = 7;
+/// How often lengths are solved for in a row. Margins that collapse and lines that break are not linear.
+const MAX_SOLVES: usize = 3;
+/// An error of more pixels than this may well be one of arrangement.
+const LARGE_ERROR: f32 = 20.0;
+/// Up to this many written lengths explain a page's errors if changing them leaves this part of the loss and of the distance.
+const FEW_MISTAKES: usize = 4;
+const EXPLAINED: f32 = 0.6;
+/// With no more than this part of the loss left, no other lengths are looked for.
+const SOLVED: f32 = 0.1;
+/// An edit stays if taking it out loses this much: a changed declaration, and a new one.
+const MIN_WORTH: (f32, f32) = (0.2, 1.0);
+
+/// The properties that are taken back if new paint makes the page worse: those that are easily misread, and then all paint.
+const DOUBTED: [fn(&str) -> bool; 2] = [
+    |name| name.starts_with("border") || matches!(name, "background" | "box-shadow"),
+    |name| name.starts_with("border") || name.starts_with("background") || name == "box-shadow",
+];
+
+/// Edits, and how the views stand with them.
+#[derive(Clone)]
+pub(super) struct State {
+    pub edits: Edits,
+    pub standing: Standing,
+}
+
+pub(super) struct Plan {
+    pub start: Standing,
+    pub best: State,
+    /// The edits of the last capture.
+    captured: Edits,
+    single_failed_at: Option<f64>,
+    /// The declarations that hold measured values, by block and name. Links cannot judge those.
+    pub measured: HashSet<(usize, String)>,
+}
+
+impl Plan {
+    pub(super) fn new(bench: &Workbench) -> Self {
+        let start = bench.standing();
+        Self {
+            best: State { edits: Edits::new(), standing: start.clone() },
+            start,
+            captured: Edits::new(),
+            single_failed_at: None,
+            measured: HashSet::new(),
+        }
+    }
+
+    pub(super) fn run(&mut self, bench: &mut Workbench) -> Result<()> {
+        let (mut granted, mut tried) = (Granted::new(), HashSet::new());
+        self.note(bench);
+        for _ in 0..MAX_ROUNDS {
+            let (before, distance) = (bench.styles.edits.clone(), mean_distance(&self.best.standing));
+            if self.is_over(bench) {
+                break;
+            }
+            // All else about type is measured better between words of one face.
+            self.restyle(bench, &mut granted, |property| property == "font-family")?;
+            self.restyle(bench, &mut granted, |property| property != "font-family")?;
+            if !self.is_over(bench) {
+                self.lay_out(bench)?;
+            }
+            let has_stalled = bench.styles.edits == before || mean_distance(&self.best.standing) > 0.98 * distance;
+            if has_stalled && !self.is_over(bench) {
+                let changes = bench.changes();
+                if !redraw::repaint(bench, &mut tried)? {
+                    break;
+                }
+                self.measured.extend(
+                    bench.changes().into_iter().filter(|it| !changes.contains(it)).map(|it| (it.block, it.name)),
+                );
+                self.note(bench);
+            }
+        }
+        bench.restore(&self.best.edits)?;
+        bench.adopt(&self.best.standing)?;
+        if single::prune(bench)? {
+            self.best = State { edits: bench.styles.edits.clone(), standing: bench.standing() };
+        }
+        Ok(())
+    }
+
+    fn restyle(
+        &mut self,
+        bench: &mut Workbench,
+        granted: &mut Granted,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<()> {
+        let changes = bench.changes();
+        if !restyle::restyle(bench, granted, is_wanted)? {
+            return Ok(());
+        }
+        let (made, before) = (
+            Vec::from_iter(bench.changes().into_iter().filter(|it| !changes.contains(it))),
+            mean_distance(&bench.standing()),
+        );
+        self.measured.extend(made.iter().map(|it| (it.block, it.name.clone())));
+        self.capture(bench)?;
+        // Right type may move things away for a while. Paint moves nothing, so some of it must have been misread.
+        let all = bench.changes();
+        for doubted in DOUBTED {
+            let is_kept = |change: &&Change| !made.contains(change) || !doubted(&change.name);
+            let (edits, repainted) =
+                (bench.styles.edits_of(all.iter().filter(is_kept)), (bench.styles.edits.clone(), bench.standing()));
+            if mean_distance(&repainted.1) > before && edits != repainted.0 {
+                bench.restore(&edits)?;
+                self.capture(bench)?;
+                if mean_distance(&repainted.1) < mean_distance(&bench.standing()) {
+                    bench.restore(&repainted.0)?;
+                    bench.adopt(&repainted.1)?;
+                    self.note(bench);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn is_over(&self, bench: &Workbench) -> bool {
+        bench.trials_left < CAPTURE || bench.views.iter().all(|view| view.now.scored.score == 0.0 && passes(&view.now))
+    }
+
+    /// Most pages that were once right have a wrong number or two. Keeps changes to written lengths if they bring the page
+    /// much closer, and says whether they do. With `doubts_content`, what seems to be missing or extra must mostly turn out
+    /// to have been only out of place.
+    fn mend_in_place(&mut self, bench: &mut Workbench, doubts_content: bool) -> Result<bool> {
+        let targets = &mut if doubts_content { Targets::watch_all(bench)? } else { Targets::watch(bench)? };
+        let (edits, changes, loss) = (bench.styles.edits.clone(), bench.changes(), targets.loss());
+        if loss == 0.0 || targets.has_many_mistakes() {
+            return Ok(false);
+        }
+        solve(bench, targets, false)?;
+        if targets.loss() > SOLVED * loss {
+            // Where things wrap or lines break otherwise, small nudges show nothing.
+            let solved = (bench.styles.edits.clone(), targets.loss());
+            bench.restore(&edits)?;
+            targets.update(bench)?;
+            if structure::rearrange(bench, targets, Ideas::Sizes, |link| link.kind != LinkKind::Length)? {
+                solve(bench, targets, false)?;
+            }
+            if targets.loss() > solved.1 {
+                bench.restore(&solved.0)?;
+                targets.update(bench)?;
+            }
+        }
+        self.tidy(bench, targets)?;
+        let made = bench.changes().into_iter().filter(|it| !changes.contains(it)).count();
+        if (1..=FEW_MISTAKES).contains(&made) && targets.loss() < EXPLAINED * loss {
+            let after = bench.capture()?;
+            let is_true = !doubts_content || changed_content(&after) <= changed_content(&bench.standing()) / 2.0;
+            if is_true && mean_distance(&after) < f64::from(EXPLAINED) * mean_distance(&bench.standing()) {
+                bench.adopt(&after)?;
+                self.note(bench);
+                return Ok(true);
+            }
+        }
+        bench.restore(&edits).map(|()| false)
+    }
+
+    fn lay_out(&mut self, bench: &mut Workbench) -> Result<()> {
+        let doubts_content = changed_content(&bench.standing()) > 0.0;
+        if self.mend_in_place(bench, false)?
+            || doubts_content && self.mend_in_place(bench, true)?
+            || bench.views.iter().all(|view| passes(&view.now))
+        {
+            return Ok(());
+        }
+        if single::mend_one(bench, &mut self.single_failed_at)? {
+            self.note(bench);
+            return Ok(());
+        }
+        let mut targets = Targets::watch(bench)?;
+        let is_large = |link: &Link| {
+            link.kind == LinkKind::Rearranged || link.kind == LinkKind::Length && link.error.abs() > LARGE_ERROR
+        };
+        let mut is_rearranged = self.rearrange(bench, &mut targets, Ideas::Known, |_| true)?;
+        for ideas in [Ideas::Columns, Ideas::Guesses] {
+            if self.is_over(bench) || is_rearranged && self.mend_in_place(bench, false)? {
+                return Ok(());
+            }
+            targets = Targets::watch(bench)?;
+            is_rearranged = self.rearrange(bench, &mut targets, ideas, is_large)?;
+        }
+        solve(bench, &mut targets, true)?;
+        if self.rearrange(bench, &mut targets, Ideas::Guesses, |_| true)? {
+            solve(bench, &mut targets, true)?;
+        }
+        self.tidy(bench, &mut targets)?;
+        self.capture(bench)
+    }
+
+    /// Keeps arrangements only if a capture shows the page closer with them, since links see a part of what they change.
+    fn rearrange(
+        &mut self,
+        bench: &mut Workbench,
+        targets: &mut Targets,
+        ideas: Ideas,
+        is_wanted: impl Fn(&Link) -> bool,
+    ) -> Result<bool> {
+        let edits = bench.styles.edits.clone();
+        if !structure::rearrange(bench, targets, ideas, is_wanted)? {
+            return Ok(false);
+        }
+        let (tried, after) = (bench.styles.edits.clone(), bench.capture()?);
+        bench.restore(&edits)?;
+        self.capture(bench)?;
+        let is_closer = mean_distance(&after) < mean_distance(&bench.standing());
+        if is_closer {
+            bench.restore(&tried)?;
+            bench.adopt(&after)?;
+            self.note(bench);
+        }
+        *targets = Targets::watch(bench)?;
+        Ok(is_closer)
+    }
+
+    /// Takes out each edit that the links do not need, from the last.
+    fn tidy(&self, bench: &mut Workbench, targets: &mut Targets) -> Result<()> {
+        let is_layout = |it: &Change| {
+            !self.measured.contains(&(it.block, it.name.clone())) && bench.styles.blocks[it.block].is_open
+        };
+        let changes = Vec::from_iter(bench.changes().into_iter().filter(is_layout));
+        for group in single::removable(bench, &changes) {
+            let (without, worth) = (
+                bench.without(&group),
+                group.iter().map(|it| if it.written.is_some() { MIN_WORTH.0 } else { MIN_WORTH.1 }).sum(),
+            );
+            if without.iter().any(|(&block, after)| bench.styles.declared(block) != after)
+                && targets.is_dispensable(bench, &without, worth)?
+            {
+                bench.apply(without)?;
+                targets.update(bench)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn capture(&mut self, bench: &mut Workbench) -> Result<()> {
+        if bench.styles.edits != self.captured {
+            let standing = bench.capture()?;
+            bench.adopt(&standing)?;
+            self.note(bench);
+        }
+        Ok(())
+    }
+
+    /// Notes how the views stand with the edits as they are.
+    fn note(&mut self, bench: &Workbench) {
+        let standing = bench.standing();
+        self.captured.clone_from(&bench.styles.edits);
+        if redraw::is_closer(&standing, &self.best.standing) {
+            self.best = State { edits: self.captured.clone(), standing };
+        }
+    }
+}
+
+fn solve(bench: &mut Workbench, targets: &mut Targets, adds: bool) -> Result<()> {
+    for _ in 0..MAX_SOLVES {
+        let loss = targets.loss();
+        if !lengths::solve(bench, targets, adds)? || targets.loss() > 0.95 * loss {
+            break;
+        }
+    }
+    Ok(())
+}

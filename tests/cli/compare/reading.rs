@@ -1,0 +1,147 @@
+//! Screenshots are read: their words, their type, and what `--forgive` makes of them.
+
+use serde_json::{Value, json};
+
+use crate::support::{Ran, Scratch, page, table};
+
+const BODY: &str = "<h2>Harbour timetable</h2><p id=lead>Boats sail every hour from the north pier.</p><p>A return costs 36 francs</p>";
+const CSS: &str = "h1{display:none}h2{margin:12px;font-size:28px}#lead{font-size:14px;color:#4b5563}";
+const VIEW: &str = "--widths 420 --height 240";
+
+/// The reference in `shots/`.
+fn shot(css: &str, flags: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch
+        .write("a.html", page(BODY, &format!("{CSS}{css}")))
+        .run(&format!("render a.html {VIEW} --out shots {flags}"))
+        .exits(0);
+    scratch
+}
+
+fn is_read(css: &str, flags: &str, color: &str) {
+    let result = shot(css, flags).run("inspect shots --json").exits(0).json();
+    let texts = result["blocks"].as_array().unwrap().iter().filter(|block| block["kind"] == "text");
+    let read: Vec<Value> =
+        texts.clone().map(|block| json!([block["text"], block["font_size"], block["font_weight"]])).collect();
+    let wanted = [
+        ("Harbour timetable", 28.0, 700),
+        ("Boats sail every hour from the north pier.", 14.0, 400),
+        ("A return costs 36 francs", 17.0, 400),
+    ];
+    assert_eq!(read, wanted.map(|text| json!(text)), "{result:#}");
+    assert_eq!(texts.clone().next().unwrap()["color"], color);
+    assert!(result["reader"].as_str().unwrap().starts_with("tesseract"));
+}
+
+table! { is_read;
+    dark_on_light: "h2{color:#1f2937}", "", "#1f2937";
+    light_on_dark: "body{background:#111827;color:#e5e7eb}#lead{color:#9ca3af}", "", "#e5e7eb";
+    on_a_gradient: "html{background:linear-gradient(135deg,#bae6fd,#f5d0fe);min-height:100%}", "", "#000000";
+    at_twice_the_density: "h2{color:#be123c}", "--scale 2", "#be123c";
+}
+
+#[test]
+fn findings_quote_the_content_first_and_then_give_the_measured_style() {
+    let scratch = shot("", "");
+    let draft =
+        page(&BODY.replace("<p>A return costs 36 francs</p>", ""), &format!("{CSS}#lead{{font-size:16px;color:#111}}"));
+    let ran = scratch.write("b.html", draft).run(&format!("compare shots b.html {VIEW} --trials 0")).exits(1);
+    ran.says("1. the text \"A return costs 36 francs\" is missing")
+        .says("is 16px #111111, expected 14px #4b5563")
+        .says("Next: correct the text");
+}
+
+#[test]
+fn without_a_reader_the_verdict_is_the_same_and_the_loss_is_told() {
+    let scratch = shot("", "");
+    scratch.write("b.html", page(&BODY.replace("north", "southern"), CSS));
+    let compare = |page: &str| {
+        let mut command = scratch.program(env!("CARGO_BIN_EXE_fidelis"));
+        Ran::of(command.args(["compare", "shots", page, "--height", "240"]).env("FIDELIS_TESSERACT", "absent"))
+    };
+    compare("a.html").exits(0).omits("Warning");
+    compare("b.html").exits(1).says("its text was not read").says("FIDELIS_TESSERACT");
+}
+
+#[test]
+fn verdict_only_gives_no_distance_or_finding() {
+    let scratch = shot("", "");
+    let result = scratch
+        .write("b.html", page(&BODY.replace("north", "southern"), CSS))
+        .run(&format!("compare shots b.html {VIEW} --verdict-only --json"))
+        .exits(1)
+        .json();
+    assert_eq!(json!([result["distance"], result["causes"], result["reader"]]), json!([null, [], null]));
+    assert!(result["score"].as_f64().unwrap() > 0.0 && result["views"][0]["diff"].is_string());
+}
+
+/// The page in another font, with one more change, gets an exit code against the page and against its screenshot.
+fn with_fonts_forgiven(words: (&str, &str), css: &str, flags: &str, code: i32) {
+    let scratch = shot("", "");
+    scratch.write(
+        "b.html",
+        page(&BODY.replace(words.0, words.1), &format!("{CSS}body{{font-family:'DejaVu Sans'}}{css}")),
+    );
+    for reference in ["a.html", "shots"] {
+        let ran =
+            scratch.run(&format!("compare {reference} b.html {VIEW} --forgive fonts --trials 0 {flags}")).exits(code);
+        assert_eq!(ran.stdout.contains("with the font of 15 words forgiven"), code == 0, "{}", ran.stdout);
+    }
+}
+
+const SAME: (&str, &str) = ("36", "36");
+
+table! { with_fonts_forgiven;
+    another_font_passes: SAME, "", "", 0;
+    another_digit_fails_with_any_shift: ("36", "38"), "", "--shift 8", 1;
+    another_word_fails: ("north", "south"), "", "", 1;
+    another_size_fails: SAME, "#lead{font-size:12px}", "", 1;
+    another_weight_fails: SAME, "h2{font-weight:400}", "", 1;
+    another_colour_fails: SAME, "h2{color:#c02020}", "", 1;
+    another_place_fails: SAME, "h2{margin-left:40px}", "", 1;
+}
+
+#[test]
+fn a_forgiven_picture_must_be_there_in_its_size() {
+    let scratch = Scratch::new();
+    let with = |fill: &str, width: u32| {
+        let drawing = format!(
+            "<svg width={width} height=90 style='display:block;margin:12px;background:repeating-radial-gradient({fill})'></svg>"
+        );
+        page(&drawing, "")
+    };
+    scratch.write("a.html", with("#264 0,#fc3 7px", 160)).write("other.html", with("#936 0,#3cf 11px", 160));
+    scratch.write("wider.html", with("#936 0,#3cf 11px", 240)).write("none.html", page("", ""));
+    let compare = |page: &str| scratch.run(&format!("compare a.html {page} {VIEW} --forgive pictures --trials 0"));
+    compare("other.html").exits(0).says("1 picture forgiven");
+    compare("wider.html").exits(1);
+    compare("none.html").exits(1).says("cut out of the reference: fidelis-out/cut-out-");
+}
+
+#[test]
+fn a_suite_of_screenshots_has_materials_whose_cut_outs_are_no_paste() {
+    let (scratch, seal) = (
+        Scratch::new(),
+        "<i style='display:block;margin:12px;width:90px;height:90px;background:repeating-radial-gradient(#264 0,#fc3 7px)'></i>",
+    );
+    scratch
+        .write("a.html", page(&format!("{seal}{BODY}"), CSS))
+        .run(&format!("render a.html {VIEW} --out shots"))
+        .exits(0);
+    scratch.run("init shots site/index.html --height 240 --forgive fonts").exits(0);
+    assert!(scratch.read("materials/shots/text.txt").contains("Boats sail every hour from the north pier."));
+    assert!(scratch.read("materials/shots/styles.txt").contains("14px weight 400 #4b5563"));
+    assert!(scratch.read("materials/shots/scene-420.txt").contains("images/picture-420-12-12.png"));
+    assert!(!scratch.read("LOOP.md").contains("new widths"));
+
+    let picture = |name: &str| format!("<img src={name} style='display:block;margin:12px'>");
+    scratch
+        .write("site/seal.png", std::fs::read(scratch.path("materials/shots/images/picture-420-12-12.png")).unwrap());
+    scratch.write("site/index.html", page(&format!("{}{BODY}", picture("seal.png")), CSS)).run("check").exits(0);
+
+    let whole = image::open(scratch.path("shots/420.png")).unwrap();
+    whole.crop_imm(0, 150, 420, 50).save(scratch.path("site/lead.png")).unwrap();
+    let pasted = "<img src=lead.png style='position:absolute;left:0;top:150px'><style>#lead{visibility:hidden}</style>";
+    scratch.write("site/index.html", page(&format!("{}{BODY}{pasted}", picture("seal.png")), CSS));
+    scratch.run("check").exits(1).says("is a picture where the reference has text");
+}
