@@ -35,7 +35,7 @@ fn each_kind_of_change_is_one_finding_with_its_measure() {
         (&with_bar, picture(Some((BAR, [220, 60, 40])), 0), Color, "has background #dc3c28, expected #1e6edc"),
         (&with_bar, picture(None, 0), Missing, "120x40 is missing at 40,90"),
         (&picture(None, 0), with_bar.clone(), Extra, "120x40 at 40,90 is not in the reference"),
-        (&with_bar, picture(Some((BAR, BLUE)), 16), Moved, "down is 16px too low"),
+        (&with_bar, picture(Some((BAR, BLUE)), 16), Moved, "16px too large, which moves all below it"),
     ] {
         let settings = Settings::new(1);
         let scored = score::score(reference, &candidate, settings);
