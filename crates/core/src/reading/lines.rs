@@ -98,7 +98,7 @@ impl TextLine {
             >= self.marks.iter().map(|(mark, _)| mark.width).sum()
     }
 
-    /// The area that [`Self::coverage`] shows. A full stop is too small to be a mark, so it reaches past the last one.
+    /// The area that `coverage` shows. A full stop is too small to be a mark, so it reaches past the last one.
     pub fn area(&self) -> Rect {
         let Rect { x, y, width, height } = self.rect;
         Rect { x: x - 1, y: y - 1, width: width + 2 + height / 2, height: height + 2 }
