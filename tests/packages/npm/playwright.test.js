@@ -42,7 +42,8 @@ test("--update-snapshots rewrites only what has changed, and drops unused assets
   const before = stored();
   playwright(0, "-g state --update-snapshots");
   assert.deepEqual(stored(), before);
-  playwright(0, "-g state --update-snapshots", "nav{padding:20px}");
-  playwright(0, "-g state", "nav{padding:20px}");
+  // Both tests load the sheet, whose old asset stays for as long as either uses it.
+  playwright(0, "-g state|routed --update-snapshots", "nav,h1{padding:20px}");
+  playwright(0, "-g state|routed", "nav,h1{padding:20px}");
   assert.equal(stored().length, before.length);
 });
