@@ -38,7 +38,7 @@ table! { runs;
     importers: "docs/importers.md";
     migration: "docs/migration.md";
     reading: "docs/reading.md";
-reference: "docs/reference.md";
+    reference: "docs/reference.md";
     rendering: "docs/rendering.md";
     repair: "docs/repair.md";
     report: "docs/report.md";

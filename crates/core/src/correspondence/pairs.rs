@@ -1,5 +1,7 @@
 //! Two scenes, and the pairs of their items.
 
+use std::sync::Arc;
+
 use crate::numbers::around;
 use crate::result::Rect;
 use crate::scene::{Item, Scene};
@@ -11,8 +13,8 @@ const GUIDES: usize = 48;
 /// Arrays hold the reference's part and the candidate's, by the indices of their items.
 #[derive(Clone, Default)]
 pub struct Correspondence {
-    pub reference: Scene,
-    pub candidate: Scene,
+    pub reference: Arc<Scene>,
+    pub candidate: Arc<Scene>,
     pub partners: [Vec<Option<usize>>; 2],
     /// Whether the other side has a word's letters in more or fewer words, so that only its start can be compared.
     pub is_recut: [Vec<bool>; 2],
@@ -26,7 +28,7 @@ pub struct Correspondence {
 
 impl Correspondence {
     /// Without any pairs.
-    pub(super) fn new([reference, candidate]: [Scene; 2], scored: &Scored, settings: Settings) -> Self {
+    pub(super) fn new([reference, candidate]: [Arc<Scene>; 2], scored: &Scored, settings: Settings) -> Self {
         let is_right = |rect: Rect| {
             let is_level = |y: i32| settings.forgives(scored.offset_at(y)) && scored.has_partner_row(y);
             scored.mask.rect().contains(rect)

@@ -1,13 +1,15 @@
 //! Pairs two scenes, from what is surest to what is least so.
 
+use std::sync::Arc;
+
 use super::pairs::Correspondence;
 use super::text::{self, Token};
 use super::{boxes, look};
 use crate::scene::{Item, Scene};
 use crate::score::{Scored, Settings};
 
-pub fn pair(scenes: [Scene; 2], scored: &Scored, settings: Settings) -> Correspondence {
-    let mut all = Correspondence::new(scenes, scored, settings);
+pub fn pair(scenes: [impl Into<Arc<Scene>>; 2], scored: &Scored, settings: Settings) -> Correspondence {
+    let mut all = Correspondence::new(scenes.map(Into::into), scored, settings);
     pair_words(&mut all);
     look::pair_marks(&mut all, |y| scored.offset_at(y));
     boxes::pair(&mut all);
@@ -16,7 +18,7 @@ pub fn pair(scenes: [Scene; 2], scored: &Scored, settings: Settings) -> Correspo
 }
 
 fn pair_words(all: &mut Correspondence) {
-    let [(reference, reference_tokens), (candidate, candidate_tokens)] = [&all.reference, &all.candidate].map(tokens);
+    let [(reference, reference_tokens), (candidate, candidate_tokens)] = [0, 1].map(|side| tokens(all.scene(side)));
     let (words, found) = ([reference, candidate], text::pair([&reference_tokens, &candidate_tokens]));
     for side in 0..2 {
         for (at, &index) in words[side].iter().enumerate() {

@@ -3,6 +3,7 @@
 //! [`lines`] finds the lines and makes an image of each. The caller has a text recogniser read those. [`content`] then
 //! draws each word in the likely faces, which gives its size, weight and colour, and confirms or doubts the reading.
 
+mod cutting;
 mod face;
 mod fit;
 mod lines;
@@ -10,6 +11,7 @@ mod moments;
 mod styles;
 mod words;
 
+pub use cutting::Recognized;
 pub use face::Face;
 pub use lines::{TextLine, find as lines};
-pub use words::{Recognized, content};
+pub use words::content;

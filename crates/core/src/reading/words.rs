@@ -1,17 +1,17 @@
 //! Turns what a recogniser read in each line into words with their places and styles.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::cutting::{Recognized, samples};
 use super::face::Face;
 use super::fit::{Fit, SAME_FACE, Sample, Type};
 use super::lines::TextLine;
 use super::styles;
 use crate::picture::{Picture, Rgb};
 use crate::result::Rect;
-use crate::scene::{Content, Glyph, Origin, TextStyle, usual_width};
+use crate::scene::{Content, Glyph, Origin, TextStyle};
 use crate::score::color::distance;
 
 /// The confidence from which a reading is taken as it is where no face can confirm it, and below which it is no word.
@@ -21,19 +21,8 @@ const UNSURE: f32 = 45.0;
 /// A drawing confirms a reading if no letter of it misfits by more than this.
 const SAME_LETTERS: f32 = 0.012;
 
-/// The narrowest space between words, as a part of their line's height.
-const MIN_SPACE: f32 = 0.3;
 /// Colours of one style that lie this near are one colour.
 const SAME_COLOR: u8 = 14;
-
-/// A word as a recogniser gives it. Its columns are those of the line's image.
-#[derive(Clone, Debug)]
-pub struct Recognized {
-    pub text: String,
-    pub columns: Range<u32>,
-    /// From 0 to 100.
-    pub confidence: f32,
-}
 
 /// The words of a picture, in the order of reading. `recognized` has those of each line.
 pub fn content(
@@ -44,7 +33,7 @@ pub fn content(
     faces: &[Face],
 ) -> Content {
     let samples: Vec<Vec<Sample>> =
-        lines.par_iter().zip(recognized).map(|(line, words)| samples(picture, line, words)).collect();
+        lines.par_iter().zip(recognized).map(|(line, words)| samples(picture, line, words, faces)).collect();
     let fits = styles::assign(&samples, faces, scale);
     let with_fits = samples.iter().zip(fits).map(|(line, fits)| line.iter().zip(fits));
     let mut lines: Vec<Vec<(&Sample, Option<Fit>)>> =
@@ -87,90 +76,6 @@ pub fn content(
         }
     }
     content
-}
-
-/// A recogniser's boxes are rough, so each word ends at the widest gap near where it says.
-fn samples(picture: &Picture, line: &TextLine, words: &[Recognized]) -> Vec<Sample> {
-    let (area, coverage) = (line.area(), line.coverage(picture));
-    let rows = coverage.height() * 5 / 6;
-    let is_covered: Vec<bool> = (0..coverage.width).map(|x| (0..rows).any(|y| coverage.row(y)[x] > 90)).collect();
-    let mut gaps: Vec<(f32, usize)> = Vec::new();
-    is_covered.chunk_by(|a, b| a == b).fold(0, |start, run| {
-        gaps.extend(
-            (!run[0] && start > 0 && start + run.len() < is_covered.len())
-                .then_some((start as f32 + run.len() as f32 / 2.0, run.len())),
-        );
-        start + run.len()
-    });
-    // A gap is a space if it is far wider than those between the line's letters.
-    let mut widths = Vec::from_iter(gaps.iter().map(|(_, width)| *width));
-    widths.sort_unstable();
-    let usual = widths.get(widths.len() * 2 / 5).copied().unwrap_or_default();
-    let min_space = (usual + 2).max(2 * usual).max((MIN_SPACE * line.rect.height as f32).ceil() as usize);
-    let mut words: Vec<&Recognized> = words.iter().collect();
-    words.sort_by_key(|word| word.columns.start);
-    let (mut samples, mut start, mut pending) = (Vec::new(), 0.0, None::<Recognized>);
-    for (index, word) in words.iter().enumerate() {
-        let word = match pending.take() {
-            Some(first) => Recognized {
-                text: first.text + &word.text,
-                confidence: first.confidence.min(word.confidence),
-                ..(*word).clone()
-            },
-            None => (*word).clone(),
-        };
-        let end = match words.get(index + 1) {
-            None => Some(area.width as f32),
-            Some(next) => {
-                let (from, to) =
-                    (line.column(word.columns.end.min(next.columns.start)), line.column(next.columns.start));
-                let away = |middle: f32| (from - middle).max(middle - to).max(0.0) / area.height as f32;
-                let merit = |&(middle, width): &(f32, usize)| width as f32 / (1.0 + 3.0 * away(middle));
-                gaps.iter()
-                    .filter(|gap| gap.0 > start && away(gap.0) < 1.2)
-                    .max_by(|a, b| merit(a).total_cmp(&merit(b)))
-                    .map(|gap| gap.0)
-            }
-        };
-        match end {
-            Some(end) => {
-                for (columns, text) in split(&is_covered, start as usize..end.ceil() as usize, &word.text, min_space) {
-                    let own = Rect::between(
-                        area.x + columns.start as i32,
-                        area.y - 1,
-                        area.x + columns.end as i32,
-                        area.bottom() + 1,
-                    );
-                    samples.extend(Sample::new(picture, own, text, word.confidence));
-                }
-                start = end;
-            }
-            None => pending = Some(word),
-        }
-    }
-    samples
-}
-
-/// The words in some columns, whose text a recogniser may have run together, each with its own columns.
-fn split(is_covered: &[bool], columns: Range<usize>, text: &str, min_space: usize) -> Vec<(Range<usize>, String)> {
-    let own = &is_covered[columns.start.min(is_covered.len())..columns.end.min(is_covered.len())];
-    let (first, last) = (own.iter().position(|it| *it).unwrap_or(0), own.iter().rposition(|it| *it).unwrap_or(0));
-    let space = (first..last).find(|&at| own[at..last].iter().take_while(|it| !**it).count() >= min_space);
-    // A full stop, a comma or a narrow digit leaves a wide gap within a word.
-    let Some(space) = space.filter(|_| {
-        text.trim_end_matches(['.', ',', '!', '?', ':']).chars().all(char::is_alphabetic) && text.is_ascii()
-    }) else {
-        return vec![(columns, text.into())];
-    };
-    let width = own[space..].iter().take_while(|it| !**it).count();
-    let share = (space - first) as f32 / (last + 1 - first - width) as f32;
-    let misfit = |at: &usize| ((usual_width(&text[..*at]) / usual_width(text) - share).abs() * 1e4) as u32;
-    let Some(at) = (1..text.len()).min_by_key(misfit).filter(|&at| text.as_bytes()[at].is_ascii_alphabetic()) else {
-        return vec![(columns, text.into())];
-    };
-    let middle = columns.start + space + width / 2;
-    [vec![(columns.start..middle, text[..at].into())], split(is_covered, middle..columns.end, &text[at..], min_space)]
-        .concat()
 }
 
 /// A recogniser reads an icon as a letter or two.

@@ -29,17 +29,24 @@ fn outside(picture: &Picture, rect: Rect, side: usize, step: i32) -> Rgb {
     commonest([-2, -1, 0, 0, 1, 2].map(pixel)).unwrap_or_default()
 }
 
-/// A fill with its tips. At a round end, even the outermost pixel is shaded a little, and so is not of the fill's colour.
-pub(super) fn with_tips(picture: &Picture, fill: Rect, color: Rgb) -> Rect {
+/// A fill and its radius, with its tips if its ends are round. There even the outermost pixel is shaded a little, and so is not
+/// of the fill's colour.
+pub(super) fn with_round_ends(picture: &Picture, fill: Rect, radius: f32, color: Rgb) -> (Rect, f32) {
+    let thickness = |rect: Rect| rect.width.min(rect.height) as f32;
+    if 3.0 * radius + 1.0 < thickness(fill) {
+        return (fill, radius);
+    }
     let [top, bottom, left, right] = SIDES.map(|side| {
         let [first, next] = [0, 1].map(|step| outside(picture, fill, side, step));
         i32::from(distance(color, first) < distance(first, next) / 3)
     });
-    Rect::between(fill.x - left, fill.y - top, fill.right() + right, fill.bottom() + bottom)
+    let whole = Rect::between(fill.x - left, fill.y - top, fill.right() + right, fill.bottom() + bottom);
+    let is_round = 2.0 * radius + 3.0 >= thickness(fill) || left + right == 2 || top + bottom == 2;
+    if is_round { (whole, (thickness(whole) / 2.0).floor()) } else { (fill, radius) }
 }
 
 /// The border around a fill.
-pub(super) fn border(picture: &Picture, inner: Rect, fill: Rgb) -> Option<Border> {
+pub(super) fn border(picture: &Picture, inner: Rect, fill: Rgb, radius: f32) -> Option<Border> {
     let stroke = |side: usize| {
         let color = outside(picture, inner, side, 0);
         let width = (1..=MAX_BORDER).find(|&step| distance(outside(picture, inner, side, step), color) > 1)?;
@@ -53,10 +60,10 @@ pub(super) fn border(picture: &Picture, inner: Rect, fill: Rgb) -> Option<Border
     };
     let strokes: Vec<Border> = SIDES.into_iter().filter_map(stroke).collect();
     let like = |own: &Border| {
-        strokes
-            .iter()
-            .filter(|other| other.width == own.width && distance(other.color, own.color) <= SAME_BORDER)
-            .count()
+        // A round end covers no pixel wholly.
+        let is_round = 2.0 * radius + 1.0 >= inner.width.min(inner.height) as f32;
+        let slack = if is_round { SAME_BORDER.max(distance(own.color, fill) / 3) } else { SAME_BORDER };
+        strokes.iter().filter(|other| other.width == own.width && distance(other.color, own.color) <= slack).count()
     };
     // One side may be an accent, or be shared with a neighbour.
     strokes.iter().find(|own| like(own) >= 3).copied()

@@ -148,7 +148,8 @@ fn as_box(picture: &Picture, region: &Region, fill: &Fill, ground: &Fill, whole:
         rect.width.max(rect.height) >= MIN_EMPTY_BOX && !is_stem
     };
     radii.sort_by(f32::total_cmp);
-    (is_full && is_large).then(|| (rect, Paint { fill: fill.clone(), radius: radii[2], ..Paint::default() }))
+    let (rect, radius) = outline::with_round_ends(picture, rect, radii[2], fill.color());
+    (is_full && is_large).then(|| (rect, Paint { fill: fill.clone(), radius, ..Paint::default() }))
 }
 
 /// Whether a shape of one strong colour stands close beside more of that colour, as a large letter does in its word.
@@ -188,12 +189,11 @@ fn joined(mut boxes: Vec<(Rect, Paint)>) -> Vec<(Rect, Paint)> {
 /// Adds each box's border and shadow. A thick border has been found as a box too, and is dropped.
 fn with_outlines(picture: &Picture, boxes: Vec<(Rect, Paint)>) -> Vec<(Rect, Paint)> {
     let outlined = |(inner, paint): (Rect, Paint)| {
-        let border = outline::border(picture, inner, paint.fill.color());
+        let border = outline::border(picture, inner, paint.fill.color(), paint.radius);
         let width = border.map_or(0, |border| border.width as i32);
         let (rect, radius) =
             (inner.grown(width, width), if paint.radius > 0.0 { paint.radius + width as f32 } else { 0.0 });
-        let is_round = border.is_none() && 2.0 * radius + 3.0 >= rect.width.min(rect.height) as f32;
-        let rect = if is_round { outline::with_tips(picture, rect, paint.fill.color()) } else { rect };
+
         (rect, Paint { border, radius, shadow: outline::shadow(picture, rect), ..paint })
     };
     let mut boxes: Vec<(Rect, Paint)> = boxes.into_par_iter().map(outlined).collect();

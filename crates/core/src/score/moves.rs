@@ -138,7 +138,7 @@ fn search(pair: &Overlay, mask: &Plane, patch: &Patch) -> Option<(i32, i32)> {
         let least = vectorised!({
             for &[(start, value), (other_start, other_value)] in samples.as_chunks().0 {
                 for ((sum, one), other) in sums.iter_mut().zip(&rows[start..]).zip(&rows[other_start..]) {
-                    *sum += u16::from(one.abs_diff(value)) + u16::from(other.abs_diff(other_value));
+                    *sum = sum.wrapping_add(u16::from(one.abs_diff(value)) + u16::from(other.abs_diff(other_value)));
                 }
             }
             let mut least = u16::MAX;

@@ -106,6 +106,7 @@ impl<'a> Overlay<'a> {
     }
 
     /// The pixel at a place, or the nearest one when the place lies outside.
+    #[inline]
     pub fn pixel(&self, half: Half, x: i32, y: i32) -> Rgb {
         let last = self.reference[0].len() as i32 - 1;
         let is_on_rim = x.min(last - x).max(0) < self.rim as i32;

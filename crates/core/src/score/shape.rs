@@ -163,12 +163,13 @@ impl Window {
             let shifted = &plane.data[corner as usize + y * plane.width..][..WINDOW];
             for x in 0..WINDOW {
                 let value = i32::from(shifted[x]);
-                sums[x] += value;
-                squares[x] += value * value;
-                products[x] += value * i32::from(fixed[x]);
+                // None can overflow, and checks for that would keep a debug build from using vectors.
+                sums[x] = value.wrapping_add(sums[x]);
+                squares[x] = value.wrapping_mul(value).wrapping_add(squares[x]);
+                products[x] = value.wrapping_mul(fixed[x].into()).wrapping_add(products[x]);
             }
         }
-        [sums.iter().sum(), squares.iter().sum(), products.iter().sum()]
+        [sums, squares, products].map(|all| all.into_iter().fold(0, i32::wrapping_add))
     }
 
     /// The sum of squared differences once brightness is evened out, and contrast as far as smoothing can change it.

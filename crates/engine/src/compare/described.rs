@@ -1,6 +1,6 @@
 //! What one side of a view gives its scene beside its picture, and the reading of a side that has no words.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use fidelis_core::layout::Layout;
 use fidelis_core::picture::Picture;
@@ -20,6 +20,16 @@ pub struct Described {
     pub original: Option<(Arc<Picture>, f32)>,
     /// The program that read it.
     pub reader: Option<String>,
+    /// Clones share it, so a reference is cut up once however many candidates it is held against.
+    pub(super) last_scene: Arc<Mutex<Option<CachedScene>>>,
+}
+
+/// A scene with what it was made from.
+#[derive(Clone)]
+pub(super) struct CachedScene {
+    picture: Picture,
+    content: Option<Arc<Content>>,
+    scene: Arc<Scene>,
 }
 
 impl Described {
@@ -31,7 +41,7 @@ impl Described {
 
     pub fn set_layout(&mut self, layout: Option<Layout>) {
         self.content = layout.as_ref().map(|layout| page_content(layout).into());
-        self.layout = layout;
+        (self.layout, self.last_scene) = (layout, Arc::default());
     }
 
     /// Reads its words, unless it has some. `picture` is in CSS pixels.
@@ -47,8 +57,18 @@ impl Described {
         Ok(())
     }
 
-    pub fn scene(&self, picture: &Picture, with_words: bool) -> Scene {
-        Scene::new(picture, self.content.as_deref().filter(|_| with_words), self.layout.as_ref())
+    pub fn scene(&self, picture: &Picture, with_words: bool) -> Arc<Scene> {
+        let content = self.content.clone().filter(|_| with_words);
+        let last_scene = || self.last_scene.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_current = |cached: &CachedScene| {
+            cached.content.as_ref().map(Arc::as_ptr) == content.as_ref().map(Arc::as_ptr) && cached.picture == *picture
+        };
+        let cached = last_scene().clone().filter(is_current);
+        cached.map(|cached| cached.scene).unwrap_or_else(|| {
+            let scene = Arc::new(Scene::new(picture, content.as_deref(), self.layout.as_ref()));
+            *last_scene() = Some(CachedScene { picture: picture.clone(), content, scene: scene.clone() });
+            scene
+        })
     }
 }
 

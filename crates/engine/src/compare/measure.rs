@@ -279,7 +279,7 @@ impl Measured {
             || reference.scene(&self.reference, with_words),
             || candidate.scene(&self.candidate, with_words),
         );
-        self.correspondence = correspondence::pair(scenes.into(), &self.scored, self.settings);
+        self.correspondence = correspondence::pair(<[_; 2]>::from(scenes), &self.scored, self.settings);
     }
 
     fn has_unlike_text(&self) -> bool {

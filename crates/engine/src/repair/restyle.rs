@@ -58,13 +58,21 @@ pub(super) fn restyle(bench: &mut Workbench, granted: &mut Granted, is_wanted: i
     properties
         .sort_by_key(|name| (TEXT_PROPERTIES.iter().position(|own| own == name).unwrap_or(usize::MAX), name.clone()));
     properties.dedup();
-    let edits = bench.styles.edits.clone();
+    let (edits, earlier) = (bench.styles.edits.clone(), bench.changes());
     let mut watched = watch(bench, all, &properties)?;
     for property in &properties {
         for _ in 0..PASSES {
             if !grant(bench, &mut watched, property)? {
                 break;
             }
+        }
+    }
+    for change in bench.changes().into_iter().filter(|it| !earlier.contains(it)) {
+        // A later edit to a wider rule may have done its work too.
+        let without = bench.without(&[&change]);
+        let effects = bench.attempt::<String>(WATCHED, std::slice::from_ref(&without))?;
+        if effects.first().is_some_and(|effects| effects.iter().all(Vec::is_empty)) {
+            bench.apply(without)?;
         }
     }
     Ok(bench.styles.edits != edits)
