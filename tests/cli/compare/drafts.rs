@@ -116,3 +116,23 @@ fn a_sheet_above_the_page_is_edited_under_the_root() {
     scratch.run(&format!("fix a.html site/about {VIEWS} --root . --write")).exits(0);
     assert_eq!(scratch.read("site/style.css"), "h2{margin:12px}");
 }
+
+#[test]
+fn a_breakpoint_is_moved_and_nothing_covers_for_it() {
+    let (scratch, views) = (Scratch::new(), "--widths 390,800,1100 --height 300");
+    scratch.write("original/index.html", CARDS).write("site/index.html", CARDS);
+    scratch.write("original/style.css", ORIGINAL.replace("700px", "1024px")).write("site/style.css", ORIGINAL);
+    scratch.run(&format!("render original {views} --out shots")).exits(0);
+    scratch.run(&format!("fix shots site {views} --write")).exits(0);
+    assert_eq!(scratch.read("site/style.css"), scratch.read("original/style.css"));
+}
+
+#[test]
+fn text_that_is_only_out_of_view_is_not_called_missing() {
+    let (scratch, body) = (Scratch::new(), "<p class=bar>Tickets are sold on board.</p>");
+    let bar = "h1{margin-top:80px}.bar{position:fixed;top:900px;background:#fde68a}";
+    scratch.write("a.html", page(body, &bar.replace("900px", "0"))).write("site/index.html", page(body, bar));
+    scratch.run(&format!("compare a.html site {VIEWS} --trials 0")).exits(1).says("is hidden, clipped or out of view");
+    scratch.run(&format!("render a.html {VIEWS} --out shots")).exits(0);
+    scratch.run(&format!("fix shots site {VIEWS} --write")).exits(0);
+}

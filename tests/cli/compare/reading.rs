@@ -41,6 +41,20 @@ table! { is_read;
 }
 
 #[test]
+fn words_in_pills_and_beside_icons_are_read() {
+    let body = "<p><b>Laravel</b><b>Vue</b><b>React</b></p><p><i></i>Programming</p>";
+    let css = "h1{display:none}b{font:12px/18px Arial;padding:2px 6px;margin-right:3px;border:1px solid #667;border-radius:99px}\
+        i{display:inline-block;width:16px;height:16px;margin-right:10px;vertical-align:-2px;border-radius:5px;background:#06c}";
+    let scratch = Scratch::new();
+    scratch.write("a.html", page(body, css)).run(&format!("render a.html {VIEW} --out shots")).exits(0);
+    let result = scratch.run("inspect shots --json").exits(0).json();
+    let field =
+        |name: &str| Vec::from_iter(result["blocks"].as_array().unwrap().iter().filter_map(|it| it[name].as_str()));
+    assert_eq!(field("text").join(" "), "Laravel Vue React Programming");
+    assert_eq!(field("border"), ["1px #666677"; 3]);
+}
+
+#[test]
 fn findings_quote_the_content_first_and_then_give_the_measured_style() {
     let scratch = shot("", "");
     let draft =

@@ -1,5 +1,6 @@
 //! All that fidelis knows of CSS: one reader, one table of properties, and values.
 
+pub mod nudges;
 pub mod properties;
 mod statements;
 pub mod tokens;

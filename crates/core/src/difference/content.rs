@@ -30,6 +30,25 @@ pub struct ContentDifference {
     pub weight: f32,
 }
 
+impl ContentDifference {
+    /// For text that is missing, the candidate's element that has it and shows none of it.
+    pub fn unshown_in(&self, Evidence { all, tree, .. }: &Evidence) -> Option<usize> {
+        const WORDS: usize = 3;
+        const MIN_LETTERS: usize = 4;
+        let words = self.items[0].iter().filter_map(|&index| all.reference.items[index].text());
+        let words = Vec::from_iter(words.take(WORDS).map(key));
+        if !self.items[1].is_empty() || words.first()?.is_empty() || words.concat().len() < MIN_LETTERS {
+            return None;
+        }
+        let (elements, start) = (&tree.as_ref()?.layout.elements, words.concat());
+        let shown = HashSet::<usize>::from_iter(all.candidate.items.iter().filter_map(|item| item.element));
+        (0..elements.len()).filter(|index| !shown.contains(index)).find(|&index| {
+            let own = String::from_iter(elements[index].lines.iter().take(WORDS).map(|line| key(&line.text)));
+            own.len() >= MIN_LETTERS && (own.starts_with(&start) || start.starts_with(&own))
+        })
+    }
+}
+
 /// `is_told` says which unpaired items another kind of difference covers.
 pub fn compare(evidence: &Evidence, is_told: impl Fn(usize, usize) -> bool) -> Vec<ContentDifference> {
     let all = evidence.all;

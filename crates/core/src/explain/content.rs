@@ -52,7 +52,8 @@ pub(super) fn tell(explainer: &mut Explainer, restyled: &[Option<Restyled>], is_
     changed
 }
 
-fn content_finding(explainer: &Explainer, ContentDifference { items, rects, .. }: &ContentDifference) -> Finding {
+fn content_finding(explainer: &Explainer, difference: &ContentDifference) -> Finding {
+    let (ContentDifference { items, rects, .. }, unshown) = (difference, difference.unshown_in(&explainer.evidence));
     let texts = [0, 1].map(|side| explainer.text(side, &items[side]));
     let [expected, actual] = texts.each_ref().map(|text| shorten_to(text, MAX_QUOTED));
     let side = usize::from(items[0].is_empty());
@@ -67,6 +68,11 @@ fn content_finding(explainer: &Explainer, ContentDifference { items, rects, .. }
             "missing",
             format!("the whole view is {}; all content is missing", flat_color(explainer)),
         ),
+        [false, true] if let Some((tree, index)) = tree.zip(unshown) => {
+            element = unshown;
+            let message = format!("{} is hidden, clipped or out of view; it should show at {x},{y}", tree.name(index));
+            (FindingKind::Missing, "missing", message)
+        }
         [false, true] => {
             element = tree
                 .and_then(|tree| tree.filling(rects[1], 0.6))
@@ -105,8 +111,8 @@ fn content_finding(explainer: &Explainer, ContentDifference { items, rects, .. }
     let noun = if texts[side].is_empty() { explainer.noun_of_all(side, &items[side]) } else { "text" };
     let [expected, actual] = texts.map(|text| Some(shorten_to(&text, MAX_KEPT)).filter(|text| !text.is_empty()));
     let group = Some(if noun == "text" { format!("text is {predicate}") } else { format!("{noun}s are {predicate}") });
-    // A line or a plain box is mostly a border or a background.
-    let stage = if matches!(noun, "line" | "box") { Stage::Style } else { Stage::Content };
+    // A line or a plain box is mostly a border or a background, and only CSS can show text that is there.
+    let stage = if matches!(noun, "line" | "box") || unshown.is_some() { Stage::Style } else { Stage::Content };
     Finding { expected, actual, group, message, ..explainer.about(stage, kind, element, *rects) }
 }
 

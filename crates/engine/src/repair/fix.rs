@@ -9,7 +9,7 @@ use fidelis_source::{Kind, Source};
 use super::patch::Patch;
 use super::search::{self, Found};
 use crate::RenderContext;
-use crate::compare::{Outcome, Progress, run_with};
+use crate::compare::{Compared, Pair, Progress, run_with};
 use crate::options::Options;
 
 /// The default budget of [`fix`], in trials.
@@ -18,6 +18,8 @@ pub const FIX_TRIALS: u32 = 12_000;
 const MAX_SEARCHES: usize = 3;
 /// One search sees all views if there are no more than this.
 const VIEWS_A_SEARCH: usize = 3;
+/// The part of the distance that may be left after a breakpoint has been moved.
+const MAX_LEFT_BY_BREAKPOINT: f64 = 0.8;
 
 pub struct Fixed {
     /// The distance without the new changes.
@@ -37,17 +39,36 @@ pub fn fix(
     progress: Progress,
 ) -> Result<Fixed> {
     let folder = editable_folder(candidate, options)?;
-    let compare = |patch: &Patch, trials: u32, first: &[u32]| -> Result<(Comparison, Found)> {
-        let (options, mut found) =
-            (Options { trials, first: first.into(), fail_fast: false, ..options.clone() }, Found::default());
+    let run = |patch: &Patch, trials: u32, first: &[u32], then: &mut dyn FnMut(&Pair, &mut Compared)| {
+        let options = Options { trials, first: first.into(), fail_fast: false, ..options.clone() };
         let sources = [reference, &patch.applied_to(candidate)];
-        let Outcome { comparison, .. } = run_with(render_context, sources, &options, progress, |pair, compared| {
-            found = search::search(pair, compared, trials, &folder)
-        })?;
+        run_with(render_context, sources, &options, progress, then).map(|outcome| outcome.comparison)
+    };
+    let compare = |patch: &Patch, trials: u32, first: &[u32]| -> Result<(Comparison, Found)> {
+        let mut found = Found::default();
+        let comparison =
+            run(patch, trials, first, &mut |pair, compared| found = search::search(pair, compared, trials, &folder))?;
         Ok((comparison, found))
     };
-    let (mut best, mut found) = compare(&patch, options.trials, &[])?;
-    let (distance_before, warnings) = (best.distance, best.problems.clone());
+    // A breakpoint comes first, since any other edit would only cover for it.
+    let (mut moved, mut found) = (Vec::new(), Found::default());
+    let mut best = run(&patch, options.trials, &[], &mut |pair, compared| {
+        moved = search::move_breakpoint(pair, compared, &folder);
+        if moved.is_empty() {
+            found = search::search(pair, compared, options.trials, &folder);
+        }
+    })?;
+    let distance_before = best.distance;
+    if !moved.is_empty() {
+        let longer = patch.then(moved);
+        let (next, _) = compare(&longer, 0, &[])?;
+        let bound = best.distance.map(|distance| MAX_LEFT_BY_BREAKPOINT * distance);
+        if next.verdict != Verdict::Error && next.distance < bound && broken_widths(&best, &next).is_empty() {
+            patch = longer;
+        }
+        (best, found) = compare(&patch, options.trials, &[])?;
+    }
+    let warnings = best.problems.clone();
     for search in 1..=MAX_SEARCHES {
         let longer = patch.then(std::mem::take(&mut found.changes));
         if longer == patch {
@@ -61,12 +82,7 @@ pub fn fix(
         }
         let trials = if search < MAX_SEARCHES && best.views.len() > VIEWS_A_SEARCH { found.trials_left } else { 0 };
         let (next, more) = compare(&longer, trials, &[])?;
-        let pairs = best.views.iter().zip(&next.views);
-        let broken = Vec::from_iter(
-            pairs
-                .filter(|(old, new)| old.verdict == Verdict::Pass && new.verdict != Verdict::Pass)
-                .map(|(old, _)| old.width),
-        );
+        let broken = broken_widths(&best, &next);
         if next.verdict != Verdict::Error && next.distance < best.distance && broken.is_empty() {
             (patch, best, found) = (longer, next, more);
         } else {
@@ -85,6 +101,15 @@ pub fn fix(
         .chain(best.causes.iter_mut().map(|cause| &mut cause.finding));
     findings.for_each(|finding| finding.properties.clear());
     Ok(Fixed { distance_before, comparison: best, patch })
+}
+
+/// The widths that passed, and no longer do.
+fn broken_widths(before: &Comparison, after: &Comparison) -> Vec<u32> {
+    let pairs = before.views.iter().zip(&after.views);
+    pairs
+        .filter(|(old, new)| old.verdict == Verdict::Pass && new.verdict != Verdict::Pass)
+        .map(|(old, _)| old.width)
+        .collect()
 }
 
 /// The root, or else the page's own folder. A page that a server shows has only the first.

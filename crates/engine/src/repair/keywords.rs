@@ -24,6 +24,7 @@ enum Needs {
     Inline,
     Positioned,
     Bordered,
+    Clips,
     Tag(&'static [&'static str]),
 }
 
@@ -65,7 +66,15 @@ const PAINT: &[(&str, Needs)] = &[
     ("text-decoration-line: none", Needs::Tag(&["a"])), ("text-decoration-line: underline", Needs::Tag(&["a"])),
 ];
 
-type Declarations = Vec<(&'static str, &'static str)>;
+/// Declarations that may bring an element into view.
+#[rustfmt::skip]
+const REVEALING: &[(&str, Needs)] = &[
+    ("bottom: 0", Needs::Positioned), ("top: 0", Needs::Positioned), ("left: 0", Needs::Positioned), ("right: 0", Needs::Positioned),
+    ("visibility: visible", Needs::Nothing), ("opacity: 1", Needs::Nothing), ("display: inline", Needs::Tag(&["li"])),
+    ("float: left", Needs::Tag(&["li"])), ("height: auto", Needs::Clips),
+];
+
+pub(super) type Declarations = Vec<(&'static str, &'static str)>;
 
 /// Those that could move an element along an axis.
 pub(super) fn moving(tree: &Tree, index: usize, axis: usize) -> Vec<Declarations> {
@@ -75,6 +84,10 @@ pub(super) fn moving(tree: &Tree, index: usize, axis: usize) -> Vec<Declarations
 
 pub(super) fn painting(tree: &Tree, index: usize) -> Vec<Declarations> {
     applicable(PAINT.iter(), tree, index)
+}
+
+pub(super) fn revealing(tree: &Tree, index: usize) -> Vec<Declarations> {
+    applicable(REVEALING.iter(), tree, index)
 }
 
 fn applicable<'a>(
@@ -120,6 +133,7 @@ impl Needs {
             Self::Bordered => ["top", "right", "bottom", "left"]
                 .iter()
                 .all(|side| element.length(&format!("border-{side}-width")) > 0.0),
+            Self::Clips => matches!(element.style("overflow-x"), "hidden" | "clip"),
             Self::Tag(tags) => tags.contains(&element.tag.as_str()),
         }
     }

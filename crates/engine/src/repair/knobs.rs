@@ -97,7 +97,7 @@ impl Knob {
             let near = ((value + wanted) / grid).round() * grid;
             let near = if may_be_negative { near } else { near.max(least) };
             let is_finest = fineness + 1 == grids.len();
-            // The CSS gate takes a fraction of a pixel for a nudge.
+            // Nobody means a fraction of a pixel by itself.
             let is_nudge = is_finest && (near * self.unit_pixels).abs() < 1.0;
             let price = if is_finest { FINEST } else { FINER * fineness as f32 };
             if !is_nudge

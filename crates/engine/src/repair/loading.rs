@@ -8,6 +8,7 @@ use fidelis_source::source_map::{self, SheetOrigin};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::breakpoints::{self, Breakpoint};
 use super::source::{self, Block, Ending, File, Markup, Styles, value};
 use super::tab::Tab;
 
@@ -53,6 +54,7 @@ pub(super) struct Loaded {
     pub styles: Styles,
     /// The rules that match something, each with its place in the page.
     pub rules: Vec<(Block, Value)>,
+    pub breakpoints: Vec<Breakpoint>,
     pub markup: Markup,
     pub project: Option<PathBuf>,
     /// The number in the page of the sheet that takes new rules.
@@ -65,7 +67,7 @@ pub(super) fn load(tab: &mut Tab, access: &Access) -> Result<Loaded> {
     let sheets: Vec<Sheet> = tab.call("sources", json!([]))?;
     let (mut styles, mut rules, mut searched, mut last_sheet, mut compiles_classes) =
         (Styles::default(), Vec::new(), 0, 0, false);
-    let page = add_file(tab, &mut styles, None, access);
+    let (page, mut breakpoints) = (add_file(tab, &mut styles, None, access), Vec::new());
     for (number, sheet) in sheets.iter().enumerate() {
         let found = match &sheet.href {
             Some(href) => {
@@ -109,6 +111,9 @@ pub(super) fn load(tab: &mut Tab, access: &Access) -> Result<Loaded> {
             }
             rules.push((block, json!({ "sheet": number, "rule": live })));
         }
+        if own.path.is_some() && breakpoints.iter().all(|known: &Breakpoint| !known.lies_in(file, &range)) {
+            breakpoints.extend(breakpoints::find(file, &own.text, range.clone()));
+        }
         let unused = written.into_iter().flatten().flat_map(|rule| value::variables(&css[rule.body]));
         styles.shared_variables.extend(unused.map(String::from));
         if let Some(ending) = Ending::of(css, range.start).filter(|_| own.path.is_some()) {
@@ -129,6 +134,7 @@ pub(super) fn load(tab: &mut Tab, access: &Access) -> Result<Loaded> {
         project,
         styles,
         rules,
+        breakpoints,
         last_sheet,
         compiles_classes,
     })

@@ -6,6 +6,7 @@
 //! `workbench`. `advice` words the result, and `fix` makes it a patch.
 
 mod advice;
+mod breakpoints;
 mod fix;
 mod keywords;
 mod knobs;

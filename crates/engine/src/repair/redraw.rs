@@ -9,6 +9,7 @@ use fidelis_core::result::CLASS;
 use fidelis_source::OpenedSource;
 use serde_json::{Value, json};
 
+use super::keywords::Declarations;
 use super::loading::{Access, Loaded};
 use super::source::{self, Block, File, Origin, Setting};
 use super::workbench::{CAPTURE, Standing, Workbench, mean_distance, open_tab, passes};
@@ -18,6 +19,8 @@ use super::{keywords, owners};
 const MIN_GAIN: f64 = 0.005;
 /// The most keywords that are captured in one round.
 const MAX_KEYWORDS: usize = 6;
+/// How many of the elements from a text outwards are suspected of hiding it.
+const MAX_HIDING_DEPTH: usize = 5;
 
 /// Whether the views are closer to the reference on average, by enough, and none that passed now fails.
 pub(super) fn is_closer(after: &Standing, before: &Standing) -> bool {
@@ -101,6 +104,11 @@ pub(super) fn repaint(bench: &mut Workbench, tried: &mut HashSet<Setting>) -> Re
     for (index, view) in bench.views.iter().enumerate().filter(|(_, view)| !passes(&view.now)) {
         let tree = Tree::new(view.layout());
         let changed = view.now.with_evidence(|evidence| content::compare(&evidence, |_, _| false));
+        let unshown =
+            view.now.with_evidence(|evidence| Vec::from_iter(changed.iter().filter_map(|it| it.unshown_in(&evidence))));
+        for element in unshown.into_iter().flat_map(|own| tree.lineage(own).take(MAX_HIDING_DEPTH)) {
+            proposals.extend(settings(bench, index, element, keywords::revealing(&tree, element)));
+        }
         let spots = view.now.view.spots.iter().map(|spot| spot.moved(0, view.now.scored.offset_at(spot.center().1)));
         for rect in changed.iter().map(|it| it.rects[1]).chain(spots).take(4 * MAX_KEYWORDS) {
             let is_marked = |&own: &usize| {
@@ -117,16 +125,7 @@ pub(super) fn repaint(bench: &mut Workbench, tried: &mut HashSet<Setting>) -> Re
                 .or_else(|| tree.filling(rect, 0.5))
                 .or_else(|| tree.around(rect));
             for element in found.into_iter().flat_map(|own| tree.lineage(own).take(2)) {
-                let block = |name: &str| {
-                    let mut all = owners::open_blocks(bench, index, element);
-                    all.find(|&block| source::declarations::value_of(bench.styles.declared(block), name).is_some())
-                        .or(owners::own_blocks(bench, index, element).first().copied())
-                };
-                proposals.extend(
-                    keywords::painting(&tree, element)
-                        .iter()
-                        .filter_map(|all| Some(Setting::new(block(all[0].0)?, all[0].0, all[0].1))),
-                );
+                proposals.extend(settings(bench, index, element, keywords::painting(&tree, element)));
             }
         }
     }
@@ -137,4 +136,14 @@ pub(super) fn repaint(bench: &mut Workbench, tried: &mut HashSet<Setting>) -> Re
         has_kept |= keep_if_closer(bench, &[setting])?;
     }
     Ok(has_kept)
+}
+
+/// Each keyword in the block that has its property, or else in the element's own.
+fn settings(bench: &Workbench, view: usize, element: usize, keywords: Vec<Declarations>) -> Vec<Setting> {
+    let block = |name: &str| {
+        owners::open_blocks(bench, view, element)
+            .find(|&block| source::declarations::value_of(bench.styles.declared(block), name).is_some())
+            .or(owners::own_blocks(bench, view, element).first().copied())
+    };
+    keywords.iter().filter_map(|all| Some(Setting::new(block(all[0].0)?, all[0].0, all[0].1))).collect()
 }

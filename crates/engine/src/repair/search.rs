@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use fidelis_core::css::nudges;
 use fidelis_core::error::Result;
 use fidelis_core::result::{Problem, ProblemKind, Side, Verdict};
 use serde_json::json;
@@ -10,8 +11,8 @@ use super::loading::{self, Access};
 use super::patch::FileChange;
 use super::plan::Plan;
 use super::source::{self, Origin};
-use super::workbench::Workbench;
-use super::{advice, owners, redraw};
+use super::workbench::{Workbench, open_tab};
+use super::{advice, breakpoints, owners, redraw};
 use crate::compare::{Compared, Kept, Pair};
 
 /// What a search for a patch found.
@@ -62,6 +63,23 @@ pub(super) fn search(pair: &Pair, compared: &mut Compared, trials: u32, folder: 
     found.map_err(|cause| problems.push(ended_early(cause))).unwrap_or_default()
 }
 
+/// The files in a folder with a breakpoint moved, if the views call for that.
+pub(super) fn move_breakpoint(pair: &Pair, compared: &Compared, folder: &Path) -> Vec<FileChange> {
+    let Compared { views, kept, .. } = compared;
+    if views.len() < 2 || !is_worth_searching(kept, views) {
+        return Vec::new();
+    }
+    let tab = open_tab(pair.opened()[1], &kept[0], 1);
+    let loaded = tab.and_then(|mut tab| loading::load(&mut tab, &access(kept, Some(folder))));
+    // The search meets the same failure, and reports it.
+    loaded.map(|loaded| breakpoints::moved(&loaded.breakpoints, &loaded.styles.files, views)).unwrap_or_default()
+}
+
+fn access(kept: &[Kept], folder: Option<&Path>) -> Access {
+    let shared = kept.iter().flat_map(|kept| kept.reference.inputs.files.clone()).collect();
+    Access { folder: folder.map(Into::into), shared }
+}
+
 fn is_worth_searching(kept: &[Kept], views: &[fidelis_core::result::View]) -> bool {
     !kept.is_empty() && views.iter().all(|view| view.verdict != Verdict::Error)
 }
@@ -82,14 +100,12 @@ fn with_plan<'a, T>(
     folder: Option<&Path>,
     finish: impl FnOnce(&mut Workbench, &Plan, bool) -> Result<T>,
 ) -> Result<T> {
-    let access = Access {
-        folder: folder.map(Into::into),
-        shared: kept.iter().flat_map(|kept| kept.reference.inputs.files.clone()).collect(),
-    };
-    let [reference, candidate] = pair.opened();
+    let (access, [reference, candidate]) = (access(kept, folder), pair.opened());
     let mut bench = Workbench::open(kept, candidate, trials)?;
     let mut loaded = loading::load(&mut bench.views[0].tab, &access)?;
     (bench.styles, bench.last_sheet) = (std::mem::take(&mut loaded.styles), loaded.last_sheet);
+    let elements = kept.iter().flat_map(|kept| &kept.measured.sides[0].layout).flat_map(|layout| &layout.elements);
+    bench.styles.reference_amounts = nudges::computed_amounts(elements.flat_map(|element| &element.styles));
     bench.add_blocks(std::mem::take(&mut loaded.rules))?;
     let mut plan = Plan::new(&bench);
     let classes = redraw::add_swaps(&mut bench, &loaded, &access, reference)?;

@@ -87,6 +87,12 @@ pub(super) fn find(view: &Measured) -> Vec<Wish> {
         let Some(tree) = evidence.tree else { return Vec::new() };
         let reference = evidence.reference_layout;
         let mut wishes = [for_text(&evidence, tree, reference), for_paint(&evidence, tree, reference)].concat();
+        // What shows through a translucent element is a blend, and not the value to write.
+        let is_translucent = |element: usize| {
+            tree.lineage(element)
+                .any(|outer| tree.element(outer).style("opacity").parse().is_ok_and(|own: f32| own < 1.0))
+        };
+        wishes.retain(|it| reference.is_some() || !(it.computed.ends_with("color") && is_translucent(it.element)));
         let known: HashSet<(usize, String)> =
             wishes.iter().filter(|it| it.value.is_some()).map(|it| (it.element, it.computed.clone())).collect();
         wishes.extend(

@@ -144,7 +144,7 @@ fn part(Declared { name, value, .. }: &Declared, property: &str) -> Option<Range
         (_, "color") if !value.contains("gradient") => {
             let named = nodes
                 .last()
-                .filter(|node| variable(node.text).is_some() && (nodes.len() > 1 || name == "border-color"));
+                .filter(|node| if nodes.len() > 1 { variable(node.text).is_some() } else { name == "border-color" });
             match &colors(value)[..] {
                 [only] => Some(only.clone()),
                 _ => named.map(|node| node.range()),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::path::PathBuf;
 
-use fidelis_core::css::{self, tokens};
+use fidelis_core::css::{self, nudges, tokens};
 use fidelis_source::source_map::SourceMap;
 
 use super::class_swap::ClassSwap;
@@ -124,6 +124,8 @@ pub struct Styles {
     pub shared_variables: HashSet<String>,
     /// The colours of Tailwind's theme that the page uses, by name.
     pub theme: Vec<(String, String)>,
+    /// The lengths that the reference has, which the CSS gate takes for no nudge.
+    pub reference_amounts: HashSet<i64>,
 }
 
 impl Styles {
@@ -137,11 +139,12 @@ impl Styles {
         self.with_on(Edits::new(), settings)
     }
 
-    /// The same, starting from other declarations for some blocks.
+    /// The same, starting from other declarations for some blocks. A value that the CSS gate would fail is not set.
     pub fn with_on(&self, mut edits: Edits, settings: &[Setting]) -> Edits {
         for Setting { block, property, value } in settings {
             let all = edits.entry(*block).or_insert_with(|| self.declared(*block).to_vec());
             match value {
+                Some(value) if self.is_nudge(property, value) => {}
                 Some(value) => declarations::set(all, property, value),
                 None => all.retain(|declared| declared.name != *property),
             }
@@ -150,6 +153,11 @@ impl Styles {
             }
         }
         edits
+    }
+
+    fn is_nudge(&self, property: &str, value: &str) -> bool {
+        let nodes = tokens::parse(value);
+        nudges::find(property, &nodes).is_some_and(|node| !self.reference_amounts.contains(&nudges::amount(node)))
     }
 
     /// The text that gives a block some declarations in a browser.
