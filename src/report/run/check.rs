@@ -123,7 +123,7 @@ fn change_lines(change: &Change, limits: Limits) -> Vec<String> {
         )
     });
     let [before, now] = figures(change);
-    let moved = match now > before && !fixed.is_empty() && new.len() <= fixed.len() {
+    let moved = match now > before && is_true_step(change) {
         true => format!(
             "a true step, although the distance rose from {} to {}",
             terminal::distance(before),
@@ -134,6 +134,10 @@ fn change_lines(change: &Change, limits: Limits) -> Vec<String> {
     let mut lines = vec![format!("Since the last check: {moved}; {counts}.")];
     lines.extend(fixed.iter().take(limits.problems).map(|message| format!("   fixed: {}", plain(message))));
     lines
+}
+
+fn is_true_step(change: &Change) -> bool {
+    !change.fixed.is_empty() && change.new.len() <= change.fixed.len()
 }
 
 /// The distance before and now. A check of the first release has only a mean score.
@@ -154,11 +158,7 @@ fn movement([before, now]: [f64; 2]) -> String {
 fn is_worse(run: &Run) -> bool {
     let all = || run.cases.iter().filter_map(|case| case.change.as_ref()).map(figures);
     let mean = |at: usize| crate::result::run::mean(all().map(|figures| figures[at])).unwrap_or_default();
-    let has_true_step = run
-        .cases
-        .iter()
-        .filter_map(|case| case.change.as_ref())
-        .any(|change| !change.fixed.is_empty() && change.new.len() <= change.fixed.len());
+    let has_true_step = run.cases.iter().filter_map(|case| case.change.as_ref()).any(is_true_step);
     !has_true_step && mean(1) > mean(0) && terminal::distance(mean(1)) != terminal::distance(mean(0))
 }
 

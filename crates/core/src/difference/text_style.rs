@@ -198,11 +198,13 @@ impl<'a> Text<'a> {
         let doubt = 1.0 + 4.0 / letters.max(1) as f32;
         if growth.abs() >= min_growth * doubt {
             let size = self.actual.size * growth.exp();
-            let is_near_whole = !is_same_face || (size - size.round()).abs() < (size / 60.0).max(0.2);
-            found.push(Mismatch::new(
-                "font-size",
-                [if is_near_whole { size.round() } else { (size * 10.0).round() / 10.0 }, self.actual.size].map(px),
-            ));
+            // Where a drawing of the words did not fit them, their width is no finer a measure than a whole pixel.
+            let is_rough = !is_same_face || self.expected.is_some();
+            let is_whole = is_rough || (size - size.round()).abs() < (size / 60.0).max(0.2);
+            let size = if is_whole { size.round() } else { (size * 10.0).round() / 10.0 };
+            if (size - self.actual.size).abs() >= if is_rough { 0.75 } else { MIN_SIZE_CHANGE } {
+                found.push(Mismatch::new("font-size", [size, self.actual.size].map(px)));
+            }
         }
         let more_ink = self.heavier - 2.0 * self.taller;
         let weight = self.expected.map_or(if more_ink > 0.0 { BOLD } else { REGULAR }, |expected| expected.weight);

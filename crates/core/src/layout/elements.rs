@@ -96,6 +96,11 @@ impl Element {
         borders.map(|name| self.length(name).ceil() as i32).into_iter().max().unwrap_or_default()
     }
 
+    /// Whether it lays its children out as a flex box or a grid.
+    pub fn is_container(&self) -> bool {
+        ["flex", "grid"].iter().any(|kind| self.style("display").ends_with(kind))
+    }
+
     pub fn is_root(&self) -> bool {
         matches!(self.tag.as_str(), "html" | "body")
     }

@@ -117,11 +117,11 @@ impl Sample {
             [Some(plain), spaced].into_iter().flatten().map(move |style| (self.fit(faces, shaped, style), shaped))
         });
         let (best, shaped) = fits.min_by(|a, b| a.0.cost.total_cmp(&b.0.cost))?;
-        // A word's height gives its size only to a few percent.
-        let sizes = [-0.5, 0.0, 0.5].map(|step| (best.style.size * 2.0).round() / 2.0 + step);
+        // A word's height gives its size only to a few percent, and hinting can make spaced letters look like larger ones.
+        let sizes = [-1.0, -0.5, 0.0, 0.5].map(|step| (best.style.size * 2.0).round() / 2.0 + step);
         let rounder = sizes
             .into_iter()
-            .filter(|_| best.style.spacing != 0.0)
+            .filter(|_| best.style.spacing != 0.0 || best.misfit > SAME_FACE / 2.0 && shaped.len() > 3)
             .map(|size| self.fit(faces, shaped, self.spaced(shaped, best.style.face, size)));
         rounder.chain([best]).min_by(|a, b| a.cost.total_cmp(&b.cost))
     }

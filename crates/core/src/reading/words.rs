@@ -38,7 +38,7 @@ pub fn content(
     let with_fits = samples.iter().zip(fits).map(|(line, fits)| line.iter().zip(fits));
     let mut lines: Vec<Vec<(&Sample, Option<Fit>)>> =
         with_fits.map(|line| line.filter(|(word, fit)| is_word(word, fit.as_ref())).collect()).collect();
-    lines.retain(|line| line.iter().any(|(word, _)| word.letters() > 0));
+    lines.retain(|line| line.iter().any(|(word, _)| word.letters() > 0 && !is_pattern(&word.text)));
     let (palette, matched) = (palette(&lines), matched(&lines));
     let mut content = Content::default();
     content.guesses = samples
@@ -91,6 +91,11 @@ fn is_word(word: &Sample, fit: Option<&Fit>) -> bool {
         2 => word.confidence >= 80.0 && misfit < 0.35 || misfit < 0.1,
         _ => word.confidence >= UNSURE || misfit < 0.2,
     }
+}
+
+/// One letter over and over is a row of like shapes, such as those of an icon.
+fn is_pattern(text: &str) -> bool {
+    matches!(text.as_bytes(), [first, rest @ ..] if first.is_ascii_lowercase() && !rest.is_empty() && rest.iter().all(|it| it == first))
 }
 
 /// The styles in which most letters are drawn as the picture has them.

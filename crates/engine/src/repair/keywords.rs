@@ -1,7 +1,7 @@
 //! The declarations that arrange things, and the elements on which each can have an effect.
 
 use fidelis_core::difference::placement::{ACROSS, DOWN};
-use fidelis_core::layout::{Element, Tree};
+use fidelis_core::layout::Tree;
 
 /// What an element must be.
 #[derive(Clone, Copy)]
@@ -109,20 +109,19 @@ fn applicable<'a>(
 impl Needs {
     fn is_met(self, tree: &Tree, index: usize) -> bool {
         let element = tree.element(index);
-        let is_container =
-            |element: &Element| ["flex", "grid"].iter().any(|kind| element.style("display").ends_with(kind));
+
         let (display, is_item) =
-            (element.style("display"), element.parent.is_some_and(|parent| is_container(tree.element(parent))));
+            (element.style("display"), element.parent.is_some_and(|parent| tree.element(parent).is_container()));
         let is_plain = !display.starts_with("table") && !element.is_root();
         match self {
             Self::Nothing => true,
             Self::Text => display != "inline" && tree.subtree(index).any(|inner| !tree.element(inner).lines.is_empty()),
             Self::Box => (display != "inline" || element.is_picture()) && !display.starts_with("table-"),
-            Self::Parent => is_plain && !is_container(element) && tree.children(index).nth(1).is_some(),
-            Self::Container => is_container(element),
+            Self::Parent => is_plain && !element.is_container() && tree.children(index).nth(1).is_some(),
+            Self::Container => element.is_container(),
             Self::Flex => display.ends_with("flex"),
             Self::Item => is_item,
-            Self::InFlow => !is_item && is_plain && !is_container(element),
+            Self::InFlow => !is_item && is_plain && !element.is_container(),
             Self::Floats => {
                 !is_item
                     && is_plain

@@ -210,19 +210,18 @@ fn is_reset(bench: &Workbench, block: usize, property: &str) -> bool {
 }
 
 fn addable(element: &Element, parent: &Element, axis: usize, is_leaf: bool) -> impl Iterator<Item = &'static str> {
-    let is_container = |element: &Element| ["flex", "grid"].iter().any(|kind| element.style("display").ends_with(kind));
     let is_box = element.style("display") != "inline" || element.is_picture();
     let (is_table_part, is_empty) =
         (element.style("display").starts_with("table-"), is_leaf && (element.lines.is_empty() || element.is_field()));
     let fills_parent = (element.bounds.width - parent.content_width()).abs() < 1.0;
     let is_sensible = move |name: &&str| match *name {
         _ if element.tag == "html" => false,
-        "row-gap" | "column-gap" => is_container(element),
+        "row-gap" | "column-gap" => element.is_container(),
         "top" | "left" => element.style("position") != "static",
         "right" | "bottom" => false,
         "line-height" => !element.lines.is_empty() || element.is_field(),
         "height" => is_box && (is_empty || element.paints_box() && element.bounds.height < 100.0),
-        "width" => is_box && !element.is_root() && !fills_parent || is_container(parent) || is_empty,
+        "width" => is_box && !element.is_root() && !fills_parent || parent.is_container() || is_empty,
         "max-width" => is_box && fills_parent && !is_table_part,
         _ if name.starts_with("margin") => !is_table_part && (is_box || axis == ACROSS),
         _ => (is_box || axis == ACROSS || element.paints_box()) && !element.is_picture(),

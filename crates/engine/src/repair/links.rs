@@ -326,7 +326,12 @@ impl<'a> Linker<'a> {
                     _ => (0.0, if (edge - own).abs() > 8 { 0.0 } else { 0.8 }),
                 };
                 let point = Point { element: candidate.element, word: None, fraction };
-                return Edge { point, at, offset: own - at, slack: SLACK.0 + doubt, weight, ..base };
+                // A border is as long as all that its element holds.
+                let is_border = axis == ACROSS && matches!(candidate.kind, ItemKind::Line);
+                let rects = unit
+                    .rects
+                    .map(|rect| rect.grown(0, if is_border { bounds.height.min(SNUG as u32) as i32 } else { 0 }));
+                return Edge { point, at, offset: own - at, slack: SLACK.0 + doubt, weight, rects, ..base };
             }
             let (x, y) = candidate.rect.center();
             let point = |fraction| Point {

@@ -17,6 +17,8 @@ use super::{keywords, owners};
 
 /// The part by which an edit must lower the distance. Less is not worth a change.
 const MIN_GAIN: f64 = 0.005;
+/// The same for a keyword that nothing measured speaks for. A bullet in the place of a missing icon gains a little too.
+const MIN_GUESS_GAIN: f64 = 0.1;
 /// The most keywords that are captured in one round.
 const MAX_KEYWORDS: usize = 6;
 /// How many of the elements from a text outwards are suspected of hiding it.
@@ -30,15 +32,16 @@ pub(super) fn is_closer(after: &Standing, before: &Standing) -> bool {
         && after.iter().zip(before).all(|(after, before)| passes(after) || !passes(before))
 }
 
-/// Keeps some settings if the page is closer with them, and says whether it is.
-fn keep_if_closer(bench: &mut Workbench, settings: &[Setting]) -> Result<bool> {
+/// Keeps some settings if the page is closer with them by a part of its distance, and says whether it is.
+fn keep_if_closer(bench: &mut Workbench, settings: &[Setting], part: f64) -> Result<bool> {
     if bench.trials_left < CAPTURE {
         return Ok(false);
     }
     let edits = bench.styles.edits.clone();
     bench.apply_settings(settings)?;
     let after = bench.capture()?;
-    let is_kept = is_closer(&after, &bench.standing());
+    let before = bench.standing();
+    let is_kept = is_closer(&after, &before) && mean_distance(&after) < (1.0 - part) * mean_distance(&before);
     if is_kept { bench.adopt(&after) } else { bench.restore(&edits) }.map(|()| is_kept)
 }
 
@@ -88,7 +91,7 @@ pub(super) fn swap_classes(bench: &mut Workbench) -> Result<()> {
     let mut untried = waiting.len();
     while untried > 0 {
         let block = waiting.remove(0);
-        if keep_if_closer(bench, &[Setting::new(block, CLASS, "swapped")])? {
+        if keep_if_closer(bench, &[Setting::new(block, CLASS, "swapped")], 0.0)? {
             untried = waiting.len();
         } else {
             waiting.push(block);
@@ -133,7 +136,7 @@ pub(super) fn repaint(bench: &mut Workbench, tried: &mut HashSet<Setting>) -> Re
     for setting in
         proposals.into_iter().filter(|setting| tried.insert(setting.clone())).take(MAX_KEYWORDS).collect::<Vec<_>>()
     {
-        has_kept |= keep_if_closer(bench, &[setting])?;
+        has_kept |= keep_if_closer(bench, &[setting], MIN_GUESS_GAIN)?;
     }
     Ok(has_kept)
 }
