@@ -16,3 +16,10 @@ jobs:
           shell=$(npx --yes @puppeteer/browsers install chrome-headless-shell@stable --path "$RUNNER_TEMP")
           dirname "${shell##* }" >> "$GITHUB_PATH"
       - run: .ci/run
+
+  install:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v6
+      - run: scripts/setup
+      - run: tests/install
