@@ -9,6 +9,8 @@ use crate::text::{count, percent, plain};
 const MAX_ROWS: usize = 8;
 const MAX_PROBLEMS: usize = 4;
 const MAX_CAUSES: usize = 5;
+/// Each piece of content needs its own line, and all of it should be there before `fix` runs.
+const MAX_CONTENT_CAUSES: usize = 10;
 const MAX_GUESSES: usize = 2;
 
 /// The whole text: problems, a row a view, causes, pictures, the next step, and last the verdict. With `all`, nothing
@@ -42,14 +44,24 @@ pub fn problems(problems: &[Problem], most: usize) -> Vec<String> {
     lines
 }
 
-/// The first `most` causes, numbered, each with the rules to change and its picture.
+/// How many of the first causes are content to correct, as far as those are shown.
+fn content_causes(causes: &[Cause]) -> usize {
+    let is_content = |cause: &&Cause| cause.finding.stage == Some(Stage::Content) && cause.finding.gain.is_none();
+    causes.iter().take(MAX_CONTENT_CAUSES).take_while(is_content).count()
+}
+
+/// The first `most` causes, or more that are content, numbered, each with the rules to change and its picture.
 pub fn causes(causes: &[Cause], most: usize) -> Vec<String> {
-    let mut lines = Vec::new();
+    let (mut lines, most) = (Vec::new(), most.max(content_causes(causes)));
     for (number, cause) in (1..).zip(causes.iter().take(most)) {
         let picture = cause.picture.as_ref().map(|path| format!(" [{}]", plain(path.display())));
         lines.push(format!("{number}. {}{}", plain(&cause.message), picture.unwrap_or_default()));
-        lines
-            .extend(cause.cut_out.iter().map(|path| format!("   cut out of the reference: {}", plain(path.display()))));
+        lines.extend(
+            cause
+                .cut_out
+                .iter()
+                .map(|path| format!("   cut out of the reference, for you to copy: {}", plain(path.display()))),
+        );
         lines.extend(edits(&cause.finding).iter().map(|edit| format!("   {}", plain(edit))));
     }
     if causes.len() > most {
@@ -201,15 +213,12 @@ fn note(run: &[View], worst: &View, comparison: &Comparison) -> String {
 /// How to work on the causes: content first, which only the reader can mend, and then all edits that were tried.
 pub fn what_to_do(comparison: &Comparison, fix_command: &str) -> String {
     let causes = &comparison.causes;
-    let content = causes
-        .iter()
-        .take_while(|cause| cause.finding.stage == Some(Stage::Content) && cause.finding.gain.is_none())
-        .count();
+    let content = content_causes(causes);
     let tried = causes.iter().filter(|cause| cause.finding.gain.is_some()).count();
-    let of_content = if content == 1 { "cause 1".into() } else { format!("causes 1 to {}", content.min(MAX_CAUSES)) };
+    let of_content = if content == 1 { "cause 1".into() } else { format!("causes 1 to {content}") };
     let of_edits = match tried {
         _ if content + tried > MAX_CAUSES && !comparison.candidate.contains("://") => {
-            format!("run `{fix_command}` (in a loop, make the edits that were tried)")
+            format!("run {fix_command} (in a loop, make the edits that were tried)")
         }
         1 => "make the edit that was tried".into(),
         _ => "make the edits that were tried, in order".into(),
@@ -228,7 +237,7 @@ fn next_step(comparison: &Comparison) -> Option<String> {
             "fix the first problem above".into()
         }
         Verdict::Fail if !comparison.causes.is_empty() => {
-            what_to_do(comparison, "fidelis fix REFERENCE CANDIDATE --write")
+            what_to_do(comparison, "`fidelis fix --write` with the same two sources and flags")
         }
         _ => return None,
     };

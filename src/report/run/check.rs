@@ -242,7 +242,7 @@ fn next_step(run: &Run) -> Option<String> {
             "fix the first problem above".into()
         }
         GateKind::Pixels if case.comparison.causes.is_empty() => "make the candidate match the reference".into(),
-        GateKind::Pixels => terminal::what_to_do(&case.comparison, "fidelis fix --write"),
+        GateKind::Pixels => terminal::what_to_do(&case.comparison, "`fidelis fix --write`"),
         _ => of_gate(gate),
     };
     Some(if run.cases.len() > 1 { format!("in the case {}, {step}", plain(&case.name)) } else { step })

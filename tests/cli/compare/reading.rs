@@ -129,7 +129,7 @@ fn a_forgiven_picture_must_be_there_in_its_size() {
     let compare = |page: &str| scratch.run(&format!("compare a.html {page} {VIEW} --forgive pictures --trials 0"));
     compare("other.html").exits(0).says("1 picture forgiven");
     compare("wider.html").exits(1);
-    compare("none.html").exits(1).says("cut out of the reference: fidelis-out/cut-out-");
+    compare("none.html").exits(1).says("cut out of the reference, for you to copy: fidelis-out/cut-out-");
 }
 
 #[test]

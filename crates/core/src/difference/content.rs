@@ -6,10 +6,13 @@ use super::evidence::Evidence;
 use crate::correspondence::Correspondence;
 use crate::correspondence::text::key;
 use crate::result::Rect;
-use crate::scene::{Item, ItemKind, Origin};
+use crate::scene::{Item, ItemKind, Lettering, Origin};
 
 /// Unpaired words are one passage if the next starts within this many em.
 const PASSAGE_GAP: f32 = 2.5;
+
+/// A box that is so many times as large as some words holds more than their like.
+const PANEL: u64 = 8;
 
 /// An icon whose sides add up to less than this is a speck, in pixels.
 const MIN_ICON: u32 = 12;
@@ -64,7 +67,10 @@ pub fn compare(evidence: &Evidence, is_told: impl Fn(usize, usize) -> bool) -> V
                 || before.is_some()
                     && word_before(all, 1, other) == before
                     && span(all, 1, other).gap(place) < 4 * own.height as i32;
-            has_words(all, 0, &group) && has_words(all, 1, other) && is_in_place
+            // Words that lie somewhere in the room of a whole panel are not that panel with other text.
+            let is_panel =
+                all.reference.items[group[0]].lettering().is_none() && own.area() > PANEL * span(all, 1, other).area();
+            has_words(all, 0, &group) && has_words(all, 1, other) && is_in_place && !is_panel
         };
 
         let instead = added.iter().position(is_instead).map(|at| added.remove(at)).unwrap_or_default();
@@ -184,12 +190,17 @@ fn is_credible(all: &Correspondence, difference: &ContentDifference) -> bool {
     if is_read && difference.items[0].is_empty() && actual.len() == 1 && !actual.contains(char::is_numeric) {
         return false;
     }
-    if letterings.iter().all(|words| words.is_empty() || words.iter().any(|word| word.is_sure || word.text.is_empty()))
-    {
+    let is_mostly_sure = |words: &Vec<&Lettering>| {
+        words.iter().map(|word| word.text.len() as i64 * if word.is_sure { 1 } else { -1 }).sum::<i64>() >= 0
+    };
+    if letterings.iter().all(is_mostly_sure) {
         return true;
     }
     let length = expected.chars().count().max(actual.chars().count());
-    length >= MIN_DOUBTFUL_LETTERS && (length > 200 || 2 * strsim::levenshtein(&expected, &actual) > length)
+    // A reader that loses a letter may also take the pieces of its word out of order.
+    let is_other =
+        || 2 * strsim::levenshtein(&expected, &actual) > length && strsim::sorensen_dice(&expected, &actual) < 0.5;
+    length >= MIN_DOUBTFUL_LETTERS && (length > 200 || is_other())
 }
 
 fn span(all: &Correspondence, side: usize, group: &[usize]) -> Rect {

@@ -3,8 +3,10 @@
 use std::fmt::Display;
 
 use crate::correspondence::Correspondence;
+use crate::css::color;
 use crate::layout::{Layout, Tree};
 use crate::picture::Picture;
+use crate::score::color::distance;
 use crate::score::{Scored, Settings};
 
 /// Arrays hold the reference's part and the candidate's.
@@ -36,6 +38,16 @@ impl Evidence<'_> {
 }
 
 impl Mismatch {
+    /// 1, or next to nothing for two colours that hardly anyone tells apart.
+    pub fn visibility(&self) -> f32 {
+        const FAINT: u8 = 12;
+        let [(a, expected), (b, actual)] =
+            [&self.expected, &self.actual].map(|it| it.rsplit_once(' ').unwrap_or(("", it)));
+        let is_faint = color(expected).zip(color(actual)).is_some_and(|((a, _), (b, _))| distance(a, b) <= FAINT);
+        // A large area shows the faintest change.
+        if a == b && is_faint && !self.name.starts_with("background") { 0.01 } else { 1.0 }
+    }
+
     pub(super) fn new(name: &'static str, [expected, actual]: [impl Display; 2]) -> Self {
         Self { name, expected: expected.to_string(), actual: actual.to_string() }
     }

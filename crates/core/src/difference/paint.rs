@@ -276,7 +276,7 @@ fn border(name: &'static str, borders: [Option<Border>; 2]) -> Option<Mismatch> 
 
 fn shadow(shadows: [Option<Shadow>; 2]) -> Option<Mismatch> {
     /// Less darkness than this, summed over the pixels below a box, is not seen.
-    const FAINT: f32 = 0.08;
+    const FAINT: f32 = 0.05;
     let [expected, actual] =
         shadows.map(|shadow| shadow.map_or(0.0, |it| it.opacity * (it.drop + it.spread + it.blur / 5.0).max(0.5)));
     ((expected - actual).abs() > FAINT.max(0.35 * expected.max(actual)))

@@ -36,6 +36,8 @@ pub struct TextComparison {
     /// In the order of reading.
     pub pairs: Vec<[usize; 2]>,
     pub mismatches: Vec<Mismatch>,
+    /// Whether its type could be compared at all. Without that, a property that has no mismatch may still be wrong.
+    pub is_measured: bool,
     /// Whether it is in another face than the reference, which no installed face matches.
     pub lacks_face: bool,
     /// How many times as wide as the candidate's words the reference's are.
@@ -114,7 +116,7 @@ impl<'a> Text<'a> {
     }
 
     fn compare(self) -> TextComparison {
-        let (mut mismatches, mut lacks_face) = (Vec::new(), false);
+        let (mut mismatches, mut lacks_face, mut is_measured) = (Vec::new(), false, true);
         let has_same_strokes = self.items.iter().all(|[a, b]| a.is_drawn_like(b));
         if self.pairs.iter().any(|pair| self.evidence.is_wrong(*pair)) {
             let case = self.case();
@@ -122,7 +124,7 @@ impl<'a> Text<'a> {
                 _ if has_same_strokes => {}
                 Some(expected) => mismatches = self.by_styles(expected),
                 // What a reader could not read is mostly not that word alone.
-                None if self.expected.is_none() && !self.evidence.all.reference.words.is_empty() => {}
+                None if self.expected.is_none() && !self.evidence.all.reference.words.is_empty() => is_measured = false,
                 None if case.is_none() => (mismatches, lacks_face) = self.by_proportions(),
                 None => {}
             }
@@ -131,7 +133,15 @@ impl<'a> Text<'a> {
             );
         }
         let (element, weight) = (self.actual.element, self.items.iter().map(|[item, _]| item.weight).sum());
-        TextComparison { element, pairs: self.pairs, mismatches, lacks_face, widening: self.wider.exp(), weight }
+        TextComparison {
+            element,
+            pairs: self.pairs,
+            mismatches,
+            is_measured,
+            lacks_face,
+            widening: self.wider.exp(),
+            weight,
+        }
     }
 
     /// The reference's style, if neither side's is an estimate.

@@ -28,7 +28,9 @@ pub fn find(evidence: &Evidence) -> Vec<Unit> {
     let all = evidence.all;
     let words: Vec<[usize; 2]> =
         all.candidate.words.iter().filter_map(|&index| Some([all.partners[1][index]?, index])).collect();
-    let others = all.pairs().filter(|&pair| all.items(pair)[1].lettering().is_none() && !all.is_replaced[pair[0]]);
+    let others = all.pairs().filter(|&pair| {
+        all.items(pair)[1].lettering().is_none() && !all.is_replaced[pair[0]] && !is_speck(all.items(pair)[1])
+    });
     let texts = words.chunk_by(|a, b| {
         goes_on(evidence, all.items(*a), all.items(*b))
             || all.is_recut[0][a[0]] && all.items(*a)[1].element == all.items(*b)[1].element
@@ -43,6 +45,11 @@ pub fn find(evidence: &Evidence) -> Vec<Unit> {
         unit_of[unit.pairs[0][0]] = Some(index);
     }
     units
+}
+
+/// What is left of a letter beside its word's box looks like any other such piece, so its partner is chance.
+fn is_speck(item: &Item) -> bool {
+    item.is_mark() && item.rect.width <= 2 && item.rect.height <= 12
 }
 
 /// Whether the next word is of the same text.

@@ -4,13 +4,16 @@ use std::collections::{BTreeSet, HashMap};
 
 use crate::digest::digest;
 
-use crate::result::{Cause, Finding, Verdict, View};
+use crate::result::{Cause, Finding, Rect, Stage, Verdict, View};
 
 /// The most causes in a comparison.
 const MAX_CAUSES: usize = 100;
 
 /// The most ranges of views that a line spells out.
 const MAX_RANGES: usize = 4;
+
+/// The longest side of an icon, in pixels.
+const MAX_ICON: u32 = 64;
 
 /// What stays the same about a view's finding from width to width and from run to run.
 pub fn id(view: &View, index: usize) -> String {
@@ -23,6 +26,12 @@ pub fn id(view: &View, index: usize) -> String {
         _ if finding.recurring => finding.group.clone().unwrap_or_default(),
         (Some(selector), _) => format!("{} {selector} {:?}", finding.kind, view.page),
         (None, Some(expected)) if expected.starts_with('#') => format!("{} {expected}", finding.kind),
+        // Two things that are missing are told apart by their words, or by their size unless that may follow the width.
+        (None, expected) if finding.stage == Some(Stage::Content) => {
+            let Rect { width, height, .. } = finding.home;
+            let size = || if width.max(height) <= MAX_ICON { format!("{width}x{height}") } else { String::new() };
+            format!("{} {} {:?}", finding.kind, expected.clone().unwrap_or_else(size), view.page)
+        }
         _ => format!("{} {} {:?}", finding.kind, finding.onward, view.page),
     };
     let own = key(&view.findings[index]);

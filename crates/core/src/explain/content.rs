@@ -3,15 +3,18 @@
 use super::explainer::Explainer;
 use super::styles::{Restyled, grouped};
 use super::wording;
-use crate::css::hex;
+use crate::css::{hex, px};
 use crate::difference::content::{self, ContentDifference};
 use crate::result::{Finding, FindingKind, Rect, Stage};
-use crate::scene::ItemKind;
+use crate::scene::{Item, ItemKind, Paint};
 use crate::text::shorten_to;
 
 /// The most characters of a missing text that a message quotes, and that a finding's values hold.
 const MAX_QUOTED: usize = 120;
 const MAX_KEPT: usize = 1000;
+
+/// The most icons that are told apart. The rest are one finding.
+const MAX_ICONS: usize = 100;
 
 /// Content that differs, with its finding.
 pub(super) struct Changed {
@@ -25,16 +28,26 @@ pub(super) fn tell(explainer: &mut Explainer, restyled: &[Option<Restyled>], is_
     let mut differences = content::compare(&explainer.evidence, |side, index| is_told[side][index]);
     differences.retain(|it| !it.items[0].iter().any(|&index| restyled[index].is_some_and(|style| style.is_recased)));
     differences.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-    // Each text is told by itself, and icons, lines and boxes by their kinds.
+    // Each text and picture is told by itself, icons that look alike together, and lines and boxes by their kinds.
+    let icon = |it: &ContentDifference| {
+        it.items[0].first().map(|&index| explainer.item(0, index)).filter(|item| matches!(item.kind, ItemKind::Icon))
+    };
+    let icons = Vec::from_iter(differences.iter().filter_map(icon).take(MAX_ICONS));
     let key = |it: &ContentDifference| {
+        let look = icon(it)
+            .filter(|_| explainer.graphics.is_none())
+            .map(|own| icons.iter().position(|other| is_same_icon(own, other)));
         let side = usize::from(it.items[0].is_empty());
         let first = explainer.item(side, it.items[side][0]);
         let place = (first.lettering().is_some() || matches!(first.kind, ItemKind::Picture)).then_some(first.rect);
+        let paint = first.paint().filter(|_| it.items.iter().all(|items| !items.is_empty())).map(as_css);
         (
             it.items.each_ref().map(Vec::is_empty),
             explainer.noun(first),
             [0, 1].map(|side| explainer.text(side, &it.items[side])),
             place.filter(|_| first.text().is_none()),
+            look,
+            paint,
         )
     };
     let mut changed = Vec::new();
@@ -50,6 +63,10 @@ pub(super) fn tell(explainer: &mut Explainer, restyled: &[Option<Restyled>], is_
         }));
     }
     changed
+}
+
+fn is_same_icon(a: &Item, b: &Item) -> bool {
+    a.growth(b).iter().all(|growth| growth.abs() < 0.15) && a.look_gap(b) < 0.12 && a.color_gap(b) < 32.0
 }
 
 fn content_finding(explainer: &Explainer, difference: &ContentDifference) -> Finding {
@@ -102,6 +119,13 @@ fn content_finding(explainer: &Explainer, difference: &ContentDifference) -> Fin
         _ if first.lettering().or(explainer.item(1, items[1][0]).lettering()).is_some() => {
             (FindingKind::Text, "changed", format!("{name} has other text at {x},{y}"))
         }
+        _ if let Some(paint) =
+            first.paint().filter(|_| explainer.noun_of_all(0, &items[0]) == "box" && tree.is_some()) =>
+        {
+            let is_control = tree.zip(element).is_some_and(|(tree, index)| tree.element(index).is_field());
+            let (thing, reset) = (explainer.thing(0, &items[0]), if is_control { "appearance: none; " } else { "" });
+            (FindingKind::Changed, "drawn otherwise", format!("{name} should be {thing}: `{reset}{}`", as_css(paint)))
+        }
         _ => (
             FindingKind::Changed,
             "drawn otherwise",
@@ -114,6 +138,16 @@ fn content_finding(explainer: &Explainer, difference: &ContentDifference) -> Fin
     // A line or a plain box is mostly a border or a background, and only CSS can show text that is there.
     let stage = if matches!(noun, "line" | "box") || unshown.is_some() { Stage::Style } else { Stage::Content };
     Finding { expected, actual, group, message, ..explainer.about(stage, kind, element, *rects) }
+}
+
+fn as_css(Paint { fill, border, radius, shadow }: &Paint) -> String {
+    let declarations = [
+        Some(format!("background: {fill}")),
+        border.map(|border| format!("border: {border}")),
+        (*radius > 0.0).then(|| format!("border-radius: {}", px(*radius))),
+        shadow.map(|shadow| format!("box-shadow: {shadow}")),
+    ];
+    Vec::from_iter(declarations.into_iter().flatten()).join("; ")
 }
 
 fn flat_color(explainer: &Explainer) -> String {
@@ -130,8 +164,17 @@ fn whereabouts(explainer: &Explainer, index: usize) -> String {
     let (all, rect) = (explainer.evidence.all, explainer.item(0, index).rect);
     let nearby = (index.saturating_sub(NEARBY)..(index + NEARBY).min(all.reference.items.len()))
         .filter_map(|own| Some([own, all.partners[0][own]?]));
-    let words =
-        nearby.filter(|pair| all.items(*pair)[1].lettering().is_some()).map(|pair| (all.items(pair)[0].rect, pair[1]));
+    let words = nearby
+        .clone()
+        .filter(|pair| all.items(*pair)[1].lettering().is_some())
+        .map(|pair| (all.items(pair)[0].rect, pair[1]));
+    let holders =
+        nearby.map(|pair| all.items(pair)).filter(|[outer, _]| outer.paint().is_some() && outer.rect.contains(rect));
+    let holder = holders.min_by_key(|[outer, _]| outer.rect.area()).filter(|[_, own]| own.element.is_some());
+    let words = words.filter(|(word, _)| holder.is_none_or(|[outer, _]| outer.rect.contains(*word)));
+    if let Some([_, own]) = holder.filter(|_| words.clone().next().is_none()) {
+        return format!(", in {}", explainer.name(own.element, &[]));
+    }
     let Some((other, word)) =
         words.min_by_key(|(other, _)| rect.gap(*other) * if other.y >= rect.bottom() { 3 } else { 2 })
     else {

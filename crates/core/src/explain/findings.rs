@@ -11,7 +11,7 @@ use crate::scene::Graphic;
 pub(super) const MAX_FINDINGS: usize = 20;
 
 /// The most findings of one stage that come before those of the next, so that one stage never hides all others.
-const MAX_OF_A_STAGE: usize = 8;
+const MAX_OF_A_STAGE: usize = 10;
 
 /// Gives the declaration that sets a property of one of the candidate's elements.
 pub type Declarations<'a> = &'a mut dyn FnMut(&Element, &str) -> Option<Declaration>;

@@ -170,12 +170,17 @@ fn placement_finding(explainer: &Explainer, own: &Own) -> Option<Finding> {
     let (offset, error) = (wording::offset((dx, dy)), if dx.abs() > dy.abs() { dx } else { dy });
     let message = match own.neighbor {
         _ if own.offset == [0; 2] => return None,
+        Some((outer, true)) if unit.element.is_some() && outer.element == unit.element => {
+            format!("the {noun} in {name} is {offset}")
+        }
         Some((outer, true)) => format!("{name} is {offset} in {}", unit_name(explainer, outer)),
         Some((before, false)) if own.push != 0 || dy == 0 => {
             let (side, onward) = if dy == 0 { ("across", "") } else { ("down", ", which moves all below it") };
             format!("the gap {side} from {} to {name} is {}{onward}", unit_name(explainer, before), wording::gap(error))
         }
         None if own.push != 0 => format!("everything from {name} down is {offset}"),
+        // It only fails to follow a neighbour that is out of place.
+        _ if unit.edges[DOWN][0].abs() <= explainer.evidence.settings.shift as i32 && dx == 0 => return None,
         _ => format!("{name} is {offset}"),
     };
     let [before, after] = if dy == 0 { ["left", "right"] } else { ["top", "bottom"] };

@@ -38,6 +38,11 @@ pub(super) fn grouped<T, K: Eq + Hash>(members: impl IntoIterator<Item = T>, key
     groups
 }
 
+/// How many properties differ, less those that can hardly be seen to.
+fn visible(mismatches: &[Mismatch]) -> f32 {
+    mismatches.iter().map(Mismatch::visibility).sum()
+}
+
 /// Gives what is known of each of the reference's items.
 pub(super) fn tell_text_styles(explainer: &mut Explainer) -> Vec<Option<Restyled>> {
     let all = explainer.evidence.all;
@@ -54,8 +59,14 @@ pub(super) fn tell_text_styles(explainer: &mut Explainer) -> Vec<Option<Restyled
         let Some(example) = group.iter().max_by_key(|text| (text.mismatches.len(), text.weight as u32)) else {
             continue;
         };
-        let cost = group.iter().map(|text| COST * text.weight * text.mismatches.len().max(1) as f32).sum();
-        let finding = text_finding(explainer, example, group.len());
+        let cost = group
+            .iter()
+            .map(|text| COST * text.weight * if text.mismatches.is_empty() { 1.0 } else { visible(&text.mismatches) })
+            .sum();
+        let finding = match &group[..] {
+            [only] if may_be_logo(explainer, only) => logo_finding(explainer, only),
+            _ => text_finding(explainer, example, group.len()),
+        };
         let finding = explainer.add(finding, cost);
         for text in &group {
             let change =
@@ -74,9 +85,32 @@ pub(super) fn tell_text_styles(explainer: &mut Explainer) -> Vec<Option<Restyled
     restyled
 }
 
+/// A word or two in a face that no installed font has, among text that is in others.
+fn may_be_logo(explainer: &Explainer, text: &TextComparison) -> bool {
+    let has_more_text = explainer.evidence.all.reference.words.len() > 4 * text.pairs.len();
+    text.lacks_face
+        && text.pairs.len() <= 2
+        && has_more_text
+        && explainer.evidence.tree.is_some()
+        && explainer.graphics.is_none()
+}
+
+fn logo_finding(explainer: &Explainer, text: &TextComparison) -> Finding {
+    let (rects @ [Rect { width, height, .. }, _], name) = (rects(explainer, text), explainer.name(text.element, &[]));
+    Finding {
+        message: format!(
+            "{name} is in another typeface; if it is a logo, put the picture of {width}x{height} in its place"
+        ),
+        ..explainer.about(Stage::Content, FindingKind::Changed, text.element, rects)
+    }
+}
+
+fn rects(explainer: &Explainer, text: &TextComparison) -> [Rect; 2] {
+    [0, 1].map(|side| text.pairs.iter().map(|pair| explainer.item(side, pair[side]).rect).collect())
+}
+
 fn text_finding(explainer: &Explainer, text: &TextComparison, texts: usize) -> Finding {
-    let rects =
-        [0, 1].map(|side| text.pairs.iter().map(|pair| explainer.item(side, pair[side]).rect).collect::<Rect>());
+    let rects = rects(explainer, text);
     let is_only_color = !text.mismatches.is_empty() && text.mismatches.iter().all(|it| it.name == "color");
     let finding = explainer.about(
         Stage::Style,
@@ -155,7 +189,7 @@ pub(super) fn tell_paint(explainer: &mut Explainer) -> [Vec<bool>; 2] {
             message: format!("{name} has {}{}", Vec::from_iter(phrases).join("; "), wording::and_others(group.len())),
             ..finding
         };
-        explainer.add(finding, group.iter().map(|it| 2.0 * COST * it.weight * mismatches.len() as f32).sum());
+        explainer.add(finding, group.iter().map(|it| 2.0 * COST * it.weight * visible(mismatches)).sum());
         explainer.covered.extend(group.iter().map(|it| it.rects.map(|rect| rect.grown(12, 12))));
     }
     is_told

@@ -28,6 +28,8 @@ pub struct TextLine {
     pub rect: Rect,
     /// Its words or letters, from the left, each with the colour behind it.
     marks: Vec<(Rect, Rgb)>,
+    /// The column at which the next line in its rows starts, if there is one.
+    next: Option<i32>,
 }
 
 /// The lines, from the top, in a picture that has `scale` pixels to a CSS pixel.
@@ -46,12 +48,16 @@ pub fn find(picture: &Picture, scale: f32) -> Vec<TextLine> {
     let (mut last_in_row, mut lines) = (vec![None; picture.height() as usize], Vec::<TextLine>::new());
     for mark in marks {
         let background = foreground::background(picture, mark.grown(1, 1));
-        let mut nearby = last_in_row[mark.y as usize..mark.bottom() as usize].iter().flatten().copied();
-        let index = nearby.find(|&line: &usize| lines[line].goes_on_with(mark, background)).unwrap_or_else(|| {
-            lines.push(TextLine { rect: mark, marks: Vec::new() });
-            lines.len() - 1
-        });
-        lines[index].rect = lines[index].rect.union(mark);
+        let nearby = last_in_row[mark.y as usize..mark.bottom() as usize].iter().flatten().copied();
+        let index =
+            nearby.clone().find(|&line: &usize| lines[line].goes_on_with(mark, background)).unwrap_or_else(|| {
+                let marks = Vec::from_iter(nearby.clone().find_map(|line| lines[line].give_up_sign(mark, background)));
+                let rect = marks.first().map_or(mark, |(sign, _)| *sign);
+                nearby.for_each(|line| _ = lines[line].next.get_or_insert(rect.x));
+                lines.push(TextLine { rect, marks, next: None });
+                lines.len() - 1
+            });
+        (lines[index].rect, lines[index].next) = (lines[index].rect.union(mark), None);
         lines[index].marks.push((mark, background));
         last_in_row[mark.y as usize..mark.bottom() as usize].fill(Some(index));
     }
@@ -73,7 +79,7 @@ impl TextLine {
         let is_word = |rect: Rect| rect.width > rect.height && rect.height >= *HEIGHTS.start();
         let is_other_size = 2 * short <= tall + 1
             && is_word(if short == mark.height { mark } else { self.rect })
-            && gap > short as i32 / 2;
+            && (gap > short as i32 / 2 || 5 * short <= 2 * tall);
         let is_level = 2 * shared_rows >= short as i32
             && 2 * self.rect.union(mark).height <= 3 * tall + 2
             && !is_other_size
@@ -82,6 +88,18 @@ impl TextLine {
                 || 4 * self.rect.height <= mark.height && self.rect.width < mark.height)
             && (4 * short >= tall || gap <= tall as i32 / 2);
         is_level && gap as f32 <= MAX_GAP * tall as f32 && distance(background, last_background) <= SAME_BACKGROUND
+    }
+
+    /// Takes off its last mark if that rather starts the smaller type after it, as the slash between a price and its unit does.
+    fn give_up_sign(&mut self, next: Rect, background: Rgb) -> Option<(Rect, Rgb)> {
+        let height = self.rect.height;
+        let sign = self.marks.pop_if(|&mut (rect, behind)| {
+            5 * rect.height <= 3 * height
+                && rect.height > next.height
+                && Self { rect, marks: vec![(rect, behind)], next: None }.goes_on_with(next, background)
+        })?;
+        self.rect = self.marks.iter().map(|(mark, _)| *mark).collect();
+        Some(sign)
     }
 
     /// Whether most of its rim is far nearer to its background than its letters are, which is not so in a photograph.
@@ -101,7 +119,8 @@ impl TextLine {
     /// The area that `coverage` shows. A full stop is too small to be a mark, so it reaches past the last one.
     pub fn area(&self) -> Rect {
         let Rect { x, y, width, height } = self.rect;
-        Rect { x: x - 1, y: y - 1, width: width + 2 + height / 2, height: height + 2 }
+        let room = self.next.map_or(height, |next| (next - 2 - self.rect.right()).max(0) as u32);
+        Rect { x: x - 1, y: y - 1, width: width + 2 + room.min(height / 2), height: height + 2 }
     }
 
     /// How much of each pixel the letters cover, whatever their colours.

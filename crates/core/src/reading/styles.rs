@@ -102,7 +102,9 @@ fn refined(lines: &[Vec<Sample>], fits: &[Vec<Option<Fit>>], faces: &[Face], sca
         let rounded = |style: Type| Type { spacing: (style.spacing / scale * 10.0).round() / 10.0 * scale, ..style };
         let (plain, samples) =
             (Type { size: size * scale, ..style }, Vec::from_iter(words.iter().map(|(word, _)| *word)));
-        // A whole size with spaced letters is commoner than an odd size of the same width.
+        // Capitals are more often spaced than of an odd size. Other text is not.
+        let has_small_letters = samples.iter().any(|word| word.text.contains(char::is_lowercase));
+        let allowance = if has_small_letters { 0.9 } else { 1.25 };
         let spaced = (size.fract() != 0.0)
             .then(|| spaced_style(&samples, faces, Type { size: size.floor() * scale, ..style }))
             .flatten();
@@ -111,7 +113,7 @@ fn refined(lines: &[Vec<Sample>], fits: &[Vec<Option<Fit>>], faces: &[Face], sca
         };
         let style = rounded(
             spaced
-                .filter(|it| it.spacing >= MIN_SPACING * scale && misfit(*it) <= 1.25 * misfit(plain))
+                .filter(|it| it.spacing >= MIN_SPACING * scale && misfit(*it) <= allowance * misfit(plain))
                 .unwrap_or(plain),
         );
 

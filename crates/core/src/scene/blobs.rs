@@ -10,6 +10,9 @@ const HEIGHT_PER_GAP: u32 = 8;
 /// How far above its stem the dot of an `i` lies, in pixels.
 const DOT_GAP: i32 = 2;
 
+/// The height from which a letter may have other type close beside it, as a price has its unit.
+const LARGE_LETTER: u32 = 24;
+
 /// The height from which a blob is no letter, and joins nothing.
 const TALLEST_LETTER: u32 = 96;
 
@@ -42,7 +45,8 @@ fn belong_together(word: Rect, part: Rect) -> bool {
     let shared_rows = word.bottom().min(part.bottom()) - word.y.max(part.y);
     let is_dot = short <= tall / 3 && word.width.min(part.width) <= tall / 2 && part.x < word.right();
     let is_near = part.x - word.right() <= (tall / HEIGHT_PER_GAP).max(1) as i32;
-    tall < TALLEST_LETTER && is_near && (2 * shared_rows >= short as i32 || is_dot)
+    let is_smaller_type = tall >= LARGE_LETTER && 3 * short <= tall;
+    tall < TALLEST_LETTER && is_near && (2 * shared_rows >= short as i32 && !is_smaller_type || is_dot)
 }
 
 /// A bit for each of up to 64 values that is not 0, the first lowest.

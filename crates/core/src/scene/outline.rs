@@ -101,11 +101,16 @@ pub(super) fn radii(rect: Rect, spans: &[(i32, i32)], contrast: u8) -> [f32; 4] 
 
 /// The shadow around a box.
 pub(super) fn shadow(picture: &Picture, rect: Rect) -> Option<Shadow> {
-    // How much darker it is at each step out, until the fading ends.
-    let profile = |side: usize| {
+    // How light it is at each step out, until the fading or the view ends.
+    let room = [rect.y, picture.rect().bottom() - rect.bottom(), rect.x, picture.rect().right() - rect.right()];
+    let levels = |side: usize| {
         let light = |step: i32| i32::from(luma(outside(picture, rect, side, step)));
-        let mut levels = vec![light(0)];
+        let (mut levels, mut is_cut) = (vec![light(0)], false);
         for step in 1..SHADOW_REACH {
+            is_cut = step == room[side] && levels[0] < levels[levels.len() - 1];
+            if step >= room[side] {
+                break;
+            }
             let (level, last) = (light(step), levels[levels.len() - 1]);
             let has_ended = step >= 8 && level == levels[step as usize - 6];
             if level < last || level > last + 48 || has_ended {
@@ -113,8 +118,15 @@ pub(super) fn shadow(picture: &Picture, rect: Rect) -> Option<Shadow> {
             }
             levels.push(level);
         }
-        let ground = levels[levels.len() - 1];
-        Vec::from_iter(levels.into_iter().map(|level| (ground - level) as f32 / ground.max(1) as f32))
+        (levels, is_cut)
+    };
+    let sides = [0, 1, 2, 3].map(levels);
+    let lightest = sides.iter().filter_map(|(levels, _)| levels.last().copied()).max().unwrap_or_default();
+    let profile = |side: usize| {
+        // Where the view ends within the shadow, another side shows the ground.
+        let (levels, is_cut) = &sides[side];
+        let ground = if *is_cut { lightest } else { levels[levels.len() - 1] };
+        Vec::from_iter(levels.iter().map(|level| (ground - level) as f32 / ground.max(1) as f32))
     };
     let below = profile(1);
     let is_fading = below.len() > 2 && below[0] > 0.01 && below[1] > 0.0 && below[1] < below[0] + 0.001;
@@ -142,7 +154,9 @@ pub(super) fn shadow(picture: &Picture, rect: Rect) -> Option<Shadow> {
     const DROPS: [f32; 11] = [0.0, 1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 10.0, 12.0, 16.0, 20.0];
     const BLURS: [f32; 15] = [1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 10.0, 12.0, 15.0, 16.0, 20.0, 24.0, 30.0, 40.0, 50.0];
     let shapes = DROPS.into_iter().flat_map(|drop| BLURS.map(|blur| (drop, blur)));
-    let fits = shapes.flat_map(|(drop, blur)| [0.0, -(blur / 5.0).floor()].map(|spread| fit(drop, blur, spread)));
+    let fits = shapes.flat_map(|(drop, blur)| {
+        [0.0, -(blur / 5.0).floor(), (blur / 10.0).floor()].map(|spread| fit(drop, blur, spread))
+    });
     /// The part of the darkening that a shadow may leave unexplained.
     const MAX_MISFIT: f32 = 0.15;
     fits.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|(misfit, _)| *misfit <= MAX_MISFIT).map(|(_, shadow)| shadow)

@@ -15,6 +15,7 @@ const MIN_FULLNESS: f32 = 0.93;
 
 /// A fill with nothing on it is an icon below this size, in pixels.
 const MIN_EMPTY_BOX: u32 = 24;
+const MIN_PALE_BOX: u32 = 12;
 
 /// A smooth region of this many pixels is a background, whatever its shape, if it has a fill.
 const MIN_GROUND: u32 = 1500;
@@ -61,9 +62,9 @@ pub(super) fn find(picture: &Picture, words: &[Rect]) -> Shapes {
     let fill_of = |region: &Region| fill::measure(picture, region.rect, &region.samples(FILL_SAMPLES));
     let surfaces: Vec<(&Region, Fill)> =
         regions.par_iter().filter(is_worth).filter_map(|region| Some((region, fill_of(region)?))).collect();
-    let ground = ground(&surfaces, whole).unwrap_or(Fill::Solid(picture.pixel(0, 0)));
+    let ground = ground(&surfaces, whole).unwrap_or_else(|| Fill::Solid(usual_color(picture)));
     let found: Vec<Option<(Rect, Paint)>> =
-        surfaces.par_iter().map(|(region, fill)| as_box(picture, region, fill, &ground, whole)).collect();
+        surfaces.par_iter().map(|(region, fill)| as_box(picture, region, fill, &ground, &sharp)).collect();
 
     let mut uncovered = Plane { data: vec![1; sharp.data.len()], ..in_words.clone() };
     for ((region, _), _) in
@@ -86,17 +87,13 @@ pub(super) fn find(picture: &Picture, words: &[Rect]) -> Shapes {
     let mut pictures = pictures(&uncovered);
     pictures.retain(|&rect| {
         rect.height > 2 * MAX_STROKE
+            || !is_narrow(rect)
             || !commonest(rect.pixels().step_by(7).map(|(x, y)| picture.pixel(x, y)))
                 .is_some_and(|color| is_letter(picture, rect, color))
     });
     // A steep gradient is not smooth from pixel to pixel.
     pictures.retain(|&rect| {
-        let places: Vec<_> = (0..144)
-            .map(|at| {
-                (rect.x + (at % 12 + 2) * rect.width as i32 / 16, rect.y + (at / 12 + 2) * rect.height as i32 / 16)
-            })
-            .collect();
-        let gradient = fill::measure(picture, rect, &places).filter(|fill| matches!(fill, Fill::Gradient { .. }));
+        let gradient = fill::measure(picture, rect, &grid(rect)).filter(|fill| matches!(fill, Fill::Gradient { .. }));
         let paint = gradient.map(|fill| Paint { fill, ..Paint::default() });
         paint.iter().for_each(|paint| erase_outline(&mut sharp, rect, paint));
         boxes.extend(paint.clone().map(|paint| (rect, paint)));
@@ -113,20 +110,37 @@ pub(super) fn find(picture: &Picture, words: &[Rect]) -> Shapes {
     Shapes { ground, boxes, lines, pictures, sharp }
 }
 
-/// The fill that covers most of the view's left and right edges.
+/// The fill that covers most of the view's left and right edges. A sidebar is narrow and has only one of them.
 fn ground(surfaces: &[(&Region, Fill)], whole: Rect) -> Option<Fill> {
-    let at_edges =
-        |region: &Region| region.runs.iter().filter(|run| run.x == 0 || run.right() + 1 == whole.right()).count();
-    let touching: Vec<(usize, &Fill)> =
-        surfaces.iter().map(|(region, fill)| (at_edges(region), fill)).filter(|(rows, _)| *rows > 0).collect();
-    let rows_like =
-        |fill: &Fill| touching.iter().filter(|(_, other)| other.looks_like(fill)).map(|(rows, _)| rows).sum::<usize>();
-    touching.iter().max_by_key(|(rows, fill)| (rows_like(fill), *rows)).map(|(_, fill)| (*fill).clone())
+    let is_at = |run: &Rect| [run.x == 0, run.right() + 1 == whole.right()];
+    let at_edges = |region: &Region| region.runs.iter().filter(|run| is_at(run).contains(&true)).count();
+    let touching = Vec::from_iter(
+        surfaces.iter().map(|(region, fill)| (at_edges(region), region.rect, fill)).filter(|(rows, ..)| *rows > 0),
+    );
+    let rows_like = |fill: &Fill| {
+        let like = touching.iter().filter(|(.., other)| other.looks_like(fill));
+        let span: Rect = like.clone().map(|(_, rect, _)| *rect).collect();
+        if 2 * span.width > whole.width { like.map(|(rows, ..)| rows).sum() } else { 0 }
+    };
+    let ranked = touching.iter().map(|&(rows, _, fill)| ((rows_like(fill), rows), fill));
+    ranked.filter(|((like, _), _)| *like > 0).max_by_key(|(rank, _)| *rank).map(|(_, fill)| fill.clone())
+}
+
+/// The commonest colour of a grid of pixels.
+fn usual_color(picture: &Picture) -> Rgb {
+    commonest(grid(picture.rect()).into_iter().map(|(x, y)| picture.pixel(x, y))).unwrap_or_default()
+}
+
+/// Places that are spread evenly over the middle of an area.
+fn grid(rect: Rect) -> Vec<(i32, i32)> {
+    let place =
+        |at: i32| (rect.x + (at % 12 + 2) * rect.width as i32 / 16, rect.y + (at / 12 + 2) * rect.height as i32 / 16);
+    (0..144).map(place).collect()
 }
 
 /// A region as a box, without its border.
-fn as_box(picture: &Picture, region: &Region, fill: &Fill, ground: &Fill, whole: Rect) -> Option<(Rect, Paint)> {
-    let (rect, spans) = (region.rect, region.spans());
+fn as_box(picture: &Picture, region: &Region, fill: &Fill, ground: &Fill, sharp: &Plane) -> Option<(Rect, Paint)> {
+    let (rect, spans, whole) = (region.rect, region.spans(), sharp.rect());
     let is_at_edge = rect.x == 0 || rect.y == 0 || rect.right() == whole.right() || rect.bottom() == whole.bottom();
     if is_at_edge && fill.looks_like(ground) {
         return None;
@@ -138,18 +152,29 @@ fn as_box(picture: &Picture, region: &Region, fill: &Fill, ground: &Fill, whole:
     let is_full = outlined >= MIN_FULLNESS * (rect.width as f32 * spans.len() as f32 - corners);
     let has_content = (region.area as f32) < 0.85 * (outlined - spans.len() as f32);
     let is_stem = rect.width < 16 && rect.height < 2 * MAX_STROKE && rect.height > 2 * rect.width;
-    let is_letter = is_letter(picture, rect, fill.color())
+    // An `m` or a `w` is too wide to be told by its proportions, but its gaps are open to one side.
+    let is_open = [region.runs.first(), region.runs.last()]
+        .into_iter()
+        .flatten()
+        .any(|end| region.runs.iter().filter(|run| run.y == end.y).count() > 1);
+    let is_letter = (is_open || is_narrow(rect)) && is_letter(picture, rect, fill.color())
         || rect.width < MAX_STROKE
             && 6 * rect.height > 7 * rect.width
             && radii.iter().any(|radius| 3.0 * radius > rect.width as f32);
     let is_large = if has_content {
         !is_letter && rect.width >= 16 && rect.height >= 12
     } else {
-        rect.width.max(rect.height) >= MIN_EMPTY_BOX && !is_stem
+        // A pale check box has no sharp pixel, so it would not be found as an icon either.
+        let is_pale = || rect.width.min(rect.height) >= MIN_PALE_BOX && sharp.sum(rect.grown(3, 3)) == 0;
+        (rect.width.max(rect.height) >= MIN_EMPTY_BOX || is_pale()) && !is_stem
     };
     radii.sort_by(f32::total_cmp);
     let (rect, radius) = outline::with_round_ends(picture, rect, radii[2], fill.color());
     (is_full && is_large).then(|| (rect, Paint { fill: fill.clone(), radius, ..Paint::default() }))
+}
+
+fn is_narrow(rect: Rect) -> bool {
+    2 * rect.width <= 3 * rect.height
 }
 
 /// Whether a shape of one strong colour stands close beside more of that colour, as a large letter does in its word.
@@ -161,7 +186,6 @@ fn is_letter(picture: &Picture, rect: Rect, color: Rgb) -> bool {
         4 * (rect.y..rect.bottom()).filter(is_inked).count() >= rect.height as usize
     };
     rect.height <= 2 * MAX_STROKE
-        && 2 * rect.width <= 3 * rect.height
         && distance(picture.pixel(rect.x - 2, rect.y - 3), color) > STRONG
         && (has_neighbor(rect.x - reach..rect.x - 2) || has_neighbor(rect.right() + 2..rect.right() + reach))
 }

@@ -18,7 +18,7 @@ use fidelis_system::files;
 use super::diff::{self, Diff};
 use super::measure::Measured;
 
-/// How many causes get a picture, and for how many one is held until it is known which those are.
+/// How many causes get a picture besides those with a cut-out, and for how many one is held until it is known which those are.
 const PICTURED: usize = 5;
 const MAX_HELD: usize = 40;
 
@@ -70,7 +70,9 @@ impl<'a> ArtifactWriter<'a> {
 
     fn hold(&self, diff: &Diff, measured: &Measured, index: usize) {
         let view = &measured.view;
-        for (at, finding) in view.findings.iter().enumerate().take(PICTURED).filter(|_| view.verdict == Verdict::Fail) {
+        let pictured =
+            view.findings.iter().enumerate().filter(|(at, finding)| *at < PICTURED || finding.lacks_picture());
+        for (at, finding) in pictured.filter(|_| view.verdict == Verdict::Fail) {
             let (id, rank) = (causes::id(view, at), (causes::cost(view, at), -(index as isize)));
             let held = || self.held.lock().unwrap_or_else(PoisonError::into_inner);
             let is_best = |held: &HashMap<String, (Rank, _, _)>| held.get(&id).is_none_or(|best| best.0 < rank);
@@ -96,7 +98,9 @@ impl<'a> ArtifactWriter<'a> {
     /// Writes the pictures of the first causes.
     pub fn illustrate(&self, causes: &mut [Cause]) -> Result<()> {
         let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
-        for cause in causes.iter_mut().take(PICTURED) {
+        for (_, cause) in
+            causes.iter_mut().enumerate().filter(|(at, cause)| *at < PICTURED || cause.finding.lacks_picture())
+        {
             let Some((_, png, cut_out)) = held.remove(&cause.id) else { continue };
             cause.picture = Some(self.write(&cause_name(&cause.id), |_| png)?);
             cause.cut_out = cut_out.map(|png| self.write(&cut_out_name(&cause.id), |_| png)).transpose()?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use fidelis_core::error::{Error, Result};
-use fidelis_core::result::{Comparison, Problem, ProblemKind, Side, Verdict};
+use fidelis_core::result::{Comparison, Problem, ProblemKind, Side, Verdict, View};
 use fidelis_source::{Kind, Source};
 
 use super::patch::Patch;
@@ -16,8 +16,8 @@ use crate::options::Options;
 pub const FIX_TRIALS: u32 = 12_000;
 /// The most searches. Each sees a few views, so a later one takes those that are then the worst, or that the last one broke.
 const MAX_SEARCHES: usize = 3;
-/// One search sees all views if there are no more than this.
-const VIEWS_A_SEARCH: usize = 3;
+/// How much farther off than its trials showed a view may be with the edits written.
+const MAX_SURPRISE: f64 = 0.1;
 /// The part of the distance that may be left after a breakpoint has been moved.
 const MAX_LEFT_BY_BREAKPOINT: f64 = 0.8;
 
@@ -80,8 +80,12 @@ pub fn fix(
             patch = longer;
             break;
         }
-        let trials = if search < MAX_SEARCHES && best.views.len() > VIEWS_A_SEARCH { found.trials_left } else { 0 };
-        let (next, more) = compare(&longer, trials, &[])?;
+        let (trials, mut more) = (if search < MAX_SEARCHES { found.trials_left } else { 0 }, Found::default());
+        let next = run(&longer, trials, &[], &mut |pair, compared| {
+            if has_unseen_faults(&compared.views, &found) {
+                more = search::search(pair, compared, trials, &folder);
+            }
+        })?;
         let broken = broken_widths(&best, &next);
         if next.verdict != Verdict::Error && next.distance < best.distance && broken.is_empty() {
             (patch, best, found) = (longer, next, more);
@@ -101,6 +105,15 @@ pub fn fix(
         .chain(best.causes.iter_mut().map(|cause| &mut cause.finding));
     findings.for_each(|finding| finding.properties.clear());
     Ok(Fixed { distance_before, comparison: best, patch })
+}
+
+/// Whether a view fails that a search has not seen as it is now. A trial runs no script, and only imitates a utility class.
+fn has_unseen_faults(views: &[View], found: &Found) -> bool {
+    let was_seen = |view: &View| {
+        let distance = view.distance.unwrap_or_default();
+        found.predicted.iter().any(|&(width, predicted)| width == view.width && distance <= predicted + MAX_SURPRISE)
+    };
+    views.iter().any(|view| view.verdict == Verdict::Fail && !was_seen(view))
 }
 
 /// The widths that passed, and no longer do.

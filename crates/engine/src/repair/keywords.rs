@@ -13,6 +13,8 @@ enum Needs {
     Box,
     /// A box with several children, which is no container yet.
     Parent,
+    /// A painted box around one picture, which is no container yet.
+    Frame,
     Container,
     Flex,
     /// A child of a flex or grid container.
@@ -37,7 +39,7 @@ const KEYWORDS: [&[(&str, Needs)]; 3] = [
         ("align-items: center", Needs::Container), ("align-items: flex-start", Needs::Container), ("align-items: flex-end", Needs::Container),
         ("justify-content: center", Needs::Container), ("justify-content: space-between", Needs::Container),
         ("justify-content: flex-end", Needs::Container), ("justify-content: flex-start", Needs::Container),
-        ("display: flex", Needs::Parent), ("display: flex; justify-content: space-between", Needs::Parent),
+        ("display: flex; align-items: center; justify-content: center", Needs::Frame), ("display: flex", Needs::Parent), ("display: flex; justify-content: space-between", Needs::Parent),
         ("display: block", Needs::Inline), ("display: block", Needs::Container), ("display: inline-block", Needs::InFlow),
         ("display: inline", Needs::InFlow), ("flex: 1", Needs::Item), ("flex: none", Needs::Item), ("width: 100%", Needs::Box),
         ("order: 1", Needs::Item), ("order: -1", Needs::Item), ("align-self: center", Needs::Item),
@@ -118,6 +120,11 @@ impl Needs {
             Self::Text => display != "inline" && tree.subtree(index).any(|inner| !tree.element(inner).lines.is_empty()),
             Self::Box => (display != "inline" || element.is_picture()) && !display.starts_with("table-"),
             Self::Parent => is_plain && !element.is_container() && tree.children(index).nth(1).is_some(),
+            Self::Frame => {
+                let is_around_picture =
+                    matches!(Vec::from_iter(tree.children(index))[..], [only] if tree.element(only).is_picture());
+                is_around_picture && element.paints_box() && element.lines.is_empty() && !element.is_container()
+            }
             Self::Container => element.is_container(),
             Self::Flex => display.ends_with("flex"),
             Self::Item => is_item,

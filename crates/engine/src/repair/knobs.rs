@@ -49,6 +49,9 @@ const NUDGE: f32 = 2.0;
 /// What each finer grid adds to a price, and what the finest does.
 const FINER: f32 = 0.03;
 const FINEST: f32 = 1.2;
+/// What a negative margin adds to a price, and the largest in pixels.
+const PULL: f32 = 2.0;
+const MAX_PULL: f32 = 12.0;
 
 /// One number in a property's value.
 #[derive(Clone, Debug, PartialEq)]
@@ -88,7 +91,11 @@ impl Knob {
     /// The amounts near one that give a value which people write, each with what its oddness costs.
     pub(super) fn amounts(&self, wanted: f32, may_be_fine: bool) -> Vec<(f32, f32)> {
         let Number { value, unit, .. } = &self.number;
-        let least = if self.property == "line-height" { value.min(self.font_size / self.unit_pixels) } else { 0.0 };
+        let least = match &*self.property {
+            "line-height" => value.min(self.font_size / self.unit_pixels),
+            "margin-top" | "margin-bottom" if *value == 0.0 => -MAX_PULL / self.unit_pixels,
+            _ => 0.0,
+        };
         let may_be_negative =
             *value < 0.0 || matches!(&*self.property, "top" | "right" | "bottom" | "left" | "transform" | "translate");
         let grids = value::grids(unit);
@@ -99,7 +106,8 @@ impl Knob {
             let is_finest = fineness + 1 == grids.len();
             // Nobody means a fraction of a pixel by itself.
             let is_nudge = is_finest && (near * self.unit_pixels).abs() < 1.0;
-            let price = if is_finest { FINEST } else { FINER * fineness as f32 };
+            let price = if is_finest { FINEST } else { FINER * fineness as f32 }
+                + if near < 0.0 && !may_be_negative { PULL } else { 0.0 };
             if !is_nudge
                 && (may_be_fine || !is_finest)
                 && amounts.iter().all(|(known, _)| (known - (near - value)).abs() > 1e-4)

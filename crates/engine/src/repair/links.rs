@@ -23,6 +23,10 @@ const BASELINE: f32 = 0.8;
 const SLACK: (f32, f32) = (0.4, 1.0);
 /// How much a link across content that differs may change.
 const CONTENT_SLACK: f32 = 16.0;
+/// The weight of a word or an icon. A gap in the place of more content costs as much more.
+const SMALL_CONTENT: f32 = 30.0;
+/// The logarithm of the change in proportions that rounding explains in an icon.
+const MAX_STRETCH: f32 = 0.08;
 /// A box is taken to be as wide as its content if that ends within so many pixels of it.
 const SNUG: i32 = 40;
 
@@ -238,8 +242,16 @@ impl<'a> Linker<'a> {
         let element = self.tree.element(candidate.element.unwrap_or(0));
         let is_drawing = element.is_picture() || !element.lines.is_empty();
         let is_resized = !element.lines.is_empty() && reference.growth(candidate).iter().sum::<f32>().abs() > 0.5;
-        matches!(candidate.kind, ItemKind::Icon)
-            && (reference.look_gap(candidate) > if is_drawing { 0.12 } else { 0.2 } || is_resized)
+        // A drawing grows in both directions or in none.
+        let [wider, taller] = reference.growth(candidate);
+        let is_stretched = element.tag == "svg" && (wider - taller).abs() > MAX_STRETCH;
+        match candidate.kind {
+            ItemKind::Icon => {
+                reference.look_gap(candidate) > if is_drawing { 0.12 } else { 0.2 } || is_resized || is_stretched
+            }
+            ItemKind::Line => is_stretched,
+            _ => false,
+        }
     }
 
     /// Links a node to an edge before it, and all within it. Gives its first edge and its farthest.
@@ -394,6 +406,7 @@ impl<'a> Linker<'a> {
     fn link(&mut self, axis: usize, from: Edge, to: Edge, mut kind: LinkKind) -> Edge {
         let (mut error, mut slack) = ((to.offset - from.offset) as f32, from.slack.max(to.slack).max(SLACK.0));
         let is_open = error != 0.0 && kind != LinkKind::Rearranged;
+        let mut weight = if from.point.element.is_none() { to.weight } else { to.weight.min(from.weight) };
         if let Some(changed) = self.changed.iter().find(|it| is_open && explains(it, axis, from, to)) {
             // What is known is only that the content needs its room, and some space around it.
             (error, slack, kind) = (
@@ -401,8 +414,8 @@ impl<'a> Linker<'a> {
                 CONTENT_SLACK,
                 LinkKind::Dependent,
             );
+            weight *= (changed.weight / SMALL_CONTENT).max(1.0);
         }
-        let weight = if from.point.element.is_none() { to.weight } else { to.weight.min(from.weight) };
         let kind = if self.is_in_rearranged && kind == LinkKind::Length { LinkKind::Nested } else { kind };
         let (points, parent) = ([from.point, to.point], from.link);
         self.links.push(Link { axis, points, is_unfilled: false, kind, error, slack, weight, parent });

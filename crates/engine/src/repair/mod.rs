@@ -7,6 +7,7 @@
 
 mod advice;
 mod breakpoints;
+mod fitting;
 mod fix;
 mod keywords;
 mod knobs;

@@ -6,13 +6,20 @@ use fidelis_core::error::Result;
 
 use super::links::{Link, LinkKind};
 use super::restyle::{self, Granted};
-use super::source::{Change, Edits};
+use super::source::{Change, Edits, Setting};
 use super::structure::Ideas;
 use super::targets::{Targets, changed_content};
 use super::workbench::{CAPTURE, Standing, Workbench, mean_distance, passes};
 use super::{lengths, redraw, single, structure};
 
 const MAX_ROUNDS: usize = 7;
+/// The rounds start again if taking edits out leaves no more than this part of the distance.
+const MAX_STARTS: usize = 2;
+const MAX_LEFT_BY_PRUNING: f64 = 0.9;
+/// In a page that is nearly right, or has no more wrong content in a view than an icon or two, a few gaps may be all that
+/// keeps it from passing. Their links then count so many times.
+const LITTLE_CONTENT: f32 = 50.0;
+const LAST_MILE_URGENCY: f32 = 4.0;
 /// How often lengths are solved for in a row. Margins that collapse and lines that break are not linear.
 const MAX_SOLVES: usize = 3;
 /// An error of more pixels than this may well be one of arrangement.
@@ -63,21 +70,47 @@ impl Plan {
     pub(super) fn run(&mut self, bench: &mut Workbench) -> Result<()> {
         let (mut granted, mut tried) = (Granted::new(), HashSet::new());
         self.note(bench);
+        for _ in 0..MAX_STARTS {
+            self.run_rounds(bench, &mut granted, &mut tried)?;
+            bench.restore(&self.best.edits)?;
+            bench.adopt(&self.best.standing)?;
+            if !single::prune(bench, |change| self.is_measured(change))? {
+                break;
+            }
+            let distance = mean_distance(&self.best.standing);
+            self.best = State { edits: bench.styles.edits.clone(), standing: bench.standing() };
+            self.captured.clone_from(&self.best.edits);
+            // An edit that did harm has misled all that came after it.
+            if mean_distance(&self.best.standing) > MAX_LEFT_BY_PRUNING * distance {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_measured(&self, change: &Change) -> bool {
+        self.measured.contains(&(change.block, change.name.clone()))
+    }
+
+    fn run_rounds(&mut self, bench: &mut Workbench, granted: &mut Granted, tried: &mut HashSet<Setting>) -> Result<()> {
         for _ in 0..MAX_ROUNDS {
             let (before, distance) = (bench.styles.edits.clone(), mean_distance(&self.best.standing));
             if self.is_over(bench) {
                 break;
             }
             // All else about type is measured better between words of one face.
-            self.restyle(bench, &mut granted, |property| property == "font-family")?;
-            self.restyle(bench, &mut granted, |property| property != "font-family")?;
+            self.restyle(bench, granted, |property| property == "font-family")?;
+            self.restyle(bench, granted, |property| property != "font-family")?;
             if !self.is_over(bench) {
                 self.lay_out(bench)?;
             }
             let has_stalled = bench.styles.edits == before || mean_distance(&self.best.standing) > 0.98 * distance;
             if has_stalled && !self.is_over(bench) {
                 let changes = bench.changes();
-                if !redraw::repaint(bench, &mut tried)? {
+                if !redraw::repaint(bench, tried)? {
+                    if self.start_last_mile(bench)? {
+                        continue;
+                    }
                     break;
                 }
                 self.measured.extend(
@@ -86,12 +119,21 @@ impl Plan {
                 self.note(bench);
             }
         }
-        bench.restore(&self.best.edits)?;
-        bench.adopt(&self.best.standing)?;
-        if single::prune(bench)? {
-            self.best = State { edits: bench.styles.edits.clone(), standing: bench.standing() };
-        }
         Ok(())
+    }
+
+    /// Makes edits cheaper, once, if the page is nearly right and still fails. Says whether it did.
+    fn start_last_mile(&mut self, bench: &mut Workbench) -> Result<bool> {
+        let best = &self.best.standing;
+        let is_near =
+            mean_distance(best) <= single::NEARLY_RIGHT || changed_content(best) <= LITTLE_CONTENT * best.len() as f32;
+        if bench.urgency > 1.0 || !is_near || best.iter().all(|view| passes(view)) {
+            return Ok(false);
+        }
+        (bench.urgency, self.single_failed_at) = (LAST_MILE_URGENCY, None);
+        bench.restore(&self.best.edits)?;
+        self.captured.clone_from(&self.best.edits);
+        bench.adopt(best).map(|()| true)
     }
 
     fn restyle(
@@ -229,9 +271,7 @@ impl Plan {
 
     /// Takes out each edit that the links do not need, from the last.
     fn tidy(&self, bench: &mut Workbench, targets: &mut Targets) -> Result<()> {
-        let is_layout = |it: &Change| {
-            !self.measured.contains(&(it.block, it.name.clone())) && bench.styles.blocks[it.block].is_open
-        };
+        let is_layout = |it: &Change| !self.is_measured(it) && bench.styles.blocks[it.block].is_open;
         let changes = Vec::from_iter(bench.changes().into_iter().filter(is_layout));
         for group in single::removable(bench, &changes) {
             let (without, worth) = (

@@ -13,7 +13,7 @@ use super::keywords::Declarations;
 use super::loading::{Access, Loaded};
 use super::source::{self, Block, File, Origin, Setting};
 use super::workbench::{CAPTURE, Standing, Workbench, mean_distance, open_tab, passes};
-use super::{keywords, owners};
+use super::{fitting, keywords, owners};
 
 /// The part by which an edit must lower the distance. Less is not worth a change.
 const MIN_GAIN: f64 = 0.005;
@@ -113,6 +113,10 @@ pub(super) fn repaint(bench: &mut Workbench, tried: &mut HashSet<Setting>) -> Re
             proposals.extend(settings(bench, index, element, keywords::revealing(&tree, element)));
         }
         let spots = view.now.view.spots.iter().map(|spot| spot.moved(0, view.now.scored.offset_at(spot.center().1)));
+        for rect in spots.clone().take(MAX_KEYWORDS).filter(|_| bench.urgency > 1.0) {
+            let fitted = fitting::near(&tree, rect).into_iter();
+            proposals.extend(fitted.filter_map(|(element, name, value)| setting(bench, index, element, name, &value)));
+        }
         for rect in changed.iter().map(|it| it.rects[1]).chain(spots).take(4 * MAX_KEYWORDS) {
             let is_marked = |&own: &usize| {
                 tree.element(own).style("display") == "list-item"
@@ -141,12 +145,13 @@ pub(super) fn repaint(bench: &mut Workbench, tried: &mut HashSet<Setting>) -> Re
     Ok(has_kept)
 }
 
-/// Each keyword in the block that has its property, or else in the element's own.
 fn settings(bench: &Workbench, view: usize, element: usize, keywords: Vec<Declarations>) -> Vec<Setting> {
-    let block = |name: &str| {
-        owners::open_blocks(bench, view, element)
-            .find(|&block| source::declarations::value_of(bench.styles.declared(block), name).is_some())
-            .or(owners::own_blocks(bench, view, element).first().copied())
-    };
-    keywords.iter().filter_map(|all| Some(Setting::new(block(all[0].0)?, all[0].0, all[0].1))).collect()
+    keywords.iter().filter_map(|all| setting(bench, view, element, all[0].0, all[0].1)).collect()
+}
+
+/// A value in the last block that has its property, or else in the element's own.
+fn setting(bench: &Workbench, view: usize, element: usize, name: &str, value: &str) -> Option<Setting> {
+    let has_it = |&block: &usize| source::declarations::value_of(bench.styles.declared(block), name).is_some();
+    let block = owners::open_blocks(bench, view, element).filter(has_it).last();
+    Some(Setting::new(block.or(owners::own_blocks(bench, view, element).first().copied())?, name, value))
 }

@@ -20,6 +20,8 @@ const WATCHED: &str = "styles";
 const SPOILING: (f32, f32) = (1.5, 4.0);
 /// A value was measured, so its edit is worth more than one that was solved for. Prices count for this much.
 const PRICE_SHARE: f32 = 0.4;
+/// What counts of an edit's effect on another property, such as a line height that grows with the size. That has its own turn.
+const SIDE_EFFECT: f32 = 0.25;
 /// An edit to a wide rule may call for others to narrow ones.
 const PASSES: usize = 3;
 
@@ -107,7 +109,7 @@ fn grant(bench: &mut Workbench, watched: &mut [Vec<Watched>], property: &str) ->
         proposals
             .into_iter()
             .zip(effects)
-            .map(|(settings, effects)| (merit(bench, watched, &settings, &effects).0, settings)),
+            .map(|(settings, effects)| (merit(bench, watched, property, &settings, &effects).0, settings)),
     );
     queue.retain(|(merit, _)| *merit > 0.0);
     queue.reverse();
@@ -115,7 +117,7 @@ fn grant(bench: &mut Workbench, watched: &mut [Vec<Watched>], property: &str) ->
     let mut has_changed = false;
     while let Some((_, settings)) = queue.pop() {
         let Some(effects) = bench.attempt_settings::<String>(WATCHED, [&settings])?.pop() else { break };
-        let (now, scope) = merit(bench, watched, &settings, &effects);
+        let (now, scope) = merit(bench, watched, property, &settings, &effects);
         if now > 0.0 && queue.last().is_some_and(|next| now < next.0) {
             queue.insert(queue.partition_point(|other| other.0 < now), (now, settings));
         } else if now > 0.0 {
@@ -136,14 +138,16 @@ fn grant(bench: &mut Workbench, watched: &mut [Vec<Watched>], property: &str) ->
 fn merit(
     bench: &Workbench,
     watched: &[Vec<Watched>],
+    property: &str,
     settings: &[Setting],
     effects: &Effects<String>,
 ) -> (f32, Option<Scope>) {
     let gain_in = |(watched, changes): (&Vec<Watched>, &Vec<(usize, String)>)| {
-        changes
-            .iter()
-            .map(|(index, value)| watched[*index].loss(&watched[*index].now) - watched[*index].loss(value))
-            .sum::<f32>()
+        let gain = |(index, value): &(usize, String)| {
+            let own = &watched[*index];
+            (own.loss(&own.now) - own.loss(value)) * if own.wish.computed == property { 1.0 } else { SIDE_EFFECT }
+        };
+        changes.iter().map(gain).sum::<f32>()
     };
     let (gains, price) = (Vec::from_iter(watched.iter().zip(effects).map(gain_in)), owners::price(bench, settings));
     let in_scope = |scope: Option<&Scope>| {

@@ -22,6 +22,8 @@ pub(super) struct Found {
     /// Whether the page shows them only after its next build.
     pub needs_build: bool,
     pub trials_left: u32,
+    /// The width and the distance of each view in which they were tried.
+    pub predicted: Vec<(u32, f64)>,
 }
 
 /// Gives the findings the edits that were seen to help.
@@ -58,6 +60,7 @@ pub(super) fn search(pair: &Pair, compared: &mut Compared, trials: u32, folder: 
             changes: source::file_changes(styles),
             needs_build: styles.edits.keys().any(is_built),
             trials_left: bench.trials_left,
+            predicted: bench.views.iter().filter_map(|it| Some((it.now.view.width, it.now.view.distance?))).collect(),
         })
     });
     found.map_err(|cause| problems.push(ended_early(cause))).unwrap_or_default()

@@ -19,8 +19,12 @@ const MAX_LEFT: f64 = 0.75;
 const MIN_LEAD: f64 = 0.95;
 /// The most trials of one search, which also leaves half of those that there are.
 const MAX_TRIALS: u32 = 800;
-/// With more changes than this, none is captured by itself.
-const MAX_PRUNED: usize = 14;
+/// With more changes than this, none is captured by itself: in any page, and in one that is nearly right.
+const MAX_PRUNED: (usize, usize) = (14, 60);
+/// The distance up to which a few gaps may be all that keeps a page from passing.
+pub(super) const NEARLY_RIGHT: f64 = 5.0;
+/// In a page that passes without it, a change that was not measured must take off this much distance to stay.
+const MIN_POLISH: f64 = 0.3;
 /// The part of the distance that a change must take off to stay.
 const MIN_WORTH: f64 = 0.002;
 
@@ -99,9 +103,10 @@ pub(super) fn removable<'a>(bench: &Workbench, changes: &'a [Change]) -> Vec<Vec
 }
 
 /// Takes out each of a few changes with which the page is no closer. Says whether there was any.
-pub(super) fn prune(bench: &mut Workbench) -> Result<bool> {
+pub(super) fn prune(bench: &mut Workbench, is_measured: impl Fn(&Change) -> bool) -> Result<bool> {
     let changes = bench.changes();
-    if changes.len() > MAX_PRUNED {
+    let is_nearly_right = mean_distance(&bench.standing()) < NEARLY_RIGHT;
+    if changes.len() > if is_nearly_right { MAX_PRUNED.1 } else { MAX_PRUNED.0 } {
         return Ok(false);
     }
     for group in removable(bench, &changes) {
@@ -110,13 +115,25 @@ pub(super) fn prune(bench: &mut Workbench) -> Result<bool> {
         {
             bench.apply(bench.without(&group))?;
             let without = bench.capture()?;
-            if is_needed(&bench.standing(), &without) { bench.restore(&edits) } else { bench.adopt(&without) }?;
+            let is_measured = group.iter().all(|change| is_measured(change));
+            if is_needed(&bench.standing(), &without, is_measured) {
+                bench.restore(&edits)
+            } else {
+                bench.adopt(&without)
+            }?;
         }
     }
     Ok(bench.changes().len() < changes.len())
 }
 
-fn is_needed(with: &Standing, without: &Standing) -> bool {
+fn is_needed(with: &Standing, without: &Standing, is_measured: bool) -> bool {
     let is_lost = with.iter().zip(without).any(|(with, without)| passes(with) && !passes(without));
-    is_lost || mean_distance(with) < (1.0 - MIN_WORTH) * mean_distance(without)
+    let distance = mean_distance(without);
+    let worth = match (is_measured, without.iter().all(|view| passes(view))) {
+        // A measured value that is left wrong would be told as a cause, however little it costs.
+        (true, false) => -MIN_WORTH * distance,
+        (false, true) => MIN_POLISH,
+        _ => MIN_WORTH * distance,
+    };
+    is_lost || distance - mean_distance(with) > worth
 }

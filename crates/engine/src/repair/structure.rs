@@ -28,10 +28,13 @@ const USED_VALUES: [&str; 7] = ["width", "height", "top", "right", "bottom", "le
 /// A wider margin at the side is mostly `auto`.
 const MAX_SIDE_MARGIN: f32 = 64.0;
 
+/// The width of the longest label of a button or a badge, in pixels.
+const MAX_LABEL: f32 = 240.0;
+
 /// What is tried.
 #[derive(Clone, Copy)]
 pub(super) enum Ideas {
-    /// The values that the reference is known to have.
+    /// The values that the reference is known to have, and labels that it shows on one line.
     Known,
     /// The number of columns that it shows.
     Columns,
@@ -56,7 +59,7 @@ pub(super) fn rearrange(
 ) -> Result<bool> {
     let suspects = targets.suspects(bench, is_wanted);
     let mut proposals = match ideas {
-        Ideas::Known => known_values(bench, &suspects, false),
+        Ideas::Known => [known_values(bench, &suspects, false), unwrapped(bench, targets, &suspects)].concat(),
         Ideas::Columns => columns(bench, true),
         Ideas::Sizes => [line_widths(bench, targets, &suspects, false), scaled_widths(bench, &suspects)].concat(),
         Ideas::Guesses => {
@@ -104,6 +107,7 @@ pub(super) fn singles(bench: &Workbench, targets: &Targets) -> Vec<(Vec<Setting>
     let all = [
         known_values(bench, &suspects, true),
         columns(bench, true),
+        unwrapped(bench, targets, &suspects),
         line_widths(bench, targets, &suspects, false),
         scaled_widths(bench, &suspects),
         guessed(bench, targets, &suspects),
@@ -227,6 +231,19 @@ fn columns(bench: &Workbench, takes_grids: bool) -> Vec<Proposal> {
         }
     }
     proposals
+}
+
+/// Keeps a label on one line, if the box that it is drawn in has room for that.
+fn unwrapped(bench: &Workbench, targets: &Targets, suspects: &[Suspect]) -> Vec<Proposal> {
+    let is_label = |&&Suspect { view, element, link }: &&Suspect| {
+        let (link, own) = (&targets.views[view].links[link], &bench.views[view].layout().elements[element]);
+        let is_cramped =
+            |needed: f32| needed < MAX_LABEL.min(own.bounds.width) && own.lines.len() == 2 && own.paints_box();
+        matches!(link.kind, LinkKind::Rewrapped(needed) if is_cramped(needed))
+            && link.points[0].element == Some(element)
+    };
+    let proposals = |it: &Suspect| in_blocks(bench, it.view, it.element, &[("white-space", "nowrap")], 0.0);
+    suspects.iter().filter(is_label).flat_map(proposals).collect()
 }
 
 /// Lengths that give a text which breaks otherwise the room that its lines need.

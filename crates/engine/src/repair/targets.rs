@@ -99,9 +99,8 @@ impl Targets {
             let mut links = view
                 .now
                 .with_evidence(|evidence| links::find(&evidence, changed(&evidence), view.now.extra_scroll, height));
-            links
-                .iter_mut()
-                .for_each(|link| link.weight *= if passes(&view.kept.measured) { PASSING_WEIGHT } else { 1.0 });
+            let factor = bench.urgency * if passes(&view.kept.measured) { PASSING_WEIGHT } else { 1.0 };
+            links.iter_mut().for_each(|link| link.weight *= factor);
             links
         };
         let links = Vec::from_iter(bench.views.iter().map(of_view));

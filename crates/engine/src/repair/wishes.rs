@@ -132,6 +132,7 @@ fn for_text(evidence: &Evidence, tree: &Tree, reference: Option<&Layout>) -> Vec
             });
             let is_known = match property {
                 "line-height" => has_lines,
+                _ if property != "color" && !text.is_measured => false,
                 "font-family" => {
                     first.lettering().is_none_or(|it| it.style.origin != Origin::Estimated) && !text.lacks_face
                 }

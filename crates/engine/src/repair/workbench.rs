@@ -54,6 +54,8 @@ pub(super) struct Workbench<'a> {
     pub last_sheet: usize,
     /// A count and not a time, so that the same input gives the same answer.
     pub trials_left: u32,
+    /// What a wrong link counts beside the price of an edit.
+    pub urgency: f32,
     /// Each declaration that has been edited, in the order of its first edit.
     history: Vec<(usize, String)>,
 }
@@ -102,6 +104,7 @@ impl<'a> Workbench<'a> {
             scopes: Vec::new(),
             last_sheet: 0,
             trials_left: trials,
+            urgency: 1.0,
             history: Vec::new(),
         })
     }

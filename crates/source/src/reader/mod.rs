@@ -19,7 +19,7 @@ use crate::RenderOptions;
 use crate::fonts::{self, Fonts};
 
 /// Raised whenever the same picture would be read otherwise.
-const METHOD: u32 = 2;
+const METHOD: u32 = 3;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Reading {

@@ -123,12 +123,9 @@ pub fn read(class: &str) -> Option<(Vec<&'static str>, String)> {
     LENGTHS.iter().find_map(length).or_else(|| COLORS.iter().find_map(colored))
 }
 
-/// The line height that comes with the class for a font size.
-pub fn line_height(size: &str) -> String {
-    FONT_SIZES
-        .iter()
-        .find(|own| pixels(size) == Some(own.1))
-        .map_or("inherit".into(), |own| (own.2 / own.1).to_string())
+/// The line height that comes with the class for a font size. An arbitrary size brings none.
+pub fn line_height(size: &str) -> Option<String> {
+    FONT_SIZES.iter().find(|own| pixels(size) == Some(own.1)).map(|own| (own.2 / own.1).to_string())
 }
 
 /// A class with one of the prefixes in [`LENGTHS`].

@@ -72,6 +72,10 @@ fn understood(classes: &str) -> impl Iterator<Item = (&str, Variant, Vec<&'stati
     })
 }
 
+fn is_named_size(class: &str, properties: &[&str]) -> bool {
+    properties == ["font-size"] && !class.ends_with(']')
+}
+
 impl Utilities {
     /// The variants among some classes. The plain one is always there.
     pub fn variants(classes: &str) -> std::collections::BTreeSet<Variant> {
@@ -93,20 +97,18 @@ impl Utilities {
     /// Rules that do what the classes for the edited declarations will, wherever no other class overrides them.
     pub(super) fn css(&self, selector: &str, written: &[Declared], declared: &[Declared]) -> String {
         let mut changed = Vec::from_iter(declared.iter().filter(|declared| !written.contains(declared)).cloned());
-        if let Some(size) = changed
-            .iter()
-            .find(|it| it.name == "font-size")
-            .filter(|_| declarations::governing(declared, "line-height").is_none())
-        {
-            changed.push(Declared::new("line-height", tailwind::line_height(&size.value)));
-        }
+        let implied = self.implied_line_height(&changed, declared);
+        changed.extend(implied.clone());
         let rule = |declared: &Declared| {
             let own = understood(&self.classes).filter(|own| own.1.is_for_children == self.variant.is_for_children);
             let inherited =
                 understood(&self.parent_classes).filter(|own| own.1.is_for_children && !self.variant.is_for_children);
-            let rivals = own
-                .chain(inherited)
-                .filter(|rival| rival.1.rank() > self.variant.rank() && rival.2.contains(&declared.name.as_str()));
+            let is_implied = implied.as_ref() == Some(declared);
+            let rivals = own.chain(inherited).filter(|(class, variant, properties, _)| {
+                let overrides =
+                    properties.contains(&declared.name.as_str()) || is_implied && is_named_size(class, properties);
+                variant.rank() > self.variant.rank() && overrides
+            });
             let limits = rivals.map(|rival| rival.1.query().map_or("not all".into(), |query| format!("not {query}")));
             let rule = match declared.name.as_str() {
                 SPACE_Y => format!(
@@ -118,6 +120,24 @@ impl Utilities {
             limits.chain(self.variant.query()).fold(rule, |rule, query| format!("@media {query} {{ {rule} }}"))
         };
         changed.iter().map(rule).collect()
+    }
+
+    /// The line height that follows from a changed font size, unless a class sets one.
+    fn implied_line_height(&self, changed: &[Declared], declared: &[Declared]) -> Option<Declared> {
+        let size = changed.iter().find(|it| it.name == "font-size")?;
+        let plain = Vec::from_iter(
+            understood(&self.classes).filter(|own| own.1 == Variant::default() && own.1 != self.variant),
+        );
+        if declarations::governing(declared, "line-height").is_some()
+            || plain.iter().any(|own| own.2 == ["line-height"])
+        {
+            return None;
+        }
+        let of_plain = || tailwind::line_height(&plain.iter().find(|own| is_named_size(own.0, &own.2))?.3);
+        Some(Declared::new(
+            "line-height",
+            tailwind::line_height(&size.value).or_else(of_plain).unwrap_or("inherit".into()),
+        ))
     }
 
     /// The classes to take away and those to add, so that the elements have some declarations.
@@ -164,6 +184,20 @@ mod tests {
         let (written, mut declared) = (own.declared(), own.declared());
         declarations::set(&mut declared, property, value);
         (own.swap(&written, &declared, &[]).map(|classes| classes.join(" ")), own.css("a", &written, &declared))
+    }
+
+    #[test]
+    fn a_size_brings_its_line_height_only_where_no_other_class_does() {
+        let (plain, wide) = (Variant::default(), Variant::by_width().next().unwrap());
+        for (classes, variant, wanted) in [
+            ("text-xl md:text-2xl", plain, Some("@media not (width >= 768px) { a { line-height: inherit } }")),
+            ("text-xl md:text-[30px]", plain, Some("} }a { line-height: inherit }")),
+            ("text-base md:text-2xl", wide, Some("line-height: 1.5")),
+            ("leading-tight md:text-2xl", wide, None),
+        ] {
+            let css = edited(classes, variant, "font-size", "21px").1;
+            assert!(wanted.map_or(!css.contains("line-height"), |wanted| css.contains(wanted)), "{classes}: {css}");
+        }
     }
 
     #[test]
