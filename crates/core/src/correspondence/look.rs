@@ -32,6 +32,10 @@ const MAX_REPLACED_GROWTH: f32 = 0.7;
 
 /// Up to this gap in their looks, two shapes of one colour are one shape in two sizes.
 const STRETCHED: f32 = 0.2;
+
+/// Empty boxes up to this size, such as check boxes, all look alike. So a partner must lie within this many pixels.
+const MAX_CONTROL: (u32, f32) = (24, 32.0);
+
 /// One pass over the unpaired items.
 struct Pass {
     /// The highest accepted sum of the penalties for look, neighbours and position.
@@ -135,7 +139,9 @@ fn offers(all: &Correspondence, index: usize, spare: &[usize], pass: &Pass) -> V
         let alike = if item.is_mark() { own / 2.0 + (neighbor(0) + neighbor(1)) / 4.0 } else { own };
         let (from, to) = (place.center(), other.rect.center());
         let away = ((to.0 - from.0) as f32).hypot((to.1 - from.1) as f32);
-        Some((alike + pass.place.0 * saturating(away, pass.place.1), [index, partner]))
+        let is_control = item.paint().is_some() && item.rect.width.max(item.rect.height) <= MAX_CONTROL.0;
+        (!is_control || away <= MAX_CONTROL.1)
+            .then(|| (alike + pass.place.0 * saturating(away, pass.place.1), [index, partner]))
     };
     let mut offers: Vec<_> = near(all, spare, place.y).iter().filter_map(offer).collect();
     offers.retain(|offer| offer.0 <= pass.limit + pass.margin);

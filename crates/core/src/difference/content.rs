@@ -6,13 +6,17 @@ use super::evidence::Evidence;
 use crate::correspondence::Correspondence;
 use crate::correspondence::text::key;
 use crate::result::Rect;
-use crate::scene::{Item, ItemKind, Lettering, Origin};
+use crate::scene::{Item, ItemKind, Lettering, Origin, foreground};
+use crate::score::color::{UNSEEN, distance};
 
 /// Unpaired words are one passage if the next starts within this many em.
 const PASSAGE_GAP: f32 = 2.5;
 
 /// A box that is so many times as large as some words holds more than their like.
 const PANEL: u64 = 8;
+
+/// The longest side of a control that may be too pale to be found, in pixels.
+const MAX_SWITCH: u32 = 64;
 
 /// An icon whose sides add up to less than this is a speck, in pixels.
 const MIN_ICON: u32 = 12;
@@ -79,6 +83,9 @@ pub fn compare(evidence: &Evidence, is_told: impl Fn(usize, usize) -> bool) -> V
     }
     for group in added {
         let rect = span(all, 1, &group);
+        if !has_words(all, 1, &group) && has_unfound_shape(evidence, rect) {
+            continue;
+        }
         found.push(([Vec::new(), group], [evidence.scored.in_reference(rect), rect]));
     }
     let others = all.pairs().filter(|&pair| evidence.is_wrong(pair) && is_other(all, pair));
@@ -118,6 +125,32 @@ fn drop_unread(all: &Correspondence, lost: &mut Vec<Vec<usize>>, added: &mut Vec
         lost.retain(|own| !(is_unread && is_text_like(own)));
         !is_unread
     });
+}
+
+/// Whether the reference shows something that is none of its items, such as a pale switch, where the candidate has an area.
+fn has_unfound_shape(Evidence { all, pictures, .. }: &Evidence, rect: Rect) -> bool {
+    let beside = all
+        .candidate
+        .within(rect.grown(2 * rect.height as i32 + 200, 16))
+        .filter(|&index| all.candidate.items[index].lettering().is_some());
+    let pairs = beside.filter_map(|index| Some([all.partners[1][index]?, index]));
+    let Some((dx, dy)) = pairs.min_by_key(|&pair| all.items(pair)[1].rect.gap(rect)).map(|pair| all.offset(pair))
+    else {
+        return false;
+    };
+    let place = rect.moved(-dx as i32, -dy as i32).intersection(pictures[0].rect());
+    let rows = all.reference.in_rows(place.y - 2 * MAX_SWITCH as i32, place.bottom());
+    let known = Vec::from_iter(
+        rows.map(|index| all.reference.items[index].rect.grown(2, 2))
+            .filter(|own| own.overlaps(place) && !own.contains(place.grown(8, 8))),
+    );
+    let ground = foreground::background(pictures[0], place.grown(4, 4));
+    let is_unknown = |&(x, y): &(i32, i32)| {
+        distance(pictures[0].pixel(x, y), ground) > 2 * UNSEEN && !known.iter().any(|own| own.has((x, y)))
+    };
+    rect.height.min(rect.width) > MAX_DASH
+        && rect.height.max(rect.width) <= MAX_SWITCH
+        && 10 * place.pixels().filter(is_unknown).count() as u64 > place.area()
 }
 
 /// A short word that both sides have left over is neither missing nor extra. It has only moved too far to be paired.

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fidelis_core::error::Result;
-use fidelis_core::layout::{Element, Layout};
+use fidelis_core::layout::{Element, Layout, Tree};
 use serde_json::{Value, json};
 
 use super::loading::{Access, Loaded};
@@ -56,8 +56,11 @@ pub(super) fn add_blocks(bench: &mut Workbench, loaded: &Loaded, access: &Access
     if bench.styles.files.iter().any(File::has_utilities) {
         blocks.extend(utility_blocks(bench, &elements, loaded, access));
     } else if bench.styles.ending.is_some() {
-        let selectors: BTreeSet<String> =
-            elements.iter().filter_map(|(element, layout)| role(element, layout)).collect();
+        let selectors: BTreeSet<String> = elements
+            .iter()
+            .filter_map(|(element, layout)| role(element, layout))
+            .chain(layouts.iter().flat_map(|layout| ends(layout)))
+            .collect();
         let is_new = |selector: &String| {
             !bench.styles.blocks.iter().any(|it| it.selector == *selector && it.media.is_none() && it.is_open)
         };
@@ -99,6 +102,17 @@ fn role(element: &Element, layout: &Layout) -> Option<String> {
     Some(
         named(element).unwrap_or_else(|| outer.map_or(element.tag.clone(), |outer| format!("{outer} {}", element.tag))),
     )
+}
+
+/// The selectors for the last of several like children, which often has a margin of its own.
+fn ends(layout: &Layout) -> Vec<String> {
+    let tree = Tree::new(layout);
+    let end = |parent: usize| {
+        let [.., before, last] = Vec::from_iter(tree.children(parent))[..] else { return None };
+        let [before, last] = [before, last].map(|index| role(tree.element(index), layout));
+        Some(last.filter(|last| Some(last) == before.as_ref() && !last.contains("::"))? + ":last-child")
+    };
+    (0..layout.elements.len()).filter_map(end).collect()
 }
 
 /// A block for each variant among the classes of each group of like elements.

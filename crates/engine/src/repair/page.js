@@ -20,9 +20,9 @@ const STATES = /:(hover|active|visited|focus(-visible|-within)?)\b/g;
 
 /** @param {{subject: string | null, part: number}} view What is captured, if not the whole page. */
 export function makeTrials(view) {
-  const [scratch, still, utilities] = [new CSSStyleSheet(), new CSSStyleSheet(), new CSSStyleSheet()];
+  const [scratch, still] = [new CSSStyleSheet(), new CSSStyleSheet()];
   still.replaceSync("*, ::before, ::after { transition: none !important }");
-  document.adoptedStyleSheets = [...document.adoptedStyleSheets, still, utilities];
+  document.adoptedStyleSheets = [...document.adoptedStyleSheets, still];
   const sheets = [...readableSheets(document.styleSheets)];
   const rules = sheets.map((sheet) => [...styleRules(sheet)]);
   const selectorRules = rules.flat().filter((rule) => rule instanceof CSSStyleRule);
@@ -30,7 +30,7 @@ export function makeTrials(view) {
   const blank = document.createElement("i").style;
   /** @type {(Block | null)[]} */
   const blocks = [];
-  /** @type {{rank: number, css: string}[]} */
+  /** @type {{rank: number, sheet: CSSStyleSheet}[]} Each has a sheet of its own, so that an edit restyles only its elements. */
   const utilityRules = [];
   /** @type {Located[]} The layout's elements. */
   let elements = [];
@@ -48,12 +48,14 @@ export function makeTrials(view) {
     }
     if ("owner" in place) return ifAsWritten(/** @type {HTMLElement | undefined} */ (select(place.owner)[0])?.style, place.owner);
     if ("rank" in place) {
-      const own = { rank: place.rank, css };
+      const own = { rank: place.rank, sheet: new CSSStyleSheet() };
       utilityRules.splice(utilityRules.findLastIndex(({ rank }) => rank <= own.rank) + 1, 0, own);
       const style = {
         set cssText(/** @type {string} */ text) {
-          own.css = text;
-          utilities.replaceSync(utilityRules.map((rule) => rule.css).join(""));
+          own.sheet.replaceSync(text);
+          const all = utilityRules.map(({ sheet }) => sheet);
+          const others = document.adoptedStyleSheets.filter((sheet) => !all.includes(sheet));
+          document.adoptedStyleSheets = [...others, ...all.filter((sheet) => sheet.cssRules.length > 0)];
         },
       };
       return { style, selector: matchMedia(place.media ?? "all").matches ? place.selector : ":not(*)", css };
