@@ -28,8 +28,11 @@ pub fn find(evidence: &Evidence) -> Vec<Unit> {
     let all = evidence.all;
     let words: Vec<[usize; 2]> =
         all.candidate.words.iter().filter_map(|&index| Some([all.partners[1][index]?, index])).collect();
+    // A box that stands in for a picture has its edges. Another icon has not.
+    let has_same_edges =
+        |pair: [usize; 2]| !all.is_replaced[pair[0]] || all.items(pair).iter().all(|item| !item.is_mark());
     let others = all.pairs().filter(|&pair| {
-        all.items(pair)[1].lettering().is_none() && !all.is_replaced[pair[0]] && !is_speck(all.items(pair)[1])
+        all.items(pair)[1].lettering().is_none() && has_same_edges(pair) && !is_speck(all.items(pair)[1])
     });
     let texts = words.chunk_by(|a, b| {
         goes_on(evidence, all.items(*a), all.items(*b))

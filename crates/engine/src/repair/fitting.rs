@@ -1,10 +1,11 @@
-//! Radii and shadows a step away from an element's own. Pixels give those only roughly, so captures decide the last step.
+//! Values that only a capture can confirm: radii and shadows a step away from an element's own, which pixels give only
+//! roughly, and the sizes that empty boxes have in a reference with the same markup.
 
 use fidelis_core::css::{color, pixels, px};
-use fidelis_core::layout::Tree;
+use fidelis_core::layout::{Layout, Tree};
 use fidelis_core::result::Rect;
 
-use super::source::value;
+use super::source::{self, value};
 
 /// How far outside its box a shadow is looked for, in pixels.
 const SHADOW_REACH: i32 = 32;
@@ -35,6 +36,21 @@ pub(super) fn near(tree: &Tree, spot: Rect) -> Vec<(usize, &'static str, String)
             .extend(shadows(elements[index].style("box-shadow")).into_iter().map(|value| (index, "box-shadow", value)));
     }
     steps
+}
+
+/// The same for each empty box at a spot whose partner in the reference has another size.
+pub(super) fn known_sizes(reference: &Layout, tree: &Tree, spot: Rect) -> Vec<(usize, &'static str, String)> {
+    let mut sizes = Vec::new();
+    for (partner, index) in source::shared_elements(reference, tree.layout) {
+        let (expected, actual) = (&reference.elements[partner], tree.element(index));
+        if actual.lines.is_empty() && tree.children(index).next().is_none() && expected.bounds.rect().overlaps(spot) {
+            let differing = ["width", "height"]
+                .into_iter()
+                .filter(|name| (expected.length(name) - actual.length(name)).abs() > 1.0);
+            sizes.extend(differing.map(|name| (index, name, px(expected.length(name).round()))));
+        }
+    }
+    sizes
 }
 
 /// The steps from a computed shadow of one layer.

@@ -44,6 +44,8 @@ const SIDES: [&[&str]; 2] = [
     &["margin-left", "margin-right", "padding-left", "padding-right", "column-gap", "left", "right"],
     &["margin-top", "margin-bottom", "padding-top", "padding-bottom", "row-gap", "top", "bottom"],
 ];
+/// A border of up to so many pixels is measured as paint.
+pub(super) const MAX_THIN_BORDER: f32 = 4.0;
 /// How far a length is changed to see what it moves, in pixels.
 const NUDGE: f32 = 2.0;
 /// What each finer grid adds to a price, and what the finest does.
@@ -154,8 +156,9 @@ pub(super) fn of_element(
     let own = open_blocks(bench, view, index)
         .flat_map(|block| SIDES[axis].iter().chain(SIZES[axis]).map(move |name| (block, *name)));
     for (block, property) in own.chain(inherited.map(|block| (block, "line-height"))) {
-        // A thin border is measured as paint.
-        let is_thin = property.starts_with("border-") && property.ends_with("width") && element.length(property) <= 4.0;
+        let is_thin = property.starts_with("border-")
+            && property.ends_with("width")
+            && element.length(property) <= MAX_THIN_BORDER;
         if let Some(text) = declarations::value_of(styles.declared(block), property)
             .filter(|_| !is_thin && !is_reset(bench, block, property))
         {

@@ -213,6 +213,11 @@ impl Plan {
     }
 
     fn lay_out(&mut self, bench: &mut Workbench) -> Result<()> {
+        let mut targets = Targets::watch(bench)?;
+        // What the reference is known to have comes before any number that gives the same picture.
+        if self.rearrange(bench, &mut targets, Ideas::Known, |_| true)? && self.is_over(bench) {
+            return Ok(());
+        }
         let doubts_content = changed_content(&bench.standing()) > 0.0;
         if self.mend_in_place(bench, false)?
             || doubts_content && self.mend_in_place(bench, true)?
@@ -224,11 +229,10 @@ impl Plan {
             self.note(bench);
             return Ok(());
         }
-        let mut targets = Targets::watch(bench)?;
         let is_large = |link: &Link| {
             link.kind == LinkKind::Rearranged || link.kind == LinkKind::Length && link.error.abs() > LARGE_ERROR
         };
-        let mut is_rearranged = self.rearrange(bench, &mut targets, Ideas::Known, |_| true)?;
+        let mut is_rearranged = false;
         for ideas in [Ideas::Columns, Ideas::Guesses] {
             if self.is_over(bench) || is_rearranged && self.mend_in_place(bench, false)? {
                 return Ok(());

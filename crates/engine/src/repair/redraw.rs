@@ -114,7 +114,9 @@ pub(super) fn repaint(bench: &mut Workbench, tried: &mut HashSet<Setting>) -> Re
         }
         let spots = view.now.view.spots.iter().map(|spot| spot.moved(0, view.now.scored.offset_at(spot.center().1)));
         for rect in spots.clone().take(MAX_KEYWORDS).filter(|_| bench.urgency > 1.0) {
-            let fitted = fitting::near(&tree, rect).into_iter();
+            let known =
+                view.now.sides[0].layout.iter().flat_map(|reference| fitting::known_sizes(reference, &tree, rect));
+            let fitted = known.chain(fitting::near(&tree, rect));
             proposals.extend(fitted.filter_map(|(element, name, value)| setting(bench, index, element, name, &value)));
         }
         for rect in changed.iter().map(|it| it.rects[1]).chain(spots).take(4 * MAX_KEYWORDS) {

@@ -9,6 +9,7 @@ use fidelis_core::difference::placement::ACROSS;
 use fidelis_core::error::Result;
 use fidelis_core::layout::Tree;
 
+use super::knobs::MAX_THIN_BORDER;
 use super::links::{Link, LinkKind};
 use super::source::{self, Origin, Setting, declarations};
 use super::targets::{Outcome, Suspect, Targets};
@@ -166,13 +167,23 @@ fn known_values(bench: &Workbench, suspects: &[Suspect], with_written: bool) -> 
         let differs = |name: &&str| {
             expected.style(name) != actual.style(name)
                 && !USED_VALUES.contains(name)
-                && expected.style(name) != "none"
+                && (*name, expected.style(name)) != ("display", "none")
                 && !(matches!(*name, "margin-left" | "margin-right") && expected.length(name) > MAX_SIDE_MARGIN)
         };
-        let moving = PROPERTIES
-            .iter()
-            .filter(|own| !matches!(own.effect, Effect::Paint | Effect::Type) && !own.name.starts_with("border"));
+        let moving = PROPERTIES.iter().filter(|own| {
+            !matches!(own.effect, Effect::Paint | Effect::Type)
+                && (!own.name.starts_with("border") || actual.length(own.name) > MAX_THIN_BORDER)
+        });
         let all = Vec::from_iter(moving.map(|own| own.name).filter(differs).map(|name| (name, expected.style(name))));
+        let margins = [expected, actual].map(|it| ["margin-left", "margin-right"].map(|name| it.length(name)));
+        if margins[0][0] > 0.0
+            && (margins[0][0] - margins[0][1]).abs() < 1.0
+            && (margins[1][0] - margins[1][1]).abs() >= 1.0
+        {
+            let centring = [("margin-left", "auto"), ("margin-right", "auto")];
+            let ways = [&centring[..1], &centring[1..], &centring[..]].into_iter();
+            proposals.extend(ways.flat_map(|all| in_blocks(bench, view, element, all, 0.0)));
+        }
         let is_keyword = |&(_, value): &(&str, &str)| !value.ends_with("px");
         let of_family = |family: &str| Vec::from_iter(all.iter().copied().filter(|(name, _)| name.starts_with(family)));
         let families = ["margin", "padding"].map(of_family).into_iter().filter(|family| family.len() > 1);
@@ -187,6 +198,13 @@ fn known_values(bench: &Workbench, suspects: &[Suspect], with_written: bool) -> 
             };
             if is_keyword(&own[0]) || !lineage.any(|outer| owners::open_blocks(bench, view, outer).any(is_written)) {
                 proposals.extend(in_blocks(bench, view, element, &own, 0.0));
+                // A keyword that many elements lack belongs in a rule that they share, however many selectors it has.
+                let shared = owners::open_blocks(bench, view, element)
+                    .filter(|&block| is_keyword(&own[0]) && bench.styles.blocks[block].selector.starts_with('.'));
+                proposals.extend(
+                    shared
+                        .map(|block| Proposal { settings: vec![Setting::new(block, own[0].0, own[0].1)], price: 0.0 }),
+                );
             } else if with_written {
                 proposals.extend(in_blocks(bench, view, element, &own, KEYWORD_PRICE / 5.0));
             }
