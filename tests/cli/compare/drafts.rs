@@ -94,6 +94,38 @@ table! { is_written;
     bold_type_of_another_size: "h2{font-size:25px}", "h2{font-size:26px}", "h2{font-size:25px}";
     a_rule_under_a_breakpoint: "section{padding:32px}@media(max-width:600px){section{padding:8px}}", "section{padding:32px}@media (max-width: 600px){i{top:0}}",
         "section { padding: 8px; }}";
+    a_size_with_the_line_height_that_follows_it: "h2{width:90px;font-size:31px;line-height:1.25}", "h2{width:90px;font-size:30px;line-height:1.25}", "font-size:31px";
+    a_label_that_stays_on_one_line: "h2{width:150px;padding:8px 30px;background:#fde68a;white-space:nowrap}", "h2{width:150px;padding:8px 30px;background:#fde68a}", "nowrap";
+}
+
+/// Against a page with the same markup, `fix` writes what that has, and not a number that gives the same picture.
+fn is_known(right: &str, wrong: &str, wanted: &str) {
+    let (scratch, body) = (
+        Scratch::new(),
+        "<section><h2 class=a>Autumn</h2><p class=b>Soup and bread.</p><i></i></section><p>See you soon.</p>",
+    );
+    scratch.write("a.html", page(body, right)).write("site/index.html", page(body, wrong));
+    scratch.run(&format!("fix a.html site {VIEWS} --write")).exits(0);
+    assert!(scratch.read("site/index.html").replace(": ", ":").contains(wanted), "{}", scratch.read("site/index.html"));
+}
+
+table! { is_known;
+    a_centring_margin: "section{max-width:500px;margin-left:auto;margin-right:auto}", "section{max-width:500px;margin-left:auto}", "margin-right:auto";
+    a_thick_border: "section{border-top:5px solid #333}", "section{border-top:9px solid #333}", "border-top:5px";
+    a_float_that_is_off: "h2{float:left}.a{margin:12px;float:none}", "h2{float:left}.a{margin:12px}", "float:none";
+    the_width_of_an_empty_box: "i{position:absolute;right:9px;top:9px;width:44px;height:20px;background:#333}",
+        "i{position:absolute;right:9px;top:9px;height:20px;background:#333}", "width:44px";
+}
+
+#[test]
+fn the_last_of_like_children_gets_a_rule_of_its_own() {
+    let list = |name: &str| format!("<div class=list><p>{name} pears</p><p>{name} plums</p><p>{name} figs</p></div>");
+    let (scratch, body) = (Scratch::new(), ["Ripe", "Dried", "Baked"].map(list).concat() + "<h2>Orders</h2>");
+    let css = ".list{margin:8px;overflow:hidden;background:#e0f2fe}.list p{padding:0;margin:8px}";
+    scratch.write("a.html", page(&body, &format!("{css}.list p:last-child{{margin-left:40px}}")));
+    scratch.write("site/index.html", page(&body, css)).run(&format!("render a.html {VIEWS} --out shots")).exits(0);
+    scratch.run(&format!("fix shots site {VIEWS} --write")).exits(0);
+    assert!(scratch.read("site/index.html").contains(".list p:last-child"), "{}", scratch.read("site/index.html"));
 }
 
 #[test]

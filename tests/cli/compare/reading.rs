@@ -55,6 +55,66 @@ fn words_in_pills_and_beside_icons_are_read() {
 }
 
 #[test]
+fn large_bold_type_and_a_price_with_its_unit_are_read() {
+    let body = "<h2>Summer</h2><p><b>$49</b> / month</p>";
+    let css =
+        "h1{display:none}body{font-family:'DejaVu Sans'}h2{margin:8px;font-size:48px;line-height:1.2}b{font-size:40px}";
+    let scratch = Scratch::new();
+    scratch.write("a.html", page(body, css)).run(&format!("render a.html {VIEW} --out shots")).exits(0);
+    let result = scratch.run("inspect shots --json").exits(0).json();
+    let blocks = result["blocks"].as_array().unwrap();
+    for (text, size) in [("Summer", 48.0), ("$49", 40.0), ("month", 17.0)] {
+        let has_it =
+            |block: &Value| block["text"].as_str().is_some_and(|own| own.ends_with(text)) && block["font_size"] == size;
+        assert!(blocks.iter().any(has_it), "{text}: {result:#}");
+    }
+    assert!(blocks.iter().all(|block| block["kind"] != "box"), "{result:#}");
+}
+
+/// What `compare` prints for a body against the screenshot of another.
+fn findings(right: &str, wrong: &str, css: &str) -> Ran {
+    let scratch = Scratch::new();
+    scratch.write("a.html", page(right, css)).run(&format!("render a.html {VIEW} --out shots")).exits(0);
+    scratch.write("b.html", page(wrong, css)).run(&format!("compare shots b.html {VIEW} --trials 0")).exits(1)
+}
+
+#[test]
+fn each_icon_that_is_missing_gets_its_own_place_and_cut_out() {
+    let icon = |path: &str| format!("<svg width=16 height=16><path d='{path}'/></svg>");
+    let body =
+        |[down, up]: [String; 2]| format!("<p>{down} Arrivals</p><p>{down} Deliveries</p><div id=top>{up}</div>");
+    let css = "h1{display:none}#top{margin:12px;padding:12px;width:16px;height:16px;background:#fde68a}#top svg{display:block}";
+    let ran = findings(&body(["M0 0h16L8 16", "M0 0h8v16h8V8H0z"].map(icon)), &body(Default::default()), css);
+    assert_eq!(ran.stdout.matches("cut out of the reference").count(), 2, "{}", ran.stdout);
+    ran.says("(and 1 more like it)").says(", in div#top").says("of causes 1 to 2");
+}
+
+#[test]
+fn a_pale_check_box_is_described_and_not_called_extra() {
+    let css =
+        "input{margin:0 8px 0 0;width:20px;height:20px}.pale{appearance:none;border:1px solid #e5e7eb;background:#fff}";
+    findings("<p><input type=checkbox class=pale>Remember me</p>", "<p><input type=checkbox>Remember me</p>", css)
+        .says("should be the box of 20x20: `appearance: none; background: #ffffff; border: 1px solid #e5e7eb")
+        .omits("is not in the reference");
+}
+
+#[test]
+fn a_sidebar_that_is_missing_is_no_background() {
+    let css = "h1{display:none}body{display:flex;min-height:100vh}nav{width:90px;background:#1e3a8a;color:#fff}";
+    let main = "<main><p>Boats sail every hour.</p></main>";
+    findings(&format!("<nav><p>Routes</p><p>Fares</p></nav>{main}"), main, css)
+        .says("1. the box of 90x240 with \"Routes Fares\" is missing")
+        .omits("has background");
+}
+
+#[test]
+fn what_is_in_place_is_not_blamed_for_its_neighbour() {
+    let css = "h1{display:none}button{position:fixed;left:12px;bottom:12px}";
+    let body = |top: u32| format!("<p style='margin-top:{top}px'>Boats sail every hour.</p><button>Help desk</button>");
+    findings(&body(0), &body(20), css).says("Boats sail").omits("Help desk");
+}
+
+#[test]
 fn findings_quote_the_content_first_and_then_give_the_measured_style() {
     let scratch = shot("", "");
     let draft =

@@ -75,6 +75,7 @@ fn content_finding(explainer: &Explainer, difference: &ContentDifference) -> Fin
     let [expected, actual] = texts.each_ref().map(|text| shorten_to(text, MAX_QUOTED));
     let side = usize::from(items[0].is_empty());
     let (first, Rect { x, y, .. }) = (explainer.item(side, items[side][0]), rects[1]);
+    let (x, y) = (x.max(0), y.max(0));
     let tree = explainer.evidence.tree;
     let mut element = tree
         .and_then(|tree| tree.common_ancestor(items[1].iter().filter_map(|&index| explainer.item(1, index).element)));

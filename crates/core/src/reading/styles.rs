@@ -88,7 +88,8 @@ fn refined(lines: &[Vec<Sample>], fits: &[Vec<Option<Fit>>], faces: &[Face], sca
         let size_of = |&(word, misfit): &(&Sample, f32)| {
             let [across, down] = word.sizes(faces, style)?;
             // In another face, neither the width nor the height gives the size alone.
-            let size = if misfit <= SAME_FACE && word.letters() > 2 { across } else { (across * down).sqrt() };
+            let size =
+                if misfit <= SAME_FACE && word.text.chars().count() > 2 { across } else { (across * down).sqrt() };
             Some((size, word.letters().min(12).pow(2) as f32 / (0.01 + misfit)))
         };
         let size = weighted_median(words.iter().filter_map(size_of).collect()).unwrap_or(style.size) / scale;

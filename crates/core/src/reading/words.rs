@@ -102,7 +102,7 @@ fn is_pattern(text: &str) -> bool {
 fn matched(lines: &[Vec<(&Sample, Option<Fit>)>]) -> Vec<Type> {
     let mut votes: Vec<(Type, isize)> = Vec::new();
     for (word, fit) in lines.iter().flatten().filter_map(|(word, fit)| Some((word, (*fit)?))) {
-        let vote = word.letters() as isize * if fit.misfit <= SAME_FACE { 2 } else { -1 };
+        let vote = word.text.chars().count() as isize * if fit.misfit <= SAME_FACE { 2 } else { -1 };
         match votes.iter_mut().find(|(style, _)| *style == fit.style) {
             Some((_, sum)) => *sum += vote,
             None => votes.push((fit.style, vote)),

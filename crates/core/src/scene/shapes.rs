@@ -180,7 +180,7 @@ fn is_narrow(rect: Rect) -> bool {
 /// Whether a shape of one strong colour stands close beside more of that colour, as a large letter does in its word.
 fn is_letter(picture: &Picture, rect: Rect, color: Rgb) -> bool {
     const STRONG: u8 = 64;
-    let reach = rect.height as i32 / 3;
+    let reach = rect.height as i32 / 2;
     let has_neighbor = |columns: std::ops::Range<i32>| {
         let is_inked = |&y: &i32| columns.clone().any(|x| distance(picture.pixel(x, y), color) <= UNSEEN);
         4 * (rect.y..rect.bottom()).filter(is_inked).count() >= rect.height as usize

@@ -45,7 +45,7 @@ const SIDES: [&[&str]; 2] = [
     &["margin-top", "margin-bottom", "padding-top", "padding-bottom", "row-gap", "top", "bottom"],
 ];
 /// A border of up to so many pixels is measured as paint.
-pub(super) const MAX_THIN_BORDER: f32 = 4.0;
+const MAX_THIN_BORDER: f32 = 4.0;
 /// How far a length is changed to see what it moves, in pixels.
 const NUDGE: f32 = 2.0;
 /// What each finer grid adds to a price, and what the finest does.

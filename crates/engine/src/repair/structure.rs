@@ -9,7 +9,6 @@ use fidelis_core::difference::placement::ACROSS;
 use fidelis_core::error::Result;
 use fidelis_core::layout::Tree;
 
-use super::knobs::MAX_THIN_BORDER;
 use super::links::{Link, LinkKind};
 use super::source::{self, Origin, Setting, declarations};
 use super::targets::{Outcome, Suspect, Targets};
@@ -170,10 +169,9 @@ fn known_values(bench: &Workbench, suspects: &[Suspect], with_written: bool) -> 
                 && (*name, expected.style(name)) != ("display", "none")
                 && !(matches!(*name, "margin-left" | "margin-right") && expected.length(name) > MAX_SIDE_MARGIN)
         };
-        let moving = PROPERTIES.iter().filter(|own| {
-            !matches!(own.effect, Effect::Paint | Effect::Type)
-                && (!own.name.starts_with("border") || actual.length(own.name) > MAX_THIN_BORDER)
-        });
+        let moving = PROPERTIES
+            .iter()
+            .filter(|own| !matches!(own.effect, Effect::Paint | Effect::Type) && !own.name.starts_with("border"));
         let all = Vec::from_iter(moving.map(|own| own.name).filter(differs).map(|name| (name, expected.style(name))));
         let margins = [expected, actual].map(|it| ["margin-left", "margin-right"].map(|name| it.length(name)));
         if margins[0][0] > 0.0

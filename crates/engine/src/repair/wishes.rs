@@ -299,6 +299,10 @@ fn by_markup(evidence: &Evidence, tree: &Tree, reference: &Layout) -> Vec<Wish> 
                         ["width", "style", "color"].map(|part| expected.style(&format!("{side}-{part}"))).join(" ");
                     wishes.extend(name.ends_with("width").then(|| Wish::new(index, side, Some(whole), USUAL_WEIGHT)));
                 }
+                // Rows that only one side has are not in the mask.
+                Some(_) if (expected.length(name) - actual.length(name)).abs() > 1.0 => {
+                    wishes.push(Wish::new(index, name, Some(wanted.into()), USUAL_WEIGHT))
+                }
                 _ => wishes.extend(is_wrong().then(|| Wish::new(index, name, Some(wanted.into()), USUAL_WEIGHT))),
             }
         }
