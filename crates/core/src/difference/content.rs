@@ -23,8 +23,7 @@ const MIN_ICON: u32 = 12;
 
 /// The height of the thickest dash, in pixels.
 const MAX_DASH: u32 = 4;
-/// The width of the widest piece of a letter that is passed over, in pixels.
-const MAX_STEM: u32 = 3;
+
 /// Fewer letters than this are not quoted unless they were read without doubt.
 const MIN_DOUBTFUL_LETTERS: usize = 4;
 
@@ -258,15 +257,8 @@ fn groups(all: &Correspondence, side: usize, is_told: impl Fn(usize) -> bool) ->
             && item.rect.height > MAX_DASH
             && item.neighbors.iter().all(|it| it.is_some_and(|other| all.is_unpaired(side, other)))
     };
-    // A letter's stem may reach out of its word's box.
-    let is_stem = |item: &Item| {
-        let touches =
-            |word: usize| scene.items[word].lettering().is_some() && scene.items[word].rect.gap(item.rect) <= 1;
-        matches!(item.kind, ItemKind::Icon)
-            && item.rect.width <= MAX_STEM
-            && scene.within(item.rect.grown(20 * item.rect.height as i32, item.rect.height as i32)).any(touches)
-    };
-    let counts = |item: &Item| !is_stem(item) && (!is_trivial(item) || is_in_row(item));
+
+    let counts = |item: &Item| !scene.is_stem(item) && (!is_trivial(item) || is_in_row(item));
     all.unpaired(side).for_each(|index| is_open[index] = !is_told(index) && counts(&scene.items[index]));
     // The other side may have the same words in a picture.
     for picture in all.pairs().filter(|pair| matches!(other.items[pair[1 - side]].kind, ItemKind::Picture)) {

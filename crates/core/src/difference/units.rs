@@ -32,7 +32,7 @@ pub fn find(evidence: &Evidence) -> Vec<Unit> {
     let has_same_edges =
         |pair: [usize; 2]| !all.is_replaced[pair[0]] || all.items(pair).iter().all(|item| !item.is_mark());
     let others = all.pairs().filter(|&pair| {
-        all.items(pair)[1].lettering().is_none() && has_same_edges(pair) && !is_speck(all.items(pair)[1])
+        all.items(pair)[1].lettering().is_none() && has_same_edges(pair) && !all.candidate.is_stem(all.items(pair)[1])
     });
     let texts = words.chunk_by(|a, b| {
         goes_on(evidence, all.items(*a), all.items(*b))
@@ -48,11 +48,6 @@ pub fn find(evidence: &Evidence) -> Vec<Unit> {
         unit_of[unit.pairs[0][0]] = Some(index);
     }
     units
-}
-
-/// What is left of a letter beside its word's box looks like any other such piece, so its partner is chance.
-fn is_speck(item: &Item) -> bool {
-    item.is_mark() && item.rect.width <= 2 && item.rect.height <= 12
 }
 
 /// Whether the next word is of the same text.

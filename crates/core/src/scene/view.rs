@@ -99,6 +99,15 @@ impl Scene {
         self.in_rows(rect.y, rect.bottom()).filter(move |&index| rect.contains(self.items[index].rect))
     }
 
+    /// Whether an item is only the stem of a letter, which reaches out of its word's box.
+    pub fn is_stem(&self, item: &Item) -> bool {
+        const MAX_WIDTH: u32 = 3;
+        let touches = |word: usize| self.items[word].lettering().is_some() && self.items[word].rect.gap(item.rect) <= 1;
+        matches!(item.kind, ItemKind::Icon)
+            && item.rect.width <= MAX_WIDTH
+            && self.within(item.rect.grown(20 * item.rect.height as i32, item.rect.height as i32)).any(touches)
+    }
+
     /// For each item, the smallest box around it.
     pub fn containers(&self) -> Vec<Option<usize>> {
         let mut boxes: Vec<usize> =
