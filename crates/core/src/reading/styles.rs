@@ -93,7 +93,7 @@ fn refined(lines: &[Vec<Sample>], fits: &[Vec<Option<Fit>>], faces: &[Face], sca
             Some((size, word.letters().min(12).pow(2) as f32 / (0.01 + misfit)))
         };
         let size = weighted_median(words.iter().filter_map(size_of).collect()).unwrap_or(style.size) / scale;
-        let whole = size.round();
+        let (whole, below) = (size.round(), size.floor());
         let letters: f32 = words.iter().map(|(word, _)| word.letters() as f32).sum();
         let size = if (size - whole).abs() <= (0.012 * size).max(if letters < 40.0 { 0.34 } else { 0.14 }) {
             whole
@@ -105,9 +105,15 @@ fn refined(lines: &[Vec<Sample>], fits: &[Vec<Option<Fit>>], faces: &[Face], sca
             (Type { size: size * scale, ..style }, Vec::from_iter(words.iter().map(|(word, _)| *word)));
         // Capitals are more often spaced than of an odd size. Other text is not.
         let has_small_letters = samples.iter().any(|word| word.text.contains(char::is_lowercase));
-        let allowance = if has_small_letters { 0.9 } else { 1.25 };
-        let spaced = (size.fract() != 0.0)
-            .then(|| spaced_style(&samples, faces, Type { size: size.floor() * scale, ..style }))
+        let allowance = if has_small_letters {
+            0.9
+        } else if size.fract() == 0.0 {
+            1.0
+        } else {
+            1.25
+        };
+        let spaced = (size.fract() != 0.0 || size > below && !has_small_letters)
+            .then(|| spaced_style(&samples, faces, Type { size: below * scale, ..style }))
             .flatten();
         let misfit = |style: Type| {
             samples.iter().map(|word| word.try_style(faces, style).map_or(1.0, |fit| fit.misfit)).sum::<f32>()
