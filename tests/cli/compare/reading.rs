@@ -108,6 +108,14 @@ fn a_sidebar_that_is_missing_is_no_background() {
 }
 
 #[test]
+fn a_title_that_was_not_read_is_not_called_extra() {
+    let css = "h1{display:none}h2{margin:0 60px;font-size:72px;line-height:1.4}\
+        html{background:repeating-conic-gradient(#fbfbfb 0 25%,#fefefe 0 50%) 0 0/150px 150px}";
+    let body = |color: &str| format!("<h2>Tilt</h2><p style=color:{color}>Boats sail every hour from the pier.</p>");
+    findings(&body("#000"), &body("#c00;font-size:20px"), css).omits("not in the reference").omits("reference lacks");
+}
+
+#[test]
 fn what_is_in_place_is_not_blamed_for_its_neighbour() {
     let css = "h1{display:none}button{position:fixed;left:12px;bottom:12px}";
     let body = |top: u32| format!("<p style='margin-top:{top}px'>Boats sail every hour.</p><button>Help desk</button>");

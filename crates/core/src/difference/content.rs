@@ -18,6 +18,9 @@ const PANEL: u64 = 8;
 /// The longest side of a control that may be too pale to be found, in pixels.
 const MAX_SWITCH: u32 = 64;
 
+/// The levels by which letters stand out from what is behind them, at least.
+const TEXT_CONTRAST: u8 = 64;
+
 /// An icon whose sides add up to less than this is a speck, in pixels.
 const MIN_ICON: u32 = 12;
 
@@ -82,7 +85,15 @@ pub fn compare(evidence: &Evidence, is_told: impl Fn(usize, usize) -> bool) -> V
     }
     for group in added {
         let rect = span(all, 1, &group);
-        if !has_words(all, 1, &group) && has_unfound_shape(evidence, rect) {
+        let is_doubted = match has_words(all, 1, &group) {
+            true => is_read(all) && has_unpaired_marks(evidence, rect, TEXT_CONTRAST),
+            false => {
+                rect.height.min(rect.width) > MAX_DASH
+                    && rect.height.max(rect.width) <= MAX_SWITCH
+                    && has_unpaired_marks(evidence, rect, 2 * UNSEEN)
+            }
+        };
+        if is_doubted {
             continue;
         }
         found.push(([Vec::new(), group], [evidence.scored.in_reference(rect), rect]));
@@ -99,9 +110,7 @@ pub fn compare(evidence: &Evidence, is_told: impl Fn(usize, usize) -> bool) -> V
 
 /// Words that a reader passed over are wide icons in the reference. Where the candidate has words near those, nothing is known.
 fn drop_unread(all: &Correspondence, lost: &mut Vec<Vec<usize>>, added: &mut Vec<Vec<usize>>) {
-    let is_exact =
-        |&word: &usize| all.reference.items[word].lettering().is_some_and(|it| it.style.origin == Origin::Exact);
-    if all.reference.words.first().is_none_or(is_exact) {
+    if !is_read(all) {
         return;
     }
     added.retain(|group| {
@@ -126,30 +135,45 @@ fn drop_unread(all: &Correspondence, lost: &mut Vec<Vec<usize>>, added: &mut Vec
     });
 }
 
-/// Whether the reference shows something that is none of its items, such as a pale switch, where the candidate has an area.
-fn has_unfound_shape(Evidence { all, pictures, .. }: &Evidence, rect: Rect) -> bool {
+/// Whether the reference's words come from a reader.
+fn is_read(all: &Correspondence) -> bool {
+    let first = all.reference.words.first().and_then(|&word| all.reference.items[word].lettering());
+    first.is_some_and(|it| it.style.origin != Origin::Exact)
+}
+
+/// Whether the reference shows something that has no partner and is no word where the candidate has an area: a pale switch, or
+/// letters that were not read. It must stand out by more than `contrast`.
+fn has_unpaired_marks(Evidence { all, pictures, scored, .. }: &Evidence, rect: Rect, contrast: u8) -> bool {
     let beside = all
         .candidate
         .within(rect.grown(2 * rect.height as i32 + 200, 16))
         .filter(|&index| all.candidate.items[index].lettering().is_some());
-    let pairs = beside.filter_map(|index| Some([all.partners[1][index]?, index]));
-    let Some((dx, dy)) = pairs.min_by_key(|&pair| all.items(pair)[1].rect.gap(rect)).map(|pair| all.offset(pair))
-    else {
-        return false;
-    };
-    let place = rect.moved(-dx as i32, -dy as i32).intersection(pictures[0].rect());
-    let rows = all.reference.in_rows(place.y - 2 * MAX_SWITCH as i32, place.bottom());
-    let known = Vec::from_iter(
-        rows.map(|index| all.reference.items[index].rect.grown(2, 2))
-            .filter(|own| own.overlaps(place) && !own.contains(place.grown(8, 8))),
+    let nearest = beside
+        .filter_map(|index| Some([all.partners[1][index]?, index]))
+        .min_by_key(|&pair| all.items(pair)[1].rect.gap(rect));
+    let place = nearest
+        .map(|pair| all.offset(pair))
+        .map_or(scored.in_reference(rect), |(dx, dy)| rect.moved(-dx as i32, -dy as i32));
+    let place = place.intersection(pictures[0].rect());
+    let is_known = |&index: &usize| !all.is_unpaired(0, index) || all.reference.items[index].lettering().is_some();
+    let known = all
+        .reference
+        .in_rows(place.y - 2 * MAX_SWITCH as i32, place.bottom())
+        .filter(is_known)
+        .map(|index| &all.reference.items[index]);
+    let known = known
+        .filter(|item| item.is_mark() || !item.rect.contains(place) && contrast < TEXT_CONTRAST)
+        .map(|item| item.rect.grown(2, 2));
+    let (known, ground) = (
+        Vec::from_iter(known.filter(|own| own.overlaps(place))),
+        foreground::background(pictures[0], place.grown(4, 4)),
     );
-    let ground = foreground::background(pictures[0], place.grown(4, 4));
     let is_unknown = |&(x, y): &(i32, i32)| {
-        distance(pictures[0].pixel(x, y), ground) > 2 * UNSEEN && !known.iter().any(|own| own.has((x, y)))
+        distance(pictures[0].pixel(x, y), ground) > contrast && !known.iter().any(|own| own.has((x, y)))
     };
-    rect.height.min(rect.width) > MAX_DASH
-        && rect.height.max(rect.width) <= MAX_SWITCH
-        && 10 * place.pixels().filter(is_unknown).count() as u64 > place.area()
+    // Strokes cover a part of their area. More than that is another fill.
+    let share = place.pixels().filter(is_unknown).count() as f32 / place.area().max(1) as f32;
+    share > 0.1 && (share < 0.6 || contrast < TEXT_CONTRAST)
 }
 
 /// A short word that both sides have left over is neither missing nor extra. It has only moved too far to be paired.
@@ -213,13 +237,7 @@ fn is_credible(all: &Correspondence, difference: &ContentDifference) -> bool {
     let [expected, actual] =
         letterings.each_ref().map(|words| String::from_iter(words.iter().map(|word| word.text.to_lowercase())));
     // A reader often passes over a lone letter.
-    let is_read = all
-        .reference
-        .words
-        .first()
-        .and_then(|&word| all.reference.items[word].lettering())
-        .is_some_and(|it| it.style.origin != Origin::Exact);
-    if is_read && difference.items[0].is_empty() && actual.len() == 1 && !actual.contains(char::is_numeric) {
+    if is_read(all) && difference.items[0].is_empty() && actual.len() == 1 && !actual.contains(char::is_numeric) {
         return false;
     }
     let is_mostly_sure = |words: &Vec<&Lettering>| {
