@@ -56,11 +56,12 @@ impl Explainer<'_> {
 
     /// What kind of thing some items are, of which the first holds the others.
     pub(super) fn noun_of_all(&self, side: usize, items: &[usize]) -> &'static str {
-        let held = Vec::from_iter(self.evidence.all.scene(side).within(self.item(side, items[0]).rect));
-        let is_drawing =
-            held.len() > 1 && held.iter().chain(items).all(|&index| self.item(side, index).lettering().is_none());
+        let is_drawing = || {
+            let held = Vec::from_iter(self.evidence.all.scene(side).within(self.item(side, items[0]).rect));
+            held.len() > 1 && held.iter().chain(items).all(|&index| self.item(side, index).lettering().is_none())
+        };
         match self.noun(self.item(side, items[0])) {
-            "box" if is_drawing => "picture",
+            "box" if is_drawing() => "picture",
             noun => noun,
         }
     }

@@ -120,7 +120,7 @@ pub(super) fn shadow(picture: &Picture, rect: Rect) -> Option<Shadow> {
         }
         (levels, is_cut)
     };
-    let sides = [0, 1, 2, 3].map(levels);
+    let sides = SIDES.map(levels);
     let lightest = sides.iter().filter_map(|(levels, _)| levels.last().copied()).max().unwrap_or_default();
     let profile = |side: usize| {
         // Where the view ends within the shadow, another side shows the ground.

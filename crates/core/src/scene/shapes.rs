@@ -112,8 +112,8 @@ pub(super) fn find(picture: &Picture, words: &[Rect]) -> Shapes {
 
 /// The fill that covers most of the view's left and right edges. A sidebar is narrow and has only one of them.
 fn ground(surfaces: &[(&Region, Fill)], whole: Rect) -> Option<Fill> {
-    let is_at = |run: &Rect| [run.x == 0, run.right() + 1 == whole.right()];
-    let at_edges = |region: &Region| region.runs.iter().filter(|run| is_at(run).contains(&true)).count();
+    let at_edges =
+        |region: &Region| region.runs.iter().filter(|run| run.x == 0 || run.right() + 1 == whole.right()).count();
     let touching = Vec::from_iter(
         surfaces.iter().map(|(region, fill)| (at_edges(region), region.rect, fill)).filter(|(rows, ..)| *rows > 0),
     );

@@ -1,7 +1,7 @@
 //! Values that only a capture can confirm: radii and shadows a step away from an element's own, which pixels give only
 //! roughly, and the sizes that empty boxes have in a reference with the same markup.
 
-use fidelis_core::css::{color, pixels, px};
+use fidelis_core::css::{color, px};
 use fidelis_core::layout::{Layout, Tree};
 use fidelis_core::result::Rect;
 
@@ -16,7 +16,7 @@ const FACTORS: [f32; 2] = [1.3, 0.75];
 /// An element, a property and a value for each step that may mend a spot.
 pub(super) fn near(tree: &Tree, spot: Rect) -> Vec<(usize, &'static str, String)> {
     let (elements, mut steps) = (&tree.layout.elements, Vec::new());
-    let radius = |index: usize| pixels(elements[index].style("border-radius")).unwrap_or_default();
+    let radius = |index: usize| elements[index].length("border-radius");
     let is_at_corner = |&index: &usize| {
         let (rect, reach) = (tree.rect(index), radius(index) as i32);
         let is_beside_sides = [rect.grown(2, -reach), rect.grown(-reach, 2)].iter().any(|band| band.contains(spot));

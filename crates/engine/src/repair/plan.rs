@@ -72,8 +72,7 @@ impl Plan {
         self.note(bench);
         for _ in 0..MAX_STARTS {
             self.run_rounds(bench, &mut granted, &mut tried)?;
-            bench.restore(&self.best.edits)?;
-            bench.adopt(&self.best.standing)?;
+            self.return_to_best(bench)?;
             if !single::prune(bench, |change| self.is_measured(change))? {
                 break;
             }
@@ -131,9 +130,13 @@ impl Plan {
             return Ok(false);
         }
         (bench.urgency, self.single_failed_at) = (LAST_MILE_URGENCY, None);
+        self.return_to_best(bench).map(|()| true)
+    }
+
+    fn return_to_best(&mut self, bench: &mut Workbench) -> Result<()> {
         bench.restore(&self.best.edits)?;
         self.captured.clone_from(&self.best.edits);
-        bench.adopt(best).map(|()| true)
+        bench.adopt(&self.best.standing)
     }
 
     fn restyle(
