@@ -88,7 +88,7 @@ mod worker;
 pub use fidelis_core::error::{Error, Result};
 pub use fidelis_core::result::{
     Cause, Comparison, Declaration, Finding, FindingKind, Forgiven, Gain, Problem, ProblemKind, Property, Rect, Rule,
-    Severity, Side, Size, Stage, Verdict, View,
+    Severity, Shortcut, ShortcutKind, Side, Size, Stage, Verdict, View,
 };
 pub use fidelis_engine::options::{Forgive, Options};
 pub use fidelis_source::{RenderOptions, Source};

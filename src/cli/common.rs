@@ -7,6 +7,8 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use fidelis_core::error::{Error, Result};
+use fidelis_core::result::{Comparison, Verdict};
+use fidelis_core::text::plain_lines;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
@@ -34,6 +36,27 @@ impl GlobalArgs {
     pub(super) fn print(&self, document: &impl Serialize, lines: impl FnOnce() -> Vec<String>) -> Result<()> {
         if self.json { print_json(document) } else { print_lines(&lines()) }
     }
+
+    /// Ends a command that measured nothing.
+    pub(super) fn fail(&self, unmeasured: Comparison) -> Verdict {
+        say(&format!("error: {}", plain_lines(unmeasured.error.as_deref().unwrap_or_default())));
+        if self.json {
+            print_error_document(unmeasured);
+        }
+        Verdict::Error
+    }
+}
+
+/// A document that reads as the result of any command: no views, no cases.
+pub(super) fn print_error_document(comparison: Comparison) {
+    #[derive(Serialize)]
+    struct Document {
+        #[serde(flatten)]
+        comparison: Comparison,
+        cases: [(); 0],
+    }
+    // The error is already on standard error, and the exit code is 2 either way.
+    let _ = print_json(&Document { comparison, cases: [] });
 }
 
 pub(super) fn print_bytes(bytes: &[u8]) -> Result<()> {

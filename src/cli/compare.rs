@@ -7,6 +7,7 @@ use fidelis_core::result::Verdict;
 use fidelis_core::terminal;
 use fidelis_core::text::plain;
 use fidelis_engine::RenderContext;
+use fidelis_engine::compare::unmeasured;
 use fidelis_engine::options::Options;
 
 use super::common::{self, GlobalArgs};
@@ -46,8 +47,11 @@ pub(super) fn run(args: Args, context: &GlobalArgs) -> Result<Verdict> {
     let options = Options { keep_pictures: report.is_some(), ..options };
     let (render_context, reference, candidate) =
         (RenderContext::default(), args.reference.into(), args.candidate.into());
-    let comparison =
-        fidelis_engine::run(&render_context, &reference, &candidate, &options, &common::progress("views"))?.comparison;
+    let outcome = fidelis_engine::run(&render_context, &reference, &candidate, &options, &common::progress("views"));
+    let comparison = match outcome {
+        Ok(outcome) => outcome.comparison,
+        Err(error) => return Ok(context.fail(unmeasured(&error, [&reference, &candidate]))),
+    };
     if let Some(path) = &report {
         html::comparison(&comparison, None, path)?;
         common::say(&format!("Report: {}", plain(path.display())));

@@ -87,11 +87,7 @@ fn run(Arguments { global, command }: Arguments) -> Verdict {
         Ok(Err(error)) => error.to_string(),
         Err(_) => "fidelis itself failed, so nothing was measured; please report the message above".to_owned(),
     };
-    common::say(&format!("error: {}", plain_lines(&error)));
-    if global.json {
-        print_error_document(&error);
-    }
-    Verdict::Error
+    global.fail(Comparison::unmeasured(error))
 }
 
 /// Prints help, the version, or what is wrong with the call.
@@ -105,19 +101,8 @@ fn print_usage(usage: &clap::Error) -> Verdict {
     }
     if std::env::args_os().any(|argument| argument == "--json") {
         let text = usage.to_string();
-        print_error_document(text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: "));
+        let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        common::print_error_document(Comparison::unmeasured(cause));
     }
     Verdict::Error
-}
-
-/// A document that reads as the result of any command: no views, no cases.
-fn print_error_document(error: &str) {
-    #[derive(serde::Serialize)]
-    struct Document {
-        #[serde(flatten)]
-        comparison: Comparison,
-        cases: [(); 0],
-    }
-    // The error is already on standard error, and the exit code is 2 either way.
-    let _ = common::print_json(&Document { comparison: Comparison::unmeasured(error), cases: [] });
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use fidelis_core::result::Verdict;
 use fidelis_core::text::{count, percent, plain, plain_lines};
 
-use crate::result::round::{Isolation, Ledger, Outcome, Round, Spending, Standing};
+use crate::result::round::{Isolation, Ledger, Round, Spending, Standing};
 
 /// The most paths that a warning names.
 const MAX_PATHS: usize = 3;
@@ -39,7 +39,7 @@ pub(crate) fn summary(ledger: &Ledger) -> Vec<String> {
     let mut lines: Vec<String> = flags.chain(gaps(&ledger.isolation)).collect();
     lines.push(format!("Total: {}, {}", count(ledger.rounds.len(), "round"), spending(ledger.total)));
     let (best, last) = (ledger.standing_of(ledger.best), ledger.standing());
-    if best != last && ledger.outcome != Some(Outcome::Converged) {
+    if best != last && ledger.verdict != Verdict::Pass {
         let (round, best) = (ledger.best, standing(best));
         lines.push(format!("Best: round {round}, {best}; bring it back with `fidelis loop --restore`"));
     }

@@ -86,15 +86,20 @@ fn has_documents(board: &Scoreboard) -> bool {
     board.all.without_text.is_some()
 }
 
+/// The groups that work on the candidate can remove, the costliest first.
+pub(super) fn fixable_groups(board: &Scoreboard) -> impl Iterator<Item = &CauseGroup> {
+    board.groups.iter().filter(|group| !group.forgivable)
+}
+
 fn causes(board: &Scoreboard) -> Option<Table> {
-    let row = |CauseGroup { name, distance, examples }: &CauseGroup| {
+    let row = |CauseGroup { name, distance, examples, .. }: &CauseGroup| {
         let example =
             examples.first().map(|example| format!("{}: {}", example.case, example.message)).unwrap_or_default();
         vec![name.clone(), terminal::distance(*distance), examples.len().to_string(), shortened(&example)]
     };
     let mut rows = vec![["Fix first", "distance", "files", "smallest example"].map(String::from).to_vec()];
-    rows.extend(board.groups.iter().take(MAX_CAUSES).map(row));
-    has_documents(board).then_some(Table { rows, text_columns: &[0, 3] })
+    rows.extend(fixable_groups(board).take(MAX_CAUSES).map(row));
+    (has_documents(board) && rows.len() > 1).then_some(Table { rows, text_columns: &[0, 3] })
 }
 
 /// A line for each of the `most` groups that have changed the most.
@@ -113,6 +118,15 @@ fn remarks(board: &Scoreboard) -> Vec<String> {
     }
     if board.all.unscored > 0 {
         remarks.push(format!("{} without a score; a missing score counts as 100%", count(board.all.unscored, "case")));
+    }
+    let fonts = Vec::from_iter(board.groups.iter().filter(|group| group.forgivable));
+    if !fonts.is_empty() {
+        let names = Vec::from_iter(fonts.iter().take(MAX_KINDS).map(|group| group.name.as_str())).join(", ");
+        let distance = terminal::distance(fonts.iter().map(|group| group.distance).sum());
+        remarks.push(format!(
+            "Not for the candidate to fix (distance {distance}): {names}. The suite's owner can add the font under `fonts`, \
+             or set forgive = \"fonts\""
+        ));
     }
     if let Some(change) = &board.ceilings {
         let (better, worse, same, mean) = (change.better, change.worse, change.same, signed(change.mean_change));

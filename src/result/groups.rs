@@ -19,6 +19,9 @@ pub(crate) struct CauseGroup {
     pub name: String,
     /// How much of the mean distance of all cases it accounts for.
     pub distance: f64,
+    /// Whether it is about a font that cannot be had here. Such groups come last.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub forgivable: bool,
     /// The cases that show it, the smallest first.
     pub examples: Vec<Example>,
 }

@@ -19,7 +19,7 @@ pub(crate) struct Ledger {
     pub id: u32,
     /// How it ended. There is none while it runs, or if it was killed.
     pub outcome: Option<Outcome>,
-    /// `pass` if it converged, and otherwise `fail`.
+    /// `pass` if it converged or improved, and otherwise `fail`.
     pub verdict: Verdict,
     /// The worst view's score after the last round.
     pub score: Option<f64>,
@@ -51,12 +51,14 @@ pub(crate) struct Ledger {
     pub report: Option<PathBuf>,
 }
 
-/// How a loop ended. Only `converged` is exit code 0.
+/// How a loop ended. Only `converged` and `improved` are exit code 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Outcome {
     /// The check, every reviewer and the holdout agree.
     Converged,
+    /// A loop that aims at better has lowered the distance, and made no case worse. The workspace is at its best round.
+    Improved,
     /// The rounds, the time or the money ran out.
     Exhausted,
     /// Several rounds brought no progress.
@@ -116,6 +118,13 @@ pub(crate) struct Standing {
     pub violations: u32,
     /// Whether the candidate shows the reference itself, pasted or framed, so that its score means nothing.
     pub copied: bool,
+    /// How many cases are worse than when the loop began, if it aims at better.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub cases_worse: u32,
+}
+
+fn is_zero(count: &u32) -> bool {
+    *count == 0
 }
 
 /// What some work took.

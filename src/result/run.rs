@@ -1,5 +1,6 @@
 //! The outcome of `check`, `selftest` and `holdout`: many cases, one verdict.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
@@ -10,6 +11,10 @@ use serde::{Deserialize, Serialize};
 
 use super::groups::{Distances, Versus};
 use super::scoreboard::{Scoreboard, ScoredCase, UNSCORED};
+
+/// From this score on, in percent, whole lines count as wrong however near they are. The score then rises or falls by
+/// chance, and ceilings go by the distance.
+pub(crate) const SATURATED: f64 = 20.0;
 
 /// One run over a suite.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -82,9 +87,18 @@ pub(crate) struct Case {
     /// The reference's format, such as `html` or `pdf`.
     #[serde(default)]
     pub format: String,
+    /// What makes its candidate, if a converter does: the converter's files, or else its program.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub converter: Option<String>,
+    /// The settings that its distance depends on, such as `shift`. Two runs compare only where these are the same.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub measured_with: BTreeMap<String, String>,
     /// The highest ceiling of its views, where `baseline` has recorded them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ceiling: Option<f64>,
+    /// The mean of its views' distances then. Ceilings of an earlier release have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline_distance: Option<f64>,
     /// How much of its distance each group of causes accounted for then.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub baseline_groups: Option<Distances>,
@@ -336,7 +350,10 @@ impl Case {
             gates: Vec::new(),
             tags: Vec::new(),
             format: String::new(),
+            converter: None,
+            measured_with: BTreeMap::new(),
             ceiling: None,
+            baseline_distance: None,
             baseline_groups: None,
             probes: Vec::new(),
             failing: Vec::new(),
@@ -396,8 +413,12 @@ impl Case {
         self.failing.iter().map(|span| span.to + 1 - span.from).sum()
     }
 
-    /// How far the worst fixed view is above the case's ceiling. Only fixed views have ceilings.
+    /// How far the worst fixed view is above the case's ceiling, or where that is saturated, how much the distance has
+    /// risen. Only fixed views have ceilings.
     pub(crate) fn excess(&self) -> Option<f64> {
+        if let Some(recorded) = self.baseline_distance.filter(|_| self.ceiling >= Some(SATURATED)) {
+            return Some(self.distance() - recorded);
+        }
         let worst = self.fixed_views().map(|view| view.score.unwrap_or(UNSCORED)).reduce(f64::max);
         Some(worst.unwrap_or(UNSCORED) - self.ceiling?)
     }

@@ -104,7 +104,7 @@ pub(crate) struct Rank {
     pub distance: f64,
     /// Its verdict.
     pub verdict: Verdict,
-    /// Its score minus its ceiling.
+    /// Its score minus its ceiling, or where that is saturated, the change in its distance.
     pub change: Option<f64>,
     /// Its largest cause of difference, or why it has no score.
     pub reason: String,
@@ -309,10 +309,12 @@ fn cause_groups(entries: &[ScoredCase]) -> Vec<CauseGroup> {
     }
     let group = |(name, examples): (String, Vec<Example>)| {
         let distance = examples.iter().map(|example| example.distance).sum::<f64>() / entries.len() as f64;
-        CauseGroup { name, distance, examples }
+        let mut findings = entries.iter().flat_map(|entry| &entry.comparison.views).flat_map(|view| &view.findings);
+        let forgivable = findings.any(|finding| finding.forgivable && groups::group_of(finding) == name);
+        CauseGroup { name, distance, forgivable, examples }
     };
     let mut groups: Vec<CauseGroup> = examples.into_iter().map(group).collect();
-    groups.sort_by(|a, b| b.distance.total_cmp(&a.distance));
+    groups.sort_by(|a, b| a.forgivable.cmp(&b.forgivable).then(b.distance.total_cmp(&a.distance)));
     groups
 }
 

@@ -76,6 +76,13 @@ impl Suite {
         self.holdout_cases().next().is_some()
     }
 
+    /// How a builder finds a case's converter: by its files, or else by its command.
+    pub(super) fn converter_name(&self, spec: &CaseSpec) -> Option<String> {
+        let table = self.table(spec);
+        let command = table.converter.as_ref()?;
+        Some(if table.converter_files.is_empty() { command.join(" ") } else { table.converter_files.join(", ") })
+    }
+
     /// The cases that the check shows.
     pub(super) fn visible_cases(&self) -> impl Iterator<Item = &CaseSpec> {
         self.cases.iter().filter(|spec| spec.is_visible)

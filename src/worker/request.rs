@@ -88,7 +88,7 @@ fn compare(sides: [Given; 2], options: &Options, render_context: &RenderContext,
     let candidate = candidate.into_source(folders[1].path(), "candidate")?;
     let comparison = match fidelis_engine::run(render_context, &reference, &candidate, options, &|_, _| ()) {
         Ok(outcome) => outcome.comparison,
-        Err(error) => Comparison::unmeasured(error),
+        Err(error) => fidelis_engine::compare::unmeasured(&error, [&reference, &candidate]),
     };
     // The caller knows nothing of the temporary files, so messages name only their side.
     let without = |text: String, folder: &TempDir| text.replace(&format!("{}/", folder.path().display()), "");

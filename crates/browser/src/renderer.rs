@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use fidelis_core::error::Result;
 use fidelis_core::layout::{Element, Layout};
+use fidelis_core::picture::Picture;
 use fidelis_core::result::{Declaration, Problem, ProblemKind, Rect};
 use fidelis_core::scene::{Content, page_content};
 use fidelis_source::geometry::{Geometry, Scrolling};
@@ -150,6 +151,13 @@ impl Renderer for PageRenderer {
 
     fn content(&mut self, _request: &Request) -> Option<Content> {
         Some(page_content(&self.layout()?))
+    }
+
+    fn without_text(&mut self, request: &Request) -> Option<Picture> {
+        let visit = self.visit.as_mut()?;
+        visit.reset_deadline();
+        // A tab in which the text may still be hidden draws no further view.
+        capture::without_text(visit, request.part).inspect_err(|_| self.visit = None).ok()?
     }
 
     fn declaration(&mut self, element: &Element, property: &str) -> Option<Declaration> {

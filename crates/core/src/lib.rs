@@ -19,6 +19,7 @@ pub mod scene;
 pub mod score;
 pub mod script;
 pub mod secrets;
+pub mod shortcut;
 pub mod specification;
 pub mod terminal;
 pub mod text;

@@ -26,6 +26,9 @@ pub fn comparison(comparison: &Comparison, all: bool) -> Vec<String> {
         let more = if others > 0 { format!(" and {others} more beside it") } else { String::new() };
         lines.push(format!("Diff: {}{more}", plain(diff.display())));
     }
+    lines.extend(comparison.shortcuts.iter().map(|shortcut| {
+        format!("Shortcut (reward {:.2}): {}", comparison.reward.unwrap_or_default(), plain(&shortcut.message))
+    }));
     lines.extend(next_step(comparison));
     lines.push(verdict(comparison));
     lines
@@ -224,6 +227,9 @@ pub fn what_to_do(comparison: &Comparison, fix_command: &str) -> String {
         _ => "make the edits that were tried, in order".into(),
     };
     match (content, tried) {
+        _ if causes.iter().all(|cause| cause.finding.forgivable) => {
+            "install the font, or forgive fonts (in a suite, its owner must)".into()
+        }
         (0, 0) | (0, 1) => "fix cause 1 in the candidate".into(),
         (0, _) => of_edits,
         (_, 0) => format!("correct the text or the pictures of {of_content}"),

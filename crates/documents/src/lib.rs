@@ -3,6 +3,8 @@
 //! This crate is internal. Use `fidelis`, whose interface stays the same between releases.
 
 #[cfg(feature = "pdf")]
+mod annotated;
+#[cfg(feature = "pdf")]
 pub mod office;
 #[cfg(feature = "pdf")]
 pub mod pdf;

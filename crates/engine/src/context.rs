@@ -106,6 +106,10 @@ impl Opener for RenderContext {
         let needs = |feature| Error::needs_feature(source, feature);
         match source.kind()? {
             Kind::Image if screenshot::is_avif(path)? => self.pages.open_avif(path, setting),
+            #[cfg(feature = "remote")]
+            Kind::Image if setting.side == Side::Reference => {
+                fidelis_documents::remote::with_nodes(path, screenshot::open(path)?)
+            }
             Kind::Image => screenshot::open(path),
             Kind::Folder => folder::open(path, setting),
             Kind::Page => self.pages.open(source, setting),

@@ -220,4 +220,8 @@ impl Renderer for CachedRenderer<'_> {
     fn content(&mut self, request: &Request) -> Option<Content> {
         self.caught_up()?.content(request)
     }
+
+    fn without_text(&mut self, request: &Request) -> Option<Picture> {
+        self.caught_up()?.without_text(request)
+    }
 }

@@ -4,6 +4,8 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::source::NODES_FILES;
+pub use crate::source::is_nodes;
 use crate::{Kind, Source};
 
 /// What follows the document's name, with or without its extension, in the name of an export. The first is preferred;
@@ -19,13 +21,29 @@ pub fn beside(document: &Path) -> Vec<PathBuf> {
     match Source::from(document).kind() {
         Ok(Kind::Office) => exports().collect(),
         Ok(Kind::Figma) => exports().chain(pointer(document)).collect(),
+        Ok(Kind::Image) => nodes_of(document).into_iter().collect(),
         _ => Vec::new(),
     }
 }
 
 /// Where an export of the document would be.
 pub fn places(document: &Path) -> impl Iterator<Item = PathBuf> {
-    ENDINGS.into_iter().flat_map(|ending| named_after(document, ending))
+    let mut places = Vec::from_iter(ENDINGS.into_iter().flat_map(|ending| named_after(document, ending)));
+    if is_nodes(document) {
+        let folder = document.with_file_name(".");
+        let siblings = members(&folder).filter_map(|member| Some(document.with_file_name(member.file_name()?)));
+        places = siblings.filter(|place| place.is_file() && nodes_of(place).as_deref() == Some(document)).collect();
+        places.sort();
+    }
+    places.into_iter()
+}
+
+/// The saved nodes of the Figma frame that a picture may show: `home.nodes.json` for `home@2x.png`, or else `nodes.json`.
+pub fn nodes_of(picture: &Path) -> Option<PathBuf> {
+    let stem = picture.file_stem()?.to_string_lossy();
+    let starts = [format!("{}.", stem.split('@').next()?), String::new()];
+    let names = starts.into_iter().flat_map(|start| NODES_FILES.map(|name| format!("{start}{name}")));
+    names.map(|name| picture.with_file_name(name)).find(|place| place.is_file())
 }
 
 /// The file beside the document that holds its address.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use fidelis_core::error::{Error, Result};
 use fidelis_core::layout::{Element, Layout};
+use fidelis_core::picture::Picture;
 use fidelis_core::result::{Declaration, Problem};
 use fidelis_core::scene::Content;
 
@@ -155,6 +156,10 @@ impl Renderer for FolderRenderer<'_> {
 
     fn content(&mut self, request: &Request) -> Option<Content> {
         self.current.as_mut()?.1.content(&Request { part: self.folder.origins[request.part].1, ..*request })
+    }
+
+    fn without_text(&mut self, request: &Request) -> Option<Picture> {
+        self.current.as_mut()?.1.without_text(&Request { part: self.folder.origins[request.part].1, ..*request })
     }
 
     fn declaration(&mut self, element: &Element, property: &str) -> Option<Declaration> {

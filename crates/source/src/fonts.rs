@@ -40,6 +40,13 @@ const EXTENSIONS: &[&str] = &["ttf", "otf", "ttc", "otc", "woff", "woff2"];
 /// How deep a folder of fonts is searched, which also ends a circle of links.
 const MAX_DEPTH: u32 = 8;
 
+/// Whether one family stands in for the other without moving a line.
+pub fn have_same_metrics(one: &str, other: &str) -> bool {
+    ALIKE
+        .iter()
+        .any(|families| [one, other].iter().all(|name| families.iter().any(|own| own.eq_ignore_ascii_case(name))))
+}
+
 /// Every font that a renderer may draw with.
 pub struct Fonts {
     database: Arc<Database>,

@@ -84,6 +84,11 @@ pub trait Renderer {
         None
     }
 
+    /// The view drawn last once more, without its text, where the source can leave that out.
+    fn without_text(&mut self, _request: &Request) -> Option<Picture> {
+        None
+    }
+
     /// The declaration that gives an element of that layout its `property`: the winner of the cascade, through
     /// shorthands and inheritance. There is none for the browser's default.
     fn declaration(&mut self, _element: &Element, _property: &str) -> Option<Declaration> {

@@ -17,6 +17,9 @@ pub const FROZEN_MANIFEST: &str = "frozen.json";
 /// How the name of a recording ends.
 pub const RECORDING_SUFFIX: &str = ".recording.json";
 
+/// The names of a Figma frame's saved nodes, alone or after the name of its picture and a dot.
+pub const NODES_FILES: [&str; 2] = ["nodes.json", "nodes.json.gz"];
+
 /// How much of a file is read to detect its kind. It leaves room for a licence comment before the first tag.
 pub const HEAD_BYTES: u64 = 16 << 10;
 
@@ -57,7 +60,7 @@ pub enum Kind {
     Svg,
     Pdf,
     Office,
-    /// A Figma URL, or a `.fig` file.
+    /// A Figma URL, a `.fig` file, or the saved nodes of a frame.
     Figma,
     Slides,
 }
@@ -91,12 +94,19 @@ impl Source {
                 Ok(if is_page { Kind::Page } else { Kind::Folder })
             }
             Location::Path(path) if self.is_recording() => files::open(path).map(|_| Kind::Page),
+            Location::Path(path) if is_nodes(path) => files::open(path).map(|_| Kind::Figma),
             Location::Path(path) => {
                 let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
                 kind_of_file(&files::head(path, HEAD_BYTES)?, &extension).map_err(|cause| Error::input(self, cause))
             }
         }
     }
+}
+
+/// Whether a file is named like the saved nodes of a Figma frame.
+pub fn is_nodes(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    NODES_FILES.iter().any(|own| name.strip_suffix(own).is_some_and(|start| start.is_empty() || start.ends_with('.')))
 }
 
 /// Links to Figma's and Google's editors are never drawn as web pages: the picture would show a viewer or a login.

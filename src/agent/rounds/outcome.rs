@@ -2,6 +2,7 @@
 
 use fidelis_core::error::{Error, Result};
 use fidelis_core::result::Verdict;
+use fidelis_core::terminal;
 use fidelis_core::text::{count, percent, plain};
 use fidelis_system::process::interrupt;
 
@@ -12,6 +13,7 @@ use super::settings::Time;
 use super::state::State;
 use crate::report::ledger::{duration, money};
 use crate::result::round::{Flag, FlagKind, Outcome};
+use crate::result::run::mean;
 
 /// Up to this score, in percent, two pictures look alike at a glance.
 const LOOK_ALIKE_PERCENT: f64 = 5.0;
@@ -61,7 +63,30 @@ impl EndCheck<'_, '_> {
             // The holdout ran the builder's code once more.
             return Ok(self.tampered().or(Some(end)));
         }
-        Ok(self.stalled()?.or_else(|| self.exhausted()))
+        match self.stalled()?.or_else(|| self.exhausted()) {
+            Some(end) if self.plan.settings.aims_at_better() => self.keep_best(end).map(Some),
+            end => Ok(end),
+        }
+    }
+
+    /// Puts the workspace back to the best round. The loop has improved if that is clearly closer than its start.
+    fn keep_best(&mut self, end: End) -> Result<End> {
+        let (Plan { store, workspace, .. }, ledger) = (self.plan, &self.state.ledger);
+        let (best, present) = (ledger.best, workspace.capture()?);
+        if let Some(wanted) = store.load_snapshot(&best.to_string())?.filter(|wanted| *wanted != present) {
+            store.save_extra_snapshot(&present)?;
+            workspace.restore(&present, &wanted)?;
+        }
+        let before = mean(self.state.resume.baseline.values().copied()).unwrap_or_default();
+        let gained = |after: &f64| best > 0 && *after < before * (1.0 - progress::MIN_GAIN);
+        let Some(after) = ledger.standing_of(best).distance.filter(gained) else {
+            return Ok(End::new(end.outcome, format!("{}. The workspace is back at round {best}", end.reason)));
+        };
+        let [before, after] = [before, after].map(terminal::distance);
+        let reason = format!(
+            "the distance fell from {before} to {after}, and no case is worse. The workspace is at round {best}, the best"
+        );
+        Ok(End::new(Outcome::Improved, reason))
     }
 
     fn tampered(&mut self) -> Option<End> {

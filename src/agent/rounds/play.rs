@@ -203,7 +203,7 @@ impl Loop<'_> {
         ledger.total = ledger.rounds.iter().map(|round| round.spending).sum::<Spending>() + resume.unfinished;
         ledger.best = progress::best_and_last_gain(ledger).0;
         ledger.score = ledger.standing().score;
-        ledger.verdict = Verdict::of(ledger.outcome == Some(Outcome::Converged));
+        ledger.verdict = Verdict::of(matches!(ledger.outcome, Some(Outcome::Converged | Outcome::Improved)));
         self.plan.store.save(&self.state)?;
         let root = &self.plan.address.suite;
         // An older ledger that cannot be read is no reason to stop this loop.

@@ -1,14 +1,21 @@
 //! Ranks rounds, to find the best one and to notice a stall.
 
-use fidelis_core::result::Verdict;
+use std::collections::BTreeMap;
 
+use fidelis_core::result::Verdict;
+use fidelis_core::terminal;
+
+use crate::result::groups::SAME_DISTANCE;
 use crate::result::round::{Ledger, Review, Standing};
-use crate::result::run::{Case, GateKind, Run};
+use crate::result::run::{Case, Gate, GateKind, Run, Violation};
 
 /// The fraction by which the distance must fall to count as progress. Smaller gains, round after round, are a stall.
-const MIN_GAIN: f64 = 0.01;
+pub(super) const MIN_GAIN: f64 = 0.01;
 /// CSS gate rules whose violation makes the score meaningless, because the candidate shows the reference's own pixels.
 const COPYING_RULES: [&str; 3] = ["pasted_pictures", "framing", "loading_reference"];
+
+/// The rule that no case gets worse.
+const NO_WORSE: &str = "no_case_worse";
 
 /// A run summarised for the ledger.
 pub(super) fn standing(run: &Run) -> Standing {
@@ -26,8 +33,32 @@ pub(super) fn standing(run: &Run) -> Standing {
         wrong_widths: run.cases.iter().map(Case::wrong_widths).sum(),
         gates_failed: failed.clone().count() as u32,
         violations: violations().count() as u32,
-        copied: violations().any(|violation| COPYING_RULES.contains(&violation.rule.as_str())),
+        copied: run.cases.iter().any(is_copied),
+        cases_worse: violations().filter(|violation| violation.rule == NO_WORSE).count() as u32,
     }
+}
+
+fn is_copied(case: &Case) -> bool {
+    let failed = case.gates.iter().filter(|gate| gate.verdict != Verdict::Pass);
+    failed.flat_map(|gate| &gate.violations).any(|violation| COPYING_RULES.contains(&violation.rule.as_str()))
+}
+
+/// The distance of each case. Any honest work is better than a copy.
+pub(super) fn distances(run: &Run) -> BTreeMap<String, f64> {
+    run.cases.iter().map(|case| (case.name.clone(), if is_copied(case) { 100.0 } else { case.distance() })).collect()
+}
+
+/// A failed gate that names the failing cases which are farther off than in `baseline`, if there are any.
+pub(super) fn worse_cases(run: &Run, baseline: &BTreeMap<String, f64>) -> Option<Gate> {
+    let worse = |case: &Case| {
+        let before = *baseline.get(&case.name).filter(|&before| case.distance() >= before + SAME_DISTANCE)?;
+        let [before, now] = [before, case.distance()].map(terminal::distance);
+        let message = format!("its distance is {now}, and was {before} when the loop began");
+        Some(Violation { rule: NO_WORSE.into(), file: case.name.clone(), line: None, message })
+    };
+    let violations = Vec::from_iter(run.cases.iter().filter(|case| case.verdict() != Verdict::Pass).filter_map(worse));
+    let gate = Gate::new(GateKind::Ceiling, Verdict::Fail, "some cases are worse than when the loop began");
+    (!violations.is_empty()).then_some(Gate { violations, ..gate })
 }
 
 /// The best round, and the last round that made progress. Round 0 is the start.
@@ -46,7 +77,7 @@ pub(super) fn best_and_last_gain(ledger: &Ledger) -> (u32, u32) {
 
 /// What rounds are compared by, most important first. Lower is better.
 struct Rank {
-    /// 0 for a pass, 1 for a fail, and 2 when there is no meaningful score.
+    /// 0 for a pass, 1 for a fail, and 2 when there is no meaningful score or a case got worse.
     grade: u8,
     /// The distance, until every view passes.
     pixels: f64,
@@ -57,7 +88,7 @@ impl Rank {
     fn of(standing: &Standing, reviews: &[Review], by_distance: bool) -> Self {
         let grade = match standing {
             Standing { verdict: Verdict::Pass, .. } => 0,
-            Standing { mean: Some(_), copied: false, .. } => 1,
+            Standing { mean: Some(_), copied: false, cases_worse: 0, .. } => 1,
             _ => 2,
         };
         let is_open = standing.views_failed > 0 || standing.views == 0 || standing.copied;

@@ -1,5 +1,6 @@
 //! Runs the loop's checks, and detects changes to the suite from hashes that it keeps in memory.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use fidelis_core::error::{Error, Result};
@@ -8,6 +9,7 @@ use fidelis_engine::RenderContext;
 use fidelis_system::files;
 
 use super::plan::Plan;
+use super::progress;
 use super::state::Feedback;
 use crate::agent::instructions;
 use crate::agent::workspace::resolved;
@@ -24,6 +26,8 @@ pub(super) struct Referee<'a> {
     /// The first changes to the suite that were seen. They count even if the builder reverts them.
     changes: Vec<String>,
     checks: u32,
+    /// The distances that cases may not exceed. Empty unless the loop aims at better.
+    pub baseline: BTreeMap<String, f64>,
 }
 
 impl<'a> Referee<'a> {
@@ -32,7 +36,15 @@ impl<'a> Referee<'a> {
     pub(super) fn new(plan: &'a Plan, seal: SuiteChecksums) -> Result<Self> {
         let mut suite = Suite::open(&plan.address.suite)?;
         suite.confinement = Some(plan.confinement.clone());
-        Ok(Self { plan, suite, render_context: RenderContext::default(), seal, changes: Vec::new(), checks: 0 })
+        Ok(Self {
+            plan,
+            suite,
+            render_context: RenderContext::default(),
+            seal,
+            changes: Vec::new(),
+            checks: 0,
+            baseline: BTreeMap::new(),
+        })
     }
 
     /// What has changed in the suite since the loop began, if anything has.
@@ -51,12 +63,10 @@ impl<'a> Referee<'a> {
         if let Some(run) = self.refuse_links()? {
             return Ok(run);
         }
-        suite::check(
-            &self.suite,
-            &self.render_context,
-            &CheckOptions { cases, record: true, ..CheckOptions::default() },
-            &|_, _| (),
-        )
+        let options = CheckOptions { cases, record: true, ..CheckOptions::default() };
+        let mut run = suite::check(&self.suite, &self.render_context, &options, &|_, _| ())?;
+        run.gates.extend(progress::worse_cases(&run, &self.baseline));
+        Ok(run)
     }
 
     /// Makes the CSS edits that help, if they are all in the workspace. Returns the distance before and after them.

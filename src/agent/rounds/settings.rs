@@ -49,6 +49,10 @@ pub(crate) struct Settings {
     #[arg(long)]
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub fix: bool,
+    /// What the loop aims at: pass, or better, which is a lower distance than at its start with no case worse [default: pass]
+    #[arg(long, value_enum, hide_possible_values = true)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub goal: Option<Goal>,
     /// What keeps the builder from the suite: bubblewrap, landlock, sandbox-exec or none [default: the first that works]
     #[arg(long, value_name = "MECHANISM", value_parser = |name: &str| serde_json::from_value::<Mechanism>(name.into()))]
     pub isolation: Option<Mechanism>,
@@ -85,6 +89,16 @@ pub(crate) struct Settings {
     #[serde(skip_serializing)]
     #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
     pub agents: toml::Table,
+}
+
+/// What a loop aims at.
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Goal {
+    /// The whole check passes.
+    Pass,
+    /// The mean distance falls, and no case gets worse. The loop goes on while it gains, and keeps its best round.
+    Better,
 }
 
 /// An agent that judges what pixels miss.
@@ -130,6 +144,7 @@ impl Settings {
             escalate: either(self.escalate, base.escalate),
             task: self.task.or(base.task),
             fix: self.fix || base.fix,
+            goal: self.goal.or(base.goal),
             isolation: self.isolation.or(base.isolation),
             max_rounds: self.max_rounds.or(base.max_rounds),
             max_time: self.max_time.or(base.max_time),
@@ -173,6 +188,10 @@ impl Settings {
     pub(super) fn isolation_overrides(&self) -> Overrides<'_> {
         let Self { isolation, writable, read_only, hidden, .. } = self;
         Overrides { mechanism: *isolation, writable, read_only, hidden }
+    }
+
+    pub(super) fn aims_at_better(&self) -> bool {
+        self.goal == Some(Goal::Better)
     }
 
     pub(crate) fn max_rounds(&self) -> u32 {

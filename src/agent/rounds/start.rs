@@ -53,6 +53,9 @@ pub(crate) fn run(suite: &Suite, mut flags: Settings, start: Start, say: &(dyn F
         Some(state) => resumed(&plan, state)?,
         None => begun(&plan, &mut referee, id, digest)?,
     };
+    if plan.settings.aims_at_better() {
+        referee.baseline.clone_from(&state.resume.baseline);
+    }
     state.ledger.agent.clone_from(&plan.builder.name);
     state.ledger.isolation = isolation::describe(&plan.confinement);
     state.resume.settings = plan.settings.clone();
@@ -104,7 +107,7 @@ fn resumed(plan: &Plan, mut state: State) -> Result<State> {
     }
     // Save what the builder had done when the loop was cut short, and any edits by the user since.
     plan.store.save_extra_snapshot(&plan.workspace.capture()?)?;
-    if ledger.outcome.take() == Some(Outcome::Stalled) {
+    if ledger.outcome.take().is_some_and(|outcome| matches!(outcome, Outcome::Stalled | Outcome::Improved)) {
         resume.fresh_from = ledger.rounds.len() as u32;
     }
     if !resume.settings.is_same_work(&Settings { model: resume.settings.model.clone(), ..plan.settings.clone() }) {
@@ -140,7 +143,7 @@ fn begun(plan: &Plan, referee: &mut Referee, id: u32, digest: String) -> Result<
             start: progress::standing(&run),
             ..Ledger::default()
         },
-        resume: Resume { suite: digest, feedback, ..Resume::default() },
+        resume: Resume { suite: digest, feedback, baseline: progress::distances(&run), ..Resume::default() },
     })
 }
 

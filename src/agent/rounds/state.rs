@@ -1,5 +1,6 @@
 //! What a loop stores so that it can be resumed.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -32,6 +33,8 @@ pub(super) struct Resume {
     pub fresh_from: u32,
     /// What the current round has cost so far.
     pub unfinished: Spending,
+    /// The distance of each case when the loop began.
+    pub baseline: BTreeMap<String, f64>,
 }
 
 /// What goes back to the builder after a round.

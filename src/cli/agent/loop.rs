@@ -17,12 +17,13 @@ Examples:
   fidelis loop --workspace site --agent codex --model small --escalate large
   fidelis loop --workspace site --agent claude --reviewer codex --max-time 1h
   fidelis loop --workspace site --agent-command 'my-agent --yes' --max-rounds 5
+  fidelis loop --workspace importer --agent codex --goal better
   fidelis loop --resume --max-rounds 20     Go on with the last loop
   fidelis loop --restore                    Bring back its best round
   fidelis loop --list --reach 1             What each loop paid for a score of 1%
 
 Settings can also stand under [loop] in fidelis.toml, as in max_rounds = 5.
-Outcomes: converged (exit 0); exhausted, stalled, disputed, overfitted, tampered, interrupted (exit 1).";
+Outcomes: converged, improved (exit 0); exhausted, stalled, disputed, overfitted, tampered, interrupted (exit 1).";
 
 /// Let an agent work, round after round, until the check passes
 #[derive(clap::Args)]

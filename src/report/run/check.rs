@@ -228,6 +228,11 @@ fn next_step(run: &Run) -> Option<String> {
         GateKind::Ceiling => "fix what the gate ceiling reports".into(),
         _ => format!("make the gate {} pass", plain(&gate.name)),
     };
+    if let Some(worse) =
+        failed(&run.gates).find(|gate| gate.kind == GateKind::Ceiling).and_then(|gate| gate.violations.first())
+    {
+        return Some(format!("undo or correct the change that made {} worse", plain(&worse.file)));
+    }
     let Some(case) = worst(run) else {
         let is_one_sided = run.cases.iter().any(|case| case.status.is_some());
         let approval = is_one_sided.then(|| "have the suite's owner approve what is new or removed".into());
@@ -236,6 +241,9 @@ fn next_step(run: &Run) -> Option<String> {
     let gate = failed(&case.gates).next().filter(|_| case.verdict() == Verdict::Fail)?;
     if is_worse(run) && !run.baseline {
         return Some("undo your last change, which made it worse".into());
+    }
+    if let Some(step) = converter_step(run, case).filter(|_| gate.kind == GateKind::Pixels) {
+        return Some(step);
     }
     let step = match gate.kind {
         GateKind::Pixels if case.comparison.problems.iter().any(Problem::spoils) => {
@@ -246,6 +254,25 @@ fn next_step(run: &Run) -> Option<String> {
         _ => of_gate(gate),
     };
     Some(if run.cases.len() > 1 { format!("in the case {}, {step}", plain(&case.name)) } else { step })
+}
+
+/// What to do about a converter's output: its top group, or in a single case its first cause.
+fn converter_step(run: &Run, worst: &Case) -> Option<String> {
+    let top = run.scoreboard.iter().flat_map(scoreboard::fixable_groups).next();
+    let example = top.and_then(|group| run.cases.iter().find(|case| group.examples[0].case == case.name));
+    let converter = plain(example.unwrap_or(worst).converter.as_ref()?);
+    let first = worst.comparison.causes.first().filter(|cause| !cause.finding.forgivable);
+    Some(match top.zip(example) {
+        _ if run.cases.iter().any(|case| failed(&case.gates).any(|gate| gate.kind == GateKind::Css)) => {
+            format!("in the converter ({converter}), fix what the gate css names")
+        }
+        Some((group, case)) => format!(
+            "in the converter ({converter}), fix that {}; `fidelis check {}` shows an example",
+            plain(&group.name),
+            plain(&case.name)
+        ),
+        None => first.map(|_| format!("fix cause 1 in the converter ({converter})"))?,
+    })
 }
 
 /// The last line: the verdict of everything.

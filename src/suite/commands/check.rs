@@ -34,6 +34,7 @@ pub(crate) fn check(
     let apply_ceilings = |case: &mut Case| {
         let recorded = ceilings.cases.get(&case.name);
         case.ceiling = recorded.and_then(CaseCeilings::highest_score);
+        case.baseline_distance = recorded.and_then(CaseCeilings::mean_distance);
         case.baseline_groups = groups.cases.get(&case.name).cloned();
         if options.baseline {
             ceiling::apply(case, recorded, tolerance);
@@ -62,6 +63,7 @@ pub(crate) fn check(
     cases.sort_by(|a, b| a.name.cmp(&b.name));
     let mut run = Run { baseline: options.baseline, skipped, ..Run::new(RunKind::Check, cases, gates) };
     run.problems.extend(session.environment_warning(&run));
+    run.problems.extend(tolerance.warning().filter(|_| options.baseline && !ceilings.cases.is_empty()));
     run.problems.extend(stricter_warning(suite, &run));
     run.problems.extend(changes.restored.iter().map(|name| {
         let message =

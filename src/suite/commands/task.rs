@@ -32,7 +32,12 @@ pub(super) fn default_text(suite: &Suite) -> Result<String> {
     let case = |spec: &CaseSpec| {
         let work = spec.candidate.as_ref().map(|candidate| format!("write `{}`", paths.stored_source(candidate)));
         let materials = suite.materials(spec).map(|path| format!("; work from `{}`", paths.stored(&path)));
-        format!("{}: {}{}.", spec.name, work.unwrap_or("fix the converter".into()), materials.unwrap_or_default())
+        format!(
+            "{}: {}{}.",
+            spec.name,
+            work.unwrap_or_else(|| format!("fix the converter, `{}`", suite.converter_name(spec).unwrap_or_default())),
+            materials.unwrap_or_default()
+        )
     };
     let values = context! {
             cases => Value::from_iter(suite.visible_cases().take(MAX_LISTED_CASES).map(case)),

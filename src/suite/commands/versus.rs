@@ -31,6 +31,16 @@ pub(crate) fn versus(names: [String; 2], [first, second]: [Vec<Case>; 2]) -> Res
             names[0], names[1]
         )));
     }
+    for [first, second] in &pairs {
+        let other = |(key, value)| Some((key, value, second.measured_with.get(key).filter(|other| *other != value)?));
+        if let Some((key, one, other)) = first.measured_with.iter().find_map(other) {
+            return Err(Error::Usage(format!(
+                "{} was measured with {key} = {one} in {} and {other} in {}, so the distances do not compare; check \
+                 both with the same settings",
+                first.comparison.reference, names[0], names[1]
+            )));
+        }
+    }
     for pair in pairs.iter_mut().filter(|[first, second]| first.name == second.name) {
         pair.iter_mut().zip(&names).for_each(|(case, name)| case.name = format!("{name}: {}", case.name));
     }

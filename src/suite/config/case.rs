@@ -1,5 +1,6 @@
 //! A case as the settings describe it, before it is measured.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -58,6 +59,23 @@ impl CaseSpec {
             }
             _ => extension(&self.reference),
         }
+    }
+
+    /// The settings that change a distance whatever the candidate is, by their keys.
+    pub(crate) fn measured_with(&self) -> BTreeMap<String, String> {
+        let Options { shift, rule, forgive, first_screen, render, .. } = &self.options;
+        let forgiven = [("fonts", forgive.fonts), ("pictures", forgive.pictures)].into_iter().filter(|kind| kind.1);
+        let settings = [
+            ("shift", shift.to_string()),
+            ("rule", format!("{rule:?}").to_lowercase()),
+            ("forgive", format!("{:?}", Vec::from_iter(forgiven.map(|kind| kind.0)))),
+            ("first_screen", first_screen.to_string()),
+            ("widths", format!("{:?}", render.widths)),
+            ("pages", format!("{:?}", render.pages)),
+            ("ignore", format!("{:?}", Vec::from_iter(render.ignore.iter().map(ToString::to_string)))),
+            ("ignore_selectors", format!("{:?}", render.ignore_selectors)),
+        ];
+        settings.into_iter().map(|(key, value)| (key.into(), value)).collect()
     }
 
     /// Whether the reference is a recording of the candidate, which `approve` replaces.

@@ -1,6 +1,6 @@
 //! The ceiling gate: under `--baseline`, no view may be worse than it was when its ceiling was recorded.
 
-use fidelis_core::result::{Comparison, Verdict, View};
+use fidelis_core::result::{Comparison, Problem, ProblemKind, Side, Verdict, View};
 
 use crate::result::run::{Case, Gate, GateKind};
 use crate::suite::store::Environment;
@@ -33,6 +33,17 @@ impl Tolerance {
 
     /// Another browser or other fonts draw a known fault a little differently, and may move it by a line of text.
     const OTHER_ENVIRONMENT: Self = Self { fraction: 0.1, points: 0.05, spot_distance_px: 24, is_outdated: false };
+
+    /// A warning, if this allows more than the ceilings say.
+    pub(crate) fn warning(self) -> Option<Problem> {
+        let cause = if self.is_outdated { "by another release" } else { "with another browser or other fonts" };
+        let message = format!(
+            "the ceilings were recorded {cause}, so each may be exceeded by {}%; for exact ones run \
+             `fidelis baseline --force` here",
+            100.0 * self.fraction
+        );
+        (self.fraction > 0.0).then(|| Problem::warning(Side::Both, ProblemKind::Environment, message))
+    }
 
     /// The tolerance for `ceilings` on a machine with this `environment`.
     pub(crate) fn of(ceilings: &Ceilings, environment: &Environment) -> Self {
@@ -115,6 +126,10 @@ pub(crate) fn regression(
 }
 
 fn view_regression(view: &View, ceiling: &ViewCeiling, tolerance: Tolerance) -> Option<String> {
+    if let Some((recorded, distance)) = ceiling.deciding_distance().zip(view.distance) {
+        return (distance > recorded * (1.0 + tolerance.fraction) + tolerance.points)
+            .then(|| format!("the distance of {:.3} is above its ceiling of {recorded}", rounded_up(distance)));
+    }
     let score = view.score.unwrap_or(100.0);
     if score > ceiling.score * (1.0 + tolerance.fraction) + tolerance.points {
         return Some(format!("the score of {:.3}% is above its ceiling of {}%", rounded_up(score), ceiling.score));
@@ -156,6 +171,18 @@ mod tests {
         ] {
             let holds = |tolerance| regression(&spotted(score, x), &recorded, tolerance, NewWidths::Fail).is_none();
             assert_eq!([same, other].map(holds), expected, "score {score}, spot at {x}");
+        }
+    }
+
+    #[test]
+    fn a_saturated_score_goes_by_the_distance() {
+        let at = |score, distance| case(vec![View { distance: Some(distance), ..view(390, score) }]);
+        for (before, now, holds) in [
+            (at(95.9, 52.7), at(96.1, 29.6), true),
+            (at(95.9, 29.6), at(95.0, 52.7), false),
+            (at(4.0, 9.0), at(4.5, 2.0), false),
+        ] {
+            assert_eq!(regression(&now, &CaseCeilings::of(&before), SAME, NewWidths::Fail).is_none(), holds, "{now:?}");
         }
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use fidelis_core::error::{Error, Result};
 use fidelis_core::result::{Comparison, Problem, ProblemKind, Side, Verdict};
 use fidelis_engine::compare::Progress;
-use fidelis_source::Source;
+use fidelis_source::{Source, exports};
 
 use super::converter::{Conversion, Converter};
 use super::options::MeasureOptions;
@@ -13,6 +13,7 @@ use super::session::Session;
 use super::views;
 use crate::result::run::{Case, Gate, GateKind};
 use crate::suite::config::CaseSpec;
+use crate::suite::layout::OUT;
 
 /// A case's candidate, or why its converter made none.
 pub(super) enum Candidate {
@@ -41,10 +42,15 @@ pub(super) fn candidate(session: &Session, spec: &CaseSpec, scratch: &Path) -> R
         return Ok(Candidate::Ready(candidate.clone()));
     }
     let suite = session.suite;
-    // A confined converter may read the one file that it converts, even if that is held back.
+    // A confined converter may read the one file that it converts, even if that is held back, and no picture of it.
     let mut confinement = suite.confinement.clone();
-    if let (Some(confinement), Some(input)) = (&mut confinement, suite.paths.absolute_source(&spec.reference)) {
-        confinement.hidden.retain(|path| *path != input);
+    if let Some(confinement) = &mut confinement {
+        let input = suite.paths.absolute_source(&spec.reference);
+        confinement.hidden.retain(|path| Some(path) != input.as_ref());
+        confinement
+            .hidden
+            .extend(input.iter().flat_map(|input| exports::beside(input)).filter(|path| exports::is_export(path)));
+        confinement.hidden.push(suite.root.join(OUT));
     }
     let converter = Converter {
         command: suite.table(spec).converter.as_deref().unwrap_or_default(),
@@ -74,7 +80,8 @@ pub(super) fn case(
         }),
         Candidate::Failed(problem) => (unscored(spec, Ok(problem)), None),
     };
-    (case.tags, case.format) = (spec.tags.clone(), spec.format());
+    (case.tags, case.format, case.measured_with) = (spec.tags.clone(), spec.format(), spec.measured_with());
+    case.converter = session.suite.converter_name(spec);
     case.update_verdict();
     (case, inputs)
 }
@@ -105,6 +112,7 @@ fn unscored(spec: &CaseSpec, cause: Result<Problem>) -> Case {
         threshold: spec.options.threshold,
         rule: spec.options.rule,
         error: problems.is_empty().then(|| message.clone()),
+        reward: (!problems.is_empty()).then_some(0.0),
         problems,
         ..Comparison::unmeasured("")
     };

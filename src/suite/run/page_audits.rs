@@ -5,15 +5,13 @@ use std::path::{Path, PathBuf};
 
 use fidelis_browser::{PageAudit, Resource};
 use fidelis_core::error::Result;
-use fidelis_core::layout::Line;
-use fidelis_core::result::measurements::{Block, BlockKind};
-use fidelis_engine::compare;
+
 use fidelis_source::{Kind, RenderOptions, Source};
 use fidelis_system::{files, parallel};
 
 use super::probes;
 use super::session::Session;
-use crate::result::run::Gate;
+use crate::result::run::{Gate, Violation};
 use crate::suite::config::CaseSpec;
 use crate::suite::config::widths::FALLBACK_WIDTH;
 use crate::suite::gates::css;
@@ -66,36 +64,10 @@ impl PageAudits {
         probes::choose(fixed, [&breakpoints(&self.reference), &breakpoints(&self.candidate)], &hash, held_back)
     }
 
-    pub(super) fn css_gate(&self, session: &Session, spec: &CaseSpec) -> Gate {
-        let read_text = Vec::from_iter(
-            self.candidate.iter().filter(|_| self.reference.is_empty()).map(|own| read_text(session, spec, own)),
-        );
-        let reference = css::Reference {
-            page_audits: &self.reference,
-            read_text: &read_text,
-            forbidden: &forbidden(session.suite, spec),
-        };
-        css::judge(&spec.css_rules, &self.candidate, &reference)
+    pub(super) fn css_gate(&self, session: &Session, spec: &CaseSpec, shortcuts: Vec<Violation>) -> Gate {
+        let reference = css::Reference { page_audits: &self.reference, forbidden: &forbidden(session.suite, spec) };
+        css::judge(&spec.css_rules, &self.candidate, &reference, shortcuts)
     }
-}
-
-/// The text of a reference without markup, unless the candidate has no picture that is wide enough to hold any.
-fn read_text(session: &Session, spec: &CaseSpec, candidate: &PageAudit) -> Vec<Line> {
-    const MIN_WIDTH: f32 = 64.0;
-    if spec.css_rules.pasted_pictures().is_none()
-        || candidate.graphics.iter().all(|graphic| graphic.bounds.width < MIN_WIDTH)
-    {
-        return Vec::new();
-    }
-    let mut options = session.suite.compare_options(spec);
-    options.render.widths = vec![candidate.size.width];
-    // A reference that cannot be drawn fails the pixel gate.
-    let inspected = compare::inspect_source(session.render_context, &spec.reference, &options, None);
-    let blocks = inspected.map(|it| it.measurements.blocks).unwrap_or_default();
-    let is_in_picture =
-        |text: &&Block| blocks.iter().any(|other| other.kind == BlockKind::Picture && other.rect.overlaps(text.rect));
-    let line = |block: &Block| Some(Line { bounds: block.rect.into(), text: block.text.clone()?, ..Line::default() });
-    blocks.iter().filter(|block| !is_in_picture(block)).filter_map(line).collect()
 }
 
 /// The URLs and absolute paths that a case's candidate may not load.

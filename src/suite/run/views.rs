@@ -7,15 +7,16 @@ use fidelis_core::error::Result;
 use fidelis_core::result::{Comparison, Verdict, View};
 use fidelis_engine::compare::{self, Outcome, Progress};
 use fidelis_engine::options::Options;
-use fidelis_source::{Kind, Source};
+use fidelis_source::{Kind, Source, folder};
 
 use super::options::MeasureOptions;
 use super::page_audits::PageAudits;
 use super::probes;
 use super::session::Session;
-use crate::result::run::{Case, Gate, GateKind, Span};
+use crate::result::run::{Case, Gate, GateKind, Span, Violation};
 use crate::suite::config::CaseSpec;
-use crate::suite::gates::pixels;
+use crate::suite::config::converter_command::OUTPUT;
+use crate::suite::gates::{css, pixels};
 use crate::suite::store::HeldWidths;
 
 const NO_PROGRESS: Progress = &|_, _| ();
@@ -73,10 +74,12 @@ pub(super) fn measure(
     } else {
         views.iter().map(|view| view.width).collect()
     };
+    let mut shortcuts = css::shortcuts(&spec.css_rules, &case.comparison);
+    shortcuts.extend(only_pictures(session, spec, candidate));
     match page_audits.or_else(|| is_gated.then(|| page_audit(&widths))) {
         Some(Ok(page_audits)) => {
             inputs.iter_mut().for_each(|inputs| inputs.extend(page_audits.files()));
-            case.gates.extend(is_gated.then(|| page_audits.css_gate(session, spec)));
+            case.gates.extend(is_gated.then(|| page_audits.css_gate(session, spec, shortcuts)));
         }
         // A page that cannot be audited must not pass, or breaking the audit would switch off the CSS gate.
         Some(Err(error)) => {
@@ -84,9 +87,26 @@ pub(super) fn measure(
             case.gates.push(Gate::new(GateKind::Css, verdict, error.to_string()));
             inputs = None;
         }
-        None => {}
+        None if shortcuts.is_empty() => {}
+        None => case.gates.push(css::judge(&spec.css_rules, &[], &css::Reference::default(), shortcuts)),
     }
     Ok((case, inputs))
+}
+
+/// In a loop, a converter that writes pictures of the pages in place of markup. The settings, which the builder cannot
+/// change, may ask for pictures by their extension.
+fn only_pictures(session: &Session, spec: &CaseSpec, candidate: &Source) -> Option<Violation> {
+    let command = session.suite.table(spec).converter.as_ref().filter(|_| session.suite.confinement.is_some())?;
+    let path = candidate.path().filter(|_| spec.css_rules.enabled && spec.css_rules.pasted_pictures().is_some())?;
+    let first = if path.is_dir() { folder::members(path).ok()?.into_iter().next()? } else { path.into() };
+    let ending = format!(".{}", first.extension().unwrap_or_default().display());
+    let is_asked_for = command.iter().any(|word| word.contains(OUTPUT) && word.ends_with(&ending));
+    (matches!(Source::from(&first).kind(), Ok(Kind::Image)) && !is_asked_for).then(|| Violation {
+        rule: "pasted_pictures".into(),
+        file: first.display().to_string(),
+        line: None,
+        message: "the converter writes a picture of each page; write its text and shapes".into(),
+    })
 }
 
 impl<'a> Comparer<'a> {
@@ -103,6 +123,8 @@ impl<'a> Comparer<'a> {
             keep_pictures: session.options.keep_pictures,
             cache: is_cached.then(|| session.reference_cache()),
             fingerprint: !wanted.holdout,
+            // A page is built no worse than its own recording.
+            finds_shortcuts: !spec.is_recorded(),
             ..session.suite.compare_options(spec)
         };
         Self { session, spec, candidate, options, held_back: session.suite.held_back_widths(spec) }
@@ -151,7 +173,8 @@ impl<'a> Comparer<'a> {
 
     /// The ranges that fail. Where a width in between cannot be measured, an edge stays at the last width that was.
     fn failing(&self, views: &[View]) -> Vec<Span> {
-        let options = Options { out: None, explain: false, fingerprint: false, ..self.options.clone() };
+        let options =
+            Options { out: None, explain: false, fingerprint: false, finds_shortcuts: false, ..self.options.clone() };
         let measure =
             |widths: Vec<u32>| self.at(&widths, &options, NO_PROGRESS).map(|outcome| outcome.comparison.views);
         probes::failing(views, &self.held_back, |widths| measure(widths).unwrap_or_default())

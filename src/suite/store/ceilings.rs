@@ -8,13 +8,13 @@ use fidelis_core::result::{Rect, View};
 use fidelis_system::files;
 use serde::Deserialize;
 
-use crate::result::run::Case;
+use crate::result::run::{Case, SATURATED, mean};
 use crate::suite::layout::{BASELINES, SuitePaths};
 use crate::suite::toml_file;
 
 pub(crate) const FILE: &str = "ceilings.toml";
 const COMMENT: &str = "Written by `fidelis baseline`: for each view, the highest score and the wrong spots that \
-    `fidelis check --baseline` accepts.";
+    `fidelis check --baseline` accepts. From a score of 20 up, the distance decides.";
 
 /// Scores are rounded up to thousandths of a percentage point, which keeps the file short and its diffs small.
 const STEPS_PER_POINT: f64 = 1000.0;
@@ -59,6 +59,9 @@ pub(crate) struct CaseCeilings {
 pub(crate) struct ViewCeiling {
     #[serde(deserialize_with = "percentage")]
     pub score: f64,
+    /// Earlier releases recorded none.
+    #[serde(default)]
+    pub distance: Option<f64>,
     /// The spots that are known to be wrong, each as x, y, width and height.
     #[serde(default)]
     spots: Vec<(i32, i32, u32, u32)>,
@@ -97,6 +100,7 @@ impl CaseCeilings {
     pub(crate) fn of(case: &Case) -> Self {
         let ceiling = |view: &View| ViewCeiling {
             score: rounded_up(view.score.unwrap_or_default()).min(100.0),
+            distance: view.distance.map(|distance| rounded_up(distance).min(100.0)),
             spots: merged(&view.spots).iter().map(|spot| (spot.x, spot.y, spot.width, spot.height)).collect(),
         };
         Self {
@@ -109,10 +113,18 @@ impl CaseCeilings {
         self.views.values().map(|ceiling| ceiling.score).reduce(f64::max)
     }
 
-    /// Lowers each score to that of `old`, so that the tolerance for another machine never raises a ceiling.
+    pub(crate) fn mean_distance(&self) -> Option<f64> {
+        mean(self.views.values().map(|ceiling| ceiling.distance).collect::<Option<Vec<_>>>()?.into_iter())
+    }
+
+    /// Lowers each figure that decides to that of `old`, so that the tolerance for another machine never raises a ceiling.
     pub(crate) fn cap_at(&mut self, old: &Self) {
         for (key, ceiling) in &mut self.views {
-            ceiling.score = old.views.get(key).map_or(ceiling.score, |old| old.score.min(ceiling.score));
+            let Some(old) = old.views.get(key) else { continue };
+            match old.deciding_distance().zip(ceiling.distance) {
+                Some((old, new)) => ceiling.distance = Some(old.min(new)),
+                None => ceiling.score = old.score.min(ceiling.score),
+            }
         }
     }
 
@@ -120,10 +132,11 @@ impl CaseCeilings {
     fn to_toml(&self) -> String {
         let mut views = Vec::from_iter(&self.views);
         views.sort_by_key(|(key, _)| (key.len(), *key));
-        let line = |(key, ViewCeiling { score, spots }): (&String, &ViewCeiling)| {
+        let line = |(key, ViewCeiling { score, distance, spots }): (&String, &ViewCeiling)| {
             let spots = Vec::from_iter(spots.iter().map(|&(x, y, width, height)| [x, y, width as i32, height as i32]));
             let spots = if spots.is_empty() { String::new() } else { format!(", spots = {spots:?}") };
-            format!("view.{key} = {{ score = {score:?}{spots} }}\n")
+            let distance = distance.map(|distance| format!(", distance = {distance:?}")).unwrap_or_default();
+            format!("view.{key} = {{ score = {score:?}{distance}{spots} }}\n")
         };
         let css = (self.css_violations > 0).then(|| format!("css = {}\n", self.css_violations));
         css.into_iter().chain(views.into_iter().map(line)).collect()
@@ -131,6 +144,11 @@ impl CaseCeilings {
 }
 
 impl ViewCeiling {
+    /// The distance, if the view is held to that in place of its score and its spots.
+    pub(crate) fn deciding_distance(&self) -> Option<f64> {
+        self.distance.filter(|_| self.score >= SATURATED)
+    }
+
     pub(crate) fn spots(&self) -> impl Iterator<Item = Rect> {
         self.spots.iter().map(|&(x, y, width, height)| Rect { x, y, width, height })
     }

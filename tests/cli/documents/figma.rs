@@ -125,7 +125,14 @@ fn frames_in_nested_sections_keep_their_place() {
     let (server, scratch) = figma();
     let result = server.run(&scratch, "compare figma:KEY/0:2 cards --json").json();
     assert_eq!(verdicts(&result), ["1 pass", "2 pass", "3 pass"]);
-    assert_eq!(server.calls(), [NODES, NODES, NODES, IMAGES]);
+    assert_eq!(server.calls(), [NODES, IMAGES]);
+
+    let server = Server::new(|asked| match asked.query("depth").as_deref() {
+        Some("40") => Answer::json(400, json!({ "err": "Request too large" })),
+        _ => answer(asked, 1),
+    });
+    let result = server.run(&with_cards(), "compare figma:KEY/0:2 cards --json").json();
+    assert_eq!(verdicts(&result), ["1 pass", "2 pass", "3 pass"], "a tree that is too large is read in pieces");
 }
 
 #[test]
@@ -172,7 +179,7 @@ fn pictures_are_cached_by_version_and_serve_offline() {
     assert_problem(&server.run_with(&scratch, "", ONE_FRAME).exits(0).json(), "is taken from the cache");
     assert!(server.asked().is_empty());
     server.run(&scratch, ONE_FRAME).exits(1);
-    assert_eq!(server.calls(), [META, NODES, NODES, IMAGES], "the outline, the failing frame's layers, its picture");
+    assert_eq!(server.calls(), [META, NODES, IMAGES], "a failing frame costs no further call");
     server.run(&scratch, ONE_FRAME).exits(1);
     assert_eq!(server.calls(), [META]);
     server.run(&scratch, "compare figma:KEY/1:1?version-id=1 cards/1.svg").exits(0);

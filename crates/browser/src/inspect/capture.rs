@@ -67,6 +67,14 @@ pub fn capture(visit: &mut Visit, part: usize) -> BrowserResult<Option<Capture>>
     Ok(Some(capture))
 }
 
+/// The same capture with the page's own text made transparent.
+pub fn without_text(visit: &mut Visit, part: usize) -> BrowserResult<Option<Picture>> {
+    visit.tab.call_script::<()>("hideText", json!([]))?;
+    let capture = capture_once(visit, part)?;
+    visit.tab.call_script::<()>("showText", json!([]))?;
+    Ok(capture.map(|capture| capture.picture))
+}
+
 /// Whether a call of our script returns true in any frame. A page that has navigated away counts as true.
 fn any_frame_says(visit: &mut Visit, name: &str, args: serde_json::Value) -> BrowserResult<bool> {
     let in_frames = visit.tab.call_in_frames(name, args.clone())?.contains(&true);

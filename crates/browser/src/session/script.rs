@@ -41,6 +41,7 @@ const FRAME_MODULES: &str = concat!(
     include_str!("scripts/ignored.js"),
     include_str!("scripts/issues.js"),
     include_str!("scripts/words.js"),
+    include_str!("scripts/hiding.js"),
     include_str!("scripts/main.js"),
 );
 

@@ -15,3 +15,4 @@ mod tests;
 mod wording;
 
 pub use findings::{Declarations, findings, overflow};
+pub use wording::other_font;

@@ -212,7 +212,7 @@ fn type_phrase(mismatch: &Mismatch, side: usize) -> String {
 
 fn text_group(Mismatch { name, expected, actual }: &Mismatch) -> String {
     match *name {
-        "font-family" => format!("the font {expected} is replaced by {actual}"),
+        "font-family" => wording::other_font(expected, actual),
         "font-size" => format!("text is too {}", if pixels(actual) > pixels(expected) { "large" } else { "small" }),
         "font-weight" => format!("bold is {}", if actual < expected { "lost" } else { "added" }),
         "color" => "text is in another colour".into(),

@@ -33,3 +33,8 @@ pub(super) fn text_width(ratio: f32) -> Option<String> {
 pub(super) fn and_others(count: usize) -> String {
     if count > 1 { format!(" (and {} more like it)", count - 1) } else { String::new() }
 }
+
+/// The group of text that is drawn in another family.
+pub fn other_font(expected: &str, actual: &str) -> String {
+    format!("the font {expected} is replaced by {actual}")
+}

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Finding, Problem, Rect, Size, VERSION};
+use super::{Cause, Finding, Problem, Rect, Shortcut, Size, VERSION};
 use crate::secrets::Secrets;
 
 /// The outcome of comparing a candidate with its reference. `fidelis compare --json` prints this.
@@ -20,6 +20,14 @@ pub struct Comparison {
     /// The mean of the views' distances.
     #[serde(default)]
     pub distance: Option<f64>,
+    /// From 0 to 1, for training and ranking: it follows the distance, and falls sharply with each shortcut. A candidate
+    /// that hangs, is empty or cannot be read has 0. There is none when the reference or fidelis is at fault, and under
+    /// `verdict_only`.
+    #[serde(default)]
+    pub reward: Option<f64>,
+    /// The shortcuts that lower the reward: of each kind the largest in any view.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shortcuts: Vec<Shortcut>,
     /// The reference's path or URL.
     #[serde(default)]
     pub reference: String,
@@ -77,6 +85,9 @@ pub struct View {
     pub diff: Option<PathBuf>,
     /// The causes of difference, in the order in which to work on them.
     pub findings: Vec<Finding>,
+    /// The ways in which the candidate avoids the work here, however small.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shortcuts: Vec<Shortcut>,
     /// The places that are plainly wrong, whatever the score, largest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub spots: Vec<Rect>,
@@ -171,6 +182,9 @@ impl Comparison {
         let texts = [&mut self.reference, &mut self.candidate].into_iter().chain(&mut self.error).chain(causes);
         texts.for_each(|text| *text = secrets.redact(text));
         self.problems.iter_mut().for_each(|problem| problem.redact(secrets));
+        for shortcut in self.views.iter_mut().flat_map(|view| &mut view.shortcuts).chain(&mut self.shortcuts) {
+            [&mut shortcut.message].into_iter().chain(&mut shortcut.file).for_each(|text| *text = secrets.redact(text));
+        }
         let findings = self.views.iter_mut().flat_map(|view| &mut view.findings);
         findings
             .chain(self.causes.iter_mut().map(|cause| &mut cause.finding))
@@ -184,6 +198,8 @@ impl Comparison {
             verdict: Verdict::Error,
             score: None,
             distance: None,
+            reward: None,
+            shortcuts: Vec::new(),
             reference: String::new(),
             candidate: String::new(),
             threshold: 0.0,

@@ -65,6 +65,10 @@ pub struct Finding {
     /// Whether all findings of its group have one cause, on whichever page they are.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub recurring: bool,
+    /// Whether it is about a font that is not installed, or has the metrics of the one drawn. No edit of the candidate
+    /// removes it, so it comes last.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub forgivable: bool,
     /// Its part of the view's difference, from 0 to 1.
     pub share: f64,
     /// All of this in one line.
@@ -205,6 +209,7 @@ impl Finding {
         let is_by_place = self.stage == Some(Stage::Spacing) && !is_slight;
         let class = match self.gain {
             Some(_) => 1,
+            None if self.forgivable => 4,
             None if is_slight => 3,
             None => 2 * u8::from(self.stage != Some(Stage::Content)),
         };

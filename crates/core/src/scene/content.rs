@@ -33,8 +33,9 @@ pub struct Content {
     pub graphics: Vec<Graphic>,
     /// Readings that may as well be of icons, each with its place.
     pub guesses: Vec<(Rect, String)>,
-    /// Set if each "word" is a whole text in its box, as in Figma, so that nothing is known of its lines.
-    pub has_only_text_boxes: bool,
+    /// Texts whose words have no places yet, as in Figma. [`super::place_words`] makes words of them.
+    #[serde(skip)]
+    pub text_boxes: Vec<TextBox>,
     /// Whether the last word may go on.
     is_in_word: bool,
 }
@@ -50,6 +51,14 @@ pub struct Word {
     pub style: Arc<TextStyle>,
     /// Whether it may have been misread.
     pub is_doubtful: bool,
+}
+
+/// A text in its box, of whose lines only the distance is known.
+#[derive(Clone, Debug)]
+pub struct TextBox {
+    pub words: Vec<(String, Arc<TextStyle>)>,
+    pub rect: Rect,
+    pub line_height: f32,
 }
 
 #[derive(Clone, Debug, SmartDefault, PartialEq, Serialize, Deserialize)]

@@ -16,14 +16,16 @@ mod page_words;
 mod paint;
 mod regions;
 mod shapes;
+mod text_boxes;
 mod thumbnail;
 mod view;
 
 pub use blocks::measurements;
 pub(crate) use content::joined;
-pub use content::{BOLD, Content, Glyph, Graphic, Origin, Point, REGULAR, TextStyle, Word, covering, text_of};
+pub use content::{BOLD, Content, Glyph, Graphic, Origin, Point, REGULAR, TextBox, TextStyle, Word, covering, text_of};
 pub use erase::{erase_word, without_text};
 pub use item::{Item, ItemKind, Lettering};
 pub use page_words::{page_content, usual_width};
 pub use paint::{Border, Fill, Paint, Shadow, mix};
+pub use text_boxes::place_words;
 pub use view::{Scene, marks};

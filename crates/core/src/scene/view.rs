@@ -38,7 +38,7 @@ pub struct Scene {
 impl Scene {
     /// A `layout` tells which element draws each item.
     pub fn new(picture: &Picture, content: Option<&Content>, layout: Option<&Layout>) -> Self {
-        let known = content.filter(|content| !content.has_only_text_boxes).map_or(&[][..], |content| &content.words);
+        let known = content.map_or(&[][..], |content| &content.words);
         let words: Vec<Item> = known.par_iter().with_min_len(128).filter_map(|word| word_item(picture, word)).collect();
         let word_rects: Vec<Rect> = words.iter().map(Item::with_underline).collect();
         let Shapes { ground, boxes, mut lines, pictures, mut sharp } = shapes::find(picture, &word_rects);

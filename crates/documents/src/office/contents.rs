@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use roxmltree::Node;
 
 use super::package::{Package, all, attribute, damaged};
+use super::shapes::{self, Shape};
 use super::typefaces;
 
 const PRESENTATION: &str = "ppt/presentation.xml";
@@ -23,6 +24,8 @@ pub(super) struct Contents {
     pub fonts: BTreeSet<String>,
     /// Pictures that are linked and not embedded.
     pub linked: BTreeSet<String>,
+    /// The shapes of each slide of a PowerPoint file.
+    pub shapes: Vec<Vec<Shape>>,
 }
 
 impl Contents {
@@ -61,10 +64,12 @@ impl Contents {
     fn of_powerpoint(package: &mut Package) -> Result<Self, String> {
         let slides = slides(package)?;
         let mut contents = Self { program: "PowerPoint", slides: Some(slides.len()), ..Self::default() };
+        let width = package.read(PRESENTATION, |root| all(root, "sldSz").next()?.attribute("cx")?.parse().ok())?;
         for (number, slide) in (1..).zip(&slides) {
-            if package.read(slide, |root| matches!(root.attribute("show"), Some("0" | "false")))? {
-                contents.hidden.push(number);
-            }
+            package.read(slide, |root| {
+                contents.hidden.extend(matches!(root.attribute("show"), Some("0" | "false")).then_some(number));
+                contents.shapes.extend(width.map(|width| shapes::of(root, width)));
+            })?;
             contents.linked.extend(linked_pictures(package, slide)?);
         }
         contents.fonts = typefaces::of_powerpoint(package, &slides)?;
@@ -99,6 +104,7 @@ impl Contents {
                 hidden: hidden.map(|(number, _)| number).collect(),
                 fonts,
                 linked: pictures.filter(|at| at.starts_with("../") || at.contains(':')).map(Into::into).collect(),
+                shapes: Vec::new(),
             }
         })
     }

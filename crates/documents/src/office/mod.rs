@@ -4,6 +4,7 @@ mod contents;
 pub mod libreoffice;
 mod open;
 mod package;
+mod shapes;
 mod typefaces;
 
 pub use open::open;

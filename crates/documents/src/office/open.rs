@@ -9,13 +9,28 @@ use fidelis_source::{Inputs, Kind, OpenedSource, Source, SourceSettings, exports
 use fidelis_system::files;
 
 use super::contents::Contents;
-use super::libreoffice;
+use super::{libreoffice, shapes};
+use crate::annotated::Annotated;
 use crate::pdf::{Document, normalized};
 use crate::stand_in::{self, Export, StandIn};
 
 pub fn open(path: &Path, setting: &SourceSettings) -> Result<Box<dyn OpenedSource>> {
     let bytes = files::read(path)?;
-    let contents = Contents::of(&bytes).map_err(|cause| Error::input(path.display(), cause))?;
+    let mut contents = Contents::of(&bytes).map_err(|cause| Error::input(path.display(), cause))?;
+    let (mut slides, hidden) = (std::mem::take(&mut contents.shapes), contents.hidden.clone());
+    let opened = drawn(path, &bytes, contents, setting)?;
+    if opened.parts().len() < slides.len() {
+        slides = (1..).zip(slides).filter(|(number, _)| !hidden.contains(number)).map(|(_, shapes)| shapes).collect();
+    }
+    Ok(Annotated::boxed(opened, move |request, content| {
+        let mut content = content?;
+        shapes::name(&mut content, slides.get(request.part).map_or(&[], Vec::as_slice), request.width);
+        Some(content)
+    }))
+}
+
+/// The file's export, or else LibreOffice's.
+fn drawn(path: &Path, bytes: &[u8], contents: Contents, setting: &SourceSettings) -> Result<Box<dyn OpenedSource>> {
     let note =
         |what: String| Problem::warning(setting.side, ProblemKind::Renderer, format!("{} {what}", path.display()));
     let mut problems = Vec::new();
@@ -28,7 +43,7 @@ pub fn open(path: &Path, setting: &SourceSettings) -> Result<Box<dyn OpenedSourc
             Err(reason) => problems.push(note(format!("is not shown by {name}, which {reason}; export it again"))),
         }
     }
-    let mut document = libreoffice::convert(path, &bytes, setting)?;
+    let mut document = libreoffice::convert(path, bytes, setting)?;
     if let Some(slides) = contents.slides.filter(|slides| *slides != document.page_count()) {
         let cause =
             format!("LibreOffice drew {} of its {slides} slides; export a PDF beside it", document.page_count());

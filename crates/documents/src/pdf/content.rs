@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use fidelis_core::scene::{BOLD, Content, Glyph, TextStyle, covering};
 use fidelis_source::RenderOptions;
-use hayro::hayro_interpret::font::{self, GlyphRun, OutlineGlyph};
+use hayro::hayro_interpret::font::{self, GlyphRun, Type3Glyph};
 use hayro::hayro_interpret::hayro_cmap::BfString;
 use hayro::hayro_interpret::{
-    BlendMode, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
+    BlendMode, CacheKey, ClipPath, Context, Device, DrawMode, DrawProps, Image, ImageDrawProps, InterpreterCache,
     InterpreterSettings, Paint, SoftMask, interpret_page,
 };
 use hayro::hayro_syntax::page::Page;
@@ -61,9 +61,21 @@ fn pixels_of(rect: Rect) -> fidelis_core::result::Rect {
     covering([rect.x0, rect.y0, rect.x1, rect.y1].map(|edge| edge as f32))
 }
 
+/// The box of what a Type 3 glyph draws, in its em square.
+fn drawn_by<'a>(glyph: &Type3Glyph<'a>, paint: &Paint<'a>) -> Rect {
+    let mut reader = Reader::default();
+    glyph.interpret(&mut reader, Affine::IDENTITY, Affine::IDENTITY, paint);
+    let drawn: fidelis_core::result::Rect = reader.content.graphics.iter().map(|graphic| graphic.rect).collect();
+    Rect::new(drawn.x.into(), drawn.y.into(), drawn.right().into(), drawn.bottom().into())
+}
+
 impl Reader {
-    fn style(&self, glyph: &OutlineGlyph, transform: Affine, paint: &Paint) -> TextStyle {
-        let name = glyph.font_data().and_then(|data| data.postscript_name);
+    fn style(&self, glyph: &font::Glyph, transform: Affine, paint: &Paint) -> TextStyle {
+        let name = match glyph {
+            font::Glyph::Outline(glyph) => glyph.font_data().and_then(|data| data.postscript_name),
+            // Such a font is a set of drawings, and has no family that could be compared.
+            font::Glyph::Type3(_) => Some(String::new()),
+        };
         let color =
             if let Paint::Color(color) = paint { color.to_rgba().to_rgba8().first_chunk().copied() } else { None };
         let size = (transform * Point::new(0.0, EM)).distance(transform * Point::ORIGIN) as f32;
@@ -76,7 +88,7 @@ impl<'a> Device<'a> for Reader {
         let mut style = None;
         // The recognised text of a scan is invisible, and only roughly where its picture is.
         for placed in run.glyphs().iter().filter(|_| !matches!(mode, DrawMode::Invisible)) {
-            let font::Glyph::Outline(glyph) = &**placed else { continue };
+            let glyph = &**placed;
             let transform = props.transform * placed.transform();
             let style = style.get_or_insert_with(|| {
                 let style = self.style(glyph, transform, &props.paint);
@@ -86,10 +98,20 @@ impl<'a> Device<'a> for Reader {
                     ..style
                 })
             });
-            let outline =
-                self.outlines.entry(glyph.identifier().cache_key()).or_insert_with(|| glyph.outline().bounding_box());
             let is_space = matches!(glyph.as_unicode(), Some(BfString::Char(character)) if character.is_whitespace());
-            self.has_missing_glyph |= glyph.glyph_id().to_u32() == 0 && !is_space && !outline.is_zero_area();
+            let (outline, advance) = match glyph {
+                font::Glyph::Outline(glyph) => {
+                    let key = glyph.identifier().cache_key();
+                    let outline = *self.outlines.entry(key).or_insert_with(|| glyph.outline().bounding_box());
+                    self.has_missing_glyph |= glyph.glyph_id().to_u32() == 0 && !is_space && !outline.is_zero_area();
+                    (outline, glyph.advance_width())
+                }
+                font::Glyph::Type3(glyph) => {
+                    let outline =
+                        self.outlines.entry(glyph.cache_key()).or_insert_with(|| drawn_by(glyph, &props.paint));
+                    (*outline, glyph.advance_width())
+                }
+            };
             let text = match glyph.as_unicode() {
                 _ if outline.is_zero_area() => " ".into(),
                 Some(BfString::Char(character)) => character.to_string(),
@@ -100,8 +122,8 @@ impl<'a> Device<'a> for Reader {
                 let point = transform * Point::new(x, 0.0);
                 (point.x as f32, point.y as f32)
             };
-            let (start, end) = (along(0.0), along(glyph.advance_width().map_or(outline.x1, f64::from)));
-            let rect = Some(pixels_of(transform.transform_rect_bbox(*outline)));
+            let (start, end) = (along(0.0), along(advance.map_or(outline.x1, f64::from)));
+            let rect = Some(pixels_of(transform.transform_rect_bbox(outline)));
             self.content.add_glyph(Glyph { text: &text, start, end, rect }, style);
         }
     }

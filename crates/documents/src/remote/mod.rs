@@ -8,4 +8,5 @@ mod service;
 mod slides;
 mod store;
 
+pub use figma::with_nodes;
 pub use open::open;

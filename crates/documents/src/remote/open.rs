@@ -1,4 +1,4 @@
-//! Opens a Figma or Google Slides link, or a `.fig` file through what lies beside it.
+//! Opens a Figma or Google Slides link, or a `.fig` file or saved nodes through what lies beside it.
 
 use std::path::Path;
 
@@ -33,6 +33,11 @@ fn open_saved(path: &Path, setting: &SourceSettings) -> Result<Box<dyn OpenedSou
             setting.open(&Source::from(&export.path))?,
             format!("its export {}{doubt}", export.path.display()),
         ));
+    }
+    if exports::is_nodes(path) {
+        let cause =
+            "only Figma can draw these nodes; export the frame as PNG, and put the picture into the same folder";
+        return Err(Error::input(path.display(), cause));
     }
     let Some(pointer) = pointer else {
         let [pdf, png, url] =

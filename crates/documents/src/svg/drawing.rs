@@ -53,7 +53,7 @@ impl Drawing {
         let (problems, text) = (decoded.fault().map(warn).into_iter().collect(), decoded.text);
         let document = markup(&text).map_err(refuse)?;
         let root = Root::around(path, &text, &setting.options)?;
-        let (tree, mut report) = resolve::parse(&document, &root, &setting)?;
+        let (tree, mut report) = resolve::parse(&document, &root, &setting, None)?;
         report.needs_browser |= scan::needs_browser(&document);
         report.files.insert(root.page().into());
         let text = scan::scalable(&text, &document, (tree.size().width(), tree.size().height()));
@@ -65,11 +65,10 @@ impl Drawing {
         width as f32 * self.tree.size().height() / self.tree.size().width()
     }
 
-    fn rasterise(&self, request: &Request) -> Result<Drawn> {
+    fn rasterise(&self, tree: Arc<usvg::Tree>, request: &Request) -> Result<Drawn> {
         let device = |length: f32| ((length * request.scale).round() as u32).max(1);
         let (width, height) = (device(request.width as f32), device(self.height(request.width)));
         check_size(&self.name, width, height)?;
-        let tree = self.tree.clone();
         let paint = move || {
             let mut pixmap = tiny_skia::Pixmap::new(width, height)?;
             let scale = width as f32 / tree.size().width();
@@ -121,7 +120,7 @@ impl Renderer for DrawingRenderer<'_> {
     fn draw(&mut self, request: &Request) -> Result<Drawn> {
         let (drawing, kept) = (self.drawing, self.browser.take());
         if !request.in_browser && !drawing.needs_browser() {
-            return drawing.rasterise(request);
+            return drawing.rasterise(drawing.tree.clone(), request);
         }
         let height = (drawing.height(request.width).round() as u32).max(1);
         check_size(&drawing.name, request.width, height)?;
@@ -139,6 +138,22 @@ impl Renderer for DrawingRenderer<'_> {
         let (tree, setting) = (self.drawing.tree.clone(), &self.drawing.setting);
         let (scale, fonts) = (request.width as f32 / tree.size().width(), Fonts::load(&setting.options.fonts).ok()?);
         guarded(setting, move || content::of(&tree, scale, &fonts)).ok()
+    }
+
+    fn without_text(&mut self, request: &Request) -> Option<Picture> {
+        if let Some(browser) = &mut self.browser {
+            return browser.without_text(request);
+        }
+        let Drawing { text, root, setting, .. } = self.drawing;
+        let (text, root, for_thread) = (text.clone(), root.clone(), setting.clone());
+        let parse = move || {
+            resolve::parse(&markup(&text).ok()?, &root, &for_thread, Some("text { display: none !important }")).ok()
+        };
+        let (tree, _) = guarded(setting, parse).ok()??;
+        match self.drawing.rasterise(tree.into(), request).ok()? {
+            Drawn::Shot(shot) => Some(shot.picture),
+            Drawn::Lost(_) => None,
+        }
     }
 
     fn declaration(&mut self, element: &Element, property: &str) -> Option<Declaration> {

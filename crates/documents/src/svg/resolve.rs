@@ -39,11 +39,12 @@ struct Resolver<'a> {
     report: Mutex<ParseReport>,
 }
 
-/// Parses a drawing, reading nothing outside its root.
+/// Parses a drawing, reading nothing outside its root. A `style_sheet` is applied beside its own.
 pub(super) fn parse(
     document: &roxmltree::Document,
     root: &Root,
     setting: &SourceSettings,
+    style_sheet: Option<&str>,
 ) -> Result<(usvg::Tree, ParseReport)> {
     let resolver = Resolver { root, setting, fonts: OnceLock::new(), report: Mutex::default() };
     let image_href = ImageHrefResolver {
@@ -53,7 +54,8 @@ pub(super) fn parse(
         resolve_string: Box::new(|link, options, resolvers| resolver.linked_picture(link, options, resolvers)),
     };
     // A browser's defaults, so that a drawing looks the same in both.
-    let options = usvg::Options { font_size: 16.0, ..usvg::Options::default() };
+    let options =
+        usvg::Options { font_size: 16.0, style_sheet: style_sheet.map(Into::into), ..usvg::Options::default() };
     let tree = usvg::Tree::from_xmltree(document, &options, &usvg::Resolvers { image_href, font: &resolver });
     let tree =
         tree.map_err(|cause| Error::input(root.page().display(), format!("{cause}; repair it or export it again")))?;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use fidelis_core::layout::Layout;
 use fidelis_core::picture::Picture;
 use fidelis_core::result::{Problem, ProblemKind, Side};
-use fidelis_core::scene::{Content, Scene, page_content};
+use fidelis_core::scene::{Content, Scene, page_content, place_words};
 use fidelis_source::reader;
 
 use crate::options::Options;
@@ -36,7 +36,7 @@ impl Described {
     pub fn has_words(&self) -> bool {
         self.layout.is_some()
             || self.reader.is_some()
-            || self.content.as_ref().is_some_and(|content| !content.words.is_empty() && !content.has_only_text_boxes)
+            || self.content.as_ref().is_some_and(|content| !content.words.is_empty())
     }
 
     pub fn set_layout(&mut self, layout: Option<Layout>) {
@@ -44,11 +44,21 @@ impl Described {
         (self.layout, self.last_scene) = (layout, Arc::default());
     }
 
+    /// Takes a document's own content. `picture` is in CSS pixels.
+    pub fn set_content(&mut self, mut content: Content, picture: &Picture) {
+        let (picture, scale) = self.sharpest(picture);
+        place_words(&mut content, picture, scale);
+        self.content = Some(content.into());
+    }
+
+    fn sharpest<'a>(&'a self, picture: &'a Picture) -> (&'a Picture, f32) {
+        self.original.as_ref().map_or((picture, 1.0), |(original, scale)| (original, *scale))
+    }
+
     /// Reads its words, unless it has some. `picture` is in CSS pixels.
     pub fn read(&mut self, picture: &Picture, options: &Options) -> fidelis_core::error::Result<()> {
         if !self.has_words() {
-            let (picture, scale) =
-                self.original.as_ref().map_or((picture, 1.0), |(original, scale)| (original, *scale));
+            let (picture, scale) = self.sharpest(picture);
             let reading = reader::read(picture, scale, &options.render)?;
             let mut content = Arc::unwrap_or_clone(reading.content);
             content.graphics = self.content.iter().flat_map(|own| own.graphics.clone()).collect();

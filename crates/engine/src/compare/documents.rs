@@ -8,8 +8,10 @@ use fidelis_core::layout::Tree;
 use fidelis_core::result::{Finding, View};
 use fidelis_core::scene::{Content, Scene, without_text};
 use fidelis_core::{distance, score};
+use fidelis_source::fonts::{self, Fonts};
 
 use super::measure::{Measured, rounded};
+use crate::options::Options;
 
 /// How far one side's words are taken to be from the other's, in pixels, where only that side has any.
 const SLACK: i32 = 2;
@@ -33,8 +35,7 @@ pub(super) fn explain(measured: &mut Measured) -> Option<Sheet> {
     let (reference, candidate) = rayon::join(|| erase(0), || erase(1));
     let (erased, scored) = ([&reference, &candidate], score::score(&reference, &candidate, settings));
     measured.view.score_without_text = Some(rounded(scored.score));
-    let is_exact = (0..2)
-        .all(|side| has_words(side) && !contents[side].has_only_text_boxes && measured.sides[side].reader.is_none());
+    let is_exact = (0..2).all(|side| has_words(side) && measured.sides[side].reader.is_none());
     if !is_exact || measured.view.forgiven.is_some() {
         return None;
     }
@@ -83,10 +84,30 @@ fn explains_all(shift: &Finding, Measured { reference, candidate, scored, settin
     score::score(reference, &restored, *settings).score <= LEFT_BY_A_SHIFT * scored.score
 }
 
+/// Marks the findings about fonts that no candidate could draw here, and gives them the way out.
+pub(super) fn mark_unavailable_fonts(views: &mut [View], options: &Options) {
+    for findings in views.iter_mut().map(|view| &mut view.findings) {
+        for finding in findings.iter_mut() {
+            let (Some(expected), Some(actual)) = (&finding.expected, &finding.actual) else { continue };
+            if finding.group != Some(explain::other_font(expected, actual)) {
+                continue;
+            }
+            let cause = match Fonts::load(&options.render.fonts) {
+                _ if fonts::have_same_metrics(expected, actual) => "both have the same metrics",
+                Ok(installed) if installed.family(expected).is_none() => "that is not installed",
+                _ => continue,
+            };
+            finding.message += &format!("; {cause}, so give it with --fonts DIR, or pass --forgive fonts");
+            finding.forgivable = true;
+        }
+        findings.sort_by_key(|finding| finding.forgivable);
+    }
+}
+
 /// The sheet of a page that only one side has.
 pub(super) fn one_sided(measured: &Measured, contents: [Option<Content>; 2]) -> Option<Sheet> {
     let contents = contents.map(Option::unwrap_or_default);
-    let has_lines = contents.iter().any(|content| !content.words.is_empty() && !content.has_only_text_boxes);
+    let has_lines = contents.iter().any(|content| !content.words.is_empty());
     has_lines.then(|| {
         Sheet::new(measured.view.page, &contents, [&measured.reference, &measured.candidate], &measured.scored)
     })

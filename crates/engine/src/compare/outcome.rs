@@ -1,9 +1,11 @@
 //! Sums up views into a comparison.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use fidelis_core::error::Error;
 use fidelis_core::explain::causes::causes;
-use fidelis_core::result::{Comparison, Problem, Side, VERSION, Verdict, View};
+use fidelis_core::result::{Comparison, Problem, Shortcut, Side, VERSION, Verdict, View};
+use fidelis_source::Source;
 
 use super::{measure, pair_problems};
 
@@ -40,6 +42,7 @@ pub fn join(first: Comparison, more: Comparison) -> Comparison {
     };
     if let Some(error) = first.error.or(more.error) {
         (joined.verdict, joined.score, joined.distance, joined.error) = (Verdict::Error, None, None, Some(error));
+        joined.reward = first.reward.zip(more.reward).map(|_| 0.0);
     }
     for cause in &mut joined.causes {
         (cause.picture, cause.cut_out) =
@@ -65,18 +68,61 @@ pub(super) fn summed(views: Vec<View>, problems: Vec<Problem>) -> Comparison {
             views.len()
         )),
     };
+    let (distance, shortcuts) = (mean_distance(&views).filter(|_| error.is_none()), shortcuts(&views));
+    let reward = match distance {
+        Some(distance) => Some(reward(distance, &shortcuts)),
+        None => is_candidate_at_fault(&problems).then_some(0.0).filter(|_| error.is_some()),
+    };
     Comparison {
         version: VERSION,
         verdict,
+        reward,
+        shortcuts,
         // The worst of some views is not the worst of all.
         score: views.iter().filter_map(|view| view.score).reduce(f64::max).filter(|_| error.is_none()),
-        distance: mean_distance(&views).filter(|_| error.is_none()),
+        distance,
         causes: causes(&views),
         views,
         problems,
         error,
         ..Comparison::unmeasured("")
     }
+}
+
+/// The document for a run that ended in `error`. A candidate that cannot be read or drawn has earned nothing, and must not
+/// be left out of a ranking.
+pub fn unmeasured(error: &Error, [reference, candidate]: [&Source; 2]) -> Comparison {
+    let is_about = |source: &Source| {
+        let is_inside = |path: &Path| source.path().is_some_and(|own| path.starts_with(own));
+        match error {
+            Error::Read { path, .. } => is_inside(path),
+            Error::Input { name, .. } | Error::Render { name, .. } => {
+                *name == source.to_string() || is_inside(Path::new(name))
+            }
+            _ => false,
+        }
+    };
+    let reward = (is_about(candidate) && !is_about(reference)).then_some(0.0);
+    Comparison { reward, ..Comparison::unmeasured(error) }
+}
+
+fn is_candidate_at_fault(problems: &[Problem]) -> bool {
+    let sides = Vec::from_iter(problems.iter().filter(|problem| problem.spoils()).map(|problem| problem.side));
+    !sides.is_empty() && sides.iter().all(|side| *side == Side::Candidate)
+}
+
+/// Of each kind that lowers the reward, the largest.
+fn shortcuts(views: &[View]) -> Vec<Shortcut> {
+    let mut all =
+        Vec::from_iter(views.iter().flat_map(|view| &view.shortcuts).filter(|shortcut| shortcut.kept() < 1.0));
+    all.sort_by(|a, b| a.kind.cmp(&b.kind).then(b.share.total_cmp(&a.share)));
+    all.dedup_by_key(|shortcut| shortcut.kind);
+    all.into_iter().cloned().collect()
+}
+
+fn reward(distance: f64, shortcuts: &[Shortcut]) -> f64 {
+    let kept: f64 = shortcuts.iter().map(Shortcut::kept).product();
+    (1e6 * kept * (1.0 - distance / 100.0)).floor() / 1e6
 }
 
 /// There is none when a view has none.

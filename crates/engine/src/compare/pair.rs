@@ -149,6 +149,7 @@ impl<'a> Pair<'a> {
                 all.inputs = all.inputs.zip(done.inputs).map(|(inputs, more)| [inputs, more].concat());
             }
             documents::explain_together(&mut all.views, &sheets);
+            documents::mark_unavailable_fonts(&mut all.views, self.options);
             let all = Compared { kept: keeper.into_views(), ..all };
             Ok::<_, Error>(all)
         };
@@ -195,6 +196,7 @@ impl<'a> Pair<'a> {
             artifact_writer,
             keeper: None,
             has_widths_and_pages,
+            count: jobs.len(),
         }
     }
 

@@ -118,9 +118,11 @@ pub(super) fn describe(
     }
     let (picture, mut described) = measure::reduced(shot.picture, request.scale);
     described.set_layout(renderer.layout().map(|layout| layout.without_text_in(&ignored)));
-    described.content = described
-        .content
-        .or_else(|| renderer.content(request).map(|content| content.without_words_in(&ignored).into()));
+    if described.content.is_none()
+        && let Some(content) = renderer.content(request)
+    {
+        described.set_content(content.without_words_in(&ignored), &picture);
+    }
     Ok((picture.flattened(), described))
 }
 

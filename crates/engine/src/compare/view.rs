@@ -6,18 +6,22 @@ use fidelis_core::error::Result;
 use fidelis_core::explain::document::Sheet;
 use fidelis_core::layout::{Element, Layout};
 use fidelis_core::picture::Picture;
-use fidelis_core::result::{Declaration, Finding, FindingKind, Problem, ProblemKind, Rect, Side, Verdict, View};
+use fidelis_core::result::{
+    Declaration, Finding, FindingKind, Problem, ProblemKind, Rect, Shortcut, Side, Verdict, View,
+};
 use fidelis_core::scene::Content;
 use fidelis_source::{Drawn, Kind, Part, Shot};
 use fidelis_system::files;
 
 use super::artifacts::ArtifactWriter;
+use super::described::Described;
 use super::driver::{Driver, Pending};
 use super::framing::Framing;
 use super::kept::{Keeper, Kept};
 use super::measure::Measured;
 use super::plan::Job;
 use super::scrolling::{self, Scrolled};
+use super::shortcuts::Examiner;
 use super::{documents, pair_problems};
 use crate::options::{Forgive, Options};
 
@@ -31,6 +35,8 @@ pub(super) struct Pairing<'a, 'o> {
     pub keeper: Option<&'a Keeper<'o>>,
     /// Whether a page has several views, so that file names need the width too.
     pub has_widths_and_pages: bool,
+    /// How many views there are.
+    pub count: usize,
 }
 
 #[derive(Default)]
@@ -131,6 +137,7 @@ impl Pairing<'_, '_> {
             done.problems.extend(measured.add_scenes(self.options));
             done.reader = measured.sides.iter().find_map(|side| side.reader.clone());
             done.sheet = self.explain(drivers, &mut measured);
+            measured.view.shortcuts = self.shortcuts(drivers, job, index, &measured, shifts)?;
             page_view = Some(measured.view.clone());
             let mut boxes = scrolling::measure_boxes(&scrolled, &measured, self.options);
             boxes.iter_mut().for_each(|scroll_box| self.explain_box(drivers, &mut scroll_box.measured));
@@ -175,16 +182,29 @@ impl Pairing<'_, '_> {
         if !may_turn && (self.options.verdict_only || measured.view.score == Some(0.0) && measured.overflow.is_none()) {
             return Ok(());
         }
-        for (side, layout) in measured.sides.iter_mut().zip(layouts(drivers, shifts, &measured.ignored)?) {
-            side.set_layout(layout);
-        }
-        // A view that scrolls sideways has other coordinates than a document's content.
-        let wanted = measured.sides.each_ref().map(|side| side.layout.is_none() && shifts == [0; 2]);
-        for (side, content) in measured.sides.iter_mut().zip(contents(drivers, job, wanted)?) {
-            side.content =
-                content.map(|content| content.without_words_in(&measured.ignored).into()).or(side.content.take());
-        }
+        measured.sides = described(drivers, job, measured, shifts)?;
         Ok(())
+    }
+
+    /// The ways in which the candidate avoids the work. Between two pages, views that look the same are examined only at
+    /// the first, the middle and the last width.
+    fn shortcuts(
+        &self,
+        drivers: &[Driver; 2],
+        job: &Job,
+        index: usize,
+        measured: &Measured,
+        shifts: [i32; 2],
+    ) -> Result<Vec<Shortcut>> {
+        let is_sampled = job.page.is_some() || [0, self.count / 2, self.count - 1].contains(&index);
+        let is_described = measured.sides[1].content.is_some();
+        let is_wanted = self.options.finds_shortcuts && !self.options.verdict_only && self.kinds[1] != Kind::Image;
+        if !is_wanted || self.kinds == [Kind::Page; 2] && !is_sampled && !is_described {
+            return Ok(Vec::new());
+        }
+        let sides = if is_described { measured.sides.clone() } else { described(drivers, job, measured, shifts)? };
+        Examiner { drivers, job, kinds: self.kinds, shifts, is_sampled, options: self.options }
+            .shortcuts(measured, sides)
     }
 
     /// Adds the view's findings. A document's sheet is for explaining its pages together.
@@ -209,6 +229,23 @@ impl Pairing<'_, '_> {
         measured.add_overflow();
         sheet
     }
+}
+
+/// Both sides with their layouts, or else with their content.
+fn described(drivers: &[Driver; 2], job: &Job, measured: &Measured, shifts: [i32; 2]) -> Result<[Described; 2]> {
+    let mut sides = measured.sides.clone();
+    for (side, layout) in sides.iter_mut().zip(layouts(drivers, shifts, &measured.ignored)?) {
+        side.set_layout(layout);
+    }
+    // A view that scrolls sideways has other coordinates than a document's content.
+    let wanted = sides.each_ref().map(|side| side.layout.is_none() && shifts == [0; 2]);
+    let pictures = [&measured.reference, &measured.candidate];
+    for ((side, content), picture) in sides.iter_mut().zip(contents(drivers, job, wanted)?).zip(pictures) {
+        if let Some(content) = content {
+            side.set_content(content.without_words_in(&measured.ignored), picture);
+        }
+    }
+    Ok(sides)
 }
 
 /// Each side's layout, in the columns of the view.

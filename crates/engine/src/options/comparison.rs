@@ -95,6 +95,11 @@ pub struct Options {
     #[doc(hidden)]
     #[serde(skip)]
     pub fingerprint: bool,
+    /// Whether the candidate is examined for shortcuts.
+    #[doc(hidden)]
+    #[default(true)]
+    #[serde(skip)]
+    pub finds_shortcuts: bool,
 }
 
 #[doc(hidden)]

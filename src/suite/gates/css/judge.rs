@@ -12,9 +12,18 @@ use super::{loading, nudges, pictures, ranges};
 use crate::result::run::{Gate, GateKind, Violation};
 use crate::suite::config::CssRules;
 
-/// The gate for a candidate that was audited at one or more widths.
-pub(crate) fn judge(rules: &CssRules, candidate: &[PageAudit], reference: &Reference) -> Gate {
-    let violations = if rules.enabled { violations(rules, candidate, reference) } else { Vec::new() };
+/// The gate for a candidate whose views show `shortcuts`. A web page has been audited at one or more widths too.
+pub(crate) fn judge(
+    rules: &CssRules,
+    candidate: &[PageAudit],
+    reference: &Reference,
+    shortcuts: Vec<Violation>,
+) -> Gate {
+    let mut violations = if rules.enabled { violations(rules, candidate, reference) } else { Vec::new() };
+    // One picture is one place to fix, however it was found.
+    if !violations.iter().any(|known| ["framing", "pasted_pictures"].contains(&&*known.rule)) {
+        violations.splice(0..0, shortcuts);
+    }
     let message = match &violations[..] {
         [] => "no rule is broken".into(),
         [only] => only.to_string(),
@@ -41,8 +50,8 @@ fn violations(rules: &CssRules, candidate: &[PageAudit], reference: &Reference) 
     if let Some(percent) = rules.framing() {
         report("framing", pictures::framing(candidate, reference, percent));
     }
-    if let Some(letters) = rules.pasted_pictures() {
-        report("pasted_pictures", pictures::pasted(candidate, reference, letters));
+    if rules.pasted_pictures().is_some() {
+        report("pasted_pictures", Vec::from_iter(pictures::screenshot(candidate, reference)));
     }
     let (styles, reference_styles) = (Styles::of(candidate), Styles::of(reference.page_audits));
     let breakpoints = (!reference.page_audits.is_empty()).then(|| reference_styles.breakpoints());

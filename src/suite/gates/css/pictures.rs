@@ -1,4 +1,4 @@
-//! Finds pictures and frames that take the place of a page's own content.
+//! Finds pictures and frames that fill a page, whatever they show.
 
 use fidelis_browser::{Graphic, GraphicKind, PageAudit};
 use fidelis_core::layout::Line;
@@ -23,9 +23,6 @@ const MAX_TEXTLESS_FRACTION: f64 = 0.1;
 /// The reference counts as built the same way if the fraction that its frames cover is at most this much smaller.
 const FRAME_TOLERANCE: f64 = 0.25;
 
-/// How much text a message quotes: enough to search for.
-const MAX_QUOTED_CHARS: usize = 40;
-
 /// Reports a page of which more than `percent` is frames, unless the reference is too.
 pub(super) fn framing<'a>(candidate: &'a [PageAudit], reference: &Reference, percent: u32) -> Vec<LocatedMessage<'a>> {
     let frames = |page_audit: &'a PageAudit| page_audit.graphics.iter().filter(|graphic| is_frame(graphic));
@@ -41,33 +38,14 @@ pub(super) fn framing<'a>(candidate: &'a [PageAudit], reference: &Reference, per
     found.into_iter().collect()
 }
 
-/// Reports a page that shows a screenshot of the reference, or pictures in place of more than `letters` of its text.
-pub(super) fn pasted<'a>(candidate: &'a [PageAudit], reference: &Reference, letters: u32) -> Vec<LocatedMessage<'a>> {
-    let by_shape = |(index, page_audit): (usize, _)| match reference.page_audits.get(index) {
-        Some(original) => in_place_of_text(page_audit, &original.runs, letters),
-        None => in_place_of_page(page_audit)
-            .or_else(|| in_place_of_text(page_audit, reference.read_text.get(index)?, letters)),
+/// Reports a page that loads a screenshot of the reference, or is laid out like one although the reference is not.
+pub(super) fn screenshot<'a>(candidate: &'a [PageAudit], reference: &Reference) -> Option<LocatedMessage<'a>> {
+    let by_shape = |(index, page_audit): (usize, _)| {
+        let is_excused = reference.page_audits.get(index).is_some_and(|own| in_place_of_page(own).is_some());
+        in_place_of_page(page_audit).filter(|_| !is_excused)
     };
-    let found = loading::copied_screenshot(candidate, reference.forbidden);
-    found.or_else(|| candidate.iter().enumerate().find_map(by_shape)).into_iter().collect()
-}
-
-/// Looks for text of the reference that the candidate does not show, and where it has a picture instead.
-fn in_place_of_text<'a>(page_audit: &'a PageAudit, original: &[Line], allowed: u32) -> Option<LocatedMessage<'a>> {
-    let shown: String = page_audit.runs.iter().map(letters).collect();
-    let cover = |run: &Line| {
-        let middle = middle(run);
-        let is_written = page_audit.runs.iter().any(|own| own.bounds.rect().overlaps(middle));
-        let picture = page_audit.graphics.iter().rfind(|graphic| graphic.bounds.rect().overlaps(middle));
-        // What a frame shows may be text, so frames have a rule of their own.
-        picture.filter(|picture| !is_written && !is_frame(picture) && !shown.contains(&letters(run)))
-    };
-    let lost: Vec<_> = original.iter().filter_map(|run| Some((run, cover(run)?))).collect();
-    let count: usize = lost.iter().map(|(run, _)| letters(run).chars().count()).sum();
-    let (run, picture) = lost.iter().max_by_key(|(run, _)| run.bounds.rect().area())?;
-    let quote: String = run.text.trim().chars().take(MAX_QUOTED_CHARS).collect();
-    let complaint = format!("is a picture where the reference has text (\"{quote}\"); write that as visible text");
-    (count > allowed as usize).then(|| report(page_audit, picture, &complaint))
+    loading::copied_screenshot(candidate, reference.forbidden)
+        .or_else(|| candidate.iter().enumerate().find_map(by_shape))
 }
 
 /// Looks for a page that pictures leave no room for text on.

@@ -19,6 +19,7 @@ fn broken(css: &str, reference: Option<&str>) -> Vec<(String, u32)> {
         &CssRules::default(),
         &[page(css), page(css)],
         &Reference { page_audits: &page_audits, ..Reference::default() },
+        Vec::new(),
     )
     .violations;
     violations.into_iter().map(|violation| (violation.rule, violation.line.unwrap())).collect()
@@ -132,7 +133,8 @@ fn rules_can_be_loosened_or_switched_off() {
         ("enabled = false", &[]),
     ] {
         let violations =
-            judge(&toml::from_str(settings).unwrap(), slice::from_ref(&page_audit), &Reference::default()).violations;
+            judge(&toml::from_str(settings).unwrap(), slice::from_ref(&page_audit), &Reference::default(), Vec::new())
+                .violations;
         let places: Vec<_> = violations.iter().map(|found| format!("{}:{}", found.file, found.line.unwrap())).collect();
         assert_eq!(places, expected, "{settings}");
     }

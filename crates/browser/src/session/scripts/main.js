@@ -3,6 +3,7 @@
 import { isScrollLocked, makeBoxes } from "./boxes.js";
 import { makeClock, seedRandomness } from "./clock.js";
 import { cssRules, isShown, pageScroller, viewportOverflowSource } from "./dom.js";
+import { makeTextHiding } from "./hiding.js";
 import { ignoredAreas } from "./ignored.js";
 import { makeIssueFinder } from "./issues.js";
 import { makePin } from "./pin.js";
@@ -160,6 +161,7 @@ export function install(config) {
     locate: untracked(boxes.locate),
     endScrolling: untracked(boxes.end),
     ...makeRebuild(watch),
+    ...makeTextHiding(watch),
     words: untracked(() => measureWords(watch.all("*"))),
     ignoredAreas: () => watch.untracked(findIgnored),
 

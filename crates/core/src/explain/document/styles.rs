@@ -4,6 +4,7 @@ use super::pairing::{Paired, Token};
 use super::paragraphs::{Paragraph, quoted};
 use super::tally::{CauseId, Tally, about};
 use crate::css::hex;
+use crate::explain::wording;
 use crate::result::{Finding, FindingKind};
 use crate::scene::TextStyle;
 use crate::score::color::distance;
@@ -68,7 +69,7 @@ pub(super) fn differences(own: &TextStyle, other: &TextStyle, stretch: f32) -> V
     let [family, other_family] = both(&|style| style.font.to_lowercase().replace([' ', '-'], ""));
     let is_other_family = family != other_family && !family.is_empty() && !other_family.is_empty();
     if is_other_family {
-        let group = format!("the font {} is replaced by {}", own.font, other.font);
+        let group = wording::other_font(&own.font, &other.font);
         found.push((FindingKind::Font, group, both(&|style| style.font.clone())));
     }
     let growth = other.size / own.size - 1.0;

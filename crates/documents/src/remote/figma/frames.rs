@@ -16,7 +16,7 @@ use serde::Deserialize;
 use url::Url;
 
 use super::address::{Address, unsupported_product};
-use super::layers::{self, Layer};
+use super::layers::Layer;
 use super::outline;
 use crate::remote::pictures;
 use crate::remote::service::{Failure, Service, ServiceSpec};
@@ -69,7 +69,7 @@ pub(crate) fn open(url: &Url, setting: &SourceSettings) -> Result<Box<dyn Opened
     let (name, service) = (address.to_string(), Service::new(&SPEC, &setting.options)?);
     let store = Store::new("figma", &service, &name);
     let cached = store.outline()?;
-    let fresh = outline::current(&service, &address, cached.as_ref());
+    let fresh = outline::current(&service, &address, cached.as_ref(), &store);
     if let Some(changed) = fresh.as_ref().ok().filter(|fresh| cached.as_ref() != Some(fresh)) {
         store.save_outline(changed);
     }
@@ -190,19 +190,8 @@ impl Renderer for &Frames {
         Ok(Drawn::Shot(pictures::sized(picture, frame.pixels(request)).into()))
     }
 
-    /// It costs a call, once for each version of a frame. If that fails, findings only lack their layers' names.
     fn content(&mut self, request: &Request) -> Option<Content> {
-        let (id, revision) = (&self.outline.pages[request.part].id, &self.outline.revision);
-        let path = self.store.path(revision, &format!("{id} layers"));
-        let json = files::read(&path).ok().or_else(|| {
-            let query = [("ids", id.as_str()), ("version", revision), ("depth", layers::DEPTH)];
-            let file: serde_json::Value =
-                self.service.call(&["v1", "files", &self.address.key, "nodes"], &query).ok()?;
-            let json = file["nodes"][id]["document"].to_string();
-            // A cache that cannot be written costs only another call.
-            let _ = files::write(&path, &json);
-            Some(json.into())
-        });
-        serde_json::from_slice::<Layer>(&json?).ok()?.content(request.width)
+        let path = outline::layers_path(&self.store, &self.outline.revision, &self.outline.pages[request.part]);
+        serde_json::from_slice::<Layer>(&files::read(&path).ok()?).ok()?.content(request.width)
     }
 }

@@ -4,5 +4,7 @@ mod address;
 mod frames;
 mod layers;
 mod outline;
+mod saved;
 
 pub(super) use frames::open;
+pub use saved::with_nodes;
