@@ -42,7 +42,8 @@ PAGE = """<!doctype html><meta charset=utf-8><title>Slide</title>
 body {{ margin: 0 }}
 .slide {{ position: relative; overflow: hidden }}
 .shape {{ position: absolute; box-sizing: border-box; display: flex; flex-direction: column }}
-p {{ margin: 0; line-height: 1.2; white-space: pre-wrap }}
+/* PowerPoint shares out the room between lines so that the letters sit a little lower. */
+p {{ position: relative; top: .04em; margin: 0; line-height: 1.2; white-space: pre-wrap }}
 .bullet {{ display: inline-block; text-indent: 0 }}
 </style>
 <div class=slide style="{style}">

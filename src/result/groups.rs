@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use fidelis_core::result::{Finding, FindingKind, View};
+use fidelis_core::result::{Finding, FindingKind, Verdict, View};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -60,10 +60,10 @@ pub(crate) fn group_of(finding: &Finding) -> &str {
     })
 }
 
-/// Each group of a case with its example. `views` are the case's fixed views with their indices.
+/// Each group of a case's failing views, with its example. `views` are the case's fixed views with their indices.
 pub(crate) fn examples(case: &str, views: &[(usize, &View)]) -> BTreeMap<String, Example> {
     let mut found = BTreeMap::<String, (Example, f64)>::new();
-    for &(at, view) in views {
+    for &(at, view) in views.iter().filter(|(_, view)| view.verdict != Verdict::Pass) {
         for (index, finding) in view.findings.iter().enumerate() {
             let cost = finding.share * view.distance.unwrap_or_default() / views.len() as f64;
             let (example, costliest) = found.entry(group_of(finding).into()).or_default();

@@ -15,6 +15,9 @@ const BASELINE: f32 = 0.2;
 const SIDE_BEARING: f32 = 0.1;
 const LINE_HEIGHT: f32 = 0.1;
 
+/// The longest dash, in em.
+const MAX_DASH: f32 = 1.2;
+
 /// Up to this size in pixels, two drawings of one icon may differ at each edge by this part of it.
 const ICON: (u32, f32) = (96, 0.25);
 
@@ -135,13 +138,25 @@ fn alike_words(evidence: &Evidence, fonts: bool) -> [Vec<Option<Likeness>>; 2] {
             let (scene, em) = (all.scene(side), all.items(unit.pairs[0])[1].em());
             let is_part = |&index: &usize| {
                 let item = &scene.items[index];
-                let is_punctuation =
-                    item.text().map_or(item.is_mark() && item.rect.height as f32 <= em / 2.5, |text| {
-                        !text.contains(char::is_alphanumeric)
-                    });
-                all.is_recut[side][index] || is_punctuation
+                let is_dash = matches!(item.kind, ItemKind::Line) && item.rect.width as f32 <= MAX_DASH * em;
+                let is_small = (item.is_mark() || is_dash) && item.rect.height as f32 <= em / 2.5;
+                let is_punctuation = item.text().map_or(is_small, |text| !text.contains(char::is_alphanumeric));
+                // A bullet, or a dash between two texts, lies farther off. One that a side lacks is no matter of fonts.
+                let is_near = unit.rects[side].grown(em as i32, em as i32).contains(item.rect);
+                let pair =
+                    all.partners[side][index].map(|other| if side == 0 { [index, other] } else { [other, index] });
+                let goes_along = |pair: &[usize; 2]| {
+                    let (dx, dy) = all.offset(*pair);
+                    let [left, right] = unit.edges[ACROSS].map(|edge| edge as f32);
+                    let slack = evidence.settings.shift as f32 + 3.0 * SIDE_BEARING * em;
+                    (left.min(right) - slack..=left.max(right) + slack).contains(&dx)
+                        && (dy - unit.edges[DOWN][0] as f32).abs() <= slack
+                };
+                all.is_recut[side][index]
+                    || is_punctuation && is_near
+                    || pair.filter(goes_along).is_some_and(|pair| is_punctuation || is_same_symbol(evidence, pair))
             };
-            let reach = if unit.pairs.iter().any(|pair| all.is_recut[0][pair[0]]) { 8.0 } else { 1.0 };
+            let reach = if unit.pairs.iter().any(|pair| all.is_recut[0][pair[0]]) { 8.0 } else { 3.0 };
             scene
                 .within(unit.rects[side].grown((reach * em) as i32, (em / 2.0) as i32))
                 .filter(is_part)
@@ -149,6 +164,16 @@ fn alike_words(evidence: &Evidence, fonts: bool) -> [Vec<Option<Likeness>>; 2] {
         }
     }
     alike
+}
+
+/// Whether an icon is a character of the candidate's text, such as an arrow, and is like its partner.
+fn is_same_symbol(Evidence { all, tree, .. }: &Evidence, pair: [usize; 2]) -> bool {
+    let [reference, candidate] = all.items(pair);
+    let lines = tree.zip(candidate.element).map_or(&[][..], |(tree, element)| &tree.element(element).lines);
+    matches!(candidate.kind, ItemKind::Icon)
+        && !all.is_replaced[pair[0]]
+        && reference.color_gap(candidate) < 48.0
+        && lines.iter().any(|line| line.bounds.rect().has(candidate.rect.center()))
 }
 
 /// Whether a text's lines are anchored where the reference's are, or it follows a text of `placed` on its line.
@@ -170,15 +195,31 @@ fn is_in_place(evidence: &Evidence, unit: &Unit, placed: &[&Unit]) -> bool {
     let widths = [0, 1].map(|side| words(side).map(|word| word.rect.width).sum::<u32>());
     let is_width_to_blame = lines[0] == lines[1]
         || lines[0].cmp(&lines[1]) == widths[0].cmp(&widths[1]) && lines[0].abs_diff(lines[1]) <= 1 + lines[0] / 5;
+    // No font lifts one word of a line above the next.
+    let max_step = shift + 1.0 + em / 12.0;
     let follows = |other: &&Unit| {
         let is_beside =
             other.rects[0].right() <= from.x && other.rects[0].moved(from.x - other.rects[0].x, 0).overlaps(from);
-        is_beside && (other.edges[ACROSS][1] as f32 - left).abs() <= shift + 3.0 * SIDE_BEARING * em
+        let is_in_step = (other.edges[DOWN][1] as f32 - top).abs() <= max_step;
+        is_beside && is_in_step && (other.edges[ACROSS][1] as f32 - left).abs() <= shift + 3.0 * SIDE_BEARING * em
     };
     let is_anchored =
         [left, right, left.midpoint(right)].iter().any(|error| error.abs() <= shift + 0.5 + SIDE_BEARING * em);
     let is_level = [top, bottom, top.midpoint(bottom)].iter().any(|error| error.abs() <= shift + BASELINE * em);
-    is_level && is_evenly_set && is_width_to_blame && (is_anchored || placed.iter().any(follows))
+    let is_straight = unit.pairs.windows(2).all(|two| {
+        let [one, next] = [two[0], two[1]].map(|pair| all.items(pair));
+        let steps = [0, 1].map(|side| next[side].baseline() - one[side].baseline());
+        (0..2).any(|side| !one[side].is_level_with(next[side])) || steps[0].abs_diff(steps[1]) as f32 <= max_step
+    });
+    // Words that are cut otherwise have no style or baseline to compare, so their line must be about as tall.
+    let is_as_tall = !unit.pairs.iter().any(|pair| all.is_recut[0][pair[0]] && lines == [1, 1])
+        || to.height.saturating_sub(from.height) as f32 <= 1.0 + LINE_HEIGHT * first[0].em().min(em);
+    is_level
+        && is_straight
+        && is_as_tall
+        && is_evenly_set
+        && is_width_to_blame
+        && (is_anchored || placed.iter().any(follows))
 }
 
 /// The places in which both sides have a picture or an icon of about one size.

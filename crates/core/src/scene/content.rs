@@ -31,6 +31,9 @@ pub struct Content {
     /// In the order in which they are drawn, which is nearly always that of reading.
     pub words: Vec<Word>,
     pub graphics: Vec<Graphic>,
+    /// The boxes in which texts are laid out, whether or not they are painted.
+    #[serde(skip)]
+    pub frames: Vec<Rect>,
     /// Readings that may as well be of icons, each with its place.
     pub guesses: Vec<(Rect, String)>,
     /// Texts whose words have no places yet, as in Figma. [`super::place_words`] makes words of them.

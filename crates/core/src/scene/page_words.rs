@@ -24,6 +24,9 @@ pub fn page_content(layout: &Layout) -> Content {
         if element.paints_box() {
             content.add_graphic(element.bounds.rect(), element.is_picture(), "");
         }
+        if element.style("position") == "absolute" {
+            content.frames.push(element.bounds.rect());
+        }
         // A layout has no markers of lists.
         if element.style("display") == "list-item" && element.style("list-style-type") != "none" {
             let (Bounds { x, y, .. }, size) = (element.bounds, element.length("font-size"));

@@ -12,23 +12,21 @@ use crate::score::color::distance;
 /// The part of the strongest contrast from which a pixel belongs to a letter.
 const MIN_COVERAGE: f32 = 0.3;
 
-/// How far letters reach beyond their box, in em.
-const OVERHANG: f32 = 0.12;
-
 /// A word is in doubt if it is this many times as wide or as narrow as its letters usually are.
 const MAX_STRETCH: f32 = 1.8;
 
 /// Turns the text boxes into words. `picture` shows them at `scale` pixels to a CSS pixel.
 pub fn place_words(content: &mut Content, picture: &Picture, scale: f32) {
     for text in std::mem::take(&mut content.text_boxes) {
+        content.frames.push(text.rect);
         content.words.extend(words(&text, picture, scale).unwrap_or_default());
     }
 }
 
 fn words(text: &TextBox, picture: &Picture, scale: f32) -> Option<Vec<Word>> {
     let size = text.words.first()?.1.size;
-    let reach = (OVERHANG * size) as i32;
-    let area = text.rect.grown(reach / 2, reach).scaled(scale).intersection(picture.rect());
+    // A box may hug its letters, and have another colour right around it.
+    let area = text.rect.scaled(scale).intersection(picture.rect());
     let ground = foreground::background(picture, area);
     let contrast = |(x, y): (i32, i32)| distance(picture.pixel(x, y), ground);
     let floor = (MIN_COVERAGE * f32::from(area.pixels().map(contrast).max()?)) as u8;
@@ -61,7 +59,7 @@ fn words(text: &TextBox, picture: &Picture, scale: f32) -> Option<Vec<Word>> {
             text: letters.clone(),
             start: (rect.x as f32 / scale, baseline),
             end: (rect.right() as f32 / scale, baseline),
-            rect: rect.scaled(1.0 / scale).grown(1, 0),
+            rect: rect.scaled(1.0 / scale).grown(1, 0).intersection(text.rect),
             style: style.clone(),
             is_doubtful: letters.len() > 2 && stretch.ln().abs() > MAX_STRETCH.ln(),
         })

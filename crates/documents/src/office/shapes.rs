@@ -69,6 +69,7 @@ pub(super) fn name(content: &mut Content, shapes: &[Shape], width: u32) {
         if shape.is_painted {
             content.add_graphic(rect, shape.is_picture, &shape.label);
         }
+        content.frames.extend(shape.has_text.then_some(rect));
         for word in content.words.iter_mut().filter(|word| shape.has_text && rect.has(word.rect.center())) {
             Arc::make_mut(&mut word.style).owner.clone_from(&shape.label);
         }

@@ -1,12 +1,16 @@
 //! Explains a failing view in the words of its document, and then the pages of a document together.
 
+use std::sync::Arc;
+
 use fidelis_core::correspondence;
 use fidelis_core::difference::Evidence;
 use fidelis_core::explain;
 use fidelis_core::explain::document::{self, Sheet};
 use fidelis_core::layout::Tree;
+use fidelis_core::picture::Picture;
 use fidelis_core::result::{Finding, View};
 use fidelis_core::scene::{Content, Scene, without_text};
+use fidelis_core::score::Scored;
 use fidelis_core::{distance, score};
 use fidelis_source::fonts::{self, Fonts};
 
@@ -28,15 +32,16 @@ pub(super) fn explain(measured: &mut Measured) -> Option<Sheet> {
     if !has_words(0) && !has_words(1) {
         return None;
     }
+    let judged = measured.forgiven_pictures.as_ref().map_or(pictures, |forgiven| forgiven.each_ref());
     let erase = |side: usize| match has_words(side) {
-        true => without_text(pictures[side], &contents[side], 0),
-        false => without_text(pictures[side], &contents[1 - side], SLACK),
+        true => without_text(judged[side], &contents[side], 0),
+        false => without_text(judged[side], &contents[1 - side], SLACK),
     };
     let (reference, candidate) = rayon::join(|| erase(0), || erase(1));
     let (erased, scored) = ([&reference, &candidate], score::score(&reference, &candidate, settings));
     measured.view.score_without_text = Some(rounded(scored.score));
     let is_exact = (0..2).all(|side| has_words(side) && measured.sides[side].reader.is_none());
-    if !is_exact || measured.view.forgiven.is_some() {
+    if !is_exact {
         return None;
     }
     let mut sheet = Sheet::new(measured.view.page, &contents, pictures, &measured.scored);
@@ -49,30 +54,38 @@ pub(super) fn explain(measured: &mut Measured) -> Option<Sheet> {
         return None;
     }
     if scored.score > 0.0 {
-        let layout = measured.sides[1].layout.as_ref();
-        let all = correspondence::pair(
-            [Scene::new(&reference, None, None), Scene::new(&candidate, None, layout)],
-            &scored,
-            settings,
-        );
-        let cost = distance::cost(distance::measure(erased, &all, &scored), &all.reference);
-        let share = (cost
-            / distance::cost(measured.view.distance.unwrap_or(100.0), &measured.correspondence.reference))
-        .min(0.99);
-        let tree = layout.map(Tree::new);
-        let evidence = Evidence {
-            pictures: erased,
-            all: &all,
-            scored: &scored,
-            settings,
-            tree: tree.as_ref(),
-            reference_layout: None,
+        let (graphics, layout) =
+            (contents.each_ref().map(|content| &content.graphics[..]), measured.sides[1].layout.as_ref());
+        let view_cost = distance::cost(measured.view.distance.unwrap_or(100.0), &measured.correspondence.reference);
+        let scene = Arc::new(Scene::new(&reference, None, None));
+        let pair = |candidate: &Picture, scored: &Scored| {
+            let all =
+                correspondence::pair([scene.clone(), Scene::new(candidate, None, layout).into()], scored, settings);
+            let cost = distance::cost(distance::measure([&reference, candidate], &all, scored), &scene);
+            (all, (cost / view_cost).min(0.99))
         };
-        let findings =
-            explain::findings(evidence, Some(contents.each_ref().map(|content| &content.graphics[..])), &mut |_, _| {
-                None
-            });
-        sheet.add_graphics(findings, share, erased);
+        let (mut all, mut share) = pair(&candidate, &scored);
+        let (mut rest, mut scored) = (candidate.clone(), scored);
+        let of_shapes = document::shapes::compare(&reference, &mut rest, graphics, &scored);
+        if !of_shapes.is_empty() {
+            scored = score::score(&reference, &rest, settings);
+            let (with_shapes, left);
+            (with_shapes, (all, left)) = (share, pair(&rest, &scored));
+            share = left.min(with_shapes / 2.0);
+            sheet.add_graphics(of_shapes, with_shapes - share, erased);
+        }
+        if scored.score > 0.0 {
+            let (tree, pictures) = (layout.map(Tree::new), [&reference, &rest]);
+            let evidence = Evidence {
+                pictures,
+                all: &all,
+                scored: &scored,
+                settings,
+                tree: tree.as_ref(),
+                reference_layout: None,
+            };
+            sheet.add_graphics(explain::findings(evidence, Some(graphics), &mut |_, _| None), share, erased);
+        }
     }
     measured.view.findings = document::findings(&[&sheet]).concat();
     Some(sheet)
@@ -89,7 +102,11 @@ pub(super) fn mark_unavailable_fonts(views: &mut [View], options: &Options) {
     for findings in views.iter_mut().map(|view| &mut view.findings) {
         for finding in findings.iter_mut() {
             let (Some(expected), Some(actual)) = (&finding.expected, &finding.actual) else { continue };
-            if finding.group != Some(explain::other_font(expected, actual)) {
+            if finding.group != Some(explain::other_font(expected, actual)) || finding.properties.len() > 1 {
+                continue;
+            }
+            if options.forgive.fonts {
+                finding.forgivable = true;
                 continue;
             }
             let cause = match Fonts::load(&options.render.fonts) {
@@ -101,6 +118,12 @@ pub(super) fn mark_unavailable_fonts(views: &mut [View], options: &Options) {
             finding.forgivable = true;
         }
         findings.sort_by_key(|finding| finding.forgivable);
+        // A font that is forgiven already is told only where nothing else explains the failure.
+        if options.forgive.fonts {
+            let kept = findings.iter().filter(|finding| !finding.forgivable).count().max(1);
+            findings.truncate(kept);
+            findings.iter_mut().for_each(|finding| finding.forgivable = false);
+        }
     }
 }
 

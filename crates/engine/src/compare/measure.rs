@@ -36,6 +36,8 @@ pub struct Measured {
     pub candidate: Picture,
     pub scored: Scored,
     pub ignored: Vec<Rect>,
+    /// Both pictures without what the options forgive, if that is anything.
+    pub forgiven_pictures: Option<[Picture; 2]>,
     /// Empty until [`Measured::add_scenes`].
     pub correspondence: Correspondence,
     /// What the reference and the candidate say of themselves, if the view differs.
@@ -114,6 +116,7 @@ pub(super) fn measure(sides: [(Picture, f32); 2], mut ignored: Vec<Rect>, option
         candidate,
         scored: Scored::default(),
         ignored,
+        forgiven_pictures: None,
         correspondence: Correspondence::default(),
         sides: [reference_side, candidate_side],
         overflow: None,
@@ -257,6 +260,7 @@ impl Measured {
             self.view.forgiven = Some(result.forgiven);
         }
         self.add_changes(result.changes, Some([reference, candidate]), options);
+        self.forgiven_pictures = self.view.forgiven.map(|_| result.pictures);
         problem
     }
 

@@ -2,7 +2,7 @@
 
 use super::pairing::{Paired, Token};
 use super::paragraphs::{Paragraph, paragraphs, quoted};
-use super::sheet::{GraphicFinding, Sheet};
+use super::sheet::{GraphicFinding, OTHER_BACKDROP, Sheet};
 use super::spacing::{self, IN_PLACE, Trace, Tracer};
 use super::tally::{CauseId, Tally, about};
 use super::{changed_text, styles};
@@ -79,12 +79,13 @@ pub fn findings(sheets: &[&Sheet]) -> Vec<Vec<Finding>> {
     let page_breaks = breaks.iter().map(|it| it.as_ref().filter(|it| it.is_at_top).map(|it| it.id)).collect();
     let (tokens, mut all) = (&paired.0[0], paragraphs(&paired.0[0]));
     all.sort_by_key(|paragraph| (tokens[paragraph.words.start].sheet, paragraph.rect.y));
-    let mut tracer = Tracer { paired: &paired, tally: &mut tally, unpaired, page_breaks };
+    let mut tracer = Tracer { paired: &paired, sheets, tally: &mut tally, unpaired, page_breaks };
     for (index, sheet) in sheets.iter().enumerate() {
         let on = |sheet: usize| all.partition_point(|paragraph| tokens[paragraph.words.start].sheet < sheet);
         let graphics: Vec<CauseId> = (sheet.graphic_findings.iter())
             .map(|graphic| tracer.tally.add(index, Finding { share: 0.0, stage: None, ..graphic.finding.clone() }))
             .collect();
+        charge_backdrops(sheet, &graphics, tracer.tally);
         let mut traced: Vec<(&Paragraph, Trace)> = Vec::new();
         for paragraph in &all[on(index)..on(index + 1)] {
             let font = styles::charge(&paired, paragraph, tracer.tally);
@@ -114,6 +115,19 @@ pub fn findings(sheets: &[&Sheet]) -> Vec<Vec<Finding>> {
     let mut findings = tally.finish(&Vec::from_iter(sheets.iter().map(text_share)));
     findings.iter_mut().for_each(|findings| findings.truncate(MAX_FINDINGS));
     findings
+}
+
+/// Charges each word that has another colour behind it to the smallest graphic around it. `causes` are the graphics'.
+fn charge_backdrops(sheet: &Sheet, causes: &[CauseId], tally: &mut Tally) {
+    for seen in sheet.words[0].iter().filter(|seen| seen.backdrop_change > OTHER_BACKDROP) {
+        let homes = sheet.graphic_findings.iter().map(|graphic| graphic.finding.home).zip(causes);
+        if let Some((_, &id)) =
+            homes.filter(|(home, _)| home.contains(seen.word.rect)).min_by_key(|(home, _)| home.area())
+        {
+            let weight = f64::from(seen.word.rect.width) * f64::from(seen.word.style.size);
+            tally.charge(id, weight * f64::from(seen.backdrop_change) / 255.0);
+        }
+    }
 }
 
 /// Whether a shape has moved together with the text on it.

@@ -2,14 +2,16 @@
 //!
 //! Where both sides have words, `pairing` matches them by their text over all pages, and `changed_text`, `styles` and
 //! `spacing` charge each word that is off to its cause in a `tally`. What is not text is found in the pixels once the words
-//! are erased.
+//! are erased, first by `shapes`.
 
+mod alignment;
 mod changed_text;
 
 mod findings;
 
 mod pairing;
 mod paragraphs;
+pub mod shapes;
 mod sheet;
 mod spacing;
 mod styles;

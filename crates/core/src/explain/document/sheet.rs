@@ -4,10 +4,13 @@ use crate::picture::Picture;
 use crate::result::{Finding, Rect};
 use crate::scene::{Content, Graphic, Word};
 use crate::score::Scored;
-use crate::score::color::{count_distant, ground};
+use crate::score::color::{count_distant, distance, ground};
 
 /// A pixel shows against its background from this many levels on.
 const VISIBLE: u8 = 12;
+
+/// The levels from which a word has another backdrop.
+pub(super) const OTHER_BACKDROP: u8 = 32;
 
 /// How far from its place a lost graphic is looked for on the other side, in pixels: a few lines of text.
 const GRAPHIC_REACH: i32 = 60;
@@ -21,6 +24,8 @@ pub struct Sheet {
     pub(super) page: Option<u32>,
     pub(super) words: [Vec<SeenWord>; 2],
     pub(super) graphics: [Vec<Graphic>; 2],
+    /// The boxes that text may be aligned in, on either side.
+    pub(super) frames: Vec<Rect>,
     /// The findings in the pictures without their text. Their shares are of the whole view.
     pub(super) graphic_findings: Vec<GraphicFinding>,
 }
@@ -31,6 +36,8 @@ pub(super) struct SeenWord {
     pub word: Word,
     /// Whether the other side looks any different there.
     pub differs: bool,
+    /// By how many levels the other side has another colour behind it.
+    pub backdrop_change: u8,
 }
 
 #[derive(Clone)]
@@ -50,18 +57,37 @@ fn foreground(picture: &Picture, rect: Rect, area: Rect) -> usize {
 }
 
 impl Sheet {
-    /// Words that are covered, clipped or of their background's colour are left out.
+    /// Words that are covered, clipped or of their background's colour are left out, unless it is the background that is wrong.
     pub fn new(page: Option<u32>, contents: &[Content; 2], pictures: [&Picture; 2], scored: &Scored) -> Self {
         let words = [0, 1].map(|side| {
-            let shown = contents[side].words.iter().filter(|word| foreground(pictures[side], word.rect, word.rect) > 0);
+            let backdrop_change = |word: &Word| {
+                let [own, other] = pictures.map(|picture| ground(word.rect, |x, y| picture.pixel(x, y)));
+                distance(own, other)
+            };
+            let shown = contents[side].words.iter().filter(|word| {
+                foreground(pictures[side], word.rect, word.rect) > 0
+                    || side == 1 && backdrop_change(word) > OTHER_BACKDROP
+            });
             let seen = |word: &Word| {
                 let rect = if side == 0 { word.rect } else { scored.in_reference(word.rect) };
                 let is_level = scored.has_partner_row(rect.y) && scored.offset_at(rect.y).abs() <= 1;
-                SeenWord { word: word.clone(), differs: !is_level || scored.mask.sum(rect) > 0 }
+                SeenWord {
+                    word: word.clone(),
+                    differs: !is_level || scored.mask.sum(rect) > 0,
+                    backdrop_change: backdrop_change(word),
+                }
             };
             shown.map(seen).collect()
         });
-        Self { page, words, graphics: contents.each_ref().map(|content| content.graphics.clone()), ..Self::default() }
+        let shapes = contents[0].graphics.iter().map(|graphic| graphic.rect).chain([pictures[0].rect()]);
+        let frames = contents.iter().flat_map(|content| content.frames.clone()).chain(shapes).collect();
+        Self {
+            page,
+            words,
+            frames,
+            graphics: contents.each_ref().map(|content| content.graphics.clone()),
+            ..Self::default()
+        }
     }
 
     /// Adds the findings of the pictures without their text, which account for `share` of the view's difference.

@@ -5,8 +5,10 @@
 
 use std::collections::BTreeMap;
 
+use super::alignment;
 use super::pairing::{Paired, Token};
 use super::paragraphs::{Paragraph, quoted};
+use super::sheet::Sheet;
 use super::styles::FontCause;
 use super::tally::{CauseId, Tally, about};
 use crate::explain::wording;
@@ -43,6 +45,7 @@ pub(super) struct Trace {
 
 pub(super) struct Tracer<'a> {
     pub paired: &'a Paired<'a>,
+    pub sheets: &'a [&'a Sheet],
     pub tally: &'a mut Tally,
     /// The cause of each word that has no partner, by side.
     pub unpaired: [Vec<Option<CauseId>>; 2],
@@ -99,7 +102,9 @@ impl Tracer<'_> {
         for &(index, (dx, dy)) in &placed {
             let token = &paired.0[0][index];
             let is_rewrapped = rewrap.filter(|(from, _)| index > *from).map(|(_, id)| id);
-            if token.starts_line && is_rewrapped.is_none() || index == first {
+            // Spaces that indent a line have the width of its font.
+            let is_own_line = token.starts_line && is_rewrapped.is_none() && !font.is_some_and(|font| font.rewraps);
+            if is_own_line || index == first {
                 sideways = self.indent(index, carrier);
             }
             let by_leading =
@@ -172,6 +177,14 @@ impl Tracer<'_> {
                     (
                         format!("the space between paragraphs is too {size}"),
                         format!("the space above {text} is {amount} too {size}"),
+                    )
+                }
+                None if let Some([expected, actual]) =
+                    alignment::down(token, step, tokens, &self.sheets[token.sheet].frames) =>
+                {
+                    (
+                        format!("text that is {expected} is {actual}"),
+                        format!("{text} is {actual} of its box, expected {expected}"),
                     )
                 }
                 None => {
@@ -254,8 +267,16 @@ impl Tracer<'_> {
         }
         carrier.or_else(|| {
             let offset = (dx.round() as i32, dy.round() as i32);
-            let group = format!("text is too far {}", if dx > 0.0 { "right" } else { "left" });
-            let message = format!("{} is {}", quoted(line), wording::offset((offset.0, 0)));
+            let (group, message) = match alignment::across([line, other], &self.sheets[first.sheet].frames) {
+                Some([expected, actual]) => (
+                    format!("text that is {expected} is {actual}"),
+                    format!("{} is {actual}, expected {expected}", quoted(line)),
+                ),
+                None => (
+                    format!("text is too far {}", if dx > 0.0 { "right" } else { "left" }),
+                    format!("{} is {}", quoted(line), wording::offset((offset.0, 0))),
+                ),
+            };
             let finding = Finding {
                 dx: Some(offset.0),
                 dy: Some(offset.1),

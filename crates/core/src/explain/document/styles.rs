@@ -90,7 +90,11 @@ pub(super) fn differences(own: &TextStyle, other: &TextStyle, stretch: f32) -> V
     }
     if let Some((color, other_color)) = own.color.zip(other.color).filter(|&(a, b)| distance(a, b) >= OTHER_COLOR) {
         let values = [color, other_color].map(hex);
-        found.push((FindingKind::Color, format!("text in {} is {}", values[0], values[1]), values));
+        let group = match other_color {
+            [0, 0, 0] => "text colours are lost".into(),
+            _ => format!("text in {} is {}", values[0], values[1]),
+        };
+        found.push((FindingKind::Color, group, values));
     }
     found
 }

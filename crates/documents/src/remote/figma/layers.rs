@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use fidelis_core::layout::Bounds;
+use fidelis_core::result::Rect;
 use fidelis_core::scene::{Content, REGULAR, TextBox, TextStyle, covering};
 use serde::{Deserialize, Serialize};
 
@@ -80,6 +81,8 @@ impl Layer {
             let rect = covering([x, y, x + width, y + height].map(|edge| edge * scale));
             if let Some(text) = &layer.characters {
                 let line_height = scale * layer.style.line_height_px.unwrap_or(height);
+                let [left, top] = [x, y].map(|edge| (edge * scale).ceil() as i32);
+                let rect = Rect::between(left, top, ((x + width) * scale) as i32, ((y + height) * scale) as i32);
                 content.text_boxes.push(TextBox { words: layer.words(text, scale, opacity), rect, line_height });
             } else if shown(&layer.fills).chain(shown(&layer.strokes)).next().is_some() {
                 content.add_graphic(rect, shown(&layer.fills).any(|fill| fill.kind == "IMAGE"), layer.label());
