@@ -130,7 +130,7 @@ fn try_browser(options: &RenderOptions) -> Result<String> {
     let render_context = RenderContext::default();
     let browser = render_context.pages.browsers.get(options)?;
     let render = RenderOptions { widths: TRIAL.map(|(width, _)| width).into(), ..options.clone() };
-    let trial = Options { render, explain: false, ..Options::default() };
+    let trial = Options { render, explain: false, finds_shortcuts: false, ..Options::default() };
     let comparison =
         fidelis_engine::run(&render_context, &reference.into(), &candidate.into(), &trial, &|_, _| ())?.comparison;
     let place = browser.program.as_ref().map_or("attached".into(), |program| program.display().to_string());

@@ -40,7 +40,8 @@ def assert_alike(reference: Source, candidate: Source, **options: Unpack[Options
 def compare_many(pairs: Iterable[tuple[Source, Source]], **options: Unpack[Options]) -> list[Result]:
     """Scores pairs of a reference and a candidate, one a core at a time, and gives their results in order.
 
-    A pair that cannot be measured gets the verdict "error", with no score and no distance, and the rest go on.
+    A pair that cannot be measured gets the verdict "error", with no score and no distance, and the rest go on. Its
+    reward is 0 if the candidate is at fault.
     Findings are left out unless `findings=True`. Only a few pairs are held at once, so `pairs` may be a generator.
     """
     options.setdefault("findings", False)
@@ -86,7 +87,8 @@ def _result(future: Future[Reply]) -> Result:
         return _unmeasured(cause)
     if "refused" in reply:
         raise ValueError(reply["refused"])
-    return Result(**{field.name: reply["result"].get(field.name) for field in dataclasses.fields(Result)})
+    names = {field.name for field in dataclasses.fields(Result)}
+    return Result(**{name: value for name, value in reply["result"].items() if name in names})
 
 
 def _unmeasured(cause: Exception) -> Result:

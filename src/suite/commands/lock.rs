@@ -88,7 +88,8 @@ pub(super) fn relock(
 
 /// The files that a case's reference and fixtures load, found by drawing them.
 fn assets(suite: &Suite, render_context: &RenderContext, spec: &CaseSpec) -> Result<Vec<PathBuf>> {
-    let mut options = Options { explain: false, accept_problems: true, ..suite.compare_options(spec) };
+    let mut options =
+        Options { explain: false, finds_shortcuts: false, accept_problems: true, ..suite.compare_options(spec) };
     options.render.widths = spec.extreme_widths();
     let fixtures = suite.fixtures(spec).map(|fixture| suite.paths.source(&fixture.candidate));
     let mut assets = Vec::new();

@@ -73,7 +73,8 @@ impl SavedDraft {
         options: Options,
         folder: &Path,
     ) -> bool {
-        let ([_, screenshots], options) = (files_in(folder), Options { explain: false, fingerprint: true, ..options });
+        let ([_, screenshots], options) =
+            (files_in(folder), Options { explain: false, finds_shortcuts: false, fingerprint: true, ..options });
         let Ok(again) = fidelis_engine::run(render_context, &spec.reference, &screenshots.into(), &options, &|_, _| ())
         else {
             return false;
@@ -103,7 +104,7 @@ impl SavedDraft {
             return Err(Error::input(folder.display(), "what the last check saw is gone or was edited; check again"));
         }
         let [documents, screenshots] = files_in(folder);
-        let options = Options { explain: false, fail_fast: true, ..options.clone() };
+        let options = Options { explain: false, finds_shortcuts: false, fail_fast: true, ..options.clone() };
         let outcome =
             fidelis_engine::run(render_context, &(&documents).into(), &(&screenshots).into(), &options, &|_, _| ());
         let mismatch = match outcome {

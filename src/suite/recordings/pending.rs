@@ -145,7 +145,11 @@ impl Pending {
             pending.cases.extend(parallel::map(&due, options.jobs, |(spec, fingerprint)| {
                 let (folder, checked) =
                     (Self::folder(state, &spec.name), measured.iter().find(|case| case.name == spec.name));
-                let options = Options { cache: Some(session.reference_cache()), ..suite.compare_options(spec) };
+                let options = Options {
+                    cache: Some(session.reference_cache()),
+                    finds_shortcuts: false,
+                    ..suite.compare_options(spec)
+                };
                 let shows = |case: &Case| SavedDraft::shows(&case.comparison, spec, render_context, options, &folder);
                 Ok(match SavedDraft::make(suite, render_context, spec, &folder) {
                     Ok(_) if !checked.is_none_or(shows) => case(

@@ -81,7 +81,7 @@ pub(super) fn try_all(session: &Session, spec: &CaseSpec) -> Vec<Case> {
     let grade = |fixture: BuiltinFixture, trial| {
         graded(spec, &fixture.name(), expected_verdict(fixture), &advice(fixture), trial)
     };
-    let options = Options { explain: false, ..session.suite.compare_options(spec) };
+    let options = Options { explain: false, finds_shortcuts: false, ..session.suite.compare_options(spec) };
     let cache = tempfile::tempdir().map_err(Error::write(&std::env::temp_dir()));
     let (bench, _cache) =
         match cache.and_then(|cache| Ok((Bench::new(session.render_context, spec, options, cache.path())?, cache))) {

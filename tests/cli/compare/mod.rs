@@ -12,6 +12,7 @@ mod limits;
 mod output;
 mod reading;
 mod repair;
+mod reward;
 mod sources;
 mod subtle;
 mod verdicts;

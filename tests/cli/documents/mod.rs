@@ -2,6 +2,7 @@
 
 mod example;
 mod figma;
+mod importers;
 mod office;
 mod pdf;
 mod samples;

@@ -46,17 +46,16 @@ pub fn erase(evidence: &Evidence, fonts: bool, pictures: bool, known_pictures: &
                 !all.partners[side][index]
                     .is_some_and(|other| all.is_right[side][index] && all.is_right[1 - side][other])
             };
-            for item in (0..is_alike.len())
-                .filter(|&index| is_alike[index] == Some(Likeness::OtherFace) && differs(index))
-                .map(|index| &all.scene(side).items[index])
-            {
+            // Those that the score forgives as they stand go too: without the others, the rows may align otherwise.
+            for index in (0..is_alike.len()).filter(|&index| is_alike[index] == Some(Likeness::OtherFace)) {
+                let item = &all.scene(side).items[index];
                 erase_word(
                     evidence.pictures[side],
                     &mut result.pictures[side],
                     item.with_underline(),
                     Some(item.color),
                 );
-                result.forgiven.words += u32::from(side == 0 && item.text().is_some());
+                result.forgiven.words += u32::from(side == 0 && item.text().is_some() && differs(index));
             }
         }
         let is_changed = |&(index, item): &(usize, &Item)| {

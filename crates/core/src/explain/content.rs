@@ -98,7 +98,7 @@ fn content_finding(explainer: &Explainer, difference: &ContentDifference) -> Fin
             let thing =
                 if first.text().is_some() { format!("the text \"{expected}\"") } else { explainer.thing(0, &items[0]) };
             let place = tree.zip(element).map_or_else(
-                || whereabouts(explainer, items[0][0]),
+                || in_context(explainer, &items[0], &expected).unwrap_or_else(|| whereabouts(explainer, items[0][0])),
                 |(tree, index)| format!(": nothing shows in {}", tree.name(index)),
             );
             (FindingKind::Missing, "missing", format!("{thing} is missing at {x},{y}{place}"))
@@ -157,6 +157,19 @@ fn flat_color(explainer: &Explainer) -> String {
         [255, 255, 255] => "white".into(),
         color => hex(color),
     }
+}
+
+/// Quotes missing words between their neighbours, as they are and as they should be. A small model copies that more surely
+/// than it inserts after a word.
+fn in_context(explainer: &Explainer, words: &[usize], missing: &str) -> Option<String> {
+    let neighbor = |word: &usize, side: usize| {
+        let item = explainer.item(1, explainer.evidence.all.partners[0][explainer.item(0, *word).neighbors[side]?]?);
+        item.text().zip(item.element)
+    };
+    let ((before, element), (after, other)) = (neighbor(words.first()?, 0)?, neighbor(words.last()?, 1)?);
+    let name = explainer.name(Some(element), &[]);
+    (element == other && !missing.is_empty())
+        .then(|| format!(": {name} says \"{before} {after}\", expected \"{before} {missing} {after}\""))
 }
 
 /// Says next to which of the candidate's texts one of the reference's items belongs.

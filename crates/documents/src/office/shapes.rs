@@ -8,7 +8,7 @@ use roxmltree::Node;
 use super::package::all;
 
 pub(super) struct Shape {
-    /// Such as `shape "Step 2" (chevron)`.
+    /// Such as `shape "Step 2" (chevron)`, or with its id if it has no name.
     label: String,
     /// Its left, top, right and bottom, in widths of the slide.
     edges: [f32; 4],
@@ -51,8 +51,13 @@ pub(super) fn of(slide: Node, width: f32) -> Vec<Shape> {
         }
         let geometry = child(properties, "prstGeom").and_then(|it| it.attribute("prst")).filter(|name| *name != "rect");
         let geometry = geometry.map(|name| format!(" ({name})")).unwrap_or_default();
+        let identity = all(node, "cNvPr").next()?;
+        let name = match identity.attribute("name") {
+            None | Some("") => identity.attribute("id")?.to_owned(),
+            Some(name) => format!("{name:?}"),
+        };
         Some(Shape {
-            label: format!("{noun} {:?}{geometry}", all(node, "cNvPr").next()?.attribute("name")?),
+            label: format!("{noun} {name}{geometry}"),
             edges: edges.map(|edge| edge / width),
             is_picture: kind == "pic",
             is_painted: child(properties, "noFill").is_none() || all(properties, "solidFill").next().is_some(),

@@ -265,7 +265,7 @@ impl<'a> Importer<'a> {
         }
         let mut parts = [exports::beside(path), vec![path.into()]].concat();
         if matches!(kind, Kind::Svg | Kind::Folder) {
-            let options = Options { explain: false, ..self.request.options.clone() };
+            let options = Options { explain: false, finds_shortcuts: false, ..self.request.options.clone() };
             let inputs = fidelis_engine::run(self.render_context, reference, reference, &options, &|_, _| ())?.inputs;
             parts.extend(inputs.into_iter().flatten().filter(|file| file.is_file()));
         }
@@ -282,7 +282,7 @@ impl<'a> Importer<'a> {
     /// Writes what a source shows at some widths, or else in its first view.
     fn write_scenes(&self, source: &Source, widths: &[u32], imported: &mut ImportedReference) -> Result<()> {
         let inspect = |widths: &[u32]| {
-            let mut options = Options { accept_problems: true, ..self.request.options.clone() };
+            let mut options = Options { accept_problems: true, finds_shortcuts: false, ..self.request.options.clone() };
             options.render.widths = widths.into();
             compare::inspect_source(self.render_context, source, &options, None)
         };

@@ -41,10 +41,15 @@ pub(super) fn down(word: &Token, dy: f32, tokens: &[Token], frames: &[Rect]) -> 
 }
 
 fn other_sides(spans: [[f32; 2]; 2], frame: [i32; 2], size: f32) -> Option<[usize; 2]> {
+    let tolerance = OFF_CENTER.0 + OFF_CENTER.1 * size;
+    // Text that nearly fills its box is close to every side, so a slight shift would seem to be another alignment.
+    if (spans[0][0] - spans[1][0]).abs() <= tolerance {
+        return None;
+    }
     let side = |[start, end]: [f32; 2]| {
         let (before, after) = (start - frame[0] as f32, frame[1] as f32 - end);
         match () {
-            () if (before - after).abs() / 2.0 <= OFF_CENTER.0 + OFF_CENTER.1 * size => Some(1),
+            () if (before - after).abs() / 2.0 <= tolerance => Some(1),
             () if before < after => (before <= INSET).then_some(0),
             () => (after <= INSET).then_some(2),
         }
