@@ -56,6 +56,7 @@ for (const [name, options] of Object.entries(BROWSERS)) {
       });
 
       const open = async (address) => (await page.goto("about:blank"), page.goto(`file://${join(folder, address)}`));
+            const afresh = async (address) => (await open(address), await page.evaluate(() => localStorage.clear()), open(address));
       const text = (selector) => page.$$eval(selector, (all) => all.filter((one) => one.checkVisibility()).map((one) => one.textContent).join("|"));
       const inSight = (selector) => page.evaluate(isInSight, selector);
       const until = (condition, ...values) => page.waitForFunction(condition, { timeout: 20_000 }, ...values);
@@ -128,7 +129,7 @@ for (const [name, options] of Object.entries(BROWSERS)) {
 
       test("the diff has a legend, blinking can be started again, and warnings are folded", async () => {
         await open("comparison.html#mode=diff");
-        assert.match(await text("header, .diff-legend, .next"), /% differs[^]*pushed out of place[^]*make the edits/);
+        assert.match(await text("header, .diff-legend, .next"), /% differs[^]*on one side only[^]*pushed out of place[^]*make the edits/);
         assert.doesNotMatch(await page.$eval(".panels", (panels) => panels.innerText), /Unheard/);
         await press("b");
         await page.click("#blinking");
@@ -176,6 +177,79 @@ for (const [name, options] of Object.entries(BROWSERS)) {
         await page.click("#accept");
         commands.add(await text(".reviewing pre"));
       });
+
+            test("a double click, a double tap and a held Enter each decide one case", async () => {
+        const tap = async () => (await page.tap("#accept"), page.tap("#accept"));
+        const hold = async () => {
+          await page.focus("#accept");
+          for (let repeat = 0; repeat < 5; repeat += 1) await Promise.all([page.keyboard.down("Enter"), setTimeout(200)]);
+          await page.keyboard.up("Enter");
+        };
+        for (const twice of [() => page.click("#accept", { count: 2 }), hold, ...(name === "chromium" ? [tap] : [])]) {
+          await afresh("application.html#case=cart");
+          await twice();
+          assert.equal(await text(".left"), "3 of 4 left", String(twice));
+        }
+      });
+
+      test("a decision in one tab shows in the other", async () => {
+        await afresh("application.html#case=cart");
+        await press("a", "u");
+        assert.match(await text(".reviewing pre"), /approve cart/);
+        const other = await browser.newPage();
+        await other.goto(`file://${join(folder, "application.html#case=cart")}`);
+        await other.keyboard.press("r");
+        await other.close();
+        await page.bringToFront();
+        await until(() => !document.querySelector(".reviewing pre"));
+        assert.match(await text(".left"), /0 accepted, 1 rejected/);
+      });
+
+      test("one wrong digit says why it fails, is zoomed to from any part of its card, and lies under no pin", async () => {
+        await open("digit.html");
+        assert.match(await text(".why"), /within the threshold of 2%, but the spot of \d+ × \d+ at \d+, \d+ is plainly wrong/);
+        const isCovered = () =>
+          page.$eval("[data-side=candidate] .box", (box) => {
+            const [a, b] = [box, box.firstElementChild].map((element) => element.getBoundingClientRect());
+            return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+          });
+        assert.ok(parseInt(await text("#zoom")) < 50 && !(await isCovered()));
+        await page.click(".finding .property");
+        assert.ok(parseInt(await text("#zoom")) >= 100 && (await inSight("[data-side=candidate] .chosen")) && !(await isCovered()));
+        assert.match(await text(".finding .message"), /\\u\{f007\}/);
+        assert.doesNotMatch(await text("main"), /\p{Co}/u);
+      });
+
+      test("the next case opens whole, whatever the zoom was", async () => {
+        await open("application.html#case=cart&zoom=8");
+        await press("n");
+        assert.ok(parseInt(await text("#zoom")) <= 100);
+      });
+
+      test("the overview's filter reads what its rows show, and the review keeps to it", async () => {
+        for (const [words, rows] of Object.entries({ fail: 4, recordings: 0, spacing: 0, "fail it's": 1 })) {
+          await afresh(`application.html#cases=${words}`);
+          assert.equal((await page.$$(".cases tbody tr")).length, rows, words);
+        }
+        await afresh("application.html");
+        await page.type("#search", "hovered");
+        assert.equal(await text("#start"), "Start reviewing the 1 listed");
+        await page.click("#start");
+        assert.equal(await text("h1"), "home@hovered");
+      });
+
+      if (size === "phone") {
+        test("controls suit a finger, a zoomed slider pans, and the name is whole in landscape", async () => {
+          await open("application.html#case=home@hovered&mode=slider&zoom=2");
+          const small = await page.$$eval("button, input", (all) => all.filter((one) => one.checkVisibility() && one.offsetHeight < 40).map((one) => one.outerHTML));
+          assert.deepEqual(small, []);
+          assert.equal(await page.$eval(".sheet", (sheet) => getComputedStyle(sheet).touchAction), "auto");
+          await page.setViewport({ width: viewport.height, height: viewport.width });
+          const isWhole = await page.$eval("h1", (title) => title.scrollWidth <= title.clientWidth);
+          await page.setViewport(viewport);
+          assert.ok(isWhole);
+        });
+      }
 
       test("a corpus's causes lead to their examples, and two converters stand side by side", async () => {
         await open("corpus.html");

@@ -71,6 +71,13 @@ function passing() {
   shell(0, "fidelis compare fine/a.html fine/b.html --widths 390 --report passing.html");
 }
 
+/** A wide page with one wrong digit at its edge, after a character of an icon font. */
+function digit() {
+  const rows = "<p>The harvest was counted crate by crate, and then it was counted again</p>".repeat(20);
+  for (const count of [3, 8]) write(`digit/${count}.html`, `<body style="font:17px/26px 'Liberation Sans'"><p>${count}  \uf007 crates</p>${rows}`);
+  shell(1, "fidelis compare digit/3.html digit/8.html --widths 1400 --accept-problems --report digit.html");
+}
+
 export function writeReports() {
-  for (const make of [comparison, application, corpus, passing]) make();
+  for (const make of [comparison, application, corpus, passing, digit]) make();
 }

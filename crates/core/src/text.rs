@@ -17,9 +17,12 @@ pub fn plain(text: impl Display) -> String {
     out
 }
 
-/// Controls, marks that change the direction of text, and the two other characters that XML forbids.
+/// Controls, marks that change the direction of text, the two other characters that XML forbids, and the private
+/// characters of icon fonts, which any other font draws as boxes.
 fn needs_escape(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    c.is_control()
+        || matches!(c, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..)
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// [`plain`], line by line.
@@ -61,6 +64,7 @@ mod tests {
     #[test]
     fn escapes_stay_text() {
         assert_eq!(plain("a\x1b[2J\nb\u{9b}\u{202e}é"), "a\\u{1b}[2J b\\u{9b}\\u{202e}é");
+        assert_eq!(plain("\u{f007} Account"), "\\u{f007} Account");
     }
 
     #[test]

@@ -34,15 +34,16 @@ export function isShown(item) {
   return state.show !== "failing" || item.verdict !== "pass";
 }
 
-/** Whether a case passes the filters of the overview. @param {Case} one */
+/** Whether a case passes the filters of the overview, which read what its row shows. @param {Case} one */
 export function isListed(one) {
-  const { name, format, tags, status, error, problems, causes, gates } = one;
+  return isShown(one) && matchesQuery(state.cases, [one.verdict, one.name, one.tags, headline(one)]);
+} = one;
   return isShown(one) && matchesQuery(state.cases, [name, format, tags, status, error, problems, causes, gates?.map((gate) => gate.message)]);
 }
 
 /** The changes of state that open a case, or with no name the overview. */
 export function opening(name = "") {
-  return { case: name, view: "", finding: "", kind: "", search: "", at: "" };
+  return { case: name, view: "", finding: "", kind: "", search: "", at: "", zoom: "auto" };
 }
 
 /** @param {number} by */

@@ -19,11 +19,12 @@ function exampleLine({ case: name, finding, message }) {
 
 /** @param {Scoreboard} scoreboard */
 export function rankedGroups({ groups }) {
-  const rows = groups.map(({ name, distance: own, examples }) => {
+  const costliest = Math.max(...groups.map((group) => group.distance));
+  const rows = groups.map(({ name, distance: own, forgivable, examples }) => {
     const figures = html("small", {}, `distance ${distance(own)}, in ${count(examples.length, "case")}`);
     // A large corpus has thousands of examples, so they are listed when they are asked for.
     const toggle = () => row.childElementCount < 2 && row.append(html("ul", {}, examples.map(exampleLine)));
-    const row = html("details.group", { toggle }, html("summary", {}, html("b", {}, name), bar(own / groups[0].distance), figures));
+    const row = html("details.group", { toggle }, html("summary", {}, html("b", {}, name, forgivable && [" ", badge("", "not for the candidate to fix")]), bar(own / costliest), figures));
     return row;
   });
   const rest = rows.length > FIRST_GROUPS && html("details", {}, html("summary", {}, count(rows.length - FIRST_GROUPS, "smaller cause")), rows.slice(FIRST_GROUPS));

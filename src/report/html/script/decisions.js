@@ -21,11 +21,25 @@ export let areDecisionsKept = true;
 
 /** @type {Map<Case, string>} */
 const decisions = new Map();
-try {
-  for (const one of changedCases) decisions.set(one, localStorage.getItem(keyOf(one)) ?? "");
-} catch {
-  areDecisionsKept = false;
+
+function load() {
+  try {
+    for (const one of changedCases) decisions.set(one, localStorage.getItem(keyOf(one)) ?? "");
+  } catch {
+    areDecisionsKept = false;
+  }
 }
+
+load();
+// Another tab may decide too, also while this one is frozen in the background or the history.
+for (const event of ["storage", "pageshow", "visibilitychange"]) {
+  addEventListener(event, () => {
+    const before = [...decisions.values()].join();
+    if (areDecisionsKept) load();
+    if ([...decisions.values()].join() !== before) announce(["decisions"]);
+  });
+}
+
 
 export const decisionOf = (/** @type {Case} */ one) => /** @type {Decision} */ (decisions.get(one) ?? "");
 

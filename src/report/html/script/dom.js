@@ -4,12 +4,13 @@
 /** @typedef {Record<string, string | number | boolean | undefined | ((event: any) => void)>} Attributes */
 
 /**
- * Spells out controls and marks that reorder text, which would hide or disguise what stands beside them.
+ * Spells out controls and marks that reorder text, which would hide or disguise what stands beside them, and the private
+ * characters of icon fonts, which would show as boxes.
  * @param {string} text
  */
 function plain(text) {
-  const spell = (/** @type {string} */ mark) => `\\u{${mark.charCodeAt(0).toString(16)}}`;
-  return text.replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, spell);
+  const spell = (/** @type {string} */ mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`;
+  return text.replace(/(?![\n\t])[\p{Cc}\p{Co}\u202a-\u202e\u2066-\u2069]/gu, spell);
 }
 
 /**

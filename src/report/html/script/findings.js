@@ -8,7 +8,7 @@ import { currentView, viewLabel } from "./views.js";
 
 /** @import { Numbered } from "./causes.js" */
 /** @import { Child } from "./dom.js" */
-/** @import { Case, Cause, Finding, Property } from "./types.js" */
+/** @import { Case, Cause, Finding, Property, View } from "./types.js" */
 
 /** The first finding of each cause in the current view, as far as they pass the filters. @param {Case} subject */
 function listed(subject) {
@@ -48,7 +48,7 @@ function details({ kind, properties = [], actual, expected, gain }) {
 }
 
 /**
- * Only its head is a button, so the rest can be selected and copied.
+ * Only its head is a button, so the rest can be selected and copied. A click there chooses the card too.
  * @type {(entry: Numbered, summary: {message: string, share: number}, click: () => void, mark?: Child) => HTMLElement}
  */
 function card({ finding, number }, { message, share }, click, mark) {
@@ -57,7 +57,16 @@ function card({ finding, number }, { message, share }, click, mark) {
   };
   const top = html("span.row", {}, html("span.pin", {}, number), badge("", finding.kind), mark, bar(share), html("small", {}, `${part(share)} of the difference`));
   const head = html("button", { id: `finding-${number}`, "aria-pressed": state.finding === number, click }, top, html("span.message", {}, message));
-  return html("div.card.finding", { pointerenter: hover, pointerleave: hover }, head, details(finding));
+  const choose = (/** @type {MouseEvent} */ event) => !event.composedPath().includes(head) && state.finding !== number && click();
+  return html("div.card.finding", { pointerenter: hover, pointerleave: hover, click: choose }, head, details(finding));
+}
+
+/** Why a view fails although its score would pass. @type {(subject: Case, view: View) => HTMLElement | false} */
+function whyItFails({ rule, threshold }, { verdict, score, spots = [] }) {
+  if (verdict !== "fail" || score === null || (rule !== "exact" && score > threshold)) return false;
+  if (rule === "exact") return html("p.why", {}, "The rule is exact, so any pixel that differs fails.");
+  const reason = spots.length ? `the spot of ${spots[0].width} × ${spots[0].height} at ${spots[0].x}, ${spots[0].y} is plainly wrong` : "a problem fails this view";
+  return html("p.why", {}, `The score is within the threshold of ${threshold}%, but ${reason}.`);
 }
 
 /** @param {Case} subject */
@@ -77,7 +86,7 @@ function findingList(subject) {
   const withoutText = view.score_without_text === undefined ? "" : `, ${percent(view.score_without_text)} without text`;
   const figures = view.score === null ? "Not measured" : `${percent(view.score)} differs${withoutText}; distance ${distance(view.distance)}`;
   const heading = html("div.row", {}, html("h2", {}, `Findings at ${viewLabel(view)}`), badge(view.verdict));
-  return [heading, html("p.quiet", {}, figures), cards.length ? cards : html("p.quiet", {}, none), section("In other views", elsewhere)];
+  return [heading, html("p.quiet", {}, figures), whyItFails(subject, view), cards.length ? cards : html("p.quiet", {}, none), section("In other views", elsewhere)];
 }
 
 /** @param {Case} subject */

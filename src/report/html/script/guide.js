@@ -6,7 +6,7 @@ import { data } from "./state.js";
 /** @import { Case } from "./types.js" */
 
 /** As the diff pictures are drawn. */
-const DIFF_COLORS = { "#ff0000": "differs", "#f09600": "right, but pushed out of place", "#bed7f5": "ignored", "#c8c8c8": "the same" };
+const DIFF_COLORS = { "#ff0000": "differs", "#ff6060": "on one side only",  "#f09600": "right, but pushed out of place", "#bed7f5": "ignored", "#c8c8c8": "the same" };
 
 const TERMS = {
   Reference: "How it should look.",

@@ -38,7 +38,7 @@ function legend(loop, index) {
 
 /** @param {Loop} loop */
 function outcomeBadge({ outcome }) {
-  return outcome ? badge(outcome === "converged" ? "pass" : "fail", outcome) : badge("", "unfinished");
+  return outcome ? badge(["converged", "improved"].includes(outcome) ? "pass" : "fail", outcome) : badge("", "unfinished");
 }
 
 /**

@@ -4,7 +4,7 @@ import { hasOverview, headline, isListed, opening } from "./cases.js";
 import { alikeSets, alikeTo, areDecisionsKept, changedCases, commands, decide, decisionOf } from "./decisions.js";
 import { badge, bar, copyable, html } from "./dom.js";
 import { count } from "./format.js";
-import { linkTo, live, set } from "./state.js";
+import { caseChangedAt, linkTo, live, set } from "./state.js";
 
 /** @import { Shortcut } from "./case.js" */
 /** @import { Decision } from "./decisions.js" */
@@ -12,6 +12,9 @@ import { linkTo, live, set } from "./state.js";
 
 /** How many names of a set of cases are spelled out. */
 const MAX_NAMES = 6;
+
+/** A click this soon after the page changed is the second of a double click or tap, and was meant for the page before. */
+const DOUBLE_CLICK_MILLISECONDS = 500;
 
 const undecided = () => changedCases.filter((one) => !decisionOf(one));
 
@@ -40,8 +43,14 @@ export function reviewShortcuts(subject) {
   ];
 }
 
-/** @type {(id: string, text: string, key: string, click: () => void) => HTMLElement} */
-const action = (id, text, key, click) => html("button.action", { id, click }, text, key && html("kbd", { "aria-hidden": true }, key));
+/** @type {(id: string, text: string, key: string, act: () => void) => HTMLElement} */
+function action(id, text, key, act) {
+  const click = (/** @type {MouseEvent} */ event) => event.detail < 2 && event.timeStamp - caseChangedAt > DOUBLE_CLICK_MILLISECONDS && act();
+  // The focus stays on the button of the same id, where a held Enter would click again.
+  const keydown = (/** @type {KeyboardEvent} */ event) => event.repeat && event.key === "Enter" && event.preventDefault();
+  return html("button.action", { id, click, keydown }, text, key && html("kbd", { "aria-hidden": true }, key));
+}
+
 
 function commandBlock() {
   const text = commands();
@@ -94,7 +103,9 @@ export function reviewPanel() {
   const draw = () => {
     const [left, all] = [undecided(), changedCases.length];
     const tally = (/** @type {Decision} */ decision) => `${changedCases.filter((one) => decisionOf(one) === decision).length} ${decision}`;
-    const start = left.length > 0 && html("button.action.primary", { id: "start", click: () => set(opening(left[0].name)) }, left.length < all ? "Go on reviewing" : "Start reviewing");
+        const listed = left.filter(isListed);
+    const label = `${left.length < all ? "Go on reviewing" : "Start reviewing"}${listed.length < left.length ? ` the ${listed.length} listed` : ""}`;
+    const start = listed.length > 0 && html("button.action.primary", { id: "start", click: () => set(opening(listed[0].name)) }, label);
     const progress = `${left.length} of ${count(all, "changed case")} left; ${tally("accepted")}, ${tally("rejected")}`;
     const sets = alikeSets.filter((cases) => cases.length > 1).map(alikeCard);
     return [
@@ -103,5 +114,5 @@ export function reviewPanel() {
       sets.length > 0 && [html("h2", {}, "Changed for the same causes"), html("div.columns", {}, sets)],
     ];
   };
-  return changedCases.length > 0 && live("section.reviewing", ["decisions"], draw);
+  return changedCases.length > 0 && live("section.reviewing", ["decisions", "cases", "show"], draw);
 }

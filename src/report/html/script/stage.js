@@ -19,7 +19,11 @@ const PANE_EDGE = 28;
 const PAN = 120;
 const REST_MILLISECONDS = 120;
 
-/** The zoom in effect, also when it is `fit`. */
+/** How far `auto` zooms in on a finding, and how much of the view it keeps in sight on each side, in the view's pixels. */
+const FINDING_ZOOM = 2;
+const SURROUNDINGS = 40;
+
+/** The zoom in effect, also when it is `fit` or `auto`. */
 let zoom = 1;
 
 /** @param {number} by */
@@ -92,9 +96,13 @@ export function stage(subject) {
   }
 
   function layOut() {
-    const fit = Math.min(1, (element.clientWidth / all(".pane").length - PANE_EDGE) / size().width);
+        const room = element.clientWidth / all(".pane").length - PANE_EDGE;
+    const fit = Math.min(1, room / size().width);
+    const box = state.zoom === "auto" && chosen()?.box;
+    const close = box ? Math.min(FINDING_ZOOM, room / (box.width + 2 * SURROUNDINGS), element.clientHeight / (box.height + 2 * SURROUNDINGS)) : 0;
     const asked = Number(state.zoom);
-    zoom = Math.max(asked > 0 ? Math.min(asked, Math.max(...ZOOMS)) : fit, 0.01);
+    zoom = Math.max(asked > 0 ? Math.min(asked, Math.max(...ZOOMS)) : Math.max(fit, close), 0.01);
+    element.classList.toggle("wide", zoom * size().width > room + PANE_EDGE);
     element.style.setProperty("--zoom", String(zoom));
     element.classList.toggle("magnified", zoom > 1);
     document.getElementById("zoom")?.replaceChildren(`${Math.round(zoom * 100)}%`);
@@ -115,7 +123,7 @@ export function stage(subject) {
     layOut();
     const [finding, [x, y]] = [chosen(), state.at.split(",").map(parseFloat)];
     if (has("at") && Number.isFinite(x + y)) gaze = { x, y };
-    else if (finding && (has("finding") || has("view") || (has("zoom") && shown.zoom === "fit"))) {
+    else if (finding && (has("finding") || has("view") || (has("zoom") && !Number(shown.zoom)))) {
       const focus = focusOf(finding.box, all(".scroller")[0]);
       gaze = { x: focus.x / size().width, y: focus.y / size().height };
       remember();

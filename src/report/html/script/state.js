@@ -13,7 +13,7 @@ const DEFAULTS = {
   view: "",
   finding: "",
   mode: "side",
-  zoom: "fit",
+  zoom: "auto",
   at: "",
   boxes: "on",
   show: "all",
@@ -27,6 +27,9 @@ const DEFAULTS = {
 /** @typedef {keyof typeof DEFAULTS} Key */
 
 export const state = { ...DEFAULTS };
+
+/** When another case, or the overview, last came on show. */
+export let caseChangedAt = -Infinity;
 
 /** @typedef {Key | "decisions"} Topic What an element can depend on: a key, or the reviewer's decisions. */
 
@@ -69,7 +72,8 @@ export function announce(changed) {
  */
 export function set(changes, isFromHistory = false) {
   const changed = /** @type {Key[]} */ (Object.keys(changes)).filter((key) => changes[key] !== state[key]);
-  Object.assign(state, changes);
+    Object.assign(state, changes);
+  if (changed.includes("case")) caseChangedAt = performance.now();
   try {
     history[changed.includes("case") && !isFromHistory ? "pushState" : "replaceState"](null, "", link({}));
   } catch {

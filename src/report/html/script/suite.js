@@ -63,7 +63,7 @@ function caseTable() {
   const hasCeilings = allCases.some((one) => one.ceiling !== undefined);
   const row = (/** @type {Case} */ one) => [
     [one.fixture && !one.fixture.actual ? badge("", "skipped") : badge(one.verdict), " ", decisionBadge(one)],
-    linkTo(opening(one.name), one.name),
+    [linkTo(opening(one.name), one.name), one.tags?.length ? html("small", {}, ` ${one.tags.join(", ")}`) : ""],
     percent(one.score),
     distance(one.distance),
     ...(hasCeilings ? [one.ceiling !== undefined && one.score !== null && signed(one.score - one.ceiling)] : []),
@@ -77,7 +77,7 @@ function caseTable() {
 /** @param {Run} run */
 export function suitePage(run) {
   const { scoreboard, versus } = run;
-  const filters = [searchField("cases", "Filter by name, tag or cause"), choice("show", { all: "All", failing: "Failing" })];
+  const filters = [searchField("cases", "Filter by verdict, name, tag or reason"), choice("show", { all: "All", failing: "Failing" })];
   const heading = html("div.row", {}, html("h2", {}, "Cases, worst first"), filters);
   const cases = html("section.cases", {}, heading, live("div", ["show", "cases", "decisions"], () => [caseTable()]));
   const [problems, warnings] = problemLists(run.problems, run.verdict);

@@ -47,7 +47,8 @@
  * @property {number?} [distance]
  * @property {Verdict} verdict
  * @property {number} [score_without_text]
- * @property {boolean} identical
+  * @property {boolean} identical
+ * @property {Box[]} [spots]
  * @property {string} [fingerprint]
  * @property {Finding[]} findings
  * @property {string?} diff
@@ -74,7 +75,8 @@
  * @property {string} [browser]
  * @property {View[]} views
  * @property {Cause[]} causes
- * @property {Problem[]} problems
+  * @property {Problem[]} problems
+ * @property {{message: string}[]} [shortcuts]
  * @property {string} [error]
  * @property {string} [name]
  * @property {"new" | "removed"} [status]
@@ -100,7 +102,7 @@
  * @property {(Summary & {name: string})[]} tags
  * @property {{better: number, worse: number, same: number, mean_change: number}?} ceilings
  * @property {{kind: string, share: number, cases: number}[]} kinds
- * @property {{name: string, distance: number, examples: Example[]}[]} groups
+ * @property {{name: string, distance: number, forgivable?: boolean, examples: Example[]}[]} groups
  * @property {GroupChange[]} [group_changes]
  */
 
