@@ -23,3 +23,15 @@ jobs:
       - uses: actions/checkout@v6
       - run: scripts/setup
       - run: tests/install
+
+  systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [macos-15, windows-2025]
+    runs-on: ${{ matrix.runner }}
+    steps:
+      - uses: actions/checkout@v6
+      # Both runners come with Chrome. The other tests need Debian's fonts and tools.
+      - run: cargo test --locked --package fidelis-core --lib
+      - run: cargo test --locked --test portable

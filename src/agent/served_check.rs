@@ -15,6 +15,7 @@ use fidelis_core::error::{Error, Result};
 use fidelis_engine::RenderContext;
 use fidelis_engine::compare::Progress;
 use fidelis_system::files;
+use fidelis_system::paths::RealPath;
 use fidelis_system::process::interrupt;
 use serde::{Deserialize, Serialize};
 
@@ -63,7 +64,7 @@ impl Address {
         let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let (answers, suite) = (variable(ANSWERS_VARIABLE)?, variable(SUITE_VARIABLE)?);
         let folder = folder.unwrap_or(Path::new("."));
-        let is_another = folder.join("fidelis.toml").exists() && folder.canonicalize().is_ok_and(|own| own != suite);
+        let is_another = folder.join("fidelis.toml").exists() && folder.real().is_ok_and(|own| own != suite);
         (!is_another).then_some(Self { suite, workspace: variable(WORKSPACE_VARIABLE)?, answers })
     }
 

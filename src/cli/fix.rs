@@ -163,5 +163,11 @@ fn deliver<T: Serialize>(
         common::print_bytes(diff.as_bytes())?;
     }
     report::fix::summary(files, distances, write, &causes).iter().chain(&left).for_each(|line| common::say(line));
+    if !write && patch.base().parent().is_some() {
+        common::say(&format!(
+            "The patch starts above this folder, so give it to `git -C {} apply`.",
+            patch.base().display()
+        ));
+    }
     Ok(verdict)
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use fidelis_core::result::{Comparison, Verdict, View};
 use fidelis_system::files;
+use fidelis_system::paths::RealPath;
 
 use super::gates::pixels;
 use super::model::Suite;
@@ -62,7 +63,7 @@ impl SuiteFolder {
     }
 
     pub(super) fn path(&self, name: &str) -> PathBuf {
-        self.0.path().canonicalize().unwrap().join(name)
+        self.0.path().real().unwrap().join(name)
     }
 
     pub(super) fn write(&self, name: &str, content: impl AsRef<[u8]>) {

@@ -10,6 +10,8 @@ use fidelis_core::result::Comparison;
 use fidelis_engine::RenderContext;
 use fidelis_engine::options::Options;
 use fidelis_source::Source;
+use fidelis_system::files::digest;
+use fidelis_system::paths::{RealPath, portable};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use tempfile::TempDir;
@@ -91,7 +93,10 @@ fn compare(sides: [Given; 2], options: &Options, render_context: &RenderContext,
         Err(error) => fidelis_engine::compare::unmeasured(&error, [&reference, &candidate]),
     };
     // The caller knows nothing of the temporary files, so messages name only their side.
-    let without = |text: String, folder: &TempDir| text.replace(&format!("{}/", folder.path().display()), "");
+    let without = |text: String, folder: &TempDir| {
+        let starts = [json!(folder.path().join("")), json!(portable(folder.path()) + "/")];
+        starts.iter().fold(text, |text, start| text.replace(start.to_string().trim_matches('"'), ""))
+    };
     let text = folders.iter().fold(json!(comparison).to_string(), without);
     Ok(serde_json::from_str(&text).unwrap_or(comparison))
 }
@@ -100,7 +105,13 @@ fn compare(sides: [Given; 2], options: &Options, render_context: &RenderContext,
 fn record(recording: Recording, path: &Path) -> Result<()> {
     let home = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(home).map_err(Error::write(home))?;
-    let _lock = File::open(home).and_then(|folder| folder.lock().map(|()| folder)).map_err(Error::write(home))?;
+    // Windows cannot lock a folder, and a file in it would be committed.
+    let lock = std::env::temp_dir()
+        .join(format!("fidelis-{}.lock", digest(portable(&home.real().map_err(Error::read(home))?))));
+    let _lock = File::create_new(&lock)
+        .or_else(|_| File::open(&lock))
+        .and_then(|file| file.lock().map(|()| file))
+        .map_err(Error::write(&lock))?;
     write_recording(recording, path, home, |path, bytes| fidelis_system::files::write(path, bytes))?;
     remove_unused_assets(home);
     Ok(())

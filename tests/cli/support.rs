@@ -91,7 +91,10 @@ impl Scratch {
     /// Any program, to be run in this folder with `fidelis` on its PATH.
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        let path = format!("{}:{}", Path::new(PROGRAM).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let inherited = std::env::var_os("PATH").unwrap();
+        let folders =
+            Path::new(PROGRAM).parent().map(PathBuf::from).into_iter().chain(std::env::split_paths(&inherited));
+        let path = std::env::join_paths(folders).unwrap();
         command.current_dir(self.work.path()).env("PATH", path).env("FIDELIS_CACHE", self.cache.path());
         command.stdin(Stdio::null());
         command

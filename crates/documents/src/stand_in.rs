@@ -8,6 +8,7 @@ use fidelis_core::error::Result;
 use fidelis_core::result::Problem;
 use fidelis_source::exports::{is_export, members, places};
 use fidelis_source::{OpenedSource, Part, Renderer, Source, SourceSettings};
+use fidelis_system::paths::RealPath;
 
 /// Files saved this close together count as equally old: a checkout writes them in any order, and zip files round times
 /// to 2 seconds.
@@ -22,8 +23,8 @@ pub struct Export {
 
 /// The best export of the document. The other side of the pair is never one: it would be compared with itself.
 pub fn find(document: &Path, setting: &SourceSettings) -> Option<Export> {
-    let other = setting.other.as_ref().and_then(Source::path).and_then(|other| other.canonicalize().ok());
-    let is_other = |place: &Path| place.canonicalize().ok().zip(other.as_ref()).is_some_and(|(a, b)| b.starts_with(a));
+    let other = setting.other.as_ref().and_then(Source::path).and_then(|other| other.real().ok());
+    let is_other = |place: &Path| place.real().ok().zip(other.as_ref()).is_some_and(|(a, b)| b.starts_with(a));
     let saved = modified(document);
     let export = |path: PathBuf| Export { is_stale: modified(&path).map(|time| time + SAME_TIME) < saved, path };
     let found = places(document).filter(|place| is_export(place) && !is_other(place));

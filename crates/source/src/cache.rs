@@ -64,7 +64,7 @@ impl Cached {
         let mut pictures = entry.pictures.iter().enumerate().map(|(index, digest)| {
             let path = picture_path(stem, index);
             let png = fs::read(&path).ok().filter(|png| files::digest(png) == *digest)?;
-            let _ = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+            let _ = File::options().write(true).open(path).and_then(|file| file.set_modified(SystemTime::now()));
             Picture::decode(&png, "").ok()
         });
         let shot = Shot {

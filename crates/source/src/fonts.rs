@@ -124,10 +124,9 @@ pub fn missing_glyph(side: Side, character: Option<char>) -> Problem {
 
 /// Why the browser will not draw with the fonts in `folders`, on a system such as [`std::env::consts::OS`] names.
 pub fn browser_limitation(folders: &[PathBuf], system: &str) -> Option<&'static str> {
-    // There Chromium takes its fonts from Core Text, and does not read fontconfig's settings.
-    (system == "macos" && !folders.is_empty()).then_some(
-        "--fonts cannot reach the browser on macOS; copy the fonts to ~/Library/Fonts, or load them with @font-face",
-    )
+    // There Chromium takes its fonts from the system, and does not read fontconfig's settings.
+    (matches!(system, "macos" | "windows") && !folders.is_empty())
+        .then_some("--fonts cannot reach the browser on this system; install the fonts, or load them with @font-face")
 }
 
 /// Gives the fonts in `folders` to a program that uses fontconfig: fills `scratch`, and returns the value for its

@@ -65,6 +65,20 @@ pub struct RenderOptions {
     pub wait_for: Option<String>,
     /// Tell pages to prefer a dark colour scheme.
     pub dark: bool,
+    /// The language and region of pages, such as `de-CH`.
+    #[default("en-US".into())]
+    #[schemars(extend("x-value" = "TAG"))]
+    pub locale: String,
+    /// The time zone of pages, such as `Asia/Tokyo`.
+    #[default("UTC".into())]
+    #[schemars(extend("x-value" = "ZONE"))]
+    pub timezone: String,
+    /// Tell pages to prefer reduced motion.
+    pub reduced_motion: bool,
+    /// Draw pages in the forced colours of a high-contrast theme.
+    pub forced_colors: bool,
+    /// Draw pages with their styles for print, at the same widths and without page breaks.
+    pub print: bool,
     /// Headers for requests to a page's own origin, as names and values.
     #[serde(deserialize_with = "values::headers")]
     #[schemars(with = "BTreeMap<String, String>", extend("x-flag" = "header", "x-value" = "NAME: VALUE", "x-secret" = true))]

@@ -1,11 +1,11 @@
 //! The folder outside which a local page or drawing reads nothing.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use fidelis_core::error::{Error, Result};
 use fidelis_system::files;
-use fidelis_system::paths::normalize;
+use fidelis_system::paths::{RealPath, normalize, working_folder};
 
 use crate::RenderOptions;
 
@@ -34,9 +34,9 @@ impl Root {
     /// links to by relative path, but none above its repository or the working folder.
     pub fn around(path: &Path, text: &str, options: &RenderOptions) -> Result<Self> {
         let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let home = parent.canonicalize().map_err(Error::read(path))?;
+        let home = parent.real().map_err(Error::read(path))?;
         let page = home.join(path.file_name().unwrap_or_default());
-        let given = options.root.as_ref().map(|root| root.canonicalize().map_err(Error::read(root))).transpose()?;
+        let given = options.root.as_ref().map(|root| root.real().map_err(Error::read(root))).transpose()?;
         let given = given.filter(|root| page.starts_with(root));
         let ceiling = given.clone().unwrap_or_else(|| ceiling(&home));
         let (within, beyond): (Vec<_>, Vec<_>) =
@@ -44,8 +44,7 @@ impl Root {
         let nearest = home.ancestors().find(|folder| within.iter().all(|file| file.starts_with(folder)));
         let folder = given.unwrap_or_else(|| nearest.unwrap_or(&home).into());
         // A held-out page still needs the files beside it.
-        let hidden =
-            options.hidden.iter().filter_map(|path| path.canonicalize().ok()).filter(|path| !page.starts_with(path));
+        let hidden = options.hidden.iter().filter_map(|path| path.real().ok()).filter(|path| !page.starts_with(path));
         Ok(Self { folder, base_path: options.base_path.clone(), hidden: hidden.collect(), page, beyond })
     }
 
@@ -59,7 +58,11 @@ impl Root {
 
     /// The file that a path from the top of the site means.
     pub fn locate(&self, path: &Path) -> PathBuf {
-        let path = path.strip_prefix(&self.base_path).unwrap_or(path);
+        // Windows would look for `\\host\share` on the network.
+        let path = PathBuf::from_iter(
+            path.components().filter(|part| !matches!(part, Component::Prefix(_) | Component::RootDir)),
+        );
+        let path = path.strip_prefix(&self.base_path).unwrap_or(&path);
         let file = normalize(&self.folder.join(path));
         if file.exists() {
             return file;
@@ -80,7 +83,7 @@ impl Root {
     /// The real place of a file that may be read, or the reason why not, to follow its name in a sentence.
     pub fn admit(&self, file: &Path) -> Result<PathBuf, &'static str> {
         self.check(&normalize(file))?;
-        let real = file.canonicalize().ok().filter(|real| real.is_file()).ok_or("is missing")?;
+        let real = file.real().ok().filter(|real| real.is_file()).ok_or("is missing")?;
         self.check(&real).map(|()| real)
     }
 
@@ -101,9 +104,9 @@ impl Root {
 
 /// The highest folder that may become the root of a page in `home`.
 fn ceiling(home: &Path) -> PathBuf {
-    let working = std::env::current_dir().and_then(|folder| folder.canonicalize()).unwrap_or_default();
+    let working = working_folder();
     // These hold everybody's files.
-    let shared = [std::env::home_dir(), Some(std::env::temp_dir())].map(|folder| folder?.canonicalize().ok());
+    let shared = [std::env::home_dir(), Some(std::env::temp_dir())].map(|folder| folder?.real().ok());
     let is_too_high = |folder: &Path| {
         folder != working
             && (working.starts_with(folder) || shared.iter().flatten().any(|shared| shared.starts_with(folder)))
@@ -146,7 +149,7 @@ pub fn links(text: &str) -> impl Iterator<Item = String> {
     let words = quoted.flat_map(|piece| piece.split([' ', '\t', ',', '=']).chain([piece.trim()]));
     let paths = words
         .filter_map(|word| word.split(['?', '#']).next())
-        .filter(|path| path.len() < LONGEST && !path.starts_with('/') && !path.contains(':'));
+        .filter(|path| path.len() < LONGEST && !path.starts_with(['/', '\\']) && !path.contains(':'));
     paths.filter(|path| path.contains("../") || has_extension(Path::new(path), LINKING)).map(unescape)
 }
 

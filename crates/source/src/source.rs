@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use fidelis_core::error::{Error, Result};
 use fidelis_core::{picture, secrets};
 use fidelis_system::files;
+use fidelis_system::paths::portable;
 use url::Url;
 
 use crate::sniff;
@@ -233,8 +234,8 @@ impl fmt::Display for Source {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match &self.location {
             Location::Path(path) => match &self.query {
-                Some(query) => write!(out, "{}?{query}", path.display()),
-                None => path.display().fmt(out),
+                Some(query) => write!(out, "{}?{query}", portable(path)),
+                None => portable(path).fmt(out),
             },
             Location::Url(url) => {
                 let mut shown = url.clone();

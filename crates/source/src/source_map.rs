@@ -11,6 +11,8 @@ pub struct SheetOrigin {
     pub map_url: Option<String>,
     /// The file that Vite's development server made it from.
     pub vite_file: Option<PathBuf>,
+    /// How many line ends it has.
+    pub line_ends: usize,
 }
 
 pub enum SourceMap {

@@ -6,6 +6,7 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use crate::paths::RealPath;
 use encoding_rs::{Encoding, UTF_8};
 pub use fidelis_core::digest::digest;
 use fidelis_core::error::{Error, Result};
@@ -118,9 +119,9 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 
 /// Gives a user's file new content, through any link, and keeps its owner, its permissions and its other names.
 pub fn rewrite(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    let real = path.canonicalize().map_err(Error::read(path))?;
+    let real = path.real().map_err(Error::read(path))?;
     let (about, draft) = (real.metadata().map_err(Error::read(path))?, draft(&real, bytes.as_ref())?);
-    if !crate::platform::prepare_replacement(draft.path(), &about) {
+    if !crate::platform::prepare_replacement(draft.path(), &real) {
         // No new file can take this one's place. The draft has shown that there is room, and holds the text meanwhile.
         return fs::write(&real, bytes).map_err(Error::write(path));
     }

@@ -1,5 +1,16 @@
 // Adds `toLookLike` to Jest's `expect`.
 
-import { toLookLike } from "./matcher.js";
+import { makeMatcher } from "./matcher.js";
 
-Reflect.get(globalThis, "expect").extend({ toLookLike });
+/**
+ * Counts a snapshot among the test's text snapshots, and gives the test's title with that number.
+ * @param {{currentTestName?: string, currentConcurrentTestName?: () => string | undefined, snapshotState: any}} state
+ */
+function nextTitle({ currentTestName = "", currentConcurrentTestName, snapshotState }) {
+  const title = currentConcurrentTestName?.() ?? currentTestName;
+  const count = (snapshotState._counters.get(title) ?? 0) + 1;
+  snapshotState._counters.set(title, count);
+  return `${title}-${count}`;
+}
+
+Reflect.get(globalThis, "expect").extend({ toLookLike: makeMatcher(nextTitle) });

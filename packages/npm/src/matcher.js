@@ -13,46 +13,55 @@ import { callSync } from "./worker.js";
 /** @typedef {Options & {folder?: string}} MatcherOptions `folder` holds the snapshots; by default `__image_snapshots__` beside the test. */
 
 /**
- * What both runners tell a matcher.
- * @typedef {object} State
- * @property {boolean} [isNot]
- * @property {string} [testPath]
- * @property {string} [currentTestName]
- * @property {{id: string}} [task]
- * @property {any} [snapshotState]
+ * @typedef {object} Assertion
+ * @property {string} testPath
+ * @property {string} title The test's title with the snapshot's number.
+ * @property {string} [name]
+ * @property {string} [suffix] What ends the snapshot's name.
+ * @property {"all" | "new" | "none"} update Which snapshots are written.
+ * @property {MatcherOptions} [options]
  */
 
-/** Counts a snapshot among the test's text snapshots, named or not, and gives its number. */
-function countSnapshot(/** @type {State} */ { currentTestName = "", snapshotState, task }) {
-  const count = (snapshotState._counters.get(currentTestName) ?? 0) + 1;
-  snapshotState._counters.set(currentTestName, count);
-  // Before a retry, Jest clears all counts, and Vitest takes back those that it finds here.
-  if (task) snapshotState._testIdToKeys?.get(task.id).push(`${currentTestName} ${count}`);
-  return count;
+/** The snapshot's file, the folder for its diff pictures, and the options of the comparison. @param {Assertion} assertion */
+export function snapshotOf({ testPath, title, name, suffix = "", options: given = {} }) {
+  const stem = (name?.replace(/\.png$/, "") ?? `${kebabCase(`${basename(testPath)}-${title}`)}-snap`) + suffix;
+  const { folder = join(dirname(testPath), "__image_snapshots__"), ...options } = given;
+  return { path: resolve(folder, `${stem}.png`), options: { out: resolve(folder, "__diff_output__", stem), ...options } };
+}
+
+/** Compares a picture with its snapshot, or writes that. @type {(bytes: Uint8Array, assertion: Assertion) => {pass: boolean, message: string}} */
+export function checkSnapshot(bytes, assertion) {
+  const { path, options } = snapshotOf(assertion);
+  const isNew = !existsSync(path);
+  if (isNew && assertion.update === "none") throw new Error(`there is no snapshot at ${path}; run the tests with -u to write it`);
+
+  // Against itself, a new picture shows whether it can be read.
+  const result = measured(callSync(requestFor(isNew ? bytes : path, bytes, options)));
+  const isWritten = isNew || (assertion.update === "all" && !result.passed);
+  if (isWritten) writeAtomically(path, bytes);
+  const message = result.passed ? `the picture looks like ${path}` : `the picture does not look like ${path}\n\n${result.text}\nTo accept it, run the tests with -u.`;
+  return { pass: result.passed || isWritten, message };
 }
 
 /**
- * It is synchronous, so that a forgotten `await` cannot hide a failure.
- * @this {State}
- * @param {unknown} picture
- * @param {string | MatcherOptions} [nameOrOptions]
- * @param {MatcherOptions} [moreOptions]
+ * The matcher is synchronous, so that a forgotten `await` cannot hide a failure.
+ * @param {(state: any) => string} nextTitle Counts a snapshot of the running test, and gives its `title`.
  */
-export function toLookLike(picture, nameOrOptions, moreOptions) {
-  if (!ArrayBuffer.isView(picture)) throw new TypeError("toLookLike needs a picture as a Buffer or a Uint8Array");
-  const bytes = new Uint8Array(picture.buffer, picture.byteOffset, picture.byteLength);
-  const numbered = `${kebabCase(`${basename(this.testPath ?? "")}-${this.currentTestName}-${countSnapshot(this)}`)}-snap`;
-  const [name, given] = typeof nameOrOptions === "string" ? [nameOrOptions.replace(/\.png$/, ""), moreOptions] : [numbered, nameOrOptions];
-  const { folder = join(dirname(this.testPath ?? ""), "__image_snapshots__"), ...options } = given ?? {};
-  const [path, out] = [resolve(folder, `${name}.png`), resolve(folder, "__diff_output__", name)];
-  const mode = this.isNot ? "none" : this.snapshotState._updateSnapshot;
-  const isNew = !existsSync(path);
-  if (isNew && mode === "none") throw new Error(`there is no snapshot at ${path}; run the tests with -u to write it`);
+export function makeMatcher(nextTitle) {
+  /** The title that each unnamed snapshot's file was used for. @type {Map<string, string>} */
+  const owners = new Map();
 
-  // Against itself, a new picture shows whether it can be read.
-  const result = measured(callSync(requestFor(isNew ? bytes : path, bytes, { out, ...options })));
-  const isWritten = isNew || (mode === "all" && !result.passed);
-  if (isWritten) writeAtomically(path, bytes);
-  const message = result.passed ? `the picture looks like ${path}` : `the picture does not look like ${path}\n\n${result.text}\nTo accept it, run the tests with -u.`;
-  return { pass: result.passed || isWritten, message: () => message };
+  /** @type {(this: any, picture: unknown, nameOrOptions?: string | MatcherOptions, moreOptions?: MatcherOptions) => {pass: boolean, message: () => string}} */
+  return function toLookLike(picture, nameOrOptions, moreOptions) {
+    if (!ArrayBuffer.isView(picture)) throw new TypeError("toLookLike needs a picture as a Buffer or a Uint8Array");
+    const [name, options] = typeof nameOrOptions === "string" ? [nameOrOptions, moreOptions] : [undefined, nameOrOptions];
+    const assertion = { testPath: this.testPath ?? "", title: nextTitle(this), name, options, update: this.isNot ? "none" : this.snapshotState._updateSnapshot };
+    if (name === undefined) {
+      const { path } = snapshotOf(assertion);
+      if ((owners.get(path) ?? assertion.title) !== assertion.title) throw new Error(`another test has the snapshot ${path}; give this one a name`);
+      owners.set(path, assertion.title);
+    }
+    const { pass, message } = checkSnapshot(new Uint8Array(picture.buffer, picture.byteOffset, picture.byteLength), assertion);
+    return { pass, message: () => message };
+  };
 }

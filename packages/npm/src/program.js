@@ -1,11 +1,14 @@
-// Finds the native program, which npm installs as an optional dependency.
+// Finds the native program. The package holds one for each system that it was built for.
+
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+
+const PROGRAMS = join(__dirname, "..", "programs");
 
 export function programPath() {
-  const name = `fidelis-${process.platform}-${process.arch}`;
-  try {
-    return require.resolve(`${name}/bin/fidelis`);
-  } catch (cause) {
-    const advice = "install fidelis again without --omit=optional. There are builds for Linux and macOS, on x64 and arm64";
-    throw new Error(`the package ${name} is not installed; ${advice}`, { cause });
-  }
+  // Windows on Arm runs programs for x64.
+  const [system, name] = process.platform === "win32" ? ["win32-x64", "fidelis.exe"] : [`${process.platform}-${process.arch}`, "fidelis"];
+  const path = join(PROGRAMS, system, name);
+  if (existsSync(path)) return path;
+  throw new Error(`this package has no program for ${system}, only for ${readdirSync(PROGRAMS).join(", ")}; install that of a release, which has all`);
 }

@@ -3,5 +3,6 @@ import "vitest";
 import type { PictureMatchers } from "./matcher-types.js";
 
 declare module "vitest" {
-  interface Assertion<T = any> extends PictureMatchers {}
+    // Its type parameters differ between versions of Vitest. All have defaults, so they may be left out.
+  interface Assertion extends PictureMatchers {}
 }

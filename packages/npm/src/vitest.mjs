@@ -2,6 +2,7 @@
 
 import { expect } from "vitest";
 
-import { toLookLike } from "./matcher.js";
+import { makeMatcher } from "./matcher.js";
+import { nextTitle } from "./vitest/title.mjs";
 
-expect.extend({ toLookLike });
+expect.extend({ toLookLike: makeMatcher(nextTitle) });

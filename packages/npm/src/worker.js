@@ -9,34 +9,41 @@ import { programPath } from "./program.js";
 
 const lineOf = (/** @type {object} */ request) => `${JSON.stringify({ ...request, folder: process.cwd() })}\n`;
 
-function resultOf(/** @type {Reply} */ { result, refused }) {
+function resultOf(/** @type {string} */ reply) {
+  /** @type {Reply} */
+  const { result, refused } = JSON.parse(reply);
   if (refused !== undefined) throw new Error(refused);
   return result;
 }
 
-/** @type {((line: string) => Promise<Reply>) | undefined} */
-let send;
+/**
+ * What sends a line to the running worker, by its program. Jest loads this module anew for each test file, with new
+ * globals. Node's own modules stay the same, so this is kept on one of those.
+ * @type {Record<string, ((line: string) => Promise<string>) | undefined>}
+ */
+const senders = /** @type {any} */ (spawn)[Symbol.for("fidelis workers")] ??= {};
 
-function start() {
+
+function start(/** @type {string} */ program) {
   // In a session of its own, Ctrl-C does not reach it. It cleans up and ends once its input is closed.
-  const child = spawn(programPath(), ["worker"], { stdio: ["pipe", "pipe", "inherit"], detached: true });
+  const child = spawn(program, ["worker"], { stdio: ["pipe", "pipe", "inherit"], detached: process.platform !== "win32", windowsHide: true });
   const handles = /** @type {{ref(): void, unref(): void}[]} */ (/** @type {unknown} */ ([child, child.stdin, child.stdout]));
-  /** Replies come in the order of the requests. @type {((reply: Reply) => void)[]} */
+  /** Replies come in the order of the requests. @type {((reply: string) => void)[]} */
   const waiting = [];
   createInterface(child.stdout).on("line", (line) => {
-    waiting.shift()?.(JSON.parse(line));
+    waiting.shift()?.(line);
     if (!waiting.length) for (const handle of handles) handle.unref();
   });
 
-  /** @type {NonNullable<typeof send>} */
+  /** @type {(line: string) => Promise<string>} */
   function sendToChild(line) {
     for (const handle of handles) handle.ref();
     child.stdin.write(line);
     return new Promise((answer) => waiting.push(answer));
   }
   function end(/** @type {string} */ cause) {
-    if (send === sendToChild) send = undefined;
-    for (const answer of waiting.splice(0)) answer({ refused: `fidelis ${cause}, so nothing was measured` });
+    if (senders[program] === sendToChild) senders[program] = undefined;
+    for (const answer of waiting.splice(0)) answer(JSON.stringify({ refused: `fidelis ${cause}, so nothing was measured` }));
   }
   child.on("error", (error) => end(`did not start (${error.message})`));
   child.on("close", (code, signal) => end(`ended with ${signal ?? `exit code ${code}`}`));
@@ -46,12 +53,13 @@ function start() {
 }
 
 export async function call(/** @type {object} */ request) {
-  return resultOf(await (send ??= start())(lineOf(request)));
+    const program = programPath();
+  return resultOf(await (senders[program] ??= start(program))(lineOf(request)));
 }
 
 /** Blocks, and so needs a process of its own. */
 export function callSync(/** @type {object} */ request) {
   const { error, status, signal, stdout, stderr } = spawnSync(programPath(), ["worker", "--once"], { input: lineOf(request), maxBuffer: Infinity });
   if (status !== 0) throw new Error(`fidelis measured nothing: ${error?.message ?? signal ?? stderr}`);
-  return resultOf(JSON.parse(String(stdout)));
+  return resultOf(String(stdout));
 }

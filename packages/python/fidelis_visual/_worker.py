@@ -4,10 +4,12 @@ import atexit
 import json
 import os
 import subprocess
+import sys
 import threading
 from collections import deque
 from concurrent.futures import Future
 from importlib import metadata
+from pathlib import Path
 from typing import Any
 
 Reply = dict[str, Any]
@@ -18,9 +20,13 @@ class WorkerEnded(RuntimeError):
 
 
 def _program() -> str:
-    for file in metadata.files("fidelis-visual") or []:
-        if file.name == "fidelis":
-            return str(file.locate())
+        name = "fidelis.exe" if sys.platform == "win32" else "fidelis"
+    recorded = [Path(str(file.locate())) for file in metadata.files("fidelis-visual") or [] if file.name == name]
+    # `pip install --target` moves the program beside the package, and leaves its old place in the record.
+    for program in [Path(__file__).parents[1] / "bin" / name, *recorded]:
+        if program.is_file():
+            return str(program)
+
     raise FileNotFoundError("the program fidelis is missing; install fidelis-visual again")
 
 
@@ -44,7 +50,7 @@ class _Worker:
         try:
             while rest:
                 rest = rest[os.write(self._input, rest) :]
-        except BrokenPipeError:
+        except OSError:
             pass  # The reading thread reports that it has ended.
         finally:
             if rest:
@@ -100,4 +106,5 @@ def _forget_parents_worker() -> None:
     _close()
 
 
-os.register_at_fork(after_in_child=_forget_parents_worker)
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_forget_parents_worker)

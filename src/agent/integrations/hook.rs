@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use fidelis_engine::RenderContext;
 use fidelis_system::files;
+use fidelis_system::paths::RealPath;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -74,6 +75,6 @@ pub(crate) fn answer(folder: Option<&Path>, input: &[u8], max_blocks: u32) -> Va
 }
 
 fn count_path(suite: &Path, session: &str) -> PathBuf {
-    let key = format!("{}\n{session}", suite.canonicalize().unwrap_or_default().display());
+    let key = format!("{}\n{session}", suite.real().unwrap_or_default().display());
     fidelis_system::paths::cache_folder().join("hook").join(files::digest(key))
 }

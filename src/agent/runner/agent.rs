@@ -43,7 +43,7 @@ impl Agent {
         };
         let preset = Preset::named(name, overrides)?;
         // A program given by path is looked up from the workspace when it runs.
-        if let Some(program) = preset.words(&[]).first().filter(|program| !program.contains('/')) {
+        if let Some(program) = preset.words(&[]).first().filter(|program| !program.contains(std::path::is_separator)) {
             let advice = "install it, or give its path under [loop.agents] in fidelis.toml";
             which::which(program).map_err(|_| Error::Unavailable(format!("{program} is not on PATH; {advice}")))?;
         }
@@ -116,9 +116,10 @@ impl Agent {
             Some(line) => Job::shell(line),
             None => Job::default().args(self.preset.words(&values)),
         };
-        let search_path = fidelis_path().parent().map(text).into_iter().chain(std::env::var("PATH"));
+        let search_path = std::env::var_os("PATH").unwrap_or_default();
+        let folders = fidelis_path().parent().map(PathBuf::from).into_iter().chain(std::env::split_paths(&search_path));
         let job = job
-            .env("PATH", search_path.collect::<Vec<_>>().join(":"))
+            .env("PATH", std::env::join_paths(folders).unwrap_or(search_path.clone()))
             .env("FIDELIS_PROMPT", &prompt_file)
             .env("FIDELIS_PICTURES", pictures().collect::<Vec<_>>().join("\n"))
             .env("FIDELIS_MODEL", turn.model.unwrap_or_default())

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
 use fidelis_system::files;
+use fidelis_system::paths::RealPath;
 
 /// The folder in the workspace that holds requests for the served check.
 pub(crate) const REQUESTS: &str = ".fidelis-loop";
@@ -16,7 +17,7 @@ pub(crate) fn resolved(path: &Path) -> PathBuf {
             Component::ParentDir => drop(so_far.pop()),
             _ => so_far.push(part),
         }
-        so_far.canonicalize().unwrap_or(so_far)
+        so_far.real().unwrap_or(so_far)
     })
 }
 

@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use fidelis_core::error::{Error, Result};
+use fidelis_system::paths::RealPath;
 use fidelis_system::platform::{self, symlink};
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 use serde::{Deserialize, Serialize};
@@ -91,7 +92,7 @@ impl Workspace {
     /// Every symbolic link in the workspace, with its target.
     pub(crate) fn links(&self) -> Result<Vec<(PathBuf, PathBuf)>> {
         let links = self.list()?.0.into_iter().filter(|(_, about)| about.is_symlink());
-        Ok(links.filter_map(|(link, _)| link.canonicalize().ok().map(|target| (link, target))).collect())
+        Ok(links.filter_map(|(link, _)| link.real().ok().map(|target| (link, target))).collect())
     }
 
     /// The entries that a snapshot holds, and the folders that it leaves out.
@@ -191,7 +192,10 @@ fn hash(path: &Path) -> Result<String> {
 }
 
 fn encode(path: &Path) -> String {
-    percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED).to_string()
+    let bytes = path.as_os_str().as_encoded_bytes().iter();
+    let bytes =
+        Vec::from_iter(bytes.map(|&byte| if char::from(byte) == std::path::MAIN_SEPARATOR { b'/' } else { byte }));
+    percent_encode(&bytes, ESCAPED).to_string()
 }
 
 fn decode(name: &str) -> PathBuf {

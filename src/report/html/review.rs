@@ -5,6 +5,7 @@ use std::path::Path;
 
 use fidelis_core::result::Verdict;
 use fidelis_source::RECORDING_SUFFIX;
+use fidelis_system::platform::quote;
 use serde::Serialize;
 
 use crate::result::run::{Case, Run, RunKind};
@@ -15,7 +16,7 @@ pub(super) struct Review(BTreeMap<String, [String; 2]>);
 
 impl Review {
     pub(super) fn of(run: &Run, suite: Option<&Path>) -> Option<Self> {
-        let folder = suite.map(|folder| format!("-C {} ", quoted(&folder.to_string_lossy()))).unwrap_or_default();
+        let folder = suite.map(|folder| format!("-C {} ", quote(folder))).unwrap_or_default();
         let tags: BTreeSet<&String> = run.cases.iter().flat_map(|case| &case.tags).collect();
         let has_changed = |case: &&Case| {
             let differs = case.comparison.views.iter().any(|view| view.verdict == Verdict::Fail);
@@ -26,7 +27,7 @@ impl Review {
             let selector = selector(&case.name, tags.contains(&case.name));
             let argument = case.change_id.iter().fold(selector, |selector, id| format!("{selector}:{id}"));
             let command = if is_recorded { "approve" } else { "baseline --force" };
-            (case.name.clone(), [format!("fidelis {folder}{command}"), quoted(&argument)])
+            (case.name.clone(), [format!("fidelis {folder}{command}"), quote(&argument)])
         };
         let cases: BTreeMap<_, _> = run.cases.iter().filter(has_changed).map(entry).collect();
         (run.kind == RunKind::Check && run.versus.is_none() && !cases.is_empty()).then_some(Self(cases))
@@ -43,10 +44,6 @@ fn selector(name: &str, is_tag: bool) -> String {
     }
 }
 
-fn quoted(word: &str) -> String {
-    shlex::try_quote(word).map(Into::into).unwrap_or_default()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -56,7 +53,7 @@ mod tests {
         for (name, is_tag, other) in
             [("home", true, "homes"), ("-x", false, "x"), ("a*", false, "ab"), ("it's $(ok)", false, "it")]
         {
-            let words = shlex::split(&quoted(&selector(name, is_tag))).unwrap();
+            let words = shlex::split(&quote(selector(name, is_tag))).unwrap();
             let glob = globset::Glob::new(&words[0]).unwrap().compile_matcher();
             assert!(words.len() == 1 && glob.is_match(name) && !glob.is_match(other), "{words:?}");
             assert!(!words[0].starts_with('-') && (!is_tag || words[0] != name), "{words:?}");

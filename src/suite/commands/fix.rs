@@ -9,6 +9,7 @@ use fidelis_engine::compare::{Outcome, Progress};
 use fidelis_engine::options::Options;
 use fidelis_engine::repair::Patch;
 use fidelis_source::{Kind, Source};
+use fidelis_system::paths::RealPath;
 
 use super::verified;
 use crate::result::run::{Case, Run, RunKind, mean};
@@ -127,9 +128,9 @@ fn local_page(spec: &CaseSpec) -> Option<&Source> {
 
 impl CandidatePage<'_> {
     fn may_load(&self, patch: &Patch) -> bool {
-        let edited = Vec::from_iter(patch.files().filter_map(|path| path.canonicalize().ok()));
-        self.inputs.as_ref().is_none_or(|inputs| {
-            inputs.iter().filter_map(|path| path.canonicalize().ok()).any(|path| edited.contains(&path))
-        })
+        let edited = Vec::from_iter(patch.files().filter_map(|path| path.real().ok()));
+        self.inputs
+            .as_ref()
+            .is_none_or(|inputs| inputs.iter().filter_map(|path| path.real().ok()).any(|path| edited.contains(&path)))
     }
 }

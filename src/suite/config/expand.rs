@@ -13,8 +13,9 @@ use super::catalog::{Catalog, CatalogEntry, Listing};
 use super::css_rules::CssRules;
 use super::file::SettingsFile;
 use super::settings::{CaseTable, Settings};
-use super::states::with_states;
+
 use super::suggest::suggestion;
+use super::variants::with_variants;
 use super::widths::{DEFAULT_PAGE_WIDTHS, RECORDED_WIDTHS};
 use super::{converter_command, holdout_split};
 use crate::suite::layout::{HOLDOUT, SuitePaths, glob};
@@ -122,7 +123,11 @@ fn expand_entry(
     spec.options.render.root = spec.options.render.root.or(catalog.folder().filter(|folder| folder.is_dir()));
     spec.options.render.base_path = catalog.base_path(&entry.link);
     let spec = CaseSpec { candidate: Some(catalog.source_at(&entry.link)), entry: Some(entry), ..spec };
-    with_states(spec, &table.states).map_err(|message| KeyError::new("state", message))
+    variants(spec, settings)
+}
+
+fn variants(spec: CaseSpec, settings: &Settings) -> Result<Vec<CaseSpec>, KeyError> {
+    with_variants(spec, settings).map_err(|(key, message)| KeyError::new(key, message))
 }
 
 fn excluded(table: &CaseTable) -> Result<Vec<globset::GlobMatcher>, KeyError> {
@@ -141,8 +146,7 @@ fn expand_table(settings: &Settings, index: usize, paths: &SuitePaths) -> Result
     if !glob::is_glob(&table.reference, &paths.root) {
         let found = glob::Match { path: table.reference.clone(), name: default_name(&Source::from(&table.reference)) };
         let name = table.name.clone().unwrap_or(found.name.clone());
-        return with_states(case_spec(settings, index, paths, &found, name, false)?, &table.states)
-            .map_err(at("state"));
+        return variants(case_spec(settings, index, paths, &found, name, false)?, settings);
     }
     if table.candidate.as_ref().is_some_and(|path| !path.contains("{name}") && !path.contains("{stem}")) {
         return Err(KeyError::new("candidate", "each match needs a candidate of its own; put {name} in the path"));
@@ -157,8 +161,7 @@ fn expand_table(settings: &Settings, index: usize, paths: &SuitePaths) -> Result
     let spec = |found: &glob::Match| {
         let name = table.name.as_ref().map_or(found.name.clone(), |prefix| format!("{prefix}/{}", found.name));
         let is_held_by_split = holdout_split::is_held_back(settings.holdout.seed, &found.name, settings.holdout.share);
-        with_states(case_spec(settings, index, paths, found, name, is_held_by_split)?, &table.states)
-            .map_err(at("state"))
+        variants(case_spec(settings, index, paths, found, name, is_held_by_split)?, settings)
     };
     Ok(matches.iter().map(spec).collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
 }

@@ -11,9 +11,10 @@ mod expand;
 mod file;
 mod holdout_split;
 mod settings;
-mod states;
+
 mod suggest;
 mod values;
+mod variants;
 pub(super) mod widths;
 
 pub(super) use builtin_fixtures::BuiltinFixture;

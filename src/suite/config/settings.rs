@@ -24,6 +24,9 @@ pub(crate) struct Settings {
     /// The cases. A table with a glob stands for many.
     #[serde(rename = "case")]
     pub cases: Vec<CaseTable>,
+    /// Further ways to draw every web page whose case has no modes of its own.
+    #[serde(rename = "mode")]
+    pub modes: Vec<ModeTable>,
     /// Servers that run while cases are drawn.
     #[serde(rename = "server")]
     pub servers: Vec<ServerTable>,
@@ -88,6 +91,9 @@ pub(crate) struct CaseTable {
     /// Further cases that show the same page after more steps.
     #[serde(default, rename = "state")]
     pub states: Vec<StateTable>,
+    /// Further ways to draw the page and each of its states, in place of the suite's.
+    #[serde(rename = "mode")]
+    pub modes: Option<Vec<ModeTable>>,
     #[serde(flatten)]
     pub options: CaseOptions,
 }
@@ -98,6 +104,21 @@ pub(crate) struct StateTable {
     pub name: String,
     /// What a visitor does after the case's own steps, such as `["click #menu"]`.
     pub steps: Vec<String>,
+}
+
+/// A way to draw a page. Its case is named `CASE@MODE`, and has the case's own settings where the mode gives none.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub(crate) struct ModeTable {
+    pub name: String,
+    pub dark: Option<bool>,
+    pub locale: Option<String>,
+    pub timezone: Option<String>,
+    pub reduced_motion: Option<bool>,
+    pub forced_colors: Option<bool>,
+    pub print: Option<bool>,
+    pub mobile: Option<bool>,
+    /// For the stories of a Storybook, its globals as in its address: `theme:dark;locale:de`.
+    pub globals: Option<String>,
 }
 
 /// A server that is started before any case is drawn, and stopped afterwards.

@@ -10,6 +10,9 @@ use crate::suite::store::ceilings::{CaseCeilings, Ceilings, METRIC, ViewCeiling,
 pub(crate) const ORPHAN_MESSAGE: &str = "it has a ceiling, but did not run: the suite has no such case";
 
 /// What follows a regression against the ceilings of an earlier release.
+/// From this score on, in percent, so little is right that any change brings spots in new places.
+const ALL_WRONG: f64 = 75.0;
+
 const OUTDATED_MESSAGE: &str = "; these ceilings were recorded by a release that compared less, \
     so if the candidate has not changed, review this and run `fidelis baseline --force`";
 
@@ -126,13 +129,17 @@ pub(crate) fn regression(
 }
 
 fn view_regression(view: &View, ceiling: &ViewCeiling, tolerance: Tolerance) -> Option<String> {
-    if let Some((recorded, distance)) = ceiling.deciding_distance().zip(view.distance) {
-        return (distance > recorded * (1.0 + tolerance.fraction) + tolerance.points)
-            .then(|| format!("the distance of {:.3} is above its ceiling of {recorded}", rounded_up(distance)));
-    }
-    let score = view.score.unwrap_or(100.0);
-    if score > ceiling.score * (1.0 + tolerance.fraction) + tolerance.points {
-        return Some(format!("the score of {:.3}% is above its ceiling of {}%", rounded_up(score), ceiling.score));
+    let (score, is_above) =
+        (view.score.unwrap_or(100.0), |now, limit: f64| now > limit * (1.0 + tolerance.fraction) + tolerance.points);
+    match ceiling.deciding_distance().zip(view.distance) {
+        Some((recorded, distance)) if is_above(distance, recorded) => {
+            return Some(format!("the distance of {:.3} is above its ceiling of {recorded}", rounded_up(distance)));
+        }
+        Some(_) if ceiling.score >= ALL_WRONG => return None,
+        None if is_above(score, ceiling.score) => {
+            return Some(format!("the score of {:.3}% is above its ceiling of {}%", rounded_up(score), ceiling.score));
+        }
+        _ => {}
     }
     let known = || ceiling.spots().map(|spot| spot.grown(tolerance.spot_distance_px, tolerance.spot_distance_px));
     let new = view.spots.iter().find(|spot| !known().any(|known| known.overlaps(**spot)))?;

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use fidelis_source::Source;
+use fidelis_system::paths::portable;
 use globset::{GlobBuilder, GlobMatcher};
 
 use super::walk::{files_below, walk};
@@ -42,7 +43,7 @@ pub(crate) fn find(pattern: &str, folder: &Path) -> Result<Vec<Match>, String> {
     let found = walk(&base, if is_recursive { usize::MAX } else { rest.len() }).skip(1);
     let matches = found.filter(|path| !(is_recursive && path.is_dir())).filter_map(|path| {
         let below = path.strip_prefix(&base).ok().filter(|below| matcher.is_match(below))?;
-        Some(Match { path: start.join(below).to_string_lossy().into(), name: name(&below.to_string_lossy(), rest) })
+        Some(Match { path: portable(&start.join(below)), name: name(&portable(below), rest) })
     });
     Ok(matches.collect())
 }

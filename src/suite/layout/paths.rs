@@ -4,7 +4,7 @@
 //! - *Shown*: relative to the working folder if it lies below that and otherwise absolute, as output has it.
 //! - *Absolute*.
 
-use fidelis_system::paths::{normalize, relative};
+use fidelis_system::paths::{RealPath, normalize, portable, relative};
 use std::path::{Path, PathBuf};
 
 use fidelis_core::error::{Error, Result};
@@ -20,7 +20,7 @@ pub(crate) struct SuitePaths {
 
 impl SuitePaths {
     pub(crate) fn new(folder: &Path) -> Result<Self> {
-        let canonical = |folder: &Path| folder.canonicalize().map_err(Error::read(folder));
+        let canonical = |folder: &Path| folder.real().map_err(Error::read(folder));
         Ok(Self { root: canonical(&normalize(folder))?, working_folder: canonical(Path::new("."))? })
     }
 
@@ -37,7 +37,7 @@ impl SuitePaths {
 
     /// The stored form of a shown or absolute path, with `..` where it lies outside the suite.
     pub(crate) fn stored(&self, shown: &Path) -> String {
-        relative(&self.absolute(shown), &self.root).to_string_lossy().into_owned()
+        portable(&relative(&self.absolute(shown), &self.root))
     }
 
     /// The source that a stored path or a URL names.

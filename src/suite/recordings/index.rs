@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use fidelis_core::error::{Error, Result};
 use fidelis_engine::RenderContext;
-use fidelis_source::{RenderOptions, Source};
+use fidelis_source::{RenderOptions, Source, gzip};
 use fidelis_system::files;
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
@@ -25,12 +25,17 @@ pub(crate) fn entries(
     render_context: &RenderContext,
     options: &RenderOptions,
 ) -> Result<Vec<CatalogEntry>> {
-    let read = |source: &Source| match source.path() {
-        Some(path) => files::read_text(path),
-        None => match render_context.download(source, options)? {
-            (200, body) => Ok(files::text(&body)),
-            (status, _) => Err(Error::input(source, format!("it answered with HTTP {status}; check the address"))),
-        },
+    let read = |source: &Source| {
+        let bytes = match source.path() {
+            Some(path) => files::read(path)?,
+            None => match render_context.download(source, options)? {
+                (200, body) => body,
+                (status, _) => {
+                    return Err(Error::input(source, format!("it answered with HTTP {status}; check the address")));
+                }
+            },
+        };
+        gzip::unzip(bytes).map(|plain| files::text(&plain)).map_err(|cause| Error::input(source, cause))
     };
     let index = catalog.index();
     let links = match catalog {

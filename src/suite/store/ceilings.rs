@@ -144,7 +144,7 @@ impl CaseCeilings {
 }
 
 impl ViewCeiling {
-    /// The distance, if the view is held to that in place of its score and its spots.
+    /// The distance, if the view is held to that in place of its score.
     pub(crate) fn deciding_distance(&self) -> Option<f64> {
         self.distance.filter(|_| self.score >= SATURATED)
     }

@@ -90,7 +90,10 @@ fn the_next_browser_is_tried_and_the_cause_is_named() {
     let scratch = pair("NOTE", "NOTE");
     let broken = "echo '[1:FATAL:zygote.cc] No usable sandbox!' >&2; exit 1";
     with_preferred_browser(&scratch, broken, &["doctor"]).exits(0).says("its sandbox cannot start");
-    compare(&scratch, "--browser bin/chromium-headless-shell").exits(2).says("user namespaces").omits("install one");
+    compare(&scratch, "--browser bin/chromium-headless-shell")
+        .exits(2)
+        .says("playwright install chrome")
+        .omits("install one");
 }
 
 #[test]

@@ -195,3 +195,13 @@ fn a_read_only_sheet_is_refused_and_a_linked_one_keeps_its_other_name() {
     scratch.run(&fix).exits(0);
     assert_eq!(scratch.read("other-name.css"), SHEET);
 }
+
+#[test]
+fn a_patch_for_a_site_above_the_working_folder_applies() {
+    let scratch = Scratch::new();
+    let styled = |color: &str| crate::support::page("", &format!("h1 {{ color: {color} }}"));
+    scratch.write("work/original.html", styled("#264653")).write("site/index.html", styled("#c1121f"));
+    let line = "cd work; fidelis fix original.html ../site --widths 400 | git -C .. apply";
+    crate::support::Ran::of(scratch.program("sh").args(["-c", line])).exits(0).says("`git -C .. apply`");
+    assert_eq!(scratch.read("site/index.html"), styled("#264653"));
+}

@@ -127,7 +127,7 @@ table! { ranks_low;
     a_frame: page("iframe{display:block;border:0}", "<iframe src=inner.html width=640 height=360></iframe>"), "framed";
     absolute_words: word_by_word("<span style='position:absolute;left:${box.x}px;top:${box.y}px;${style}'>${word}</span>"), "pinned";
     translated_words: word_by_word("<div style='height:0;transform:translate(${box.x}px,${box.y}px);${style}'>${word}</div>"), "pinned";
-    words_placed_by_margins: word_by_word("<div style='height:0;display:flow-root'><div style='margin:${box.y}px 0 0 ${box.x}px;${style}'>${word}</div></div>"), "pinned";
+    words_placed_by_margins: word_by_word("<div style='height:0;display:flow-root;isolation:isolate'><div style='margin:${box.y}px 0 0 ${box.x}px;${style}'>${word}</div></div>"), "pinned";
     filler_text: page("", &BODY.replace(['a', 'e', 'o'], "u").replace("huudur", "header").replace("muin", "main").replace("suctiun", "section")), "filler";
     transparent_text: page("h1,h2,p{color:transparent}", BODY), "hidden";
     text_in_the_colour_of_its_ground: page("header{color:#14506e}section{color:#eef3e8}", BODY), "hidden";

@@ -1,7 +1,5 @@
 //! The importer example, with its real converters.
 
-use serde_json::Value;
-
 use super::tool;
 use crate::support::Scratch;
 
@@ -9,17 +7,22 @@ use crate::support::Scratch;
 fn the_faithful_converter_passes_and_what_the_lossy_one_loses_is_ranked_worst() {
     let scratch = Scratch::new();
     tool(scratch.copy("examples/importers", "."), "./make-corpus");
-    scratch.run("lock").exits(0);
+    // LibreOffice sets the first line of a box lower than PowerPoint does. The manual makes this change too.
+    scratch.edit("pptx_to_html.py", "top: .04em", "top: .08em").run("lock").exits(0);
     let run = scratch.run("check --json").exits(1).json();
     let ranks = run["scoreboard"]["worst"].as_array().unwrap();
-    let route =
-        |rank: &Value| format!("{} {}", rank["name"].as_str().unwrap().split('/').next().unwrap(), rank["verdict"]);
+    let verdicts = Vec::from_iter(ranks.iter().map(|rank| rank["verdict"].as_str().unwrap()));
     // The notice is only text, which even the lossy route keeps.
-    let expected =
-        [("html", "fail"), ("html", "fail"), ("html", "pass"), ("svg", "pass"), ("svg", "pass"), ("svg", "pass")];
     assert_eq!(
-        ranks.iter().map(route).collect::<Vec<_>>(),
-        expected.map(|(name, verdict)| format!("{name} {verdict:?}"))
+        (&ranks[0]["name"], &verdicts[..]),
+        (&"html/prices".into(), &["fail", "pass", "pass", "pass", "pass", "pass"][..])
     );
+    assert!(!run.to_string().contains("all content is missing"), "only the shapes are");
+    scratch
+        .edit("pptx_to_html.py", "\"fills\",\n", "")
+        .run("check own")
+        .exits(1)
+        .says("fix that fills")
+        .omits("not in the reference");
     assert!(ranks.iter().map(|rank| rank["distance"].as_f64().unwrap()).is_sorted_by(|a, b| a >= b), "{ranks:?}");
 }

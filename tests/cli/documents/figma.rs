@@ -26,7 +26,7 @@ fn node(id: &str) -> Value {
             { "id": "2:3", "type": "FRAME", "absoluteBoundingBox": bounds, "visible": false },
         ] }),
         "1:1" | "1:2" | "1:3" => json!({ "id": id, "type": "FRAME", "absoluteBoundingBox": bounds, "children": [
-            { "id": "4:1", "type": "RECTANGLE", "name": "Crate", "absoluteBoundingBox":
+            { "id": "4:1", "type": "RECTANGLE", "name": "Crate", "fills": [{ "type": "SOLID" }],  "absoluteBoundingBox":
                 { "x": 10 + 80 * id[2..].parse::<u32>().unwrap(), "y": 60, "width": 80, "height": 80 } },
         ] }),
         "0:2" => json!({ "id": id, "type": "CANVAS", "children": [node("3:1"), node("1:3")] }),

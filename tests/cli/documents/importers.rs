@@ -73,26 +73,6 @@ fn a_converter_may_neither_paste_nor_trace_whatever_it_writes() {
 }
 
 #[test]
-fn a_font_that_cannot_be_had_is_told_once_and_last() {
-    let scratch = Scratch::new();
-    let text = "BT /F 14 Tf 24 200 Td (Quinces ripen late in the season) Tj ET";
-    scratch.write("notes.pdf", pdf(&[format!("{text} 0 0 1 rg 24 60 90 40 re f")]));
-    let words =
-        "<text x='32' y='53.3' font-size='18.67' font-family='DejaVu Serif'>Quinces ripen late in the season</text>";
-    let drawing = format!("<svg xmlns='http://www.w3.org/2000/svg' width='480' height='320'>{words}</svg>");
-    let forgivable = |family: &str| {
-        let result = scratch
-            .write("notes.svg", drawing.replace("DejaVu Serif", family))
-            .run("compare notes.pdf notes.svg --json")
-            .json();
-        let causes = result["causes"].as_array().unwrap();
-        causes.iter().position(|cause| cause["finding"]["forgivable"] == true).map(|at| at + 1 == causes.len())
-    };
-    assert_eq!(forgivable("DejaVu Serif"), None, "a font with Helvetica's metrics is installed");
-    assert_eq!(forgivable("Liberation Sans"), Some(true));
-}
-
-#[test]
 fn runs_with_other_settings_are_not_set_against_each_other() {
     let scratch = suite("", "cp $1 $2");
     scratch.write("before.json", scratch.run("check --json").exits(0).stdout);
@@ -163,22 +143,62 @@ fn the_words_of_a_type_3_font_are_read() {
     scratch.run("inspect a.pdf").exits(0).says("24px").says("\"abba\"");
 }
 
+/// A frame as Figma would export it, with one line in DejaVu Serif that its nodes say is in `family`. `b.svg` is the same.
+fn frame(family: &str) -> Scratch {
+    let drawing = "<svg xmlns='http://www.w3.org/2000/svg' width='480' height='270'><rect width='480' height='270' fill='#fff'/>\
+        <rect x='30' y='40' width='190' height='100' rx='14' fill='#00f'/>\
+        <text x='30' y='210' font-size='20' font-family='DejaVu Serif'>Four fields gave nine hundred crates</text></svg>";
+    let scratch = Scratch::new();
+    scratch.write("b.svg", drawing).run("render b.svg --scale 2 --out frame").exits(0);
+    let bounds = |x: i32, y, width, height| json!({ "x": x + 900, "y": y, "width": width, "height": height });
+    let fills = |[r, g, b]: [u8; 3]| json!([{ "type": "SOLID", "color": { "r": r, "g": g, "b": b, "a": 1 } }]);
+    let text = json!({
+        "type": "TEXT", "name": "Yield", "absoluteBoundingBox": bounds(30, 190, 400, 26), "fills": fills([0; 3]),
+        "characters": "Four fields gave nine hundred crates",
+        "style": { "fontFamily": family, "fontSize": 20, "fontWeight": 400, "lineHeightPx": 26,
+            "letterSpacing": 0, "textAlignHorizontal": "LEFT", "textAlignVertical": "TOP" },
+    });
+    let card = json!({
+        "type": "RECTANGLE", "name": "Card", "absoluteBoundingBox": bounds(30, 40, 190, 100), "fills": fills([0, 0, 1]),
+        "cornerRadius": 14,
+    });
+    let frame = json!({
+        "type": "FRAME", "name": "Harvest", "absoluteBoundingBox": bounds(0, 0, 480, 270), "fills": fills([1; 3]),
+        "children": [card, text],
+    });
+    scratch.write("frame/nodes.json", json!({ "nodes": { "1:2": { "document": frame } } }).to_string());
+    scratch
+}
+
 #[test]
 fn saved_nodes_give_an_exported_picture_its_words_and_layers() {
-    let scratch = Scratch::new();
-    scratch.write("a.svg", SLIDE).write("b.svg", SLIDE.replace("nine", "five"));
-    scratch.run("render a.svg --scale 2 --out frame").exits(0);
-    let bounds = |x, y, width, height| json!({ "x": x + 900, "y": y, "width": width, "height": height });
-    let text = json!({
-        "type": "TEXT", "name": "Yield", "absoluteBoundingBox": bounds(30, 190, 400, 26),
-        "characters": "Four fields gave nine hundred crates", "fills": [{ "type": "SOLID", "color": { "r": 1, "g": 1, "b": 1 } }],
-        "style": { "fontFamily": "Liberation Sans", "fontSize": 20, "fontWeight": 400, "lineHeightPx": 26 },
-    });
-    let frame = json!({ "type": "FRAME", "absoluteBoundingBox": bounds(0, 0, 480, 270), "children": [text] });
-    scratch.write("frame/nodes.json", json!({ "nodes": { "1:2": { "document": frame } } }).to_string());
+    let scratch = frame("DejaVu Serif");
+    scratch.edit("b.svg", "crates", "sacks").edit("b.svg", " rx='14'", "");
     for reference in ["frame/nodes.json", "frame/480@2x.png"] {
         let ran = scratch.run(&format!("compare {reference} b.svg")).exits(1);
-        ran.says("the text is \"five\", expected layer \"Yield\" \"nine\"");
+        ran.says("the text is \"sacks\", expected layer \"Yield\" \"crates\"").says("layer \"Card\" of 190x100");
     }
     scratch.write("frame/nodes.json", "{").run("compare frame/480@2x.png b.svg").exits(2).says("nodes.json");
+}
+
+#[test]
+fn the_example_converts_a_frame() {
+    let scratch = frame("DejaVu Serif");
+    tool(
+        scratch.copy("examples/importers/figma_to_html.py", "convert.py"),
+        "python3 convert.py frame/nodes.json out.html",
+    );
+    scratch.run("compare frame/nodes.json out.html").exits(0);
+}
+
+#[test]
+fn a_font_that_cannot_be_had_is_told_once_and_last() {
+    let forgivable = |family: &str| {
+        let scratch = frame(family);
+        scratch.edit("b.svg", "DejaVu Serif", "Liberation Sans").edit("b.svg", " rx='14'", "");
+        let result = scratch.run("compare frame/nodes.json b.svg --json").exits(1).json();
+        Vec::from_iter(result["causes"].as_array().unwrap().iter().map(|cause| cause["finding"]["forgivable"] == true))
+    };
+    assert_eq!(forgivable("DejaVu Serif"), [false, false]);
+    assert_eq!(forgivable("Orchard Serif"), [false, true]);
 }

@@ -1,5 +1,7 @@
 //! Cases from a Storybook's index and from a sitemap. `tests/apps` has a real Storybook.
 
+use std::io::Write;
+
 use serde_json::{Value, json};
 
 use super::{column, names};
@@ -100,4 +102,27 @@ fn a_story_is_waited_for_refused_if_its_play_fails_and_left_out_if_it_is_no_test
     scratch.write("built/index.json", index(json!({ "slow": story(&["dev", "test"]), "failing": story(&["dev"]) })));
     scratch.run("record built --widths 400 --height 300").exits(0).omits("failing");
     assert!(scratch.read("recordings/stories/slow.recording.json").contains("Loaded late"));
+}
+
+#[test]
+fn a_gzipped_sitemap_is_read_from_a_file_and_from_a_server() {
+    let mut zipped = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    zipped.write_all(b"<urlset><url><loc>https://example.org/plans.html</loc></url></urlset>").unwrap();
+    let zipped = zipped.finish().unwrap();
+    let scratch = Scratch::new();
+    scratch.write("site/sitemap.xml.gz", &zipped).write("site/plans.html", page("", ""));
+    scratch.run("-C local record site/sitemap.xml.gz --widths 400").exits(0).says("pages/plans");
+
+    let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
+    let address = server.server_addr();
+    std::thread::spawn(move || {
+        for request in server.incoming_requests() {
+            let is_map = request.url().ends_with(".gz");
+            let (kind, body) =
+                if is_map { ("application/gzip", zipped.clone()) } else { ("text/html", page("", "").into()) };
+            let header = tiny_http::Header::from_bytes("content-type", kind).unwrap();
+            let _ = request.respond(tiny_http::Response::from_data(body).with_header(header));
+        }
+    });
+    scratch.run(&format!("-C served record http://{address}/sitemap.xml.gz --widths 400")).exits(0).says("pages/plans");
 }

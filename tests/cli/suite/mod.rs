@@ -11,6 +11,7 @@ mod gates;
 mod holdout;
 mod init;
 mod lock;
+mod modes;
 mod record;
 mod repository;
 mod safety;

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
+
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 
@@ -85,7 +85,7 @@ test("the browser that Playwright has installed is found", () => {
   const folder = `${cache}/chromium_headless_shell-1200/chrome-headless-shell-linux64`;
   mkdirSync(folder, { recursive: true });
   writeFileSync(`${folder}/chrome-headless-shell`, `#!/bin/sh\nPATH='${process.env.PATH}' exec '${shell.trim()}' "$@"\n`, { mode: 0o755 });
-  const program = createRequire(import.meta.url).resolve(`fidelis-${process.platform}-${process.arch}/bin/fidelis`);
+  const program = `node_modules/fidelis/programs/${process.platform}-${process.arch}/fidelis`;
   const doctor = execFileSync("sh", ["-c", 'PATH=/nowhere "$0" doctor; true', program], { env: { PLAYWRIGHT_BROWSERS_PATH: cache }, encoding: "utf8" });
   // Google Chrome is found by its place, with no PATH.
   assert.match(doctor, /chromium_headless_shell-1200|\/opt\/google/);

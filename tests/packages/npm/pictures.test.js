@@ -1,7 +1,7 @@
 // The matcher for pictures, in the real Vitest and Jest.
 
 import assert from "node:assert/strict";
-import { rmSync } from "node:fs";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { filesIn, run } from "./support.js";
@@ -27,3 +27,33 @@ for (const [line, stem, onCi] of [
     runWith(1, "original");
   });
 }
+
+test("tests with equal titles, and tests that run at once, each have their own snapshot in every run", () => {
+  run(0, "vitest run names/vitest");
+  run(0, "vitest run names/vitest --update=none", { REVERSED: "1" });
+  run(0, "jest names/jest");
+  const stems = ["jest-test-cjs-original", "jest-test-cjs-rebuild", "vitest-test-js-a-page", "vitest-test-js-a-page-test-2", "vitest-test-js-a-page-test-3"];
+  assert.deepEqual(filesIn("names/__image_snapshots__"), stems.map((stem) => `${stem}-1-snap.png`));
+});
+
+test("Jest's files share one worker", () => {
+  mkdirSync("many", { recursive: true });
+  const workers = 'require("node:child_process").execSync(`pgrep -P ${process.pid} -f "[f]idelis worker"`)';
+  const code = `test("a call", async () => {
+    expect((await require("fidelis").compare("original.shots/390.png", "original.shots/390.png")).problems).toStrictEqual([]);
+    require("node:fs").appendFileSync("workers.txt", ${workers});
+  });`;
+  for (const number of [1, 2, 3, 4, 5]) writeFileSync(`many/${number}.test.cjs`, code);
+  run(0, "jest many --runInBand");
+  assert.equal(new Set(readFileSync("workers.txt", "utf8").trim().split("\n")).size, 1);
+});
+
+test("in Vitest's browser mode a locator is compared, without what is masked", () => {
+  const inBrowser = (code, COLOR, flags = "") => run(code, `vitest run --config browser/vitest.config.js ${flags}`.trim(), { COLOR });
+  inBrowser(0, "#264653");
+  assert.deepEqual(filesIn("browser/__image_snapshots__").filter((name) => name.endsWith("linux.png")), ["card-test-js-the-card-1-snap-chromium-linux.png"]);
+  inBrowser(0, "#264653", "--update=none");
+  assert.match(inBrowser(1, "#c1121f"), /#c1121f, expected #264653/);
+  inBrowser(0, "#c1121f", "-u");
+  inBrowser(0, "#c1121f", "--update=none");
+});

@@ -1,13 +1,18 @@
 import { execFileSync } from "node:child_process";
 
-const executablePath = execFileSync("sh", ["-c", "command -v chromium-headless-shell || command -v chrome-headless-shell"], { encoding: "utf8" }).trim();
+const installed = (...names) => execFileSync("sh", ["-c", names.map((name) => `command -v ${name}`).join(" || ")], { encoding: "utf8" }).trim();
+
+const BROWSERS = {
+  chromium: { launchOptions: { executablePath: installed("chromium-headless-shell", "chrome-headless-shell"), args: ["--disable-gpu"] } },
+  firefox: { browserName: "firefox", channel: "moz-firefox", launchOptions: { executablePath: installed("firefox-esr", "firefox") } },
+};
 
 export default {
   testDir: "pages",
   fullyParallel: true,
   workers: 2,
   timeout: 120_000,
-  expect: { timeout: 20_000 },
+  expect: { timeout: 20_000, toHaveScreenshot: { pathTemplate: process.env.PATH_TEMPLATE } },
   reporter: [["list"], ["json", { outputFile: "report.json" }]],
-  use: { viewport: { width: 600, height: 400 }, launchOptions: { executablePath, args: ["--disable-gpu"] } },
+  use: { viewport: { width: 600, height: 400 }, ...BROWSERS[process.env.PAGE_BROWSER ?? "chromium"] },
 };

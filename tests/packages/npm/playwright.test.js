@@ -10,7 +10,7 @@ import { filesIn, run } from "./support.js";
 const SNAPSHOTS = "pages/shop.spec.js-snapshots";
 const FONT = execFileSync("fc-match", ["--format=%{file}", "DejaVu Serif"], { encoding: "utf8" });
 
-const playwright = (code, flags, EXTRA_CSS = "") => run(code, `playwright test ${flags}`, { EXTRA_CSS, FONT });
+const playwright = (code, flags, EXTRA_CSS = "", variables = {}) => run(code, `playwright test ${flags}`, { EXTRA_CSS, FONT, ...variables });
 const stored = () => filesIn(SNAPSHOTS).filter((name) => name.includes(".")).map((name) => [name, readFileSync(`${SNAPSHOTS}/${name}`, "latin1")]);
 
 test("a missing snapshot is written, and fails without a retry", () => {
@@ -25,8 +25,28 @@ test("a missing snapshot is written, and fails without a retry", () => {
   assert.ok(!readFileSync(`${SNAPSHOTS}/menu.recording.json`, "utf8").includes("Fruit shop"));
 });
 
+test("under --update-snapshots=missing new snapshots pass, and a page without an address or with masks is recorded", () => {
+  assert.doesNotMatch(playwright(0, "-g content|fraction|zoomed --update-snapshots=missing"), /as pixels/);
+  playwright(1, "-g state --update-snapshots=missing", "h1{color:#c1121f}");
+});
+
+test("snapshots lie where those of toHaveScreenshot do", () => {
+  playwright(0, "-g content|closed --update-snapshots", "", { PATH_TEMPLATE: "shots/{arg}{ext}" });
+  assert.deepEqual(filesIn("shots").filter((name) => !name.startsWith("assets")), ["closed.png", "content.recording.json"]);
+});
+
+test("in Firefox pixels are stored and compared, and Chromium's recording stays", () => {
+  const inFirefox = (code, flags, css) => playwright(code, `-g state ${flags}`.trim(), css, { PAGE_BROWSER: "firefox" });
+  const before = stored();
+  assert.match(inFirefox(0, "--update-snapshots"), /stored as pixels.*this is firefox/);
+  inFirefox(0, "");
+  assert.match(inFirefox(1, "", "h1{color:#c1121f}"), /#c1121f/);
+  for (const name of ["open", "menu"]) rmSync(`${SNAPSHOTS}/${name}-linux.png`);
+  assert.deepEqual(stored(), before);
+});
+
 test("unchanged pages pass, and designs are compared", () => {
-  assert.match(playwright(0, "--repeat-each 2"), /10 passed/);
+  assert.match(playwright(0, "--repeat-each 2"), /18 passed/);
 });
 
 test("a change fails with its property, its values and three pictures", () => {

@@ -1,7 +1,7 @@
 //! Finds the browsers that Playwright and Puppeteer have downloaded.
 
 use std::cmp::Reverse;
-use std::env;
+use std::env::{self, consts::EXE_SUFFIX};
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
@@ -31,7 +31,10 @@ fn browsers_in(caches: &[PathBuf]) -> Vec<PathBuf> {
         let entries =
             entries.filter_entry(|it| it.depth() != 1 || it.file_name().as_encoded_bytes().starts_with(b"chrom"));
         for entry in entries.flatten().filter(|entry| !entry.file_type().is_dir()) {
-            let Some(name_rank) = NAMES.iter().position(|name| entry.file_name() == *name) else { continue };
+            let Some(name_rank) = NAMES.iter().position(|name| entry.file_name() == &*format!("{name}{EXE_SUFFIX}"))
+            else {
+                continue;
+            };
             let below = entry.path().strip_prefix(cache).unwrap_or(entry.path()).to_string_lossy();
             let version: Vec<u32> = below.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect();
             found.push((name_rank, cache_rank, Reverse(version), entry.into_path()));

@@ -115,8 +115,9 @@ fn exit_reason(log: &str) -> String {
     const SANDBOX_FAILURES: [&str; 3] = ["No usable sandbox", "SUID sandbox helper", "Failed to move to new namespace"];
     if let Some(failure) = SANDBOX_FAILURES.iter().find(|failure| log.contains(**failure)) {
         return format!(
-            "its sandbox cannot start (\"{failure}\"); allow unprivileged user namespaces, or install a browser that \
-             brings a sandbox helper: Google Chrome's package, or on Debian chromium with chromium-sandbox"
+            "its sandbox cannot start (\"{failure}\"); Ubuntu from 24.04 denies that to the browsers of Playwright and \
+             Puppeteer. Install Google Chrome's package (`npx playwright install chrome`), or on Debian chromium-sandbox; or \
+             allow it with `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`"
         );
     }
     let line = log.lines().find(|line| line.contains("FATAL")).or(log.lines().last()).unwrap_or("it printed nothing");

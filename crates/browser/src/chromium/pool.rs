@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use fidelis_core::error::{Error, Result};
 use fidelis_source::{RenderOptions, fonts};
+use fidelis_system::platform::BROWSER_TELLS_VERSION;
 use serde_json::json;
 
 use super::connection::{BrowserError, CdpSession, Connection, text};
@@ -62,7 +63,7 @@ impl Browsers {
 /// The name and version of the browser that these options select. An installed one is only asked for `--version`.
 pub fn version(options: &RenderOptions) -> Result<String> {
     match options.browser.as_deref() {
-        Some(address) if is_address(address) => Ok(Browser::start(options)?.version),
+        wanted if wanted.is_some_and(is_address) || !BROWSER_TELLS_VERSION => Ok(Browser::start(options)?.version),
         wanted => {
             let usable =
                 |program: &PathBuf| programs::describe(&programs::product(program)?, programs::is_shell(program)).ok();

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use fidelis_core::error::{Error, Result};
+use fidelis_system::paths::{RealPath, find_program};
 
 use super::downloaded;
 
@@ -26,9 +27,12 @@ const PROGRAMS: &[&str] = &[
     "chromium",
     "chromium-browser",
     "microsoft-edge",
-    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-    "/Applications/Chromium.app/Contents/MacOS/Chromium",
-    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+    "Google Chrome.app/Contents/MacOS/Google Chrome",
+    "Chromium.app/Contents/MacOS/Chromium",
+    "Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+    "Google/Chrome/Application/chrome.exe",
+    "Chromium/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
 ];
 
 /// The browser that `wanted` names, or else all that are installed, the best first. The list is never empty.
@@ -38,9 +42,9 @@ pub(super) fn find(wanted: Option<&str>) -> Result<Vec<PathBuf>> {
         None => PROGRAMS.iter().map(PathBuf::from).chain(downloaded::browsers()).collect(),
     };
     let mut found: Vec<PathBuf> = Vec::new();
-    for program in names.iter().filter_map(|name| std::path::absolute(which::which(name).ok()?).ok()) {
+    for program in names.iter().filter_map(|name| std::path::absolute(find_program(name)?).ok()) {
         // Several names are often links to one program.
-        if !found.iter().any(|known| known.canonicalize().ok() == program.canonicalize().ok()) {
+        if !found.iter().any(|known| known.real().ok() == program.real().ok()) {
             found.push(program);
         }
     }
@@ -54,7 +58,7 @@ pub(super) fn find(wanted: Option<&str>) -> Result<Vec<PathBuf>> {
 }
 
 pub(super) fn is_shell(program: &Path) -> bool {
-    program.file_name().is_some_and(|name| name.to_string_lossy().ends_with("shell"))
+    program.file_stem().is_some_and(|name| name.to_string_lossy().ends_with("shell"))
 }
 
 /// A browser's answer to `--version`.

@@ -5,6 +5,7 @@ use fidelis_core::error::Result;
 use fidelis_core::result::Size;
 use fidelis_source::Source;
 use fidelis_system::files;
+use fidelis_system::paths::RealPath;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -86,7 +87,7 @@ fn resources(visit: &Visit) -> Vec<Resource> {
     let resources = visit.tab.traffic.requests.iter().map(|request| {
         let inline = HttpResponse::inline(&request.url);
         let digest = inline.as_ref().or(received(visit, &request.url)).map(|response| files::digest(&response.body));
-        let file = visit.page.site.file(&request.url).map(|file| file.canonicalize().unwrap_or(file));
+        let file = visit.page.site.file(&request.url).map(|file| file.real().unwrap_or(file));
         Resource { url: abbreviate_data_url(&request.url), file, usage: request.usage(), digest }
     });
     resources.collect()

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use fidelis_source::root::unescape;
 use fidelis_source::source_map::{SheetOrigin, SourceMap};
+use fidelis_system::files;
 use fidelis_system::paths::{from_working_folder, normalize};
 use serde_json::{Value, json};
 use url::Url;
@@ -15,6 +16,7 @@ use crate::session::Visit;
 /// The origin of the sheet that a `CSS.styleSheetAdded` header describes.
 pub fn of_header(visit: &mut Visit, header: &Value) -> SheetOrigin {
     let field = |name: &str| Some(text(&header[name]).to_owned()).filter(|value| !value.is_empty());
+    let line = |name: &str| header[name].as_f64().unwrap_or_default() as usize;
     let owner =
         header.get("ownerNode").and_then(|id| visit.tab.call("DOM.describeNode", json!({ "backendNodeId": id })).ok());
     let attributes = owner.as_ref().and_then(|owner| owner["node"]["attributes"].as_array());
@@ -23,6 +25,7 @@ pub fn of_header(visit: &mut Visit, header: &Value) -> SheetOrigin {
         url: field("sourceURL"),
         map_url: field("sourceMapURL"),
         vite_file: vite_file.map(|pair| text(&pair[1]).into()),
+        line_ends: line("endLine").saturating_sub(line("startLine")),
     }
 }
 
@@ -30,7 +33,10 @@ pub fn source_map(visit: &mut Visit, origin: &SheetOrigin) -> Option<SourceMap> 
     // A component's styles have a query, as in `Card.vue?vue&type=style`.
     let vite_file = origin.vite_file.as_ref().and_then(|file| file.to_str()?.split('?').next()).map(PathBuf::from);
     mapped(visit, origin, vite_file.as_deref()).or_else(|| {
-        let (file, is_plain) = (vite_file.as_ref()?, vite_file.as_ref()?.extension()? == "css");
+        let file = vite_file.as_ref()?;
+        // Tailwind and `@import` make a sheet longer than its file.
+        let has_same_lines = |own: Vec<u8>| files::text(&own).matches('\n').count() == origin.line_ends;
+        let is_plain = file.extension()? == "css" && files::read(file).is_ok_and(has_same_lines);
         let note = if is_plain { "" } else { " (as compiled; set css.devSourcemap in Vite for its own lines)" };
         Some(SourceMap::SameLines(from_working_folder(file) + note))
     })
@@ -53,7 +59,12 @@ fn mapped(visit: &mut Visit, origin: &SheetOrigin, vite_file: Option<&Path>) -> 
     };
     let file = vite_file.map(PathBuf::from).or(site.file(base.as_str()));
     SourceMap::parse(&json, |source| match (Url::parse(source), file.as_deref().and_then(Path::parent)) {
-        (Ok(url), _) if url.scheme() == "file" => from_working_folder(Path::new(&unescape(url.path()))),
+        (Ok(url), _)
+            if let Ok(file) = url.to_file_path()
+                && url.scheme() == "file" =>
+        {
+            from_working_folder(&file)
+        }
         // A bundler's own scheme, as in `webpack://app/./src/a.scss`, starts from the project's folder.
         (Ok(url), _) if !url.is_special() => unescape(url.path().trim_start_matches('/')),
         (Err(_), Some(folder)) => from_working_folder(&normalize(&folder.join(unescape(source)))),

@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use fidelis_core::error::{Error, Result};
 use fidelis_source::FROZEN_MANIFEST;
 use fidelis_system::files;
+use fidelis_system::paths::RealPath;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -39,7 +40,7 @@ pub struct Archive {
 
 impl Archive {
     pub fn open(folder: &Path) -> Result<Self> {
-        let folder = folder.canonicalize().map_err(Error::read(folder))?;
+        let folder = folder.real().map_err(Error::read(folder))?;
         let path = folder.join(FROZEN_MANIFEST);
         let (url, responses) = read(&path, &files::read_text(&path)?)?;
         Ok(Self { folder, url, responses })
@@ -82,7 +83,7 @@ impl Archive {
             return (Route::Refuse("is not in the frozen page".into()), None);
         };
         let file = self.folder.join(&stored.file);
-        let inside = file.canonicalize().ok().filter(|real| real.starts_with(&self.folder));
+        let inside = file.real().ok().filter(|real| real.starts_with(&self.folder));
         let reply = match inside.and_then(|real| files::read(&real).ok()) {
             Some(body) => {
                 let mut headers = stored.headers.clone();

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use fidelis_core::error::{Error, Result};
 use fidelis_system::files;
+use fidelis_system::paths::RealPath;
 use mailparse::{MailHeaderMap, ParsedMail};
 use url::Url;
 
@@ -31,7 +32,7 @@ impl Mhtml {
         let damaged =
             |cause| Error::input(file.display(), format!("the MHTML is damaged ({cause}); save the page again"));
         let (url, parts) = parse(&files::read(file)?).map_err(damaged)?;
-        Ok(Self { url, file: file.canonicalize().map_err(Error::read(file))?, parts })
+        Ok(Self { url, file: file.real().map_err(Error::read(file))?, parts })
     }
 
     pub(super) fn answer(&self, request: &HttpRequest) -> (Route, Option<PathBuf>) {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use fidelis_core::error::{Error, Result};
 use fidelis_source::geometry::Geometry;
 use fidelis_system::files;
+use fidelis_system::paths::RealPath;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -117,7 +118,7 @@ impl Recording {
 
     /// The name and the file of each asset, given the recording's own path.
     pub fn asset_files(&mut self, path: &Path) -> Result<Vec<(String, PathBuf)>> {
-        let real = path.canonicalize().map_err(Error::read(path))?;
+        let real = path.real().map_err(Error::read(path))?;
         let folder = real.ancestors().nth(self.assets_above.saturating_add(1)).unwrap_or(&real).join(ASSETS);
         let file = |name: String| (name.clone(), folder.join(Path::new(&name).file_name().unwrap_or_default()));
         Ok(self.asset_names().into_iter().map(file).collect())

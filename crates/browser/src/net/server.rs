@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs::Encoding;
 use fidelis_core::error::{Error, Result};
 use fidelis_source::root::Root;
-use fidelis_source::{RenderOptions, svgz};
+use fidelis_source::{RenderOptions, gzip};
 use fidelis_system::files;
 use percent_encoding::percent_decode_str;
 use url::Url;
@@ -48,10 +48,12 @@ impl Server {
     pub fn url(&self) -> Result<Url> {
         let page = self.root.page();
         let inner = page.strip_prefix(self.root.folder()).unwrap_or(page);
-        let url = Url::from_file_path(Path::new("/").join(inner)).ok();
-        let url = url.and_then(|url| {
+        let url = Url::from_file_path(page.ancestors().last().unwrap_or(page).join(inner)).ok();
+        let top = page.ancestors().last().and_then(|top| Url::from_directory_path(top).ok());
+        let url = url.zip(top).and_then(|(url, top)| {
+            let path = url.path().strip_prefix(top.path().trim_end_matches('/'))?;
             // A client-side router expects a site's page at `/`, and draws nothing at `/index.html`.
-            let path = url.path().strip_suffix("index.html").filter(|path| path.ends_with('/')).unwrap_or(url.path());
+            let path = path.strip_suffix("index.html").filter(|path| path.ends_with('/')).unwrap_or(path);
             Url::parse(&format!("{ORIGIN}{}", path.trim_start_matches('/'))).ok()
         });
         url.ok_or_else(|| Error::input(page.display(), "its name cannot be part of a URL; rename it"))
@@ -108,7 +110,7 @@ fn mime(file: &Path, request: &HttpRequest) -> &'static str {
 
 fn respond(mime: &str, mut body: Vec<u8>) -> HttpResponse {
     if mime == "image/svg+xml" {
-        body = svgz::unzip(body).unwrap_or_default();
+        body = gzip::unzip(body).unwrap_or_default();
     }
     // The browser decodes the bytes itself. It takes undeclared text for UTF-8 only from a `file:` URL, so we say that.
     let is_utf8 =

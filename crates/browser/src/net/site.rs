@@ -8,7 +8,7 @@ use fidelis_core::secrets;
 use fidelis_source::HEAD_BYTES;
 use fidelis_source::{FROZEN_MANIFEST, Location, RenderOptions, Source, is_mhtml};
 use fidelis_system::files;
-use fidelis_system::paths::from_working_folder;
+use fidelis_system::paths::{RealPath, from_working_folder};
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 use url::{Position, Url};
@@ -54,7 +54,7 @@ impl Site {
             }
             Location::Path(folder) if folder.is_dir() => local(&folder.join("index.html")),
             Location::Path(file) if source.is_recording() => {
-                let (recording, real) = (Recording::open(file)?, file.canonicalize().map_err(Error::read(file))?);
+                let (recording, real) = (Recording::open(file)?, file.real().map_err(Error::read(file))?);
                 let url = Url::parse(&recording.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
                 let url = url.ok_or_else(|| Error::input(file.display(), "damaged (its url is no web address)"))?;
                 Ok(stored(url, Backend::Recorded(recording, real)))

@@ -9,6 +9,7 @@ use fidelis_core::result::{Problem, ProblemKind};
 use fidelis_source::Source;
 use fidelis_source::root::Root;
 use fidelis_source::step::Step;
+use fidelis_system::paths::RealPath;
 
 use super::storage_state::StorageState;
 use crate::chromium::BrowserError;
@@ -91,7 +92,7 @@ impl Page {
     /// The files that every view depends on, whichever files the view requests.
     pub fn standing_inputs(&self) -> impl Iterator<Item = PathBuf> {
         let storage_state = self.setting.options.storage_state.as_ref().filter(|_| self.site.recording().is_none());
-        self.site.manifest().into_iter().chain(storage_state.and_then(|path| path.canonicalize().ok()))
+        self.site.manifest().into_iter().chain(storage_state.and_then(|path| path.real().ok()))
     }
 
     /// The time allowed for one view.

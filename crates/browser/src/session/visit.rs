@@ -78,8 +78,8 @@ impl Visit {
         let options = &page.setting.options;
         let browser = page.setting.browsers.get(options)?;
         let traffic = Traffic::new(page.site.clone(), records);
-        let tab = Tab::open(browser, page.site.offline_proxy(), traffic, script::for_workers(page.work_timeout()))?;
-        visitor::emulate(&tab, page);
+        let mut tab = Tab::open(browser, page.site.offline_proxy(), traffic, script::for_workers(page.work_timeout()))?;
+        visitor::emulate(&mut tab, page)?;
         Ok(Self {
             page: page.clone(),
             tab,
@@ -122,10 +122,14 @@ impl Visit {
     pub fn download(page: &Arc<Page>) -> BrowserResult<Option<HttpResponse>> {
         let mut visit = Self::open(page, page.viewport(DOWNLOAD_WIDTH), true)?;
         visit.reset_deadline();
-        visit.navigate()?;
-        visit.await_network()?;
-        let url = visit.tab.page.url.clone();
-        Ok(visit.tab.traffic.recording.take().and_then(|mut responses| responses.remove(&url)))
+        // A browser does not go to a file that it cannot show, but the answer has been kept by then.
+        let arrival = visit.navigate().and_then(|_| visit.await_network());
+        let responses = visit.tab.traffic.recording.take().unwrap_or_default();
+        let url = if arrival.is_ok() { &visit.tab.page.url } else { page.site.url.as_str() };
+        match (responses.get(url).filter(|_| arrival.is_ok()), HttpResponse::follow(&responses, url)) {
+            (Some(response), _) | (_, Some((_, response))) => Ok(Some(response.clone())),
+            _ => arrival.map(|()| None),
+        }
     }
 
     /// Whether the next view would be the same in this tab as in a new one.

@@ -1,6 +1,7 @@
 //! Gives a tab the device, the preferences and the cookies of the visitor that the options describe.
 
 use fidelis_core::error::Error;
+use fidelis_source::RenderOptions;
 use serde_json::{Value, json};
 
 use super::page::{Page, Viewport};
@@ -11,14 +12,24 @@ use crate::chromium::{BrowserError, BrowserResult};
 const ANY_PORT: i32 = -1;
 
 /// Sets what stays the same for the tab's life.
-pub(super) fn emulate(tab: &Tab, page: &Page) {
+pub(super) fn emulate(tab: &mut Tab, page: &Page) -> BrowserResult<()> {
     let options = &page.setting.options;
-    let scheme = json!({ "name": "prefers-color-scheme", "value": if options.dark { "dark" } else { "light" } });
-    let motion = json!({ "name": "prefers-reduced-motion", "value": "no-preference" });
-    tab.post("Emulation.setEmulatedMedia", json!({ "features": [scheme, motion] }));
+    let features = [
+        ("prefers-color-scheme", if options.dark { "dark" } else { "light" }),
+        ("prefers-reduced-motion", if options.reduced_motion { "reduce" } else { "no-preference" }),
+        ("forced-colors", if options.forced_colors { "active" } else { "none" }),
+    ];
+    let features = features.map(|(name, value)| json!({ "name": name, "value": value }));
+    let media = if options.print { "print" } else { "" };
+    tab.post("Emulation.setEmulatedMedia", json!({ "media": media, "features": features }));
     tab.post("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
-    tab.post("Emulation.setTimezoneOverride", json!({ "timezoneId": "UTC" }));
-    tab.post("Emulation.setLocaleOverride", json!({ "locale": "en-US" }));
+    tab.post("Emulation.setLocaleOverride", json!({ "locale": options.locale }));
+    let mut agent =
+        if page.is_mobile() { phone_user_agent(&tab.browser().version) } else { json!({ "userAgent": "" }) };
+    if options.locale != RenderOptions::default().locale {
+        agent["acceptLanguage"] = options.locale.as_str().into();
+    }
+    tab.post("Emulation.setUserAgentOverride", agent);
     if !tab.browser().is_launched() {
         tab.post("Emulation.setScrollbarsHidden", json!({ "hidden": true }));
         tab.post("Page.setDownloadBehavior", json!({ "behavior": "deny" }));
@@ -28,11 +39,17 @@ pub(super) fn emulate(tab: &Tab, page: &Page) {
     }
     if page.is_mobile() {
         tab.post("Emulation.setTouchEmulationEnabled", json!({ "enabled": true, "maxTouchPoints": 5 }));
-        tab.post("Emulation.setUserAgentOverride", phone_user_agent(&tab.browser().version));
     }
     if options.insecure {
         tab.post("Security.setIgnoreCertificateErrors", json!({ "ignore": true }));
     }
+    let zone = json!({ "timezoneId": options.timezone });
+    if options.timezone == RenderOptions::default().timezone {
+        tab.post("Emulation.setTimezoneOverride", zone);
+        return Ok(());
+    }
+    let unknown = format!("{:?} is no time zone; give a name such as Europe/Paris", options.timezone);
+    call_or(tab, "Emulation.setTimezoneOverride", zone, Error::Usage(unknown))
 }
 
 /// What Chrome of this version says of itself on Android.
@@ -62,19 +79,25 @@ pub(super) fn set_cookies(tab: &mut Tab, page: &Page) -> BrowserResult<()> {
         fields["sourcePort"] = ANY_PORT.into();
         let file = options.storage_state.clone().unwrap_or_default();
         let cause = format!("the browser refuses its cookie {}; remove that, or save the file again", cookie.name);
-        set_cookie(tab, fields, Error::input(file.display(), cause))?;
+        call_or(tab, "Network.setCookie", fields, Error::input(file.display(), cause))?;
     }
     for (name, value) in &options.cookies {
         let fields = json!({
             "name": name, "value": value, "url": url.as_str(), "path": "/", "sourcePort": url.port_or_known_default(),
         });
-        set_cookie(tab, fields, Error::Usage(format!("the cookie {name} is not valid; write NAME=VALUE")))?;
+        call_or(
+            tab,
+            "Network.setCookie",
+            fields,
+            Error::Usage(format!("the cookie {name} is not valid; write NAME=VALUE")),
+        )?;
     }
     Ok(())
 }
 
-fn set_cookie(tab: &mut Tab, fields: Value, refusal: Error) -> BrowserResult<()> {
-    match tab.call("Network.setCookie", fields) {
+/// Makes a call that the browser refuses only for what the user gave.
+fn call_or(tab: &mut Tab, method: &str, params: Value, refusal: Error) -> BrowserResult<()> {
+    match tab.call(method, params) {
         Err(BrowserError::Refused(_)) => Err(refusal.into()),
         answer => answer.map(drop),
     }

@@ -7,7 +7,7 @@ use fidelis_core::error::{Error, Result};
 use fidelis_source::fonts::{self, Fonts};
 use fidelis_source::{RenderOptions, SourceSettings};
 use fidelis_system::files;
-use fidelis_system::paths::cache_folder;
+use fidelis_system::paths::{cache_folder, find_program};
 use fidelis_system::process::{Ending, Job};
 use url::Url;
 
@@ -16,7 +16,8 @@ use crate::pdf::Document;
 /// The environment variable that names the program.
 const VARIABLE: &str = "FIDELIS_SOFFICE";
 
-const PROGRAMS: [&str; 3] = ["soffice", "libreoffice", "/Applications/LibreOffice.app/Contents/MacOS/soffice"];
+const PROGRAMS: [&str; 4] =
+    ["soffice", "libreoffice", "LibreOffice.app/Contents/MacOS/soffice", "LibreOffice/program/soffice.com"];
 
 const SETTINGS: &str = include_str!("settings.xcu");
 
@@ -30,10 +31,10 @@ pub fn find() -> Result<PathBuf> {
             format!("{VARIABLE} names {}, which is no program; point it at LibreOffice's soffice", named.display());
         return which::which(&named).map_err(|_| Error::Unavailable(lacking));
     }
-    PROGRAMS.iter().find_map(|program| which::which(program).ok()).ok_or_else(|| {
+    PROGRAMS.iter().find_map(find_program).ok_or_else(|| {
         Error::Unavailable(format!(
-            "LibreOffice is not installed; run `apt-get install libreoffice-impress libreoffice-writer` or \
-            `brew install --cask libreoffice`, or set {VARIABLE}"
+            "LibreOffice is not installed; run `apt-get install libreoffice-impress libreoffice-writer`, \
+            `brew install --cask libreoffice` or `winget install TheDocumentFoundation.LibreOffice`, or set {VARIABLE}"
         ))
     })
 }

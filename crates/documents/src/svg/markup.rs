@@ -1,7 +1,7 @@
 //! From the bytes of an SVG file to its text and its XML tree.
 
 use encoding_rs::{Encoding, UTF_8};
-use fidelis_source::svgz::unzip;
+use fidelis_source::gzip::unzip;
 use fidelis_system::files::{self, Decoded};
 
 /// The most XML nodes in a drawing. It keeps entity expansion from exhausting memory.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use fidelis_core::error::Error;
 use fidelis_core::explain::causes::causes;
-use fidelis_core::result::{Comparison, Problem, Shortcut, Side, VERSION, Verdict, View};
+use fidelis_core::result::{Comparison, Problem, ProblemKind, Shortcut, Side, VERSION, Verdict, View};
 use fidelis_source::Source;
 
 use super::{measure, pair_problems};
@@ -69,7 +69,10 @@ pub(super) fn summed(views: Vec<View>, problems: Vec<Problem>) -> Comparison {
         )),
     };
     let (distance, shortcuts) = (mean_distance(&views).filter(|_| error.is_none()), shortcuts(&views));
+    let is_blank =
+        |problem: &Problem| (problem.side, problem.kind) == (Side::Candidate, ProblemKind::Blank) && problem.spoils();
     let reward = match distance {
+        Some(_) if problems.iter().any(is_blank) => Some(0.0),
         Some(distance) => Some(reward(distance, &shortcuts)),
         None => is_candidate_at_fault(&problems).then_some(0.0).filter(|_| error.is_some()),
     };

@@ -157,7 +157,10 @@ impl<'a> Pair<'a> {
         let done = run(&jobs)?;
         // With as many pages on both sides they are first taken in order, which is nearly always right.
         let unlike_pages = done.views.iter().filter(|view| view.score > Some(OTHER_PAGE)).count();
-        if self.planner().is_document() && self.parts[0].len() == self.parts[1].len() && unlike_pages > 1 {
+        // Where hidden slides are counted in, the other side has them too.
+        let has_hidden = self.sides.iter().any(|side| !side.optional_pages().is_empty());
+        if self.planner().is_document() && self.parts[0].len() == self.parts[1].len() && unlike_pages > 1 && !has_hidden
+        {
             let aligned = self.jobs(true)?;
             if aligned != jobs {
                 artifact_writer.inspect(|artifact_writer| artifact_writer.forget());

@@ -132,6 +132,8 @@ impl Options {
             ("scale", format!("scale {scale} is out of range; give {} to {}", SCALES.start(), SCALES.end()))
         } else if render.timeout.is_zero() {
             ("timeout", "a timeout of 0 leaves no time to draw; give some seconds".into())
+        } else if !is_language_tag(&render.locale) {
+            ("locale", format!("{:?} is no locale; give a tag such as de or de-CH", render.locale))
         } else if render.element.is_some() && render.slides.is_some() {
             ("slides", "`element` and `slides` cannot be used together; give one of them".into())
         } else if let Some(folder) = render.fonts.iter().find(|folder| !folder.is_dir()) {
@@ -142,4 +144,9 @@ impl Options {
             ("steps", render.steps.iter().find_map(|line| line.parse::<Step>().err())?)
         })
     }
+}
+
+fn is_language_tag(tag: &str) -> bool {
+    let is_part = |part: &str| (1..=8).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    tag.split('-').all(is_part) && tag.split('-').next().is_some_and(|language| (2..=3).contains(&language.len()))
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use fidelis_core::error::{Error, Result};
 use fidelis_core::result::{Comparison, Problem, ProblemKind, Side, Verdict, View};
 use fidelis_source::{Kind, Source};
+use fidelis_system::paths::RealPath;
 
 use super::patch::Patch;
 use super::search::{self, Found};
@@ -131,7 +132,7 @@ fn editable_folder(candidate: &Source, options: &Options) -> Result<PathBuf> {
         if page.is_dir() { page } else { page.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(".".as_ref()) }
     });
     match options.render.root.as_deref().or(own) {
-        Some(folder) if candidate.kind()? == Kind::Page => folder.canonicalize().map_err(Error::read(folder)),
+        Some(folder) if candidate.kind()? == Kind::Page => folder.real().map_err(Error::read(folder)),
         _ => Err(Error::Usage(format!(
             "{candidate} is no local web page, so it has no CSS to edit; name its HTML file or folder"
         ))),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use fidelis_core::error::Result;
 use fidelis_source::source_map::{self, SheetOrigin};
+use fidelis_system::paths::RealPath;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -34,10 +35,10 @@ impl Access {
     }
 
     pub(super) fn allows_within(&self, folder: &Path, path: &Path) -> bool {
-        let (Ok(folder), Ok(real)) = (folder.canonicalize(), path.canonicalize()) else { return false };
+        let (Ok(folder), Ok(real)) = (folder.real(), path.real()) else { return false };
         let is_own = |inner: &Path| inner.components().all(|part| part.as_os_str() != "node_modules");
         real.strip_prefix(folder).is_ok_and(is_own)
-            && !self.shared.iter().any(|shared| shared.canonicalize().is_ok_and(|shared| shared == real))
+            && !self.shared.iter().any(|shared| shared.real().is_ok_and(|shared| shared == real))
     }
 }
 
@@ -79,7 +80,8 @@ pub(super) fn load(tab: &mut Tab, access: &Access) -> Result<Loaded> {
         // A sheet that a script made is in no file.
         let (file, range) = found.unwrap_or_else(|| {
             let (map_url, vite_file) = (source_map::map_url(&sheet.text).map(Into::into), sheet.vite_file.clone());
-            let source_map = tab.page.source_map(&SheetOrigin { url: None, map_url, vite_file });
+            let line_ends = sheet.text.matches('\n').count();
+            let source_map = tab.page.source_map(&SheetOrigin { url: None, map_url, vite_file, line_ends });
             let made = File {
                 name: "a script's <style>".into(),
                 path: None,
@@ -158,7 +160,7 @@ fn add_file(tab: &mut Tab, styles: &mut Styles, href: Option<&str>, access: &Acc
         let origin = SheetOrigin {
             url: href.map(Into::into),
             map_url: source_map::map_url(&text).map(Into::into),
-            vite_file: None,
+            ..SheetOrigin::default()
         };
         let source_map = href.and_then(|_| tab.page.source_map(&origin));
         let path = resource

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use fidelis_core::error::{Error, Result};
 use fidelis_source::Source;
 use fidelis_system::files;
+use fidelis_system::paths::{normalize, portable, working_folder};
 
 /// The text of a file before and after its edits.
 #[derive(Clone, PartialEq)]
@@ -44,15 +45,20 @@ impl Patch {
         }
     }
 
-    /// The changes as a unified diff, with paths from the working folder.
+    /// The way up from the working folder to the nearest that holds all the files. Git takes no path that climbs.
+    pub fn base(&self) -> PathBuf {
+        let here = working_folder();
+        let steps = here.ancestors().position(|folder| self.files().all(|file| file.starts_with(folder)));
+        std::iter::repeat_n("..", steps.unwrap_or_default()).collect()
+    }
+
+    /// The changes as a unified diff, with paths from [`Self::base`].
     pub fn diff(&self) -> String {
-        let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
+        let base = normalize(&working_folder().join(self.base()));
         let diff = |FileChange { path, before, after }: &FileChange| {
-            let name = path.strip_prefix(&here).unwrap_or(path).display().to_string();
+            let name = portable(path.strip_prefix(&base).unwrap_or(path));
             // Git ends a name that holds a space with a tab.
-            let header = |side: &str| {
-                format!("{side}/{}{}", name.trim_start_matches('/'), if name.contains(' ') { "\t" } else { "" })
-            };
+            let header = |side: &str| format!("{side}/{}{}", name, if name.contains(' ') { "\t" } else { "" });
             let lines = similar::TextDiff::from_lines(before, after);
             lines.unified_diff().context_radius(CONTEXT_LINES).header(&header("a"), &header("b")).to_string()
         };

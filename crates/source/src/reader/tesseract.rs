@@ -36,7 +36,10 @@ impl Tesseract {
             Some(named) => {
                 which::which(&named).map_err(|_| format!("{VARIABLE} names {}, which is no program", named.display()))
             }
-            None => which::which("tesseract").map_err(|_| format!("Tesseract is not installed; {INSTALL}")),
+            None => ["tesseract", "Tesseract-OCR/tesseract.exe"]
+                .into_iter()
+                .find_map(fidelis_system::paths::find_program)
+                .ok_or_else(|| format!("Tesseract is not installed; {INSTALL}")),
         };
         Ok(Self {
             program: program.map_err(Error::Unavailable)?,

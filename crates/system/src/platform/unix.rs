@@ -8,8 +8,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+
 use std::time::{Duration, SystemTime};
 
 use command_fds::{CommandFdExt, FdMapping};
@@ -17,6 +16,9 @@ use rustix::fs::{Mode, OFlags};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 const SHELL: &str = "/bin/sh";
+
+/// Whether a browser answers `--version`.
+pub const BROWSER_TELLS_VERSION: bool = true;
 
 /// A group's leader waits on a pipe that only fidelis holds open. However fidelis ends, SIGKILL included, the pipe
 /// closes and the leader takes the group with it.
@@ -30,6 +32,19 @@ const BROWSER_WRAPPER: &str =
 /// The program and arguments that run a line in the shell.
 pub fn shell(line: &str) -> Vec<String> {
     [SHELL, "-c", line].map(Into::into).into()
+}
+
+/// A command for a program and its arguments, which is to run in a folder.
+pub fn command(words: &[OsString], _folder: Option<&Path>) -> Command {
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]);
+    command
+}
+
+/// Where programs lie that are not on the PATH.
+pub fn program_folders() -> Vec<PathBuf> {
+    let own = std::env::home_dir().map(|home| home.join("Applications"));
+    ["/Applications".into()].into_iter().chain(own).collect()
 }
 
 /// `word` as one word of a shell line, whatever it holds. NUL, which no argument can hold, is left out.
@@ -47,15 +62,6 @@ pub fn ending_signal(status: ExitStatus) -> i32 {
     status.signal().unwrap_or_default()
 }
 
-/// From now on the first Ctrl-C or SIGTERM only sets `flag`. The second ends fidelis.
-pub fn catch_interrupts(flag: &Arc<AtomicBool>) -> io::Result<()> {
-    for signal in [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM] {
-        signal_hook::flag::register_conditional_default(signal, flag.clone())?;
-        signal_hook::flag::register(signal, flag.clone())?;
-    }
-    Ok(())
-}
-
 /// Processes, with all that they start, that cannot outlive fidelis. They are killed when this is dropped.
 pub struct ProcessGroup {
     /// The leader is reaped only on drop, so that no unrelated process can reuse the group's id.
@@ -69,9 +75,10 @@ impl ProcessGroup {
         Ok(Self { leader: leader.process_group(0).spawn()? })
     }
 
-    /// Makes `command` start as a member.
-    pub fn admit(&self, command: &mut Command) {
-        command.process_group(self.leader.id().cast_signed());
+    /// Starts a member. `spawn` gets what it must do to the command first.
+    pub fn start(&self, spawn: impl FnOnce(&(dyn Fn(&mut Command) + Sync)) -> io::Result<Child>) -> io::Result<Child> {
+        let id = self.leader.id().cast_signed();
+        spawn(&|command| _ = command.process_group(id))
     }
 
     /// Asks every member to end.
@@ -125,8 +132,9 @@ impl PipedBrowser {
 }
 
 /// Gives `draft` the owner of a file. Says whether it can then take that file's place, which has no other name.
-pub fn prepare_replacement(draft: &Path, original: &Metadata) -> bool {
-    original.nlink() == 1 && std::os::unix::fs::chown(draft, Some(original.uid()), Some(original.gid())).is_ok()
+pub fn prepare_replacement(draft: &Path, original: &Path) -> bool {
+    let take_owner = |about: &Metadata| std::os::unix::fs::chown(draft, Some(about.uid()), Some(about.gid()));
+    original.metadata().is_ok_and(|about| about.nlink() == 1 && take_owner(&about).is_ok())
 }
 
 /// When a file's content or attributes last changed. No tool can set this time back.

@@ -5,13 +5,17 @@ use std::sync::{Arc, LazyLock};
 
 use fidelis_core::error::{Error, Result};
 
-use crate::platform;
-
 static REQUESTED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// From now on the first Ctrl-C or SIGTERM only ends every job and sets [`requested`]. The second ends fidelis.
 pub fn catch() -> Result<()> {
-    platform::catch_interrupts(&REQUESTED)
+    let register = |signal| {
+        signal_hook::flag::register_conditional_default(signal, REQUESTED.clone())?;
+        signal_hook::flag::register(signal, REQUESTED.clone()).map(drop)
+    };
+    [signal_hook::consts::SIGINT, signal_hook::consts::SIGTERM]
+        .into_iter()
+        .try_for_each(register)
         .map_err(|cause| Error::Unavailable(format!("cannot listen for Ctrl-C: {cause}")))
 }
 

@@ -152,7 +152,8 @@ impl Job {
         let started = Instant::now();
         let group = ProcessGroup::new().map_err(|cause| self.failure(cause))?;
         let mut scratch = None;
-        let events = listen(self.start(&group, &mut scratch).map_err(|cause| self.failure(cause))?, &self.input);
+        let child = group.start(|admit| self.start(admit, &mut scratch)).map_err(|cause| self.failure(cause))?;
+        let events = listen(child, &self.input);
         let (mut stdout, mut stderr) = (Capture::default(), Capture::default());
         let mut ending = None;
         let mut deadline: Option<Instant> = None;
@@ -193,17 +194,20 @@ impl Job {
         overrun.map(Ending::TimedOut).or(is_stopped.then_some(Ending::Interrupted))
     }
 
-    fn start(&self, group: &ProcessGroup, scratch: &mut Option<tempfile::TempDir>) -> io::Result<Child> {
+    fn start(
+        &self,
+        admit: &(dyn Fn(&mut Command) + Sync),
+        scratch: &mut Option<tempfile::TempDir>,
+    ) -> io::Result<Child> {
         let command = |wrapper: &[OsString]| {
-            let words = [wrapper, &self.words].concat();
-            let mut command = Command::new(&words[0]);
-            command.args(&words[1..]).envs(self.environment.iter().cloned());
+            let mut command = platform::command(&[wrapper, &self.words].concat(), self.folder.as_deref());
+            command.envs(self.environment.iter().cloned());
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
             if let Some(folder) = &self.folder {
                 // Some programs read PWD instead of asking the system.
                 command.current_dir(folder).env("PWD", std::path::absolute(folder).unwrap_or_default());
             }
-            group.admit(&mut command);
+            admit(&mut command);
             command
         };
         if let Some(confinement) = &self.confinement {

@@ -4,6 +4,7 @@ use tempfile::TempDir;
 
 use super::isolation::{Confinement, Gaps, Mechanism};
 use super::job::Job;
+use crate::paths::RealPath;
 
 /// A suite with a holdout, and a workspace at `workspace`, in a scratch folder.
 fn scene(mechanism: Mechanism, workspace: &str) -> (TempDir, Confinement) {
@@ -70,7 +71,7 @@ fn a_write_limit_closes_other_folders_and_opens_nothing_protected() {
 fn what_cannot_be_enforced_is_admitted() {
     for (mechanism, workspace) in [(Mechanism::Landlock, "top"), (Mechanism::None, "top/site")] {
         let (scratch, confinement) = scene(mechanism, workspace);
-        let at = |path: &str| scratch.path().canonicalize().unwrap().join(path);
+        let at = |path: &str| scratch.path().real().unwrap().join(path);
         let Gaps { writable, readable } = confinement.gaps();
         assert_eq!(writable, [at("top/source"), at("top/suite"), at("top/suite/holdout")]);
         assert_eq!(readable, [at("top/source"), at("top/suite/holdout")]);

@@ -1,6 +1,7 @@
 // Draws a page's nodes again, in a new context of the test's own browser that reaches no network.
 
 import { MASK, SUBJECT, deviceOf, withGuest } from "./guest.js";
+import { load } from "./load.js";
 /** @import { Subject } from "./screenshot.js" */
 
 /** @typedef {{type: string, base64: string}} File */
@@ -15,7 +16,8 @@ import { MASK, SUBJECT, deviceOf, withGuest } from "./guest.js";
 export async function withCopy({ url, doctype, nodes }, fileAt, subject, use) {
   const browser = subject.page.context().browser();
   if (!browser) throw new Error("a recording can be drawn only in a browser that makes new contexts");
-  const context = await browser.newContext({ ...(await deviceOf(subject.page)), javaScriptEnabled: true, storageState: undefined, recordVideo: undefined });
+    const { isPrint, ...device } = await deviceOf(subject.page);
+  const context = await browser.newContext({ ...device, javaScriptEnabled: true, storageState: undefined, recordVideo: undefined });
   try {
     const page = await context.newPage();
     /** @type {Promise<unknown>[]} */
@@ -26,19 +28,20 @@ export async function withCopy({ url, doctype, nodes }, fileAt, subject, use) {
       const file = await fileAt(request.url());
       return file ? route.fulfill({ contentType: file.type, body: Buffer.from(file.base64, "base64"), headers: { "access-control-allow-origin": "*" } }) : route.abort();
     });
+        if (isPrint) await page.emulateMedia({ media: "print" });
     await page.goto(url);
     await withGuest(page, async (guest) => {
       await guest.evaluate((calls, json) => calls.rebuild(JSON.parse(json)), JSON.stringify(nodes));
       // A stylesheet asks for more files once it has arrived, and so may a hovered element.
-      async function load() {
+      async function loadAll() {
         do {
           await Promise.all(loads.splice(0));
-          await guest.evaluate((calls) => calls.load());
+          await load(page, subject.timeout);
         } while (loads.length);
       }
-      await load();
+            await loadAll();
       const mouse = await guest.evaluate((calls) => calls.restore());
-      if (mouse) await page.mouse.move(mouse.x, mouse.y).then(load);
+      if (mouse) await page.mouse.move(mouse.x, mouse.y).then(loadAll);
     });
     const element = page.locator(`[${SUBJECT}]`);
     return await use({ ...subject, page, element: (await element.count()) ? element : undefined, masks: [page.locator(`[${MASK}]`)] });

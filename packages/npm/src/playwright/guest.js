@@ -29,4 +29,6 @@ export const deviceOf = (/** @type {Page} */ page) =>
     hasTouch: navigator.maxTouchPoints > 0,
     colorScheme: /** @type {"dark" | "light"} */ (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light"),
     reducedMotion: /** @type {"reduce" | "no-preference"} */ (matchMedia("(prefers-reduced-motion)").matches ? "reduce" : "no-preference"),
+    forcedColors: /** @type {"active" | "none"} */ (matchMedia("(forced-colors)").matches ? "active" : "none"),
+    isPrint: matchMedia("print").matches,
   })).then((device) => ({ ...device, viewport: page.viewportSize() ?? device.viewport }));

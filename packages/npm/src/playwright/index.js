@@ -5,14 +5,18 @@ import { join } from "node:path";
 
 import { expect as baseExpect, test } from "@playwright/test";
 
+import { designOf } from "../design.js";
 import { RECORDING_SUFFIX, capture, explain, judge } from "./judge.js";
-import { designOf, snapshotOf, store, storedFile } from "./snapshot.js";
+import { snapshotOf, store, storedFile } from "./snapshot.js";
 /** @import { ExpectMatcherState, Locator, Page, TestInfo } from "@playwright/test" */
 /** @import { Options, Result, Source } from "../comparison.js" */
 
 export { test };
 
 const NO_RETRY = "_hasNonRetriableError";
+
+/** Before Playwright 1.64, `missing` was the default, under which a new snapshot fails. @param {TestInfo} info */
+const updateMode = ({ config: { updateSnapshots, version } }) => (updateSnapshots === "missing" && Number(version.split(".")[1]) < 64 ? "default" : updateSnapshots);
 
 /**
  * @typedef {object} CaptureOptions
@@ -40,7 +44,7 @@ async function attachPictures(info, name, { views }) {
 async function toLookLike(target, expected, lookOptions = {}) {
   const [info, { mask = [], fullPage = true, timeout = this.timeout, ...options }] = [test.info(), lookOptions];
   if (!expected || !target || !("screenshot" in target)) throw new TypeError('write `await expect(pageOrLocator).toLookLike("name")`');
-  const design = designOf(expected, info);
+  const design = designOf(expected, info.file);
   const name = design ? "design" : String(expected).replace(/[^\p{L}\p{N}]+/gu, "-");
   /** @type {(pass: boolean, message?: string) => {name: string, pass: boolean, message: () => string}} */
   const outcome = (pass, message = "") => ({ name: "toLookLike", pass, message: () => message });
@@ -51,15 +55,15 @@ async function toLookLike(target, expected, lookOptions = {}) {
   mkdirSync(info.outputDir, { recursive: true });
   const out = mkdtempSync(join(info.outputDir, `${name}-`));
   const draft = join(out, `actual${RECORDING_SUFFIX}`);
-  const snapshot = design ? undefined : snapshotOf(String(expected), info);
+  const snapshot = design ? undefined : snapshotOf(String(expected), info, subject.page);
   const reference = design ?? (snapshot && storedFile(snapshot));
-  const mode = this.isNot ? "none" : info.config.updateSnapshots;
+  const mode = this.isNot ? "none" : updateMode(info);
   const seen = reference && !(snapshot && mode === "all") ? await judge(reference, subject, screenshot, { ...options, out, keepPictures: true }) : undefined;
 
-  if (snapshot && !seen?.passed && (mode === "all" || mode === "changed")) {
+  if (snapshot && !seen?.passed && (mode === "all" || mode === "changed" || (mode === "missing" && !reference))) {
     console.log(`Wrote ${await store(snapshot, subject, screenshot, draft)}`);
   } else if (!reference || !seen) {
-    const missing = `There is no snapshot at ${snapshot?.recording}.`;
+    const missing = `There is no snapshot at ${snapshot?.recording ?? snapshot?.picture}.`;
     // A retry would pass against a snapshot that nobody has looked at. Playwright's own matchers prevent it by this flag.
     if (!snapshot || mode === "none" || !(NO_RETRY in info)) throw new Error(`${missing} Run with --update-snapshots to write it.`);
     Reflect.set(info, NO_RETRY, true);

@@ -5,6 +5,7 @@ import { call } from "../worker.js";
 import { MASK, SUBJECT, deviceOf } from "./guest.js";
 import { read, withRecording } from "./recording.js";
 import { steadyScreenshot } from "./screenshot.js";
+/** @import { Page } from "@playwright/test" */
 /** @import { Options, Result, Scaled, Source } from "../comparison.js" */
 /** @import { Screenshot, Subject } from "./screenshot.js" */
 
@@ -26,6 +27,12 @@ const areaText = (/** @type {Screenshot["area"]} */ { x, y, width, height }) => 
 
 const isRecording = (/** @type {Source} */ source) => typeof source === "string" && source.endsWith(RECORDING_SUFFIX);
 
+/** Why no page of this browser can be recorded, if that is so. @param {Page} page */
+export function whyNoRecording(page) {
+  const browser = page.context().browser()?.browserType().name();
+  if (browser !== "chromium") return browser ? `pages are recorded in Chromium alone, and this is ${browser}` : "this browser makes no new contexts";
+}
+
 /** @type {(subject: Subject) => Promise<Screenshot>} */
 export const capture = (subject) => steadyScreenshot(subject, (previous, latest) => isAlike(previous, latest, { rule: "exact" }));
 
@@ -34,7 +41,7 @@ export const capture = (subject) => steadyScreenshot(subject, (previous, latest)
  * @type {(subject: Subject, screenshot: Screenshot, path: string) => Promise<object | undefined>}
  */
 export async function faithfulRecording(subject, screenshot, path) {
-  if (await subject.element?.evaluate(() => window !== top)) return undefined;
+  if (whyNoRecording(subject.page) || (await subject.element?.evaluate(() => window !== top))) return undefined;
   const page = await read(subject, screenshot);
   await call({ method: "record", page, path });
   return (await isAlike(await withRecording(path, subject, capture), screenshot, { threshold: MAX_RECORDING_SCORE })) ? page : undefined;
@@ -54,7 +61,7 @@ export async function judge(reference, subject, screenshot, options) {
  */
 export async function explain(reference, subject, screenshot, path, options) {
   if (!(await faithfulRecording(subject, screenshot, path))) return undefined;
-  const { viewport, deviceScaleFactor, isMobile, colorScheme } = await deviceOf(subject.page);
+  const { viewport, deviceScaleFactor, isMobile, colorScheme, reducedMotion, forcedColors, isPrint } = await deviceOf(subject.page);
   const reply = await call(
     requestFor(reference, path, {
       ...options,
@@ -63,6 +70,9 @@ export async function explain(reference, subject, screenshot, path, options) {
       height: viewport.height,
       mobile: isMobile,
       dark: colorScheme === "dark",
+      reducedMotion: reducedMotion === "reduce",
+      forcedColors: forcedColors === "active",
+      print: isPrint,
       firstScreen: !subject.fullPage && !subject.element,
       element: subject.element && `[${SUBJECT}]`,
       ignoreSelectors: screenshot.masked.length ? [`[${MASK}]`] : [],

@@ -1,6 +1,6 @@
 // Takes a steady screenshot of a page or an element.
 
-import { withGuest } from "./guest.js";
+import { load } from "./load.js";
 /** @import { Locator, Page } from "@playwright/test" */
 /** @import { Rect } from "../schema/compare.js" */
 
@@ -20,7 +20,7 @@ function pixelsOf({ x, y, width, height }, origin) {
 export async function steadyScreenshot(subject, isSame) {
   const deadline = Date.now() + (subject.timeout || Infinity);
   await subject.element?.waitFor({ timeout: subject.timeout });
-  await withGuest(subject.page, (guest) => guest.evaluate((calls) => calls.load()));
+  await load(subject.page, subject.timeout);
   for (let previous = await screenshot(subject); ; ) {
     const latest = await screenshot(subject);
     if (latest.bytes.equals(previous.bytes) || (await isSame(previous, latest))) return latest;

@@ -1,37 +1,29 @@
-// Where a test's references lie, and how they are written.
+// Where a test's snapshots lie, and how they are written.
 
 import { existsSync, rmSync } from "node:fs";
-import { dirname, resolve } from "node:path";
 
 import { writeAtomically } from "../files.js";
 import { call } from "../worker.js";
-import { RECORDING_SUFFIX, faithfulRecording } from "./judge.js";
-/** @import { TestInfo } from "@playwright/test" */
-/** @import { Source } from "../comparison.js" */
+import { RECORDING_SUFFIX, faithfulRecording, whyNoRecording } from "./judge.js";
+/** @import { Page, TestInfo } from "@playwright/test" */
 /** @import { Screenshot, Subject } from "./screenshot.js" */
 
-/** @typedef {{recording: string, picture: string}} Snapshot Its two possible files. The recording counts if both are there. */
+/** @typedef {{recording?: string, picture: string}} Snapshot Its possible files. The recording counts if both are there. */
 
-/** The design that `expected` stands for, unless it is a snapshot's name. @type {(expected: Source, test: TestInfo) => Source | undefined} */
-export function designOf(expected, test) {
-  if (typeof expected !== "string" || /^(https?|file|figma):/.test(expected)) return expected;
-  if (!/\.(png|jpe?g|webp|avif|gif|bmp|tiff?|svg|pdf)$/i.test(expected)) return undefined;
-  const path = resolve(dirname(test.file), expected);
-  if (existsSync(path)) return path;
-  throw new Error(`there is no design at ${path}; to record a snapshot instead, give a name without an extension`);
-}
-
-/** @type {(name: string, test: TestInfo) => Snapshot} */
-export function snapshotOf(name, test) {
-  const [picture, platform] = [test.snapshotPath(`${name}.png`), test.snapshotSuffix];
+/** @type {(name: string, test: TestInfo, page: Page) => Snapshot} */
+export function snapshotOf(name, test, page) {
+  const path = (/** @type {string} */ extension) => test.snapshotPath(`${name}.${extension}`, { kind: "screenshot" });
+  const [picture, platform] = [path("png"), test.snapshotSuffix];
+  if (whyNoRecording(page)) return { picture };
   // A recording holds on every system, so its name has none.
   test.snapshotSuffix = "";
-  const recording = test.snapshotPath(`${name}.json`).replace(/(\.json)?$/, RECORDING_SUFFIX);
+  const places = [path("json"), test.snapshotPath(`${name}.json`)].map((file) => file.replace(/(\.json)?$/, RECORDING_SUFFIX));
   test.snapshotSuffix = platform;
-  return { recording, picture };
+  // One that lies with the text snapshots stays there.
+  return { recording: places.find(existsSync) ?? places[0], picture };
 }
 
-export const storedFile = (/** @type {Snapshot} */ { recording, picture }) => [recording, picture].find(existsSync);
+export const storedFile = (/** @type {Snapshot} */ { recording, picture }) => [recording, picture].find((file) => file && existsSync(file));
 
 /**
  * Stores the page as a recording, or as a picture if no recording draws it faithfully. Gives the file.
@@ -39,12 +31,13 @@ export const storedFile = (/** @type {Snapshot} */ { recording, picture }) => [r
  */
 export async function store({ recording, picture }, subject, screenshot, draft) {
   const page = await faithfulRecording(subject, screenshot, draft);
-  if (page) {
+  if (page && recording) {
     await call({ method: "record", page, path: recording });
     return recording;
   }
   writeAtomically(picture, screenshot.bytes);
-  rmSync(recording, { force: true });
-  console.warn(`${picture} is stored as pixels, which hold only with this machine's fonts: the page could not be drawn again from its DOM.`);
+  if (recording) rmSync(recording, { force: true });
+  const reason = whyNoRecording(subject.page) ?? "the page could not be drawn again from its DOM";
+  console.warn(`${picture} is stored as pixels, which hold only with this machine's fonts: ${reason}.`);
   return picture;
 }

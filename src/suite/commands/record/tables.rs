@@ -89,7 +89,7 @@ impl NewTable {
             }));
         let lists_stories = || index::entries(&storybook, render_context, &request.options.render).is_ok();
         let may_list_stories = source.path().is_some_and(Path::is_dir) || url.is_some() && text.ends_with('/');
-        let (catalog, name) = if text.to_lowercase().ends_with(".xml") {
+        let (catalog, name) = if text.to_lowercase().trim_end_matches(".gz").ends_with(".xml") {
             (Some(Catalog::Sitemap(source.clone())), "pages".into())
         } else if text.ends_with(STORYBOOK_INDEX) || may_list_stories && lists_stories() {
             (Some(storybook.clone()), "stories".into())

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use fidelis_browser::{PageAudit, Resource, Usage};
 use fidelis_system::files;
+use fidelis_system::paths::RealPath;
 use url::Url;
 
 use super::location::{LocatedMessage, Location, file_name};
@@ -74,7 +75,7 @@ fn is_from_site(request: &Resource, page: &Resource, site: &Url) -> bool {
 /// `forbidden`. A folder that also holds the candidate `page` is shared, and does not count.
 fn is_from_path(request: &Resource, page: &Resource, forbidden: &Path) -> bool {
     let Some(file) = &request.file else { return false };
-    let forbidden = forbidden.canonicalize().unwrap_or_else(|_| forbidden.into());
+    let forbidden = forbidden.real().unwrap_or_else(|_| forbidden.into());
     let is_private = |folder: &Path| file.starts_with(folder) && !page.file.iter().any(|own| own.starts_with(folder));
     let is_page = matches!(extension(&forbidden).as_str(), "html" | "htm" | "xhtml");
     is_private(&forbidden) || is_page && is_code(request) && forbidden.parent().is_some_and(is_private)

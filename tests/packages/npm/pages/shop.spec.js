@@ -61,6 +61,40 @@ test("routed", async ({ page }) => {
   expect(asked).toEqual([]);
 });
 
+test("content", async ({ page }) => {
+  await page.goto("about:blank");
+  await page.setContent("<button>Order</button><p>Ripe pears</p>");
+  await expect(page).toLookLike("content");
+});
+
+const TICKET = () => `<div id=ticket style="margin:900.6px 0 0 30.4px;width:200.3px;padding:10.3px;border:1px solid">Seat 4
+  <b style="display:inline-block;width:90px">${Math.random().toFixed(6)}</b></div>`;
+
+/** The masked number is another in the design, in which it is not painted over. */
+async function expectMasked(page, name) {
+  await page.setContent(TICKET());
+  const designs = [await page.locator("#ticket").screenshot({ scale: "css" }), await page.screenshot({ fullPage: true, scale: "css" })];
+  await page.setContent(TICKET());
+  const mask = [page.locator("b")];
+  await expect(page.locator("#ticket")).toLookLike(designs[0], { mask });
+  await expect(page).toLookLike(designs[1], { mask });
+  await expect(page.locator("#ticket")).toLookLike(`${name}-ticket`, { mask });
+  await expect(page).toLookLike(name, { mask });
+}
+
+test("fraction", ({ page }) => expectMasked(page, "fraction"));
+
+test.describe(() => {
+  test.use({ isMobile: true });
+  test("zoomed", ({ page }) => expectMasked(page, "zoomed"));
+});
+
+test("unanswered", async ({ page }) => {
+  await page.route("**/never.png", () => {});
+  await page.evaluate(() => document.body.insertAdjacentHTML("beforeend", "<p style=margin-top:20000px><img loading=lazy src=never.png>"));
+  await expect(expect(page).toLookLike(await page.screenshot(), { timeout: 2000 })).rejects.toThrow(/never.png was still loading after 2000 ms/);
+});
+
 test("closed", async ({ page }) => {
   await page.setContent("<p><template shadowrootmode=closed>Behind a closed root</template></p>");
   await expect(page).toLookLike("closed");

@@ -109,10 +109,10 @@ export function makeClock(held) {
   const temporal = Reflect.get(window, "Temporal");
   if (temporal) {
     const instant = () => temporal.Instant.fromEpochMilliseconds(date());
-    const zoned = (zone = "UTC") => instant().toZonedDateTimeISO(zone);
+    const zoned = (zone = temporal.Now.timeZoneId()) => instant().toZonedDateTimeISO(zone);
     Object.assign(temporal.Now, { instant, zonedDateTimeISO: zoned });
     for (const kind of ["Date", "Time", "DateTime"]) {
-      temporal.Now[`plain${kind}ISO`] = (zone = "UTC") => zoned(zone)[`toPlain${kind}`]();
+      temporal.Now[`plain${kind}ISO`] = (/** @type {string | undefined} */ zone) => zoned(zone)[`toPlain${kind}`]();
     }
   }
 

@@ -32,18 +32,7 @@ export function makeGuest() {
   return {
     ...makeRebuild(watch),
 
-    /** Waits for the page's pictures and fonts, lazy ones too. */
-    async load() {
-      const lazy = watch.all("img[loading=lazy i]");
-      for (const image of lazy) image.loading = "eager";
-      await Promise.allSettled(watch.all("img").map((image) => image.decode()));
-      for (const image of lazy) image.loading = "lazy";
-      // A layout asks for the fonts and the backgrounds.
-      document.documentElement.getBoundingClientRect();
-      await document.fonts.ready;
-    },
-
-    /**
+        /**
      * @param {[Element, string][]} marks Elements, each with an attribute by which to find it in the recording.
      * @param {import("./privacy.js").Scope} scope
      */

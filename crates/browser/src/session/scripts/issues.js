@@ -179,7 +179,7 @@ export function makeIssueFinder(real, watch, decodeBitmap) {
     for (const url of [...doubtful].filter((url) => !isPlaceholder(url))) {
       if (failed.includes(url.split("#")[0]) || !(await decodes(url, loaded.get(url)))) broken.add(url);
     }
-    const isUnused = (/** @type {HTMLLinkElement} */ link) => link.relList.contains("alternate") || /^\s*(only )?print\s*$/i.test(link.media);
+    const isUnused = (/** @type {HTMLLinkElement} */ link) => link.relList.contains("alternate") || (/^\s*(only )?(print|screen)\s*$/i.test(link.media) && !watch.untracked(() => matchMedia(link.media).matches));
     return {
       ...fonts,
       brokenPictures: [...broken].filter((url) => !isPlaceholder(url)),

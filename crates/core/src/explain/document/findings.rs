@@ -2,7 +2,7 @@
 
 use super::pairing::{Paired, Token};
 use super::paragraphs::{Paragraph, paragraphs, quoted};
-use super::sheet::{GraphicFinding, OTHER_BACKDROP, Sheet};
+use super::sheet::{GraphicFinding, OTHER_BACKDROP, Sheet, VISIBLE};
 use super::spacing::{self, IN_PLACE, Trace, Tracer};
 use super::tally::{CauseId, Tally, about};
 use super::{changed_text, styles};
@@ -93,7 +93,7 @@ pub fn findings(sheets: &[&Sheet]) -> Vec<Vec<Finding>> {
                 sheet.graphic_findings.iter().position(|graphic| carries(&graphic.finding, paragraph, &paired));
             let trace = tracer.trace(paragraph, &traced, font, carrier.map(|at| graphics[at]));
             traced.extend(trace.map(|trace| (paragraph, trace)));
-            charge_unexplained(&paired, paragraph, tracer.tally);
+            charge_unexplained(&paired, paragraph, sheet, tracer.tally);
         }
         for (graphic, &own) in sheet.graphic_findings.iter().zip(&graphics) {
             let pushed =
@@ -195,8 +195,11 @@ fn charge_page_breaks(paired: &Paired, sheets: &[&Sheet], tally: &mut Tally) -> 
     breaks
 }
 
-/// Words that are in their place, in the same style as far as is known, and still look different.
-fn charge_unexplained(paired: &Paired, paragraph: &Paragraph, tally: &mut Tally) {
+/// Words that are in their place, on the same backdrop and in the same style as far as is known, and still look different.
+fn charge_unexplained(paired: &Paired, paragraph: &Paragraph, sheet: &Sheet, tally: &mut Tally) {
+    if sheet.words[0].iter().any(|seen| seen.backdrop_change >= VISIBLE && paragraph.rect.contains(seen.word.rect)) {
+        return;
+    }
     let is_unexplained = |index: &usize| {
         let is_alike = |(own, other): (&Token, &Token)| {
             own.differs

@@ -7,7 +7,7 @@ use crate::score::Scored;
 use crate::score::color::{count_distant, distance, ground};
 
 /// A pixel shows against its background from this many levels on.
-const VISIBLE: u8 = 12;
+pub(super) const VISIBLE: u8 = 12;
 
 /// The levels from which a word has another backdrop.
 pub(super) const OTHER_BACKDROP: u8 = 32;
@@ -65,8 +65,7 @@ impl Sheet {
                 distance(own, other)
             };
             let shown = contents[side].words.iter().filter(|word| {
-                foreground(pictures[side], word.rect, word.rect) > 0
-                    || side == 1 && backdrop_change(word) > OTHER_BACKDROP
+                foreground(pictures[side], word.rect, word.rect) > 0 || side == 1 && backdrop_change(word) >= VISIBLE
             });
             let seen = |word: &Word| {
                 let rect = if side == 0 { word.rect } else { scored.in_reference(word.rect) };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use fidelis_core::error::{Error, Result};
-use fidelis_source::{Extent, OpenedSource, exports, svgz};
+use fidelis_source::{Extent, OpenedSource, exports, gzip};
 use fidelis_system::files;
 use serde::Deserialize;
 
@@ -33,7 +33,7 @@ pub fn with_nodes(path: &Path, picture: Box<dyn OpenedSource>) -> Result<Box<dyn
         Error::input(nodes.display(), format!("{cause}; save what Figma's API gives for the frame, or remove the file"))
     };
     let text =
-        files::text(&svgz::unzip(files::read(&nodes)?).map_err(|_| refuse("it is damaged or too large".into()))?);
+        files::text(&gzip::unzip(files::read(&nodes)?).map_err(|_| refuse("it is damaged or too large".into()))?);
     let saved: Saved = serde_json::from_str(&text).map_err(|cause| refuse(cause.to_string()))?;
     let mut frames = saved.document.into_iter().chain(saved.nodes.into_values().filter_map(|entry| entry?.document));
     let is_shown = |frame: &Layer| {

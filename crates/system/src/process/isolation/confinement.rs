@@ -12,6 +12,7 @@ use super::landlock;
 use super::mechanism::Mechanism;
 use super::rules::{Access, Rules, access_to};
 use super::{bubblewrap, seatbelt};
+use crate::paths::RealPath;
 
 /// Limits on a job's use of files. The deepest listed path decides; elsewhere the job has its user's rights. Links are
 /// resolved, and a path that does not exist when the job starts is skipped.
@@ -76,14 +77,14 @@ impl Confinement {
     fn rules(&self) -> Rules {
         [(&self.writable, Access::Write), (&self.read_only, Access::Read), (&self.hidden, Access::None)]
             .into_iter()
-            .flat_map(|(paths, access)| paths.iter().filter_map(move |path| Some((path.canonicalize().ok()?, access))))
+            .flat_map(|(paths, access)| paths.iter().filter_map(move |path| Some((path.real().ok()?, access))))
             .collect()
     }
 
     /// `rules`, with everything outside the write limit made read-only. This never grants more access.
     fn with_write_limit(&self, mut rules: Rules) -> Rules {
         let Some(folders) = &self.write_limit else { return rules };
-        for folder in folders.iter().filter_map(|folder| folder.canonicalize().ok()) {
+        for folder in folders.iter().filter_map(|folder| folder.real().ok()) {
             let access = access_to(&rules, &folder);
             rules.insert(folder, access);
         }

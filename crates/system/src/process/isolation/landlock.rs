@@ -11,6 +11,7 @@ use landlock::{
 use tempfile::TempDir;
 
 use super::rules::{Access, Rules, access_to};
+use crate::paths::RealPath;
 
 /// Linux 6.2. Before it, Landlock let a job truncate any file.
 const VERSION: ABI = ABI::V3;
@@ -22,7 +23,7 @@ pub(super) fn works() -> bool {
 /// Starts `command` under `rules`. If they forbid new files in the temporary folder, the job gets `scratch` as its
 /// `TMPDIR`.
 pub(super) fn start(mut command: Command, rules: &Rules, scratch: &mut Option<TempDir>) -> io::Result<Child> {
-    if least_beneath(rules, &env::temp_dir().canonicalize()?) < Access::Write {
+    if least_beneath(rules, &env::temp_dir().real()?) < Access::Write {
         command.env("TMPDIR", scratch.insert(tempfile::tempdir()?).path());
     }
     let mut allowed = Vec::new();
