@@ -44,3 +44,14 @@ fn assert_problem(result: &Value, wanted: &str) {
 fn picture(scratch: &Scratch, name: &str) -> image::RgbaImage {
     image::open(scratch.path(name)).unwrap().to_rgba8()
 }
+
+/// Puts DejaVu Serif into `fonts/` under the name Orchrd Serif, which no system has.
+fn brand_font(scratch: &Scratch) {
+    let mut font = std::fs::read(tool(scratch, "fc-match -f '%{file}' 'DejaVu Serif'").stdout).unwrap();
+    for (old, new) in [(&b"DejaVu"[..], &b"Orchrd"[..]), (b"D\0e\0j\0a\0V\0u", b"O\0r\0c\0h\0r\0d")] {
+        while let Some(at) = font.windows(old.len()).position(|window| window == old) {
+            font[at..][..new.len()].copy_from_slice(new);
+        }
+    }
+    scratch.write("fonts/brand.ttf", font);
+}

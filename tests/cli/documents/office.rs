@@ -8,7 +8,8 @@ use std::time::{Duration, SystemTime};
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use super::samples::{brand_font, deck};
+use super::brand_font;
+use super::samples::deck;
 use super::{assert_problem, problems, tool, verdicts};
 use crate::support::{Ran, Scratch};
 

@@ -250,7 +250,7 @@ fn a_font_that_is_not_in_the_file_is_taken_from_a_fonts_folder() {
         pdf_with(&[(&resources, &slide(1))], &[])
     };
     scratch.write("brand.pdf", named("OrchrdSerif")).write("twin.pdf", named("DejaVuSerif"));
-    super::samples::brand_font(&scratch);
+    super::brand_font(&scratch);
     assert_problem(&scratch.run("compare brand.pdf twin.pdf --json").exits(1).json(), "warning font: brand.pdf");
     assert_eq!(problems(&scratch.run("compare brand.pdf twin.pdf --fonts fonts --json").exits(0).json()), "");
 }

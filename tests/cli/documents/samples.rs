@@ -2,8 +2,6 @@
 
 use std::io::Cursor;
 
-use crate::support::Scratch;
-
 /// A PDF whose pages are 360 by 240 points, each given as more entries for its dictionary and its content. The font
 /// `/F` is Helvetica. `objects` are numbered from 3.
 pub fn pdf_with(pages: &[(&str, &str)], objects: &[Vec<u8>]) -> Vec<u8> {
@@ -71,15 +69,4 @@ pub fn card_png(number: u32, width: u32) -> Vec<u8> {
     let mut file = Cursor::new(Vec::new());
     picture.write_to(&mut file, image::ImageFormat::Png).unwrap();
     file.into_inner()
-}
-
-/// Puts DejaVu Serif into `fonts/` under the name Orchrd Serif, which no system has.
-pub fn brand_font(scratch: &Scratch) {
-    let mut font = std::fs::read(super::tool(scratch, "fc-match -f '%{file}' 'DejaVu Serif'").stdout).unwrap();
-    for (old, new) in [(&b"DejaVu"[..], &b"Orchrd"[..]), (b"D\0e\0j\0a\0V\0u", b"O\0r\0c\0h\0r\0d")] {
-        while let Some(at) = font.windows(old.len()).position(|window| window == old) {
-            font[at..][..new.len()].copy_from_slice(new);
-        }
-    }
-    scratch.write("fonts/brand.ttf", font);
 }

@@ -35,11 +35,14 @@ async function screenshot({ page, element, masks, fullPage }) {
   const options = /** @type {const} */ ({ animations: "disabled", caret: "hide", scale: "css", mask: masks });
   const bytes = await (element ? element.screenshot(options) : page.screenshot({ ...options, fullPage }));
   // Playwright's boxes start at the viewport.
-  const pageOrigin = await page.evaluate(() => ({ x: -scrollX, y: -scrollY }));
+    const { zoom, ...pageOrigin } = await page.evaluate(() => ({ x: -scrollX, y: -scrollY, zoom: visualViewport?.scale ?? 1 }));
+  // A phone shows a page without a viewport tag zoomed out, and only a picture of its viewport is so too.
+  const scale = element || fullPage ? 1 : zoom;
+  const zoomed = (/** @type {Rect} */ { x, y, width, height }) => ({ x: x * scale, y: y * scale, width: width * scale, height: height * scale });
   const corner = (await element?.boundingBox()) ?? (fullPage ? pageOrigin : { x: 0, y: 0 });
   // An element's picture starts at the whole pixel that holds its corner.
   const origin = { x: Math.floor(corner.x), y: Math.floor(corner.y) };
   const masked = await Promise.all((await Promise.all(masks.map((mask) => mask.all()))).flat().map((mask) => mask.boundingBox()));
   const area = pixelsOf({ ...origin, width: bytes.readUInt32BE(16), height: bytes.readUInt32BE(20) }, pageOrigin);
-  return { bytes, scale: 1, area, masked: masked.flatMap((box) => (box?.width && box.height ? pixelsOf(box, origin) : [])) };
+  return { bytes, scale: 1, area, masked: masked.flatMap((box) => (box?.width && box.height ? pixelsOf(zoomed(box), origin) : [])) };
 }

@@ -37,8 +37,6 @@ export function isShown(item) {
 /** Whether a case passes the filters of the overview, which read what its row shows. @param {Case} one */
 export function isListed(one) {
   return isShown(one) && matchesQuery(state.cases, [one.verdict, one.name, one.tags, headline(one)]);
-} = one;
-  return isShown(one) && matchesQuery(state.cases, [name, format, tags, status, error, problems, causes, gates?.map((gate) => gate.message)]);
 }
 
 /** The changes of state that open a case, or with no name the overview. */

@@ -51,7 +51,6 @@ function action(id, text, key, act) {
   return html("button.action", { id, click, keydown }, text, key && html("kbd", { "aria-hidden": true }, key));
 }
 
-
 function commandBlock() {
   const text = commands();
   return [

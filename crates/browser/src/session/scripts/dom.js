@@ -131,3 +131,6 @@ export function lineBoxesOf(/** @type {Node} */ text) {
   range.selectNodeContents(text);
   return [...range.getClientRects()];
 }
+
+/** Without a doctype, a bare `:hover` matches only links. */
+export const HOVERED = ":is(:hover)";

@@ -1,5 +1,6 @@
 // Records and rebuilds a page in another program's browser. It comes after the page's own scripts, and leaves the page as it was.
 
+import { HOVERED } from "./dom.js";
 import { makeRebuild } from "./rebuild.js";
 import { makeSerialize } from "./serialize.js";
 /** @import { makeWatch } from "./watch.js" */
@@ -42,7 +43,7 @@ export function makeGuest() {
       const animated = [...watch.roots].flatMap((root) => root.getAnimations()).flatMap(({ effect }) => Reflect.get(effect ?? {}, "target") ?? []);
       const styles = animated.map((element) => element.getAttribute("style"));
       try {
-        return await makeSerialize(watch, new WeakMap(), overrides, { mouse: pointOver(watch.all(":hover").at(-1)) }, () => scope)();
+        return await makeSerialize(watch, new WeakMap(), overrides, { mouse: pointOver(watch.all(HOVERED).at(-1)) }, () => scope)();
       } finally {
         animated.forEach((element, at) => (styles[at] === null ? element.removeAttribute("style") : (element.style.cssText = styles[at])));
       }

@@ -1,6 +1,6 @@
 // Writes down a document as it is now, for `rebuild.js` to make again without the page's scripts.
 
-import { PICTURE_STYLES, parentOf, urlsIn } from "./dom.js";
+import { HOVERED, PICTURE_STYLES, parentOf, urlsIn } from "./dom.js";
 import { isMasked, makeFiller, makePrivacy, storedSecrets } from "./privacy.js";
 import { makeSheetReader, unrestorableStates } from "./sheets.js";
 import { membersOf, spyOnNew } from "./spy.js";
@@ -201,7 +201,7 @@ export function makeSerialize(watch, fontSources, overrides, steps, scope) {
     }
 
     const shadows = new Map([...watch.roots].flatMap((root) => (root instanceof ShadowRoot ? [[root.host, root]] : [])));
-    const hovered = watch.all(":hover").at(-1);
+    const hovered = watch.all(HOVERED).at(-1);
     const defined = [...new Set(watch.all(":defined").map((element) => element.localName))].filter((name) => customElements.get(name));
     const base = window === top ? undefined : document.baseURI.replace(/[?#].*/, "");
     /** @type {RecordedNode[]} */
