@@ -40,7 +40,11 @@ PAGES = [
         {"rules": "news", "<p>Close the gate behind you.</p>": "", "#222": "#777", "30px": "34px"},
     ),
     (
-        ["<h1>Night train</h1>", "<p>The sleeper departs from platform four.</p>", "<p>Breakfast is served at seven.</p>"],
+        [
+            "<h1>Night train</h1>",
+            "<p>The sleeper departs from platform four.</p>",
+            "<p>Breakfast is served at seven.</p>",
+        ],
         {"platform": "station", "served at": "served fresh daily at", "24px;": "32px;", "0 0 16px": "0 0 8px"},
     ),
     (

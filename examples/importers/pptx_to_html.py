@@ -179,7 +179,9 @@ def paragraph_style(node: ET.Element, first_run: ET.Element) -> Styles:
 
 def paragraph(node: ET.Element) -> str:
     runs = node.findall("{*}r")
-    text = "".join(f'<span style="{css(run_style(run))}">{html.escape(run.findtext("{*}t", ""))}</span>' for run in runs)
+    text = "".join(
+        f'<span style="{css(run_style(run))}">{html.escape(run.findtext("{*}t", ""))}</span>' for run in runs
+    )
     if (bullet := value(node, "pPr/buChar", "char")) and "bullets" in FEATURES:
         hang = px(-number(node, "pPr", "indent"))
         text = f'<span class=bullet style="width: {hang}; margin-left: -{hang}">{html.escape(bullet)}</span>{text}'

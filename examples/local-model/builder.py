@@ -35,8 +35,10 @@ EXAMPLES = [
     ),
     (
         "<p>Stir until smooth.</p>",
-        'the text "the dough" is missing at 48,120: p "Stir until smooth." (cake.html:8) says "Stir until", '
-        'expected "Stir the dough until"',
+        (
+            'the text "the dough" is missing at 48,120: p "Stir until smooth." (cake.html:8) says "Stir until", '
+            'expected "Stir the dough until"'
+        ),
         "<p>Stir the dough until smooth.</p>",
     ),
     ("<p>Best recipe ever</p>", 'p "Best recipe ever" (cake.html:5) is not in the reference', "<!-- removed -->"),

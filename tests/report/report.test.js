@@ -56,7 +56,7 @@ for (const [name, options] of Object.entries(BROWSERS)) {
       });
 
       const open = async (address) => (await page.goto("about:blank"), page.goto(`file://${join(folder, address)}`));
-            const afresh = async (address) => (await open(address), await page.evaluate(() => localStorage.clear()), open(address));
+      const afresh = async (address) => (await open(address), await page.evaluate(() => localStorage.clear()), open(address));
       const text = (selector) => page.$$eval(selector, (all) => all.filter((one) => one.checkVisibility()).map((one) => one.textContent).join("|"));
       const inSight = (selector) => page.evaluate(isInSight, selector);
       const until = (condition, ...values) => page.waitForFunction(condition, { timeout: 20_000 }, ...values);
@@ -178,7 +178,7 @@ for (const [name, options] of Object.entries(BROWSERS)) {
         commands.add(await text(".reviewing pre"));
       });
 
-            test("a double click, a double tap and a held Enter each decide one case", async () => {
+      test("a double click, a double tap and a held Enter each decide one case", async () => {
         const tap = async () => (await page.tap("#accept"), page.tap("#accept"));
         const hold = async () => {
           await page.focus("#accept");

@@ -23,7 +23,6 @@ function resultOf(/** @type {string} */ reply) {
  */
 const senders = /** @type {any} */ (spawn)[Symbol.for("fidelis workers")] ??= {};
 
-
 function start(/** @type {string} */ program) {
   // In a session of its own, Ctrl-C does not reach it. It cleans up and ends once its input is closed.
   const child = spawn(program, ["worker"], { stdio: ["pipe", "pipe", "inherit"], detached: process.platform !== "win32", windowsHide: true });
@@ -53,7 +52,7 @@ function start(/** @type {string} */ program) {
 }
 
 export async function call(/** @type {object} */ request) {
-    const program = programPath();
+  const program = programPath();
   return resultOf(await (senders[program] ??= start(program))(lineOf(request)));
 }
 

@@ -20,13 +20,12 @@ class WorkerEnded(RuntimeError):
 
 
 def _program() -> str:
-        name = "fidelis.exe" if sys.platform == "win32" else "fidelis"
+    name = "fidelis.exe" if sys.platform == "win32" else "fidelis"
     recorded = [Path(str(file.locate())) for file in metadata.files("fidelis-visual") or [] if file.name == name]
     # `pip install --target` moves the program beside the package, and leaves its old place in the record.
     for program in [Path(__file__).parents[1] / "bin" / name, *recorded]:
         if program.is_file():
             return str(program)
-
     raise FileNotFoundError("the program fidelis is missing; install fidelis-visual again")
 
 

@@ -70,7 +70,7 @@ def test_a_batch_goes_on_past_pairs_that_cannot_be_measured():
     results = compare_many((square(30), candidate) for candidate in candidates)
     assert [result.verdict for result in results] == ["pass", "error", "fail", "error", "error", "error", "fail"] * 5
     assert all((result.distance is None) == (result.error is not None) for result in results)
-        assert [result.reward for result in results[:2]] == [1, 0] and results[2].reward > results[6].reward
+    assert [result.reward for result in results[:2]] == [1, 0] and results[2].reward > results[6].reward
     assert 0 == results[0].distance < results[2].distance < results[6].distance
     assert results[2].distance == compare(square(30), square(36)).distance
 

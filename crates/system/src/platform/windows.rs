@@ -63,9 +63,12 @@ pub fn quote(word: impl AsRef<OsStr>) -> String {
     if !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || r"_-./\:".contains(c)) {
         return word;
     }
-    // Backslashes count half before a quote. A variable is expanded even between quotes, so `%` stands outside them.
+    // Backslashes count half before a quote. A name between two `%` is expanded even in quotes, so those stand outside.
     let doubled = |part: &str| part.to_owned() + &part[part.trim_end_matches('\\').len()..];
     let quoted = |part: &str| format!("\"{}\"", Vec::from_iter(part.split('"').map(doubled)).join("\"\""));
+        if word.matches('%').count() < 2 {
+        return quoted(&word);
+    }
     Vec::from_iter(word.split('%').map(quoted)).join("^%")
 }
 

@@ -16,7 +16,7 @@ import { load } from "./load.js";
 export async function withCopy({ url, doctype, nodes }, fileAt, subject, use) {
   const browser = subject.page.context().browser();
   if (!browser) throw new Error("a recording can be drawn only in a browser that makes new contexts");
-    const { isPrint, ...device } = await deviceOf(subject.page);
+  const { isPrint, ...device } = await deviceOf(subject.page);
   const context = await browser.newContext({ ...device, javaScriptEnabled: true, storageState: undefined, recordVideo: undefined });
   try {
     const page = await context.newPage();
@@ -28,7 +28,7 @@ export async function withCopy({ url, doctype, nodes }, fileAt, subject, use) {
       const file = await fileAt(request.url());
       return file ? route.fulfill({ contentType: file.type, body: Buffer.from(file.base64, "base64"), headers: { "access-control-allow-origin": "*" } }) : route.abort();
     });
-        if (isPrint) await page.emulateMedia({ media: "print" });
+    if (isPrint) await page.emulateMedia({ media: "print" });
     await page.goto(url);
     await withGuest(page, async (guest) => {
       await guest.evaluate((calls, json) => calls.rebuild(JSON.parse(json)), JSON.stringify(nodes));
@@ -39,7 +39,7 @@ export async function withCopy({ url, doctype, nodes }, fileAt, subject, use) {
           await load(page, subject.timeout);
         } while (loads.length);
       }
-            await loadAll();
+      await loadAll();
       const mouse = await guest.evaluate((calls) => calls.restore());
       if (mouse) await page.mouse.move(mouse.x, mouse.y).then(loadAll);
     });

@@ -35,7 +35,7 @@ async function screenshot({ page, element, masks, fullPage }) {
   const options = /** @type {const} */ ({ animations: "disabled", caret: "hide", scale: "css", mask: masks });
   const bytes = await (element ? element.screenshot(options) : page.screenshot({ ...options, fullPage }));
   // Playwright's boxes start at the viewport.
-    const { zoom, ...pageOrigin } = await page.evaluate(() => ({ x: -scrollX, y: -scrollY, zoom: visualViewport?.scale ?? 1 }));
+  const { zoom, ...pageOrigin } = await page.evaluate(() => ({ x: -scrollX, y: -scrollY, zoom: visualViewport?.scale ?? 1 }));
   // A phone shows a page without a viewport tag zoomed out, and only a picture of its viewport is so too.
   const scale = element || fullPage ? 1 : zoom;
   const zoomed = (/** @type {Rect} */ { x, y, width, height }) => ({ x: x * scale, y: y * scale, width: width * scale, height: height * scale });

@@ -132,7 +132,7 @@ export function casePage(subject) {
     step && html("p.next", {}, step),
     !hasOverview() && patchPanel(),
     problems,
-        isUrgent && gateList(gates),
+    isUrgent && gateList(gates),
     !isUrgent && section("Shortcuts", (subject.shortcuts ?? []).map(({ message }) => html("div.card.message", {}, message))),
     states(subject),
     hasViews && findingsPanel(subject),

@@ -40,7 +40,6 @@ for (const event of ["storage", "pageshow", "visibilitychange"]) {
   });
 }
 
-
 export const decisionOf = (/** @type {Case} */ one) => /** @type {Decision} */ (decisions.get(one) ?? "");
 
 /** @type {(cases: Case[], decision: Decision) => void} */

@@ -60,7 +60,7 @@ function addSlider(figure, sheet) {
   const range = /** @type {HTMLInputElement} */ (html("input", { type: "range", value: 100 * split, "aria-label": "Slider" }));
   const move = () => ((split = range.valueAsNumber / 100), placeSlider());
   const follow = (/** @type {PointerEvent} */ event) => {
-        // A finger pans what is wider than its pane, and moves the line with the control above.
+    // A finger pans what is wider than its pane, and moves the line with the control above.
     if (event.buttons !== 1 || (event.pointerType === "touch" && sheet.closest(".wide"))) return;
     const { from, length, left } = inSight(sheet);
     range.valueAsNumber = ((event.clientX - left - from) / length) * 100;

@@ -22,9 +22,9 @@ export function outline({ finding, number }, isReference) {
 /** Puts each pin at its box's corner, or at a free place near it. @param {HTMLElement} sheet */
 export function spreadPins(sheet) {
   const boxes = /** @type {HTMLElement[]} */ ([...sheet.querySelectorAll(".box:not([hidden])")]);
-    const corners = boxes.map((box) => ({ x: box.offsetLeft, y: box.offsetTop, width: box.offsetWidth, height: box.offsetHeight }));
+  const corners = boxes.map((box) => ({ x: box.offsetLeft, y: box.offsetTop, width: box.offsetWidth, height: box.offsetHeight }));
   const end = Math.max(sheet.offsetWidth - PIN, 0);
-    const taken = corners.filter(({ width, height }) => Math.max(width, height) <= SMALL_BOX);
+  const taken = corners.filter(({ width, height }) => Math.max(width, height) <= SMALL_BOX);
   boxes.forEach((box, index) => {
     const corner = corners[index];
     // From the box's corner to the left, where it covers least of what is wrong, and from the sheet's edge on to the right.

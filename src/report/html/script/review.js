@@ -102,7 +102,7 @@ export function reviewPanel() {
   const draw = () => {
     const [left, all] = [undecided(), changedCases.length];
     const tally = (/** @type {Decision} */ decision) => `${changedCases.filter((one) => decisionOf(one) === decision).length} ${decision}`;
-        const listed = left.filter(isListed);
+    const listed = left.filter(isListed);
     const label = `${left.length < all ? "Go on reviewing" : "Start reviewing"}${listed.length < left.length ? ` the ${listed.length} listed` : ""}`;
     const start = listed.length > 0 && html("button.action.primary", { id: "start", click: () => set(opening(listed[0].name)) }, label);
     const progress = `${left.length} of ${count(all, "changed case")} left; ${tally("accepted")}, ${tally("rejected")}`;

@@ -96,7 +96,7 @@ export function stage(subject) {
   }
 
   function layOut() {
-        const room = element.clientWidth / all(".pane").length - PANE_EDGE;
+    const room = element.clientWidth / all(".pane").length - PANE_EDGE;
     const fit = Math.min(1, room / size().width);
     const box = state.zoom === "auto" && chosen()?.box;
     const close = box ? Math.min(FINDING_ZOOM, room / (box.width + 2 * SURROUNDINGS), element.clientHeight / (box.height + 2 * SURROUNDINGS)) : 0;

@@ -72,7 +72,7 @@ export function announce(changed) {
  */
 export function set(changes, isFromHistory = false) {
   const changed = /** @type {Key[]} */ (Object.keys(changes)).filter((key) => changes[key] !== state[key]);
-    Object.assign(state, changes);
+  Object.assign(state, changes);
   if (changed.includes("case")) caseChangedAt = performance.now();
   try {
     history[changed.includes("case") && !isFromHistory ? "pushState" : "replaceState"](null, "", link({}));

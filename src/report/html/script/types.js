@@ -47,7 +47,7 @@
  * @property {number?} [distance]
  * @property {Verdict} verdict
  * @property {number} [score_without_text]
-  * @property {boolean} identical
+ * @property {boolean} identical
  * @property {Box[]} [spots]
  * @property {string} [fingerprint]
  * @property {Finding[]} findings
@@ -75,7 +75,7 @@
  * @property {string} [browser]
  * @property {View[]} views
  * @property {Cause[]} causes
-  * @property {Problem[]} problems
+ * @property {Problem[]} problems
  * @property {{message: string}[]} [shortcuts]
  * @property {string} [error]
  * @property {string} [name]

@@ -63,7 +63,7 @@ test("routed", async ({ page }) => {
 
 test("content", async ({ page }) => {
   await page.goto("about:blank");
-    await page.setContent("<button>Order</button><p>Ripe pears</p>");
+  await page.setContent("<button>Order</button><p>Ripe pears</p>");
   await page.getByRole("button").click();
   await expect(page).toLookLike("content");
 });
@@ -75,11 +75,11 @@ const TICKET = () => `<div id=ticket style="margin:300.6px 0 0 30.4px;width:200.
 async function expectMasked(page, name) {
   await page.setContent(TICKET());
   const designs = [await page.locator("#ticket").screenshot({ scale: "css" }), await page.screenshot({ fullPage: true, scale: "css" })];
-    designs.push(await page.screenshot({ scale: "css" }));
+  designs.push(await page.screenshot({ scale: "css" }));
   await page.setContent(TICKET());
   const mask = [page.locator("b")];
   await expect(page.locator("#ticket")).toLookLike(designs[0], { mask });
-    await expect(page).toLookLike(designs[1], { mask });
+  await expect(page).toLookLike(designs[1], { mask });
   await expect(page).toLookLike(designs[2], { mask, fullPage: false });
   await expect(page.locator("#ticket")).toLookLike(`${name}-ticket`, { mask });
   await expect(page).toLookLike(name, { mask });

@@ -33,7 +33,7 @@ export function makeGuest() {
   return {
     ...makeRebuild(watch),
 
-        /**
+    /**
      * @param {[Element, string][]} marks Elements, each with an attribute by which to find it in the recording.
      * @param {import("./privacy.js").Scope} scope
      */

@@ -51,7 +51,6 @@ export function makeSerialize(watch, fontSources, overrides, steps, scope) {
       reader.readAsDataURL(blob);
     });
 
-
   async function fonts() {
     const made = [...document.fonts].filter((face) => fontSources.has(face) && face.status === "loaded").map(async (face) => {
       const source = fontSources.get(face) ?? "";
