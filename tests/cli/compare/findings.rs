@@ -250,3 +250,17 @@ fn the_margin_above_is_blamed_where_another_mistake_undoes_its_shift() {
     let names = blamed(body, "h2{margin:0 0 24px}h3{margin:28px 0}", "h2{margin-bottom:39px}h3{margin-top:13px}");
     assert_eq!(names[0], "margin-bottom");
 }
+
+#[test]
+fn a_changed_heading_and_the_lost_paragraph_below_it_are_two_causes() {
+    let scratch = Scratch::new();
+    let original = crate::support::page(
+        "<p>Close the gate behind you.</p><p>Water before ten in the morning.</p>",
+        "h1,p{padding:4px}",
+    );
+    scratch
+        .write("b.html", original.replace("notes", "news").replace("<p>Close the gate behind you.</p>", ""))
+        .write("a.html", original);
+    let ran = scratch.run("compare a.html b.html --widths 390 --trials 0").exits(1);
+    ran.says("says \"news\", expected \"notes\"").says("\"Close the gate behind you.\" is missing");
+}

@@ -4,7 +4,7 @@ const installed = (...names) => execFileSync("sh", ["-c", names.map((name) => `c
 
 const BROWSERS = {
   chromium: { launchOptions: { executablePath: installed("chromium-headless-shell", "chrome-headless-shell"), args: ["--disable-gpu"] } },
-  firefox: { browserName: "firefox", channel: "moz-firefox", launchOptions: { executablePath: installed("firefox-esr", "firefox") } },
+  firefox: { browserName: "_bidiFirefox", channel: "moz-firefox", launchOptions: { executablePath: installed("firefox-esr", "firefox") } },
 };
 
 export default {

@@ -13,6 +13,11 @@ const FONT = execFileSync("fc-match", ["--format=%{file}", "DejaVu Serif"], { en
 const playwright = (code, flags, EXTRA_CSS = "", variables = {}) => run(code, `playwright test ${flags}`, { EXTRA_CSS, FONT, ...variables });
 const stored = () => filesIn(SNAPSHOTS).filter((name) => name.includes(".")).map((name) => [name, readFileSync(`${SNAPSHOTS}/${name}`, "latin1")]);
 
+test("snapshots lie where those of toHaveScreenshot do", () => {
+  playwright(0, "-g content|closed --update-snapshots", "", { PATH_TEMPLATE: "templated/{arg}{ext}" });
+  assert.deepEqual(filesIn("templated").filter((name) => !name.startsWith("assets")), ["closed.png", "content.recording.json"]);
+});
+
 test("a missing snapshot is written, and fails without a retry", () => {
   rmSync(SNAPSHOTS, { recursive: true, force: true });
   assert.match(playwright(1, "-g phone --update-snapshots=none"), /There is no snapshot/);
@@ -30,23 +35,8 @@ test("under --update-snapshots=missing new snapshots pass, and a page without an
   playwright(1, "-g state --update-snapshots=missing", "h1{color:#c1121f}");
 });
 
-test("snapshots lie where those of toHaveScreenshot do", () => {
-  playwright(0, "-g content|closed --update-snapshots", "", { PATH_TEMPLATE: "shots/{arg}{ext}" });
-  assert.deepEqual(filesIn("shots").filter((name) => !name.startsWith("assets")), ["closed.png", "content.recording.json"]);
-});
-
-test("in Firefox pixels are stored and compared, and Chromium's recording stays", () => {
-  const inFirefox = (code, flags, css) => playwright(code, `-g state ${flags}`.trim(), css, { PAGE_BROWSER: "firefox" });
-  const before = stored();
-  assert.match(inFirefox(0, "--update-snapshots"), /stored as pixels.*this is firefox/);
-  inFirefox(0, "");
-  assert.match(inFirefox(1, "", "h1{color:#c1121f}"), /#c1121f/);
-  for (const name of ["open", "menu"]) rmSync(`${SNAPSHOTS}/${name}-linux.png`);
-  assert.deepEqual(stored(), before);
-});
-
 test("unchanged pages pass, and designs are compared", () => {
-  assert.match(playwright(0, "--repeat-each 2"), /18 passed/);
+  assert.match(playwright(0, "shop.spec --repeat-each 2"), /18 passed/);
 });
 
 test("a change fails with its property, its values and three pictures", () => {

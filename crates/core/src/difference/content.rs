@@ -12,6 +12,9 @@ use crate::score::color::{UNSEEN, distance};
 /// Unpaired words are one passage if the next starts within this many em.
 const PASSAGE_GAP: f32 = 2.5;
 
+/// The logarithm of the ratio of sizes from which the next line is another passage, as below a heading.
+const OTHER_TYPE: f32 = 0.25;
+
 /// A box that is so many times as large as some words holds more than their like.
 const PANEL: u64 = 8;
 
@@ -298,7 +301,8 @@ fn groups(all: &Correspondence, side: usize, is_told: impl Fn(usize) -> bool) ->
     let goes_on = |&a: &usize, &b: &usize| {
         let [first, next] = [a, b].map(|index| &scene.items[index]);
         let is_next_line = (0.0..=PASSAGE_GAP * first.em()).contains(&((next.rect.y - first.rect.bottom()) as f32))
-            && next.rect.x < first.rect.right();
+            && next.rect.x < first.rect.right()
+            && (next.em() / first.em()).ln().abs() <= OTHER_TYPE;
         is_open[a] && is_open[b] && (is_next_line || first.rect.gap(next.rect) as f32 <= PASSAGE_GAP * first.em())
     };
     groups.extend(scene.words.chunk_by(goes_on).filter(|passage| is_open[passage[0]]).map(Vec::from));

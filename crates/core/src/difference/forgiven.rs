@@ -48,13 +48,17 @@ pub fn erase(evidence: &Evidence, fonts: bool, pictures: bool, known_pictures: &
             };
             // Those that the score forgives as they stand go too: without the others, the rows may align otherwise.
             for index in (0..is_alike.len()).filter(|&index| is_alike[index] == Some(Likeness::OtherFace)) {
-                let item = &all.scene(side).items[index];
-                erase_word(
-                    evidence.pictures[side],
-                    &mut result.pictures[side],
-                    item.with_underline(),
-                    Some(item.color),
-                );
+                let (scene, item) = (all.scene(side), &all.scene(side).items[index]);
+                // A speck between two words, such as a middle dot, is no item, and moves with their widths.
+                let next = item.neighbors[1].filter(|&next| is_alike[next] == Some(Likeness::OtherFace));
+                let gap = next.map(|next| {
+                    Rect::between(item.rect.right(), item.rect.y, scene.items[next].rect.x, item.rect.bottom())
+                });
+                let gap = gap.filter(|gap| {
+                    !gap.is_empty() && gap.width as f32 <= MAX_DASH * item.em() && scene.within(*gap).next().is_none()
+                });
+                let area = item.with_underline().union(gap.unwrap_or_default());
+                erase_word(evidence.pictures[side], &mut result.pictures[side], area, Some(item.color));
                 result.forgiven.words += u32::from(side == 0 && item.text().is_some() && differs(index));
             }
         }

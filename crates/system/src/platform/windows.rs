@@ -66,7 +66,7 @@ pub fn quote(word: impl AsRef<OsStr>) -> String {
     // Backslashes count half before a quote. A name between two `%` is expanded even in quotes, so those stand outside.
     let doubled = |part: &str| part.to_owned() + &part[part.trim_end_matches('\\').len()..];
     let quoted = |part: &str| format!("\"{}\"", Vec::from_iter(part.split('"').map(doubled)).join("\"\""));
-        if word.matches('%').count() < 2 {
+    if word.matches('%').count() < 2 {
         return quoted(&word);
     }
     Vec::from_iter(word.split('%').map(quoted)).join("^%")
