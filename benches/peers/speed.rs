@@ -26,18 +26,19 @@ fn geometric_mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
     (values.map(f64::ln).sum::<f64>() / count).exp()
 }
 
-/// The median seconds of fidelis, odiff and blazediff on one pair.
-fn time_pair(tools: &Tools, folder: &Path, files: [String; 2]) -> Result<[f64; 3]> {
+/// The median seconds on one pair: of fidelis with the verdict alone and with findings, of odiff and of blazediff.
+fn time_pair(tools: &Tools, folder: &Path, files: [String; 2]) -> Result<[f64; 4]> {
     // The other tools give up at once on pictures of different sizes, so both are cut to what they share.
     let [reference, candidate] = [image::open(folder.join(&files[0]))?, image::open(folder.join(&files[1]))?];
     let (width, height) = (reference.width().min(candidate.width()), reference.height().min(candidate.height()));
     reference.crop_imm(0, 0, width, height).save(folder.join("a.png"))?;
     candidate.crop_imm(0, 0, width, height).save(folder.join("b.png"))?;
-    let mut times = [(); 3].map(|()| Vec::new());
+    let mut times = [(); 4].map(|()| Vec::new());
     for _ in 0..PAIR_RUNS {
-        times[0].push(timed(&mut fidelis(folder, "compare a.png b.png"), &[0, 1])?);
-        times[1].push(timed(&mut tools.differ(Differ::Odiff, folder, "a.png b.png diff.png"), &[0, 22])?);
-        times[2].push(timed(&mut tools.differ(Differ::Blazediff, folder, "a.png b.png diff.png"), &[0, 1])?);
+        times[0].push(timed(&mut fidelis(folder, "compare a.png b.png --verdict-only"), &[0, 1])?);
+        times[1].push(timed(&mut fidelis(folder, "compare a.png b.png"), &[0, 1])?);
+        times[2].push(timed(&mut tools.differ(Differ::Odiff, folder, "a.png b.png diff.png"), &[0, 22])?);
+        times[3].push(timed(&mut tools.differ(Differ::Blazediff, folder, "a.png b.png diff.png"), &[0, 1])?);
     }
     Ok(times.map(median))
 }
@@ -48,8 +49,11 @@ pub fn pairs(tools: &Tools, folder: &Path) -> Result<()> {
         (0..).zip(CANDIDATES).filter_map(move |(kind, (_, css))| Some(shot(theme, 1280, css?, &file(theme, kind))))
     };
     tools.shoot(folder, true, &Vec::from_iter(themes::names().flat_map(shots_of)))?;
-    println!("| PNG pairs of {} themes | fidelis | odiff | blazediff | Ratio to the faster | Its worst |", names.len());
-    println!("|---|--:|--:|--:|--:|--:|");
+    println!(
+        "| PNG pairs of {} themes | `--verdict-only` | odiff | blazediff | Ratio to the faster | Its worst | With findings |",
+        names.len()
+    );
+    println!("|---|--:|--:|--:|--:|--:|--:|");
     let mut means = Vec::new();
     for (kind, (name, css)) in CANDIDATES.into_iter().enumerate() {
         let time = |at: usize| {
@@ -57,14 +61,16 @@ pub fn pairs(tools: &Tools, folder: &Path) -> Result<()> {
             time_pair(tools, folder, [file(names[at], 0), candidate])
         };
         let times = (0..names.len()).map(time).collect::<Result<Vec<_>>>()?;
-        let ratios = || times.iter().map(|[ours, odiff, blazediff]| ours / odiff.min(*blazediff));
-        let [ours, odiff, blazediff] =
-            [0, 1, 2].map(|tool| 1e3 * geometric_mean(times.iter().map(|times| times[tool])));
+        let ratios = || times.iter().map(|[ours, _, odiff, blazediff]| ours / odiff.min(*blazediff));
+        let [ours, explained, odiff, blazediff] =
+            [0, 1, 2, 3].map(|tool| 1e3 * geometric_mean(times.iter().map(|times| times[tool])));
         let (mean, worst) = (geometric_mean(ratios()), ratios().fold(0.0, f64::max));
-        println!("| {name} | {ours:.0} ms | {odiff:.0} ms | {blazediff:.0} ms | {mean:.2} | {worst:.2} |");
+        println!(
+            "| {name} | {ours:.0} ms | {odiff:.0} ms | {blazediff:.0} ms | {mean:.2} | {worst:.2} | {explained:.0} ms |"
+        );
         means.push(mean);
     }
-    println!("| geometric mean | | | | {:.2} | |\n", geometric_mean(means.into_iter()));
+    println!("| geometric mean | | | | {:.2} | | |\n", geometric_mean(means.into_iter()));
     Ok(())
 }
 
@@ -79,28 +85,33 @@ pub fn check(tools: &Tools, folder: &Path) -> Result<()> {
         .flatten()
         .filter_map(|file| file.path().file_stem()?.to_str()?.parse().ok());
     let shots: Vec<_> = widths.map(|width| shot(PAGE, width, "", &format!("playwright/{width}.png"))).collect();
-    let mut times = [(); 5].map(|()| Vec::new());
-    for run in 0..CHECK_RUNS {
-        support::append(
-            &folder.join("site").join(SHEET),
-            &format!(".btn{{background:#d0307{run}}}h2{{padding-top:12px}}"),
-        )?;
+    let (mut times, mut edits) = ([(); 6].map(|()| Vec::new()), 0..);
+    // Each edit changes the picture at every width, so that no result is reused.
+    let mut after_edit = |line: &str| {
+        let edit = edits.next().unwrap_or_default();
+        let rules = format!(".btn{{background:#d0{:02x}70}}h2{{padding-top:{}px}}", 8 * edit, 12 + edit);
+        let sheet = folder.join("site").join(SHEET);
+        fs::write(sheet, fs::read_to_string(themes::folder(PAGE).join(SHEET))? + &rules)?;
+        timed(&mut fidelis(folder, line), &[1])
+    };
+    for _ in 0..CHECK_RUNS {
         times[0].push(tools.shoot(folder, true, &shots)?);
         times[1].push(tools.shoot(folder, false, &shots)?);
-        times[2].push(timed(&mut fidelis(folder, "check --trials 0"), &[1])?);
-        // Another edit, so that no result is reused.
-        support::append(&folder.join("site").join(SHEET), "\n")?;
+        times[2].push(after_edit("check")?);
         times[3].push(timed(&mut fidelis(folder, "check"), &[1])?);
-        times[4].push(timed(&mut fidelis(folder, "check"), &[1])?);
+        times[4].push(after_edit("check --all --trials 0")?);
+        themes::copy_folder(&themes::folder(PAGE), &folder.join("site"))?;
+        times[5].push(timed(&mut fidelis(folder, "check --fresh"), &[0])?);
     }
     let times = times.map(median);
     println!("| {} widths | Time | Times as fast as the first |\n|---|--:|--:|", shots.len());
     let names = [
         "Playwright, screenshots only, a load a width",
         "Playwright, screenshots only, one load and resizing",
-        "`fidelis check --trials 0` after an edit, failing at every width",
-        "The same with trials",
-        "`fidelis check` with nothing changed",
+        "`fidelis check`, from an edit to tried advice",
+        "The same with nothing changed",
+        "A full sweep that fails at every width, with `--all --trials 0`",
+        "A full sweep that passes, with `--fresh`",
     ];
     for (name, time) in names.iter().zip(times) {
         println!("| {name} | {time:.2} s | {:.1} |", times[0] / time);

@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 
 use super::workspace::{REQUESTS, read_untrusted};
 use crate::result::run::Run;
-use crate::suite::{self, CheckOptions, Suite};
+use crate::suite::{self, CheckOptions, Coverage, Suite};
 
 /// The variables that tell the builder's processes where the loop is.
 const ANSWERS_VARIABLE: &str = "FIDELIS_LOOP";
@@ -38,6 +38,8 @@ pub(crate) const POLL: Duration = Duration::from_millis(20);
 #[derive(Default, Serialize, Deserialize)]
 struct Request {
     cases: Vec<String>,
+    #[serde(default)]
+    coverage: Coverage,
 }
 
 type Answer = Result<Run, String>;
@@ -74,10 +76,10 @@ impl Address {
     }
 
     /// Has the loop check `cases`, or all if there are none, and waits for its answer.
-    pub(crate) fn ask(&self, cases: &[String]) -> Result<Run> {
+    pub(crate) fn ask(&self, cases: &[String], coverage: Coverage) -> Result<Run> {
         let name = format!("{:016x}{REQUEST_SUFFIX}", fastrand::u64(..));
         let (request, answer) = (self.workspace.join(REQUESTS).join(&name), self.answers.join(&name));
-        files::write(&request, serde_json::json!(Request { cases: cases.to_vec() }).to_string())?;
+        files::write(&request, serde_json::json!(Request { cases: cases.to_vec(), coverage }).to_string())?;
         while !answer.exists() && self.is_listening() && !interrupt::requested() {
             thread::sleep(POLL);
         }
@@ -114,7 +116,7 @@ impl Address {
 
 impl Listener {
     /// Answers one waiting request, if there is one, by calling `check` with its cases.
-    pub(crate) fn answer(&mut self, check: impl FnOnce(Vec<String>) -> Result<Run>) -> Result<()> {
+    pub(crate) fn answer(&mut self, check: impl FnOnce(Vec<String>, Coverage) -> Result<Run>) -> Result<()> {
         let waiting =
             fs::read_dir(self.address.workspace.join(REQUESTS)).into_iter().flatten().flatten().find(|entry| {
                 let name = entry.file_name();
@@ -124,7 +126,7 @@ impl Listener {
         let request =
             read_untrusted(&entry.path(), MAX_REQUEST_BYTES).and_then(|text| serde_json::from_str(&text).ok());
         let answer: Answer = match request {
-            Some(Request { cases }) => check(cases).map_err(|error| error.to_string()),
+            Some(Request { cases, coverage }) => check(cases, coverage).map_err(|error| error.to_string()),
             None => Err("the loop could not read the request; run the check again".into()),
         };
         let path = self.address.answers.join(entry.file_name());
@@ -145,9 +147,15 @@ pub(crate) fn check(
     cases: Vec<String>,
     progress: Progress,
 ) -> Result<Run> {
+    let coverage = Coverage::ForAdvice;
     if let Some(address) = Address::of_this_process(folder) {
-        return address.ask(&cases);
+        return address.ask(&cases, coverage);
     }
     let suite = Suite::open(folder.unwrap_or(Path::new(".")))?;
-    suite::check(&suite, render_context, &CheckOptions { cases, record: true, ..CheckOptions::default() }, progress)
+    suite::check(
+        &suite,
+        render_context,
+        &CheckOptions { cases, coverage, record: true, ..CheckOptions::default() },
+        progress,
+    )
 }

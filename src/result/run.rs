@@ -105,6 +105,9 @@ pub(crate) struct Case {
     /// The widths that were added to the fixed ones for this candidate.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub probes: Vec<u32>,
+    /// The widths that were not drawn, since one of the first few fails. `check --json` draws all.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waiting: Vec<u32>,
     /// The ranges of widths that fail, with a live reference.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failing: Vec<Span>,
@@ -356,6 +359,7 @@ impl Case {
             baseline_distance: None,
             baseline_groups: None,
             probes: Vec::new(),
+            waiting: Vec::new(),
             failing: Vec::new(),
             unverified: Vec::new(),
             change: None,

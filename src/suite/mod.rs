@@ -42,5 +42,5 @@ pub(crate) use layout::{DISPUTE_FILE, OUT};
 pub(crate) use model::Suite;
 pub(crate) use protection::{AccessPolicy, SuiteChecksums};
 pub(crate) use recordings::{Recorded, RecordingForm, remove_unused_assets, write_recording};
-pub(crate) use run::CheckOptions;
+pub(crate) use run::{CheckOptions, Coverage};
 pub(crate) use store::history;

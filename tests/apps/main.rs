@@ -92,3 +92,40 @@ fn a_running_storybook_is_started_and_stopped() {
     scratch.run("-C visual check").exits(1).says("stories/crossing--sold-out").says("No seats");
     assert!(TcpStream::connect("localhost:6006").is_err(), "Storybook is still running");
 }
+
+#[test]
+fn what_one_story_leaves_behind_does_not_stand_in_for_the_next() {
+    let scratch = app();
+    let stories = |second: &str| {
+        format!(
+            "let signedIn = false;
+            const Note = ({{ dark, text }}) => (dark && document.body.classList.add('dark'), <p>{{text}} {{String(signedIn)}}</p>);
+            const signIn = (args) => ((signedIn = true), <Note {{...args}} />);
+            export default {{ component: Note }};
+            {second}"
+        )
+    };
+    let files = [
+        (
+            "Class",
+            "export const A = { args: { dark: true, text: 'A' } }; export const B = { args: { dark: true, text: 'B' } };",
+            "dark: true, text: 'B'",
+            "text: 'B'",
+        ),
+        (
+            "State",
+            "export const A = { render: signIn, args: { text: 'A' } }; export const B = { render: signIn, args: { text: 'B' } };",
+            "render: signIn, args: { text: 'B'",
+            "args: { text: 'B'",
+        ),
+    ];
+    files.iter().for_each(|(name, text, ..)| _ = scratch.write(&format!("src/{name}.stories.jsx"), stories(text)));
+    npm_run(scratch.write("src/index.css", scratch.read("src/index.css") + ".dark { color: red }"), "build-storybook");
+    scratch.run("-C visual record storybook-static --widths 390").exits(0);
+    scratch.run("-C visual check --jobs 1").exits(0);
+    files.iter().for_each(|(name, _, from, to)| _ = scratch.edit(&format!("src/{name}.stories.jsx"), from, to));
+    npm_run(&scratch, "build-storybook");
+    let run = scratch.run("-C visual check --jobs 1 --trials 0 --json").exits(1).json();
+    let failing = run["cases"].as_array().unwrap().iter().filter(|case| case["verdict"] != "pass");
+    assert_eq!(Vec::from_iter(failing.map(|case| &case["name"])), ["stories/class--b", "stories/state--b"]);
+}

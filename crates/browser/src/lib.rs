@@ -23,9 +23,7 @@ pub use inspect::page_audit::audit;
 pub use net::Usage;
 pub use net::recording::{ASSETS, Recording, is_asset, key_of};
 pub use open::{download, drawing, open};
-pub use record::Draft;
-pub use record::draft;
-pub use record::{GuestPage, for_guest};
+pub use record::{Draft, GuestPage, StoryTabs, Unchanged, UnchangedView, draft, for_guest, unchanged};
 pub use session::{guest_script, secrets_of};
 pub use settings::PageSettings;
 

@@ -17,6 +17,7 @@ use crate::agent::served_check;
 use crate::agent::workspace::{read_untrusted, suspicious};
 use crate::report;
 use crate::result::round::{Flag, FlagKind, Ledger, Outcome, Round, Spending};
+use crate::suite::Coverage;
 use crate::suite::DISPUTE_FILE;
 
 /// The most bytes of a dispute that go into the ledger.
@@ -39,7 +40,7 @@ pub(super) struct Loop<'a> {
 impl Loop<'_> {
     pub(super) fn until_end(&mut self) -> Result<End> {
         // A resumed loop may have passed already, but the workspace can have changed since.
-        let mut is_accepted = self.is_accepted() && self.referee.check(Vec::new())?.passed();
+        let mut is_accepted = self.is_accepted() && self.referee.check(Vec::new(), Coverage::EveryView)?.passed();
         let mut dispute = None;
         loop {
             let Self { plan, referee, state, say } = self;
@@ -133,7 +134,7 @@ impl Loop<'_> {
             let builder = scope.spawn(|| plan.builder.run(&turn, &mut conversation, remember));
             let mut served = Ok(());
             while !builder.is_finished() && served.is_ok() {
-                served = listener.answer(|cases| referee.check(cases));
+                served = listener.answer(|cases, coverage| referee.check(cases, coverage));
                 thread::sleep(served_check::POLL);
             }
             drop(listener);
@@ -159,7 +160,7 @@ impl Loop<'_> {
     /// The loop's own check, and if that passes the reviewers.
     fn judge(&mut self, round: &mut Round, began: Instant) -> Result<()> {
         let plan = self.plan;
-        let run = self.referee.check(Vec::new())?;
+        let run = self.referee.check(Vec::new(), Coverage::EveryView)?;
         round.standing = progress::standing(&run);
         self.state.resume.feedback = referee::feedback(&run, &plan.store.round(round.round + 1))?;
         if run.passed() && !plan.reviewers.is_empty() {

@@ -16,7 +16,7 @@ use crate::agent::workspace::resolved;
 use crate::report;
 use crate::result::run::{Gate, GateKind, Run, RunKind};
 use crate::suite::commands::fix;
-use crate::suite::{self, CheckOptions, HoldoutOptions, SelftestOptions, Suite, SuiteChecksums};
+use crate::suite::{self, CheckOptions, Coverage, HoldoutOptions, SelftestOptions, Suite, SuiteChecksums};
 
 pub(super) struct Referee<'a> {
     plan: &'a Plan,
@@ -55,7 +55,7 @@ impl<'a> Referee<'a> {
         (!self.changes.is_empty()).then(|| self.changes.join("; "))
     }
 
-    pub(super) fn check(&mut self, cases: Vec<String>) -> Result<Run> {
+    pub(super) fn check(&mut self, cases: Vec<String>, coverage: Coverage) -> Result<Run> {
         if let Some(changes) = self.tampering() {
             return Err(Error::Usage(format!("the suite has changed ({changes}), so nothing counts any more; stop")));
         }
@@ -63,7 +63,10 @@ impl<'a> Referee<'a> {
         if let Some(run) = self.refuse_links()? {
             return Ok(run);
         }
-        let options = CheckOptions { cases, record: true, ..CheckOptions::default() };
+        // The distances of the baseline are of all views.
+        let coverage =
+            if self.baseline.is_empty() || coverage == Coverage::DrawAll { coverage } else { Coverage::EveryView };
+        let options = CheckOptions { cases, coverage, record: true, ..CheckOptions::default() };
         let mut run = suite::check(&self.suite, &self.render_context, &options, &|_, _| ())?;
         run.gates.extend(progress::worse_cases(&run, &self.baseline));
         Ok(run)

@@ -18,6 +18,7 @@ use crate::agent::runner::Conversation;
 use crate::agent::workspace::{isolation, resolved};
 use crate::report;
 use crate::result::round::{Ledger, Outcome};
+use crate::suite::Coverage;
 use crate::suite::{Suite, SuiteChecksums};
 
 /// Whether to go on with an earlier loop.
@@ -124,7 +125,7 @@ fn resumed(plan: &Plan, mut state: State) -> Result<State> {
 fn begun(plan: &Plan, referee: &mut Referee, id: u32, digest: String) -> Result<State> {
     let started = jiff::Timestamp::now().strftime("%FT%TZ").to_string();
     plan.store.save_snapshot("0", &plan.workspace.capture()?)?;
-    let run = referee.check(Vec::new())?;
+    let run = referee.check(Vec::new(), Coverage::EveryView)?;
     referee.take_count();
     let feedback = referee::feedback(&run, &plan.store.round(1))?;
     if run.verdict == Verdict::Error {

@@ -47,7 +47,7 @@ pub(in crate::cli) struct Args {
     /// Measure everything anew, even what has not changed
     #[arg(long, conflicts_with = "resume")]
     fresh: bool,
-    /// How many CSS edits may be tried for each case, to find those that help [default: 400, or 0 with a converter]
+    /// How many CSS edits may be tried for each case, to find those that help [default: 800, or 0 with a converter]
     #[arg(long, value_name = "N")]
     trials: Option<u32>,
     #[command(flatten)]
@@ -57,7 +57,8 @@ pub(in crate::cli) struct Args {
 }
 
 pub(super) fn run(args: &Args, global: &GlobalArgs) -> Result<Verdict> {
-    if let Some(answer) = crate::cli::agent::served(&args.cases, args.output.all, global) {
+    if let Some(answer) = crate::cli::agent::served(&args.cases, args.output.all, args.output.coverage(global), global)
+    {
         return answer;
     }
     let render_context = RenderContext::default();
@@ -90,6 +91,7 @@ fn check(args: &Args, render_context: &RenderContext, global: &GlobalArgs) -> Re
         trials: args.trials,
         record: true,
         keep_drafts: true,
+        coverage: args.output.coverage(global),
     };
     if !args.resume && can_resume(&suite, &options) {
         common::say(

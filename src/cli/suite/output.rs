@@ -10,11 +10,12 @@ use fidelis_system::files;
 use crate::cli::common::{self, GlobalArgs};
 use crate::report::{self, html};
 use crate::result::run::Run;
+use crate::suite::Coverage;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
 pub(super) struct Output {
-    /// Print every failing case with all its views and causes, not just the first few
+    /// Draw every view, and print every failing case with all its views and causes
     #[arg(long)]
     pub all: bool,
     /// Also write an HTML report [default file: fidelis-out/report.html]
@@ -29,6 +30,17 @@ pub(super) struct Output {
 }
 
 impl Output {
+    /// Programs and reports get every view.
+    pub(super) fn coverage(&self, global: &GlobalArgs) -> Coverage {
+        if self.all {
+            Coverage::DrawAll
+        } else if global.json || self.report.is_some() || self.junit.is_some() || self.markdown.is_some() {
+            Coverage::EveryView
+        } else {
+            Coverage::ForAdvice
+        }
+    }
+
     /// `out` is the folder for a report that is given no name.
     pub(super) fn deliver(&self, run: &Run, out: &Path, global: &GlobalArgs) -> Result<Verdict> {
         if let Some(path) = &self.junit {

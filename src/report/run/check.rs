@@ -86,6 +86,9 @@ fn case_lines(case: &Case, limits: Limits) -> Vec<String> {
     let comparison = &case.comparison;
     let mut lines = terminal::problems(&comparison.problems, limits.problems);
     lines.extend(terminal::rows(comparison, limits.rows));
+    if !case.waiting.is_empty() {
+        lines.push(format!("{} wait until these pass; --all draws them now", count(case.waiting.len(), "more width")));
+    }
     let is_wrong_throughout = comparison.views.iter().all(|view| view.verdict == Verdict::Fail);
     if !case.failing.is_empty() && !is_wrong_throughout {
         lines.push(format!("Wrong at widths {}", spans(&case.failing)));

@@ -76,7 +76,9 @@ pub(crate) fn check(
         ShardInfo { shard, of, cases: total }
     });
     if options.record && options.shard.is_none() {
-        history::record(&suite.paths, &run, &history_note(options))?;
+        let sampled =
+            if run.cases.iter().any(|case| !case.waiting.is_empty()) { " (a sample of the widths)" } else { "" };
+        history::record(&suite.paths, &run, (history_note(options) + sampled).trim_start())?;
     }
     Ok(run.with_scoreboard())
 }

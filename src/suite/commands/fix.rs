@@ -68,7 +68,7 @@ pub(crate) fn fix(
     };
     let (mut pages, mut patch) = (Vec::new(), Patch::default());
     for (spec, candidate) in local {
-        let Outcome { comparison, inputs } = compare(spec, candidate, &patch)?;
+        let Outcome { comparison, inputs, .. } = compare(spec, candidate, &patch)?;
         pages.push(CandidatePage { spec, candidate, comparison, inputs });
     }
     let distances: Option<Vec<f64>> = chosen.iter().map(|&at| pages[at].comparison.distance).collect();

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use fidelis_core::error::Result;
-use fidelis_core::result::{ProblemKind, Verdict};
+use fidelis_core::result::{ProblemKind, Verdict, View};
 use fidelis_engine::compare::Progress;
 use fidelis_source::Source;
 use fidelis_system::files;
@@ -17,10 +17,11 @@ use super::change;
 use super::journal::Journal;
 use super::measure::{self, Candidate};
 use super::options::{CheckOptions, MeasureOptions};
+use super::passed::{FileStates, Passed, digest_at};
 use super::session::{Session, stop_if_interrupted};
 use crate::result::run::Case;
 use crate::suite::config::CaseSpec;
-use crate::suite::layout::{files_below, walk};
+use crate::suite::layout::files_below;
 use crate::suite::store::StateDir;
 
 const NAMESPACE: &str = "cases";
@@ -42,6 +43,7 @@ pub(crate) struct CachedCase {
     is_repeatable: bool,
     /// False if `--fail-fast` may have left out some views.
     has_all_views: bool,
+    passed: Passed,
     /// The checksum of the case's `converter_files`, if the settings name any.
     converter: Option<String>,
     /// The id of the run that measured the case.
@@ -72,6 +74,16 @@ impl CachedCase {
         failed.iter().map(|view| view.width).collect()
     }
 
+    /// The views that passed, and that the edits since then have not touched.
+    fn untouched_views(&self, key: &str) -> Vec<View> {
+        match &self.inputs {
+            Some(inputs) if self.key == key && !self.passed.is_empty() => {
+                self.passed.still_valid(&FileStates::read(inputs.keys()))
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// Whether measuring again would give the same result, and the result's pictures are still on disk.
     fn is_valid(&self, key: &str, options: &CheckOptions) -> bool {
         let comparison = &self.case.comparison;
@@ -83,6 +95,7 @@ impl CachedCase {
             && !options.fresh
             && self.key == key
             && (self.has_all_views || options.fail_fast)
+            && (self.case.waiting.is_empty() || options.stops_after_sample())
             && self.inputs.iter().flatten().all(|(path, digest)| *digest == digest_at(path))
             && pictures.all(|path| path.exists())
     }
@@ -98,13 +111,15 @@ pub(super) fn load_or_measure(
     let _guard = session.state.exclusive(&format!("{NAMESPACE}/{}", spec.name))?;
     stop_if_interrupted()?;
     let last = CachedCase::load(&session.state, &spec.name);
-    let options = MeasureOptions {
+    let mut options = MeasureOptions {
         probes: !session.options.baseline,
         // Each view has its own ceiling, so a view above the threshold need not fail the case.
         fail_fast: session.options.fail_fast && !session.options.baseline,
         first: last.iter().flat_map(CachedCase::worst_widths).collect(),
         out: Some(session.out_folder(spec)),
-        holdout: false,
+        stops_after_sample: session.options.stops_after_sample() && !spec.is_recorded(),
+        trusts_dom: session.options.may_skip_drawing(),
+        ..MeasureOptions::default()
     };
     let (key, converter) = (cache_key(session, spec, &options), session.converter_checksum(spec));
     let is_valid = |cached: &&CachedCase| cached.is_valid(&key, session.options);
@@ -122,7 +137,17 @@ pub(super) fn load_or_measure(
     };
     let mut now = match last.as_ref().filter(has_same_output).filter(is_valid) {
         Some(cached) => cached.clone(),
-        None => measure_with_inputs(session, spec, candidate, &options, key, progress)?,
+        None => {
+            let may_reuse =
+                session.options.may_skip_drawing() && !session.options.fresh && Passed::suits(&spec.options.render);
+            let mut earlier = Vec::new();
+            if let Some(last) = last.as_ref().filter(|_| may_reuse) {
+                options.known = last.untouched_views(&key);
+                earlier
+                    .extend(last.inputs.iter().flat_map(Inputs::keys).filter(|_| !options.known.is_empty()).cloned());
+            }
+            measure_with_inputs(session, spec, candidate, &options, (key, earlier), progress)?
+        }
     };
     stop_if_interrupted()?;
     (now.converter, now.run) = (converter, journal.run_id.clone());
@@ -132,19 +157,19 @@ pub(super) fn load_or_measure(
     Ok(change::annotated(now.case, comparable.map(|last| &last.case)))
 }
 
-/// Measures a case, and hashes the files that it was measured from.
+/// Measures a case, and hashes the files that it was measured from. `earlier` are those of the views that are known.
 fn measure_with_inputs(
     session: &Session,
     spec: &CaseSpec,
     candidate: Candidate,
     options: &MeasureOptions,
-    key: String,
+    (key, earlier): (String, Vec<PathBuf>),
     progress: Progress,
 ) -> Result<CachedCase> {
     let paths = &session.suite.paths;
     let source = if let Candidate::Ready(source) = &candidate { Some(source) } else { spec.candidate.as_ref() };
     let sources = spec.reference_paths().chain(source.and_then(Source::path).map(PathBuf::from));
-    let mut inputs: Inputs = sources.map(|path| paths.absolute(&path)).map(with_digest).collect();
+    let mut inputs: Inputs = sources.map(|path| paths.absolute(&path)).chain(earlier).map(with_digest).collect();
     let started = SystemTime::now();
     let (case, files_read) = measure::case(session, spec, candidate, options, progress);
     // If a file changed during the measurement, it is unknown which version was drawn.
@@ -159,9 +184,17 @@ fn measure_with_inputs(
     let is_transient = |kind| matches!(kind, ProblemKind::Timeout | ProblemKind::Crash | ProblemKind::Unsettled);
     let is_reliable =
         case.verdict() != Verdict::Error && !case.comparison.problems.iter().any(|problem| is_transient(problem.kind));
+    let is_repeatable = files_read.is_some() && is_unchanged && is_reliable;
+    let views = || case.comparison.views.iter().chain(&options.known);
+    let is_worth_keeping = is_repeatable
+        && !spec.is_recorded()
+        && views().filter(|view| view.page.is_none()).nth(1).is_some()
+        && views().any(|view| view.verdict == Verdict::Pass);
+    let states = is_worth_keeping.then(|| FileStates::read(inputs.keys())).filter(|states| states.digests == inputs);
     Ok(CachedCase {
         key,
-        is_repeatable: files_read.is_some() && is_unchanged && is_reliable,
+        is_repeatable,
+        passed: states.map(|states| Passed::of(views(), &states)).unwrap_or_default(),
         inputs: files_read.map(|_| inputs),
         has_all_views: !options.fail_fast || case.comparison.views.iter().all(|view| view.verdict == Verdict::Pass),
         converter: None,
@@ -196,14 +229,6 @@ fn export_times(spec: &CaseSpec) -> Vec<(Option<SystemTime>, PathBuf)> {
 fn with_digest(path: PathBuf) -> (PathBuf, String) {
     let digest = digest_at(&path);
     (path, digest)
-}
-
-/// A hash of a file's bytes or of the names in a folder. Empty if there is nothing at `path`.
-fn digest_at(path: &Path) -> String {
-    if path.is_dir() {
-        return files::digest(format!("{:?}", walk(path, 1).collect::<Vec<_>>()));
-    }
-    files::read(path).map(files::digest).unwrap_or_default()
 }
 
 /// Whether the file, or its folder if it does not exist, was changed at `time` or later.

@@ -13,16 +13,30 @@ pub(super) fn annotated(mut case: Case, last: Option<&Case>) -> Case {
     case
 }
 
+/// The mean score and the mean distance of a case, over the views that the other did not leave waiting.
+fn figures(case: &Case, other: &Case) -> (f64, f64) {
+    let mut shared = case.clone();
+    shared.comparison.views.retain(|view| !other.waiting.contains(&view.width));
+    (shared.mean(), shared.distance())
+}
+
 fn between(last: &Case, now: &Case) -> Change {
+    let (before, after) = (figures(last, now), figures(now, last));
     let has = |case: &Case, cause: &Cause| case.comparison.causes.iter().any(|other| other.id == cause.id);
+    // A cause is not new just because its widths were waiting.
+    let was_waiting = |cause: &Cause| {
+        let mut widths = cause.views.iter().filter_map(|&index| now.comparison.views.get(index)).map(|view| view.width);
+        !last.waiting.is_empty() && widths.all(|width| last.comparison.views.iter().all(|view| view.width != width))
+    };
     let ids = |is_old: bool| {
-        now.comparison.causes.iter().filter(|cause| has(last, cause) == is_old).map(|cause| cause.id.clone()).collect()
+        let causes = now.comparison.causes.iter().filter(|cause| (has(last, cause) || was_waiting(cause)) == is_old);
+        causes.map(|cause| cause.id.clone()).collect()
     };
     // A cause is fixed only if this check looked where it was. Probes differ from check to check, so any will do.
     let is_covered = |view: &View| {
         view.page.is_some()
             || now.comparison.views.iter().any(|other| other.width == view.width)
-            || last.probes.contains(&view.width) && !now.probes.is_empty()
+            || last.probes.contains(&view.width) && !now.probes.is_empty() && now.waiting.is_empty()
     };
     let was_sought =
         |cause: &&Cause| cause.views.iter().filter_map(|&index| last.comparison.views.get(index)).any(is_covered);
@@ -30,13 +44,16 @@ fn between(last: &Case, now: &Case) -> Change {
         .comparison
         .causes
         .iter()
-        .filter(|cause| !has(now, cause) && !is_reworded(cause, last, now))
+        .filter(|cause| !has(now, cause) && !is_reworded(cause, last, now, after.1 > before.1))
         .filter(was_sought);
     Change {
-        mean_before: last.mean(),
-        mean: now.mean(),
-        distance: last.comparison.distance.map(|_| [last.distance(), now.distance()]),
-        wrong_widths: (!last.probes.is_empty() && !now.probes.is_empty()).then(|| [last, now].map(Case::wrong_widths)),
+        mean_before: before.0,
+        mean: after.0,
+        distance: last.comparison.distance.map(|_| [before.1, after.1]),
+        wrong_widths: [last, now]
+            .iter()
+            .all(|case| !case.probes.is_empty() && case.waiting.is_empty())
+            .then(|| [last, now].map(Case::wrong_widths)),
         same_render: is_same_render(last, now),
         fixed: gone.map(|cause| cause.message.clone()).collect(),
         unchanged: ids(true),
@@ -46,7 +63,7 @@ fn between(last: &Case, now: &Case) -> Change {
 
 /// Whether a cause of the last check has a new one in its place. A change that made things worse has fixed only what was
 /// known to be a true step: content, a measured style, or an edit that was tried.
-fn is_reworded(cause: &Cause, last: &Case, now: &Case) -> bool {
+fn is_reworded(cause: &Cause, last: &Case, now: &Case, is_farther: bool) -> bool {
     let view = |case: &Case, index: &usize| case.comparison.views.get(*index).map(|view| (view.page, view.width));
     let is_new = |other: &&Cause| last.comparison.causes.iter().all(|old| old.id != other.id);
     let is_in_its_place = |other: &Cause| {
@@ -59,8 +76,7 @@ fn is_reworded(cause: &Cause, last: &Case, now: &Case) -> bool {
     };
     let is_true_step =
         cause.finding.gain.is_some() || matches!(cause.finding.stage, Some(Stage::Content | Stage::Style));
-    now.distance() > last.distance() && !is_true_step
-        || now.comparison.causes.iter().filter(is_new).any(is_in_its_place)
+    is_farther && !is_true_step || now.comparison.causes.iter().filter(is_new).any(is_in_its_place)
 }
 
 /// Whether the candidate's pixels are the same in every view that both checks have, and no failing range has moved.
@@ -69,7 +85,9 @@ fn is_same_render(last: &Case, now: &Case) -> bool {
         case.comparison.views.iter().map(|view| ((view.page, view.width), view.fingerprint.clone())).collect()
     };
     let (before, after) = (pixels(last), pixels(now));
-    last.fixed_views().count() == now.fixed_views().count()
+    // An edit may have changed the widths that wait.
+    now.waiting.is_empty()
+        && last.fixed_views().count() == now.fixed_views().count()
         && now.fixed_views().all(|view| view.fingerprint.is_some() && before.contains_key(&(view.page, view.width)))
         && after.iter().all(|(view, pixels)| before.get(view).is_none_or(|earlier| earlier == pixels))
         && last.failing == now.failing

@@ -12,12 +12,13 @@ pub(super) mod journal;
 pub(super) mod measure;
 mod options;
 mod page_audits;
+mod passed;
 mod probes;
 mod servers;
 mod session;
 mod views;
 
 pub(super) use batch::measure_all;
-pub(crate) use options::CheckOptions;
+pub(crate) use options::{CheckOptions, Coverage};
 pub(crate) use servers::Servers;
 pub(super) use session::{Session, stop_if_interrupted};

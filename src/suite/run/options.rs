@@ -2,7 +2,13 @@
 
 use std::path::PathBuf;
 
+use fidelis_core::result::View;
+use serde::{Deserialize, Serialize};
+
 use crate::result::run::Shard;
+
+/// The environment variable that makes every check draw all its views.
+const DRAW_ALL: &str = "FIDELIS_DRAW_ALL";
 
 /// How a suite is checked.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +35,35 @@ pub(crate) struct CheckOptions {
     pub record: bool,
     /// Whether the pages of recorded cases that fail are kept, so that `approve` can accept them.
     pub keep_drafts: bool,
+    pub coverage: Coverage,
+}
+
+/// How much a check draws. The verdict is the same for all.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Coverage {
+    /// A case that fails at one of a few widths leaves the rest waiting.
+    ForAdvice,
+    /// Every view gets its result.
+    #[default]
+    EveryView,
+    /// The same, and a view is drawn even if its result is known.
+    DrawAll,
+}
+
+impl CheckOptions {
+    pub(super) fn may_skip_drawing(&self) -> bool {
+        self.coverage != Coverage::DrawAll
+            && !self.keep_pictures
+            && std::env::var_os(DRAW_ALL).is_none_or(|value| value.is_empty())
+    }
+
+    pub(super) fn stops_after_sample(&self) -> bool {
+        self.coverage == Coverage::ForAdvice
+            && self.may_skip_drawing()
+            && !self.baseline
+            && !self.fail_fast
+            && self.shard.is_none()
+    }
 }
 
 /// How one case is measured.
@@ -41,6 +76,11 @@ pub(super) struct MeasureOptions {
     pub fail_fast: bool,
     /// The widths to try first.
     pub first: Vec<u32>,
+    pub stops_after_sample: bool,
+    /// Whether a page whose DOM is that of its recording passes without being drawn.
+    pub trusts_dom: bool,
+    /// Views that passed before, and would be the same now.
+    pub known: Vec<View>,
     /// The folder for pictures. Without one, there are no findings either.
     pub out: Option<PathBuf>,
 }

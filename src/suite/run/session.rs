@@ -4,6 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::{LazyLock, OnceLock};
 
+use fidelis_browser::StoryTabs;
 use fidelis_core::error::{Error, Result};
 use fidelis_core::result::Problem;
 use fidelis_engine::RenderContext;
@@ -40,6 +41,7 @@ pub(crate) struct Session<'a> {
     pub cache_key: String,
     /// They run until the session ends.
     pub servers: Servers,
+    pub story_tabs: StoryTabs,
     /// For each `[[case]]` table, a checksum of its `converter_files`.
     converter_checksums: Vec<OnceLock<Option<String>>>,
 }
@@ -66,6 +68,7 @@ impl<'a> Session<'a> {
             cases,
             cache_key,
             servers,
+            story_tabs: StoryTabs::default(),
             converter_checksums,
         })
     }

@@ -54,10 +54,13 @@ pub(super) fn measure(
     } else {
         Vec::new()
     };
-    let Outcome { comparison, mut inputs, .. } = comparer.at_fixed_and(&added, progress)?;
-    let mut case = Case { probes: added, ..with_pixel_gate(spec, comparison) };
+    let Outcome { comparison, mut inputs, waiting } = match comparer.as_recorded(wanted).filter(|_| added.is_empty()) {
+        Some(outcome) => outcome,
+        None => comparer.at_fixed_and(&added, progress)?,
+    };
+    let mut case = Case { probes: added, waiting, ..with_pixel_gate(spec, comparison) };
     let views = &case.comparison.views;
-    if is_probed && !wanted.fail_fast && wanted.out.is_some() {
+    if is_probed && !wanted.fail_fast && case.waiting.is_empty() && wanted.out.is_some() {
         case.failing = comparer.failing(views);
     }
     let has_screenshots = !spec.is_live && !spec.reference.is_recording();
@@ -65,6 +68,7 @@ pub(super) fn measure(
         && has_screenshots
         && !wanted.holdout
         && !wanted.fail_fast
+        && case.waiting.is_empty()
         && views.iter().all(|view| view.page.is_none())
     {
         case.unverified = probes::unverified(views);
@@ -120,6 +124,8 @@ impl<'a> Comparer<'a> {
             explain: wanted.out.is_some(),
             fail_fast: wanted.fail_fast,
             first: wanted.first.clone(),
+            stops_after_sample: wanted.stops_after_sample,
+            known: wanted.known.clone(),
             keep_pictures: session.options.keep_pictures,
             cache: is_cached.then(|| session.reference_cache()),
             fingerprint: !wanted.holdout,
@@ -138,24 +144,41 @@ impl<'a> Comparer<'a> {
         added.into_iter().filter(|width| !fixed.contains(width)).collect()
     }
 
+    /// A pass, if the case is recorded and its page is the same.
+    fn as_recorded(&self, wanted: &MeasureOptions) -> Option<Outcome> {
+        if !wanted.trusts_dom || !self.spec.reference.is_recording() || self.candidate.kind().ok()? != Kind::Page {
+            return None;
+        }
+        let Session { render_context, story_tabs, .. } = self.session;
+        compare::unchanged(render_context, [&self.spec.reference, self.candidate], &self.options, story_tabs)
+    }
+
     /// Compares at the fixed widths and at `added`.
     fn at_fixed_and(&self, added: &[u32], progress: Progress) -> Result<Outcome> {
         let options = &self.options;
         if self.spec.is_live {
             let mut widths = [&options.render.widths, added].concat();
             widths.sort_unstable();
-            return self.at(&widths, options, progress);
+            return self.at(&widths, &Options { probes: added.into(), ..options.clone() }, progress);
         }
         let fixed =
             fidelis_engine::run(self.session.render_context, &self.spec.reference, self.candidate, options, progress)?;
         if added.is_empty() {
             return Ok(fixed);
         }
+        if !fixed.waiting.is_empty() {
+            return Ok(Outcome { waiting: [&fixed.waiting, added].concat(), ..fixed });
+        }
         let trials = if fixed.comparison.passed() { options.trials } else { 0 };
-        let beside = Options { trials, out: options.out.as_ref().map(|out| out.join("revealed")), ..options.clone() };
+        let beside = Options {
+            trials,
+            stops_after_sample: false,
+            out: options.out.as_ref().map(|out| out.join("revealed")),
+            ..options.clone()
+        };
         let more = self.at(added, &beside, NO_PROGRESS)?;
         let inputs = fixed.inputs.zip(more.inputs).map(|(fixed, more)| [fixed, more].concat());
-        Ok(Outcome { comparison: compare::join(fixed.comparison, more.comparison), inputs })
+        Ok(Outcome { comparison: compare::join(fixed.comparison, more.comparison), inputs, waiting: Vec::new() })
     }
 
     /// Compares at `widths`. A reference that is not live has other widths only in its held-back screenshots.
@@ -173,8 +196,14 @@ impl<'a> Comparer<'a> {
 
     /// The ranges that fail. Where a width in between cannot be measured, an edge stays at the last width that was.
     fn failing(&self, views: &[View]) -> Vec<Span> {
-        let options =
-            Options { out: None, explain: false, fingerprint: false, finds_shortcuts: false, ..self.options.clone() };
+        let options = Options {
+            out: None,
+            explain: false,
+            fingerprint: false,
+            finds_shortcuts: false,
+            stops_after_sample: false,
+            ..self.options.clone()
+        };
         let measure =
             |widths: Vec<u32>| self.at(&widths, &options, NO_PROGRESS).map(|outcome| outcome.comparison.views);
         probes::failing(views, &self.held_back, |widths| measure(widths).unwrap_or_default())

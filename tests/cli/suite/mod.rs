@@ -19,6 +19,7 @@ mod secrets;
 mod selftest;
 mod servers;
 mod settings;
+mod skipping;
 mod stories;
 
 use std::fs;

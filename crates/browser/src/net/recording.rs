@@ -69,7 +69,7 @@ pub struct Screenshot {
     pub box_assets: Vec<String>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum RecordedFile {
     Body {

@@ -5,13 +5,10 @@ use std::sync::Arc;
 use fidelis_core::error::{Error, Result};
 use fidelis_core::result::{Problem, ProblemKind};
 use fidelis_source::{Drawn, Source};
-use serde_json::json;
 
-use super::recorder::Recorder;
+use super::recorder::{Recorder, selectors_of};
 use crate::chromium::BrowserResult;
-use crate::inspect::capture::capture_area;
 use crate::net::recording::{Content, RecordedView, Recording, Screenshot};
-use crate::net::{HttpResponse, Usage};
 use crate::renderer::PageRenderer;
 use crate::session::{Page, Visit, secrets_of};
 use crate::settings::PageSettings;
@@ -51,11 +48,7 @@ impl Loads {
         };
         let is_blank = shot.picture.is_flat();
         shot.erase_ignored(&page.setting.options.ignore, visit.viewport.scale);
-        visit.reset_deadline();
-        let (document, area) = (visit.tab.call_script("serialize", json!([]))?, capture_area(&visit, 0));
-        self.recorder.add_document(width, document, &shot.picture, area.unwrap_or_default(), visit.viewport.scale);
-        visit.cookie_values()?.iter().for_each(|value| self.recorder.secrets.add(value));
-        self.add_responses(&visit);
+        self.recorder.add_visit(&mut visit, &shot.picture)?;
 
         let Draft { screenshots, problems, .. } = &mut self.draft;
         let blank = Problem::spoiling(page.setting.side, ProblemKind::Blank, "the render is blank: nothing was drawn");
@@ -68,32 +61,10 @@ impl Loads {
         Ok(())
     }
 
-    /// Keeps the stylesheets, pictures and fonts, with the redirects that led to them. Scripts and data are left out.
-    fn add_responses(&mut self, visit: &Visit) {
-        let Some(received) = &visit.tab.traffic.recording else { return };
-        for request in visit.tab.traffic.requests.iter().filter(|request| request.url.starts_with("http")) {
-            let is_drawn = matches!(request.usage(), Usage::Stylesheet | Usage::Image | Usage::Font);
-            match HttpResponse::follow(received, &request.url) {
-                Some((url, response)) if is_drawn || request.mime.starts_with("image/") => {
-                    let headers = [("location".into(), url.into())].into();
-                    self.recorder
-                        .responses
-                        .insert(request.url.clone(), Some(HttpResponse { status: 302, headers, body: Vec::new() }));
-                    self.recorder.responses.insert(url.into(), Some(response.clone()));
-                }
-                None if is_drawn || request.failure.is_some() && request.kind == "Other" => {
-                    self.recorder.responses.entry(request.url.clone()).or_default();
-                }
-                _ => {}
-            }
-        }
-    }
-
     fn finish(self, page: &Page) -> Draft {
-        let (Self { mut draft, recorder }, options) = (self, &page.setting.options);
+        let Self { mut draft, recorder } = self;
         draft.problems.iter_mut().for_each(|problem| problem.redact(&recorder.secrets));
-        let selectors = options.ignore_selectors.iter().chain(&options.element).chain([&options.css]);
-        draft.documents = recorder.finish(&selectors.cloned().collect::<Vec<_>>().join(" "));
+        draft.documents = recorder.finish(&selectors_of(&page.setting.options));
         draft.screenshots.url.clone_from(&draft.documents.url);
         draft
     }

@@ -6,7 +6,9 @@ mod recorder;
 mod screenshots;
 mod scrub;
 mod stored_css;
+mod unchanged;
 
 pub use draft::{Draft, draft};
 pub use guest::{GuestPage, for_guest};
 pub(crate) use screenshots::Screenshots;
+pub use unchanged::{StoryTabs, Unchanged, UnchangedView, unchanged};

@@ -7,12 +7,16 @@ use fidelis_core::layout::Bounds;
 use fidelis_core::picture::Picture;
 use fidelis_core::result::Rect;
 use fidelis_core::secrets::Secrets;
+use fidelis_source::RenderOptions;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::scrub::{Scrubber, resolve_hidden};
+use crate::chromium::BrowserResult;
+use crate::inspect::capture::capture_area;
 use crate::net::recording::{Content, RecordedFile, RecordedView, Recording, for_each_value, key_of};
-use crate::net::{HttpResponse, file_name};
+use crate::net::{HttpResponse, Usage, file_name};
+use crate::session::Visit;
 
 /// A document as `scripts/serialize.js` gives it.
 #[derive(Deserialize)]
@@ -43,7 +47,42 @@ pub(super) struct Recorder {
     pub secrets: Secrets,
 }
 
+/// The CSS that the options apply to a recording when it is drawn.
+pub(super) fn selectors_of(options: &RenderOptions) -> String {
+    Vec::from_iter(options.ignore_selectors.iter().chain(&options.element).chain([&options.css]).cloned()).join(" ")
+}
+
 impl Recorder {
+    /// Adds a settled page, with its files and its secrets.
+    pub(super) fn add_visit(&mut self, visit: &mut Visit, capture: &Picture) -> BrowserResult<()> {
+        visit.reset_deadline();
+        let (document, area) = (visit.tab.call_script("serialize", json!([]))?, capture_area(visit, 0));
+        self.add_document(visit.viewport.width, document, capture, area.unwrap_or_default(), visit.viewport.scale);
+        visit.cookie_values()?.iter().for_each(|value| self.secrets.add(value));
+        self.add_responses(visit);
+        Ok(())
+    }
+
+    /// Keeps the stylesheets, pictures and fonts, with the redirects that led to them. Scripts and data are left out.
+    fn add_responses(&mut self, visit: &Visit) {
+        let Some(received) = &visit.tab.traffic.recording else { return };
+        for request in visit.tab.traffic.requests.iter().filter(|request| request.url.starts_with("http")) {
+            let is_drawn = matches!(request.usage(), Usage::Stylesheet | Usage::Image | Usage::Font);
+            match HttpResponse::follow(received, &request.url) {
+                Some((url, response)) if is_drawn || request.mime.starts_with("image/") => {
+                    let headers = [("location".into(), url.into())].into();
+                    self.responses
+                        .insert(request.url.clone(), Some(HttpResponse { status: 302, headers, body: Vec::new() }));
+                    self.responses.insert(url.into(), Some(response.clone()));
+                }
+                None if is_drawn || request.failure.is_some() && request.kind == "Other" => {
+                    self.responses.entry(request.url.clone()).or_default();
+                }
+                _ => {}
+            }
+        }
+    }
+
     /// Adds the document of one width. `capture` shows `area` of its page, at the pixel ratio `scale`.
     pub(super) fn add_document(&mut self, width: u32, document: Serialized, capture: &Picture, area: Rect, scale: f32) {
         let Serialized { url, doctype, mut nodes, pictures, secrets } = document;

@@ -29,6 +29,7 @@ const RECORDING_MODULES: &str = concat!(
 const FRAME_MODULES: &str = concat!(
     include_str!("scripts/natives.js"),
     include_str!("scripts/clock.js"),
+    include_str!("scripts/unrecorded.js"),
     include_str!("scripts/watch.js"),
     include_str!("scripts/pin.js"),
     include_str!("scripts/reveal.js"),

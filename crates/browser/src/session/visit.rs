@@ -118,6 +118,24 @@ impl Visit {
         Ok(visit)
     }
 
+    /// Shows another page of the same site, which differs only by its query. A Storybook is asked to switch to the story
+    /// there. Any other page is loaded again.
+    pub fn go_to(mut self, page: &Arc<Page>) -> BrowserResult<Self> {
+        let (viewport, story) = (self.viewport, page.site.url.query_pairs().find(|(name, _)| name == "id"));
+        self.page = page.clone();
+        self.reset_deadline();
+        if let Some((_, id)) = story.filter(|_| self.is_reusable(viewport))
+            && self.tab.call_script("switchStory", json!([id]))?
+        {
+            self.settle(Goal::Load)?;
+            if self.tab.call_script::<Option<String>>("shownStory", json!([]))?.is_some_and(|shown| shown == id) {
+                return Ok(self);
+            }
+        }
+        self.status.is_resizable = false;
+        Self::at(Some(self), page, viewport, true)
+    }
+
     /// The response at a page's address, which is not waited on to settle.
     pub fn download(page: &Arc<Page>) -> BrowserResult<Option<HttpResponse>> {
         let mut visit = Self::open(page, page.viewport(DOWNLOAD_WIDTH), true)?;

@@ -17,11 +17,14 @@ mod pair;
 mod pair_problems;
 mod plan;
 mod run;
+mod sample;
 mod scrolling;
 mod shortcuts;
 mod sideways;
 mod single;
 mod stream;
+#[cfg(feature = "browser")]
+mod unchanged;
 mod view;
 
 #[cfg(feature = "browser")]
@@ -34,3 +37,5 @@ pub(crate) use pair::{Compared, Pair};
 pub use run::compare_pictures;
 pub(crate) use run::run_with;
 pub use single::{draw, render_to};
+#[cfg(feature = "browser")]
+pub use unchanged::unchanged;

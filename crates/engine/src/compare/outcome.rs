@@ -17,6 +17,8 @@ pub struct Outcome {
     pub comparison: Comparison,
     /// Every local file that either side read or missed. Absent when a side drew on anything else.
     pub inputs: Option<Vec<PathBuf>>,
+    /// The widths that were not drawn, since one of the first few failed.
+    pub waiting: Vec<u32>,
 }
 
 /// One comparison from runs of the same pair at different widths, with its verdict, score and causes worked out anew.

@@ -12,7 +12,7 @@ use super::measure::Measured;
 use super::outcome::{self, Outcome, Progress};
 use super::plan::{self, Job, Match, Planner};
 use super::view::Pairing;
-use super::{documents, pages, pair_problems, stream};
+use super::{documents, pages, pair_problems, sample, stream};
 use crate::RenderContext;
 use crate::options::Options;
 
@@ -34,6 +34,7 @@ pub struct Compared<'a> {
     pub problems: Vec<Problem>,
     inputs: Option<Vec<std::path::PathBuf>>,
     reader: Option<String>,
+    waiting: Vec<u32>,
     /// Some views with all that is needed to measure them again, if the options ask for trials and any of them fails.
     pub kept: Vec<Kept<'a>>,
 }
@@ -100,7 +101,7 @@ impl<'a> Pair<'a> {
         Ok(compared)
     }
 
-    pub fn sum_up(&self, Compared { views, problems, mut inputs, reader, .. }: Compared) -> Outcome {
+    pub fn sum_up(&self, Compared { views, problems, mut inputs, reader, waiting, .. }: Compared) -> Outcome {
         if let Some(inputs) = &mut inputs {
             inputs.sort();
             inputs.dedup();
@@ -116,6 +117,7 @@ impl<'a> Pair<'a> {
                 ..outcome::summed(views, problems)
             },
             inputs,
+            waiting,
         }
     }
 
@@ -147,6 +149,10 @@ impl<'a> Pair<'a> {
                 all.reader = all.reader.or(done.reader);
                 all.problems.extend(done.problems);
                 all.inputs = all.inputs.zip(done.inputs).map(|(inputs, more)| [inputs, more].concat());
+            }
+            if sample::goes_first(jobs, self.options) {
+                let widths = jobs.iter().map(|job| job.width);
+                all.waiting = widths.filter(|&width| all.views.iter().all(|view| view.width != width)).collect();
             }
             documents::explain_together(&mut all.views, &sheets);
             documents::mark_unavailable_fonts(&mut all.views, self.options);
@@ -199,7 +205,7 @@ impl<'a> Pair<'a> {
             artifact_writer,
             keeper: None,
             has_widths_and_pages,
-            count: jobs.len(),
+            sample: sample::of(jobs, self.options),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Works through a pair's views on a few threads, holding only the pictures of those in hand.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread;
 
 use fidelis_core::error::Result;
@@ -10,6 +11,7 @@ use fidelis_source::OpenedSource;
 use super::driver::Driver;
 use super::outcome::Progress;
 use super::plan::Job;
+use super::sample;
 use super::view::{Done, Pairing};
 
 /// The most views in hand at once. Each has a tab a side, and past this a browser gains little.
@@ -42,7 +44,27 @@ fn stop_if_interrupted() -> Result<()> {
     Ok(())
 }
 
-/// The finished views in the order of `jobs`. With `fail_fast`, those that were not started are left out.
+/// Counts the views of a sample that are still in hand.
+#[derive(Default)]
+struct Countdown(Mutex<usize>, Condvar);
+
+/// Takes one off when it is dropped, so that nobody waits for a worker that has panicked.
+struct Counted<'a>(&'a Countdown);
+
+impl Countdown {
+    fn wait(&self) {
+        drop(self.1.wait_while(self.0.lock().unwrap_or_else(PoisonError::into_inner), |left| *left > 0));
+    }
+}
+
+impl Drop for Counted<'_> {
+    fn drop(&mut self) {
+        *self.0.0.lock().unwrap_or_else(PoisonError::into_inner) -= 1;
+        self.0.1.notify_all();
+    }
+}
+
+/// The finished views in the order of `jobs`. With `fail_fast`, or after a sample that fails, the rest are left out.
 pub(super) fn views(
     pairing: &Pairing,
     sides: [&dyn OpenedSource; 2],
@@ -52,6 +74,10 @@ pub(super) fn views(
     let first = &pairing.options.first;
     let mut order: Vec<usize> = (0..jobs.len()).collect();
     order.sort_by_key(|&index| first.iter().position(|&width| width == jobs[index].width).unwrap_or(first.len()));
+    // Each view of the sample is drawn, whatever becomes of the others.
+    let ahead = if sample::goes_first(jobs, pairing.options) { &pairing.sample[..] } else { &[] };
+    order.sort_by_key(|index| !ahead.contains(index));
+    let countdown = Countdown(Mutex::new(ahead.len()), Condvar::new());
     let (next, finished, is_over) = (AtomicUsize::new(0), AtomicUsize::new(0), AtomicBool::new(false));
     progress(0, jobs.len());
     let widest = jobs.iter().map(|job| job.width).max().unwrap_or(0);
@@ -60,19 +86,25 @@ pub(super) fn views(
         thread::scope(|scope| {
             let drivers = sides.map(|side| Driver::spawn(scope, side));
             let mut results = Vec::new();
-            while let Some(&index) =
-                order.get(next.fetch_add(1, Ordering::Relaxed)).filter(|_| !is_over.load(Ordering::Relaxed))
-            {
-                let result = stop_if_interrupted().and_then(|()| pairing.view(&drivers, &jobs[index], index));
-                let result = result.map(|(done, _)| done);
-                let is_last = result
-                    .as_ref()
-                    .map_or(true, |done| pairing.options.fail_fast && done.view.verdict != Verdict::Pass);
+            while let Some(&index) = order.get(next.fetch_add(1, Ordering::Relaxed)) {
+                let counted = ahead.contains(&index).then(|| Counted(&countdown));
+                if counted.is_none() {
+                    countdown.wait();
+                    if is_over.load(Ordering::Relaxed) {
+                        break;
+                    }
+                }
+                let result = stop_if_interrupted().and_then(|()| pairing.known_or_drawn(&drivers, &jobs[index], index));
+                let ends_on_failure = pairing.options.fail_fast || counted.is_some();
+                let is_last =
+                    result.as_ref().map_or(true, |done| ends_on_failure && done.view.verdict != Verdict::Pass);
                 is_over.fetch_or(is_last, Ordering::Relaxed);
+                drop(counted);
                 progress(finished.fetch_add(1, Ordering::Relaxed) + 1, jobs.len());
                 let is_room = result.as_ref().is_ok_and(|done| is_room_for(number, &done.view, widest));
                 results.push((index, result));
-                if !is_room {
+                // The first worker stays even after an error, so that all of the sample is counted.
+                if !is_room && number > 1 {
                     break;
                 }
                 after_each();

@@ -35,8 +35,8 @@ pub(super) struct Pairing<'a, 'o> {
     pub keeper: Option<&'a Keeper<'o>>,
     /// Whether a page has several views, so that file names need the width too.
     pub has_widths_and_pages: bool,
-    /// How many views there are.
-    pub count: usize,
+    /// The indices of the views that stand for all.
+    pub sample: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -51,6 +51,17 @@ pub(super) struct Done {
 }
 
 impl Pairing<'_, '_> {
+    /// The view as the options know it, or else drawn. The sample is always drawn: edits are tried in it.
+    pub(super) fn known_or_drawn(&self, drivers: &[Driver; 2], job: &Job, index: usize) -> Result<Done> {
+        let known = self.options.known.iter().find(|view| (view.page, view.width) == (job.page, job.width));
+        match known {
+            Some(view) if !self.sample.contains(&index) => {
+                Ok(Done { view: view.clone(), inputs: Some(Vec::new()), ..Done::default() })
+            }
+            _ => Ok(self.view(drivers, job, index)?.0),
+        }
+    }
+
     /// The view for `job`, which is number `index`, and its pictures if it was scored and is not kept for trials.
     pub(super) fn view(&self, drivers: &[Driver; 2], job: &Job, index: usize) -> Result<(Done, Option<Measured>)> {
         let started = [0, 1]
@@ -196,7 +207,7 @@ impl Pairing<'_, '_> {
         measured: &Measured,
         shifts: [i32; 2],
     ) -> Result<Vec<Shortcut>> {
-        let is_sampled = job.page.is_some() || [0, self.count / 2, self.count - 1].contains(&index);
+        let is_sampled = job.page.is_some() || self.sample.contains(&index);
         let is_described = measured.sides[1].content.is_some();
         let is_wanted = self.options.finds_shortcuts && !self.options.verdict_only && self.kinds[1] != Kind::Image;
         if !is_wanted || self.kinds == [Kind::Page; 2] && !is_sampled && !is_described {

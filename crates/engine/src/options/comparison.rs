@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use fidelis_core::error::{Error, Result};
-use fidelis_core::result::Rule;
+use fidelis_core::result::{Rule, View};
 use fidelis_source::step::Step;
 use fidelis_source::{RenderOptions, SCALES};
 use schemars::JsonSchema;
@@ -83,6 +83,18 @@ pub struct Options {
     #[doc(hidden)]
     #[serde(skip)]
     pub first: Vec<u32>,
+    /// Whether a sweep of many widths ends after its first, middle and last, if one of those fails.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub stops_after_sample: bool,
+    /// Widths that were added for this candidate alone. The sample leaves them out, so that it is the same in every check.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub probes: Vec<u32>,
+    /// Views that passed before, and would be the same now. Outside the sample they are not drawn again.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub known: Vec<View>,
     /// A folder in which the reference's renders are kept, by content and settings.
     #[doc(hidden)]
     #[serde(skip)]

@@ -39,6 +39,10 @@ impl Widths {
         *self == Self::constant(Holds::No)
     }
 
+    pub(super) fn may_hold(&self, width: u32) -> bool {
+        self.at(width) != Holds::No
+    }
+
     /// The first width of each range but the lowest, in ascending order.
     pub(super) fn breakpoints(&self) -> impl Iterator<Item = u32> {
         self.0.iter().skip(1).map(|(width, _)| *width)

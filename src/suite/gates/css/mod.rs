@@ -3,6 +3,7 @@
 //! `tokens`, `media` and `styles` read a page's CSS. `loading`, `pictures`, `shortcuts`, `ranges` and `nudges` hold the rules, and
 //! `judge` applies those that the settings switch on.
 
+mod effective;
 mod judge;
 mod loading;
 mod location;
@@ -16,6 +17,7 @@ mod styles;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use effective::Statements;
 pub(crate) use judge::judge;
 pub(crate) use reference::Reference;
 pub(crate) use shortcuts::shortcuts;

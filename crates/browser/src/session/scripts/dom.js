@@ -107,7 +107,7 @@ export function* cssRules(holders) {
   for (const holder of holders) {
     let rules;
     try {
-      rules = [...(holder?.cssRules ?? [])];
+      rules = [...((holder instanceof CSSStyleSheet ? rulesOfSheet?.call(holder) : holder?.cssRules) ?? [])];
     } catch {
       continue; // Another origin's sheet is closed to us.
     }
@@ -134,3 +134,6 @@ export function lineBoxesOf(/** @type {Node} */ text) {
 
 /** Without a doctype, a bare `:hover` matches only links. */
 export const HOVERED = ":is(:hover)";
+
+/** The browser's own getter, so that our reads are not taken for the page's. */
+const rulesOfSheet = Object.getOwnPropertyDescriptor(CSSStyleSheet.prototype, "cssRules")?.get;

@@ -15,8 +15,9 @@ import { makeSerialize, watchFontSources } from "./serialize.js";
 import { makeSettle } from "./settle.js";
 import { makeSteps, wordsInSelector } from "./steps.js";
 import { fillStorage } from "./storage.js";
-import { isStoryRunning, storyFailure } from "./storybook.js";
+import { isStoryRunning, makeStorySwitch, storyFailure } from "./storybook.js";
 import { makeTransients } from "./transient.js";
+import { findUnrecorded } from "./unrecorded.js";
 import { makeWatch } from "./watch.js";
 import { measureWords } from "./words.js";
 import { trackWork } from "./work.js";
@@ -162,6 +163,8 @@ export function install(config) {
     endScrolling: untracked(boxes.end),
     ...makeRebuild(watch),
     ...makeTextHiding(watch),
+    ...makeStorySwitch(watch),
+    unrecorded: untracked(() => findUnrecorded(watch, boxes.list(undefined, []).length > 0)),
     words: untracked(() => measureWords(watch.all("*"))),
     ignoredAreas: () => watch.untracked(findIgnored),
 

@@ -2,6 +2,7 @@
 
 import { keepNatives } from "./natives.js";
 import { membersOf, spy, spyOnNew } from "./spy.js";
+import { spyOnUnrecorded } from "./unrecorded.js";
 /** @import { keepRealTime } from "./real.js" */
 /** @import { makeClock } from "./clock.js" */
 
@@ -62,6 +63,9 @@ export function makeWatch(real, clock) {
     queries: new Set(),
     /** @type {((record: MutationRecord) => void) | undefined} */
     onAttribute: undefined,
+    /** Told of each mutation that changed something. @type {((record: MutationRecord) => void) | undefined} */
+    onChange: undefined,
+    used: spyOnUnrecorded(),
 
     changed() {
       watch.changes += 1;
@@ -109,7 +113,11 @@ export function makeWatch(real, clock) {
     }
     return addedNodes.length !== removedNodes.length || [...addedNodes].some((node, at) => !node.isEqualNode(removedNodes[at]));
   }
-  const observer = new MutationObserver((records) => records.filter(isChange).length && watch.changed());
+  const observer = new MutationObserver((records) => {
+    const changes = records.filter(isChange);
+    for (const record of changes) watch.onChange?.(record);
+    if (changes.length) watch.changed();
+  });
 
   const observe = observer.observe.bind(observer);
 
