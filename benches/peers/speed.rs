@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::support::{self, Result, fidelis, median, timed};
+use crate::support::{Result, fidelis, median, timed};
 use crate::themes::{self, SHEET};
 use crate::tools::{Differ, Tools, shot};
 

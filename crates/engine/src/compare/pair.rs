@@ -34,7 +34,8 @@ pub struct Compared<'a> {
     pub problems: Vec<Problem>,
     inputs: Option<Vec<std::path::PathBuf>>,
     reader: Option<String>,
-    waiting: Vec<u32>,
+    /// The widths that were not drawn, since the sample failed.
+    pub waiting: Vec<u32>,
     /// Some views with all that is needed to measure them again, if the options ask for trials and any of them fails.
     pub kept: Vec<Kept<'a>>,
 }

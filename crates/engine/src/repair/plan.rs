@@ -29,6 +29,8 @@ const FEW_MISTAKES: usize = 4;
 const EXPLAINED: f32 = 0.6;
 /// With no more than this part of the loss left, no other lengths are looked for.
 const SOLVED: f32 = 0.1;
+/// The next advice is found once it leaves no more than this part of the distance.
+const LEFT_BY_NEXT_ADVICE: f64 = 0.25;
 /// An edit stays if taking it out loses this much: a changed declaration, and a new one.
 const MIN_WORTH: (f32, f32) = (0.2, 1.0);
 
@@ -51,6 +53,8 @@ pub(super) struct Plan {
     /// The edits of the last capture.
     captured: Edits,
     single_failed_at: Option<f64>,
+    /// The distance at which the search ends although more could be found.
+    enough: Option<f64>,
     /// The declarations that hold measured values, by block and name. Links cannot judge those.
     pub measured: HashSet<(usize, String)>,
 }
@@ -63,8 +67,14 @@ impl Plan {
             start,
             captured: Edits::new(),
             single_failed_at: None,
+            enough: None,
             measured: HashSet::new(),
         }
+    }
+
+    /// Has the search end with the edits that mend most of the page.
+    pub(super) fn seek_next_advice(&mut self) {
+        self.enough = Some(LEFT_BY_NEXT_ADVICE * mean_distance(&self.start));
     }
 
     pub(super) fn run(&mut self, bench: &mut Workbench) -> Result<()> {
@@ -175,7 +185,9 @@ impl Plan {
     }
 
     fn is_over(&self, bench: &Workbench) -> bool {
-        bench.trials_left < CAPTURE || bench.views.iter().all(|view| view.now.scored.score == 0.0 && passes(&view.now))
+        bench.trials_left < CAPTURE
+            || self.enough.is_some_and(|enough| mean_distance(&self.best.standing) <= enough)
+            || bench.views.iter().all(|view| view.now.scored.score == 0.0 && passes(&view.now))
     }
 
     /// Most pages that were once right have a wrong number or two. Keeps changes to written lengths if they bring the page

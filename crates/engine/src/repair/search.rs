@@ -26,11 +26,21 @@ pub(super) struct Found {
     pub predicted: Vec<(u32, f64)>,
 }
 
+#[derive(Clone, Copy)]
+enum Goal<'a> {
+    /// The edits that mend most. Other widths wait, so there will be another check in any case.
+    NextAdvice,
+    Advice,
+    /// Edits to the files in this folder.
+    Patch(&'a Path),
+}
+
 /// Gives the findings the edits that were seen to help.
 pub(crate) fn advise(pair: &Pair, compared: &mut Compared, trials: u32) {
-    let Compared { views, problems, kept, .. } = compared;
+    let Compared { views, problems, kept, waiting, .. } = compared;
     if is_worth_searching(kept, views) {
-        let advised = with_plan(pair, kept, trials, None, |bench, plan, _| advice::attach(bench, plan, views));
+        let goal = if waiting.is_empty() { Goal::Advice } else { Goal::NextAdvice };
+        let advised = with_plan(pair, kept, trials, goal, |bench, plan, _| advice::attach(bench, plan, views));
         problems.extend(advised.err().map(ended_early));
     }
 }
@@ -41,7 +51,7 @@ pub(super) fn search(pair: &Pair, compared: &mut Compared, trials: u32, folder: 
     if !is_worth_searching(kept, views) {
         return Found::default();
     }
-    let found = with_plan(pair, kept, trials, Some(folder), |bench, _, compiles_classes| {
+    let found = with_plan(pair, kept, trials, Goal::Patch(folder), |bench, _, compiles_classes| {
         let styles = &bench.styles;
         problems.extend(styles.files.iter().filter(|file| file.is_generated && !file.has_utilities()).map(|file| {
             let message = format!(
@@ -100,9 +110,10 @@ fn with_plan<'a, T>(
     pair: &Pair,
     kept: &'a [Kept<'a>],
     trials: u32,
-    folder: Option<&Path>,
+    goal: Goal,
     finish: impl FnOnce(&mut Workbench, &Plan, bool) -> Result<T>,
 ) -> Result<T> {
+    let folder = if let Goal::Patch(folder) = goal { Some(folder) } else { None };
     let (access, [reference, candidate]) = (access(kept, folder), pair.opened());
     let mut bench = Workbench::open(kept, candidate, trials)?;
     let mut loaded = loading::load(&mut bench.views[0].tab, &access)?;
@@ -111,6 +122,9 @@ fn with_plan<'a, T>(
     bench.styles.reference_amounts = nudges::computed_amounts(elements.flat_map(|element| &element.styles));
     bench.add_blocks(std::mem::take(&mut loaded.rules))?;
     let mut plan = Plan::new(&bench);
+    if matches!(goal, Goal::NextAdvice) {
+        plan.seek_next_advice();
+    }
     let classes = redraw::add_swaps(&mut bench, &loaded, &access, reference)?;
     bench.call_all::<()>("prune", |_| json!([classes]))?;
     redraw::swap_classes(&mut bench)?;

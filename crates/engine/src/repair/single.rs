@@ -21,6 +21,8 @@ const MIN_LEAD: f64 = 0.95;
 const MAX_TRIALS: u32 = 800;
 /// With more changes than this, none is captured by itself: in any page, and in one that is nearly right.
 const MAX_PRUNED: (usize, usize) = (14, 60);
+/// Up to this many are captured even when no trials are left: an early edit may only have made up for a later one's mistake.
+const ALWAYS_PRUNED: usize = 5;
 /// The distance up to which a few gaps may be all that keeps a page from passing.
 pub(super) const NEARLY_RIGHT: f64 = 5.0;
 /// In a page that passes without it, a change that was not measured must take off this much distance to stay.
@@ -111,8 +113,8 @@ pub(super) fn prune(bench: &mut Workbench, is_measured: impl Fn(&Change) -> bool
     }
     for group in removable(bench, &changes) {
         let (edits, left) = (bench.styles.edits.clone(), bench.changes());
-        if group.iter().all(|change| left.contains(change)) && group.len() < left.len() && bench.trials_left >= CAPTURE
-        {
+        let is_affordable = bench.trials_left >= CAPTURE || changes.len() <= ALWAYS_PRUNED;
+        if group.iter().all(|change| left.contains(change)) && group.len() < left.len() && is_affordable {
             bench.apply(bench.without(&group))?;
             let without = bench.capture()?;
             let is_measured = group.iter().all(|change| is_measured(change));

@@ -164,7 +164,7 @@ export function install(config) {
     ...makeRebuild(watch),
     ...makeTextHiding(watch),
     ...makeStorySwitch(watch),
-    unrecorded: untracked(() => findUnrecorded(watch, boxes.list(undefined, []).length > 0)),
+    unrecorded: untracked(() => findUnrecorded(watch, () => boxes.list(undefined, []).length > 0)),
     words: untracked(() => measureWords(watch.all("*"))),
     ignoredAreas: () => watch.untracked(findIgnored),
 

@@ -27,7 +27,7 @@ export function spyOnUnrecorded() {
 /**
  * The first such thing, or nothing.
  * @param {ReturnType<typeof makeWatch>} watch
- * @param {boolean} hasBoxes Whether any box scrolls.
+ * @param {() => boolean} hasBoxes Whether any box scrolls.
  */
 export function findUnrecorded(watch, hasBoxes) {
   const animations = [...watch.roots].flatMap((root) => root.getAnimations());
@@ -40,7 +40,7 @@ export function findUnrecorded(watch, hasBoxes) {
     "an animation by script": animations.some((own) => own.playState === "paused" || !(own instanceof CSSAnimation || own instanceof CSSTransition)),
     "a highlight": CSS.highlights?.size || (selection && !selection.isCollapsed),
     "a field's unfinished text": watch.all("input").some((field) => field.validity.badInput),
-    "a box that scripts may fill as it scrolls": hasBoxes && (watch.followsScrolling || watch.all("*").some((element) => element.onscroll)),
+    "a box that scripts may fill as it scrolls": (watch.followsScrolling || watch.all("*").some((element) => element.onscroll)) && hasBoxes(),
     "another encoding": document.characterSet !== "UTF-8",
     "an editable document": document.designMode === "on",
   };
