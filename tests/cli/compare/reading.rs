@@ -225,5 +225,5 @@ fn a_suite_of_screenshots_has_materials_whose_cut_outs_are_no_paste() {
     whole.crop_imm(0, 150, 420, 50).save(scratch.path("site/lead.png")).unwrap();
     let pasted = "<img src=lead.png style='position:absolute;left:0;top:150px'><style>#lead{visibility:hidden}</style>";
     scratch.write("site/index.html", page(&format!("{}{BODY}{pasted}", picture("seal.png")), CSS));
-    scratch.run("check").exits(1).says("is a picture where the reference has text");
+    scratch.run("check").exits(1).says("is a pasted picture of the reference's text");
 }

@@ -22,7 +22,7 @@ fn the_faithful_converter_passes_and_what_the_lossy_one_loses_is_ranked_worst() 
         .edit("pptx_to_html.py", "\"fills\",\n", "")
         .run("check own")
         .exits(1)
-        .says("fix that fills")
+        .says("fills are in another colour")
         .omits("not in the reference");
     assert!(ranks.iter().map(|rank| rank["distance"].as_f64().unwrap()).is_sorted_by(|a, b| a >= b), "{ranks:?}");
 }

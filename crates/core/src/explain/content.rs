@@ -81,9 +81,9 @@ fn content_finding(explainer: &Explainer, difference: &ContentDifference) -> Fin
         .and_then(|tree| tree.common_ancestor(items[1].iter().filter_map(|&index| explainer.item(1, index).element)));
     let name = explainer.name(element, &items[1]);
     // A document's shapes are explained in pictures without its text, which may be all that the candidate has.
-    let is_blank = explainer.evidence.pictures[1].is_flat()
-        && explainer.evidence.all.reference.items.len() > 2
-        && explainer.graphics.is_none_or(|[own, _]| own.is_empty());
+    let wanted = &explainer.evidence.all.reference.items;
+    let is_without_text = || explainer.graphics.is_some() && wanted.iter().all(|item| item.text().is_none());
+    let is_blank = explainer.evidence.pictures[1].is_flat() && wanted.len() > 2 && !is_without_text();
     let (kind, predicate, message) = match items.each_ref().map(Vec::is_empty) {
         _ if is_blank => (
             FindingKind::Missing,
