@@ -62,7 +62,7 @@ fn a_converter_may_neither_paste_nor_trace_whatever_it_writes() {
             "img is a pasted picture",
         ),
         (format!("echo '{drawing}</svg>' >1.svg"), "the picture of 480x270 is a pasted picture"),
-        (format!("sed 's|</svg>|<image href=\"shots/a\"/></svg>|' $1 >1.svg"), "is a pasted picture"),
+        ("sed 's|</svg>|<image href=\"shots/a\"/></svg>|' $1 >1.svg".to_string(), "is a pasted picture"),
     ] {
         suite("", &format!("{render} {output}")).run("check").exits(1).says(complaint).says("(pasted_pictures)");
     }

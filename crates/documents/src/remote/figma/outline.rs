@@ -90,13 +90,11 @@ pub(super) fn layers_path(store: &Store, revision: &str, frame: &RemotePage) -> 
     store.path(revision, &format!("{} layers", frame.id))
 }
 
+/// A frame, with its layers if they have been read.
+type ReadFrame = (RemotePage, Option<Box<Layer>>);
+
 /// The frames of `items` in order, with each unread section replaced by its frames. One call reads all such sections.
-fn expand(
-    service: &Service,
-    key: &str,
-    version: &str,
-    mut items: Vec<Item>,
-) -> Result<Vec<(RemotePage, Option<Box<Layer>>)>, Failure> {
+fn expand(service: &Service, key: &str, version: &str, mut items: Vec<Item>) -> Result<Vec<ReadFrame>, Failure> {
     for _ in 0..MAX_CALLS {
         let unread = Vec::from_iter(
             items.iter().filter_map(|item| if let Item::Unread(id) = item { Some(id.clone()) } else { None }),
