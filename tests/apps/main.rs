@@ -47,7 +47,7 @@ fn a_vite_app_is_recorded_checked_and_approved() {
 
     scratch.edit("vite.config.js", "devSourcemap: true", "");
     scratch.write("src/index.css", scratch.read("src/index.css") + "h1 { letter-spacing: 3px }\n");
-    scratch.run("-C visual check home").exits(1).says("src/index.css (as compiled");
+    scratch.run("-C visual check home --trials 0").exits(1).says("src/index.css (as compiled");
     assert!(TcpStream::connect("localhost:5173").is_err(), "Vite is still running");
 }
 
