@@ -227,3 +227,17 @@ fn a_suite_of_screenshots_has_materials_whose_cut_outs_are_no_paste() {
     scratch.write("site/index.html", page(&format!("{}{BODY}{pasted}", picture("seal.png")), CSS));
     scratch.run("check").exits(1).says("is a pasted picture of the reference's text");
 }
+
+#[test]
+fn a_word_in_a_photograph_without_an_edge_is_no_paste() {
+    let scratch = Scratch::new();
+    let sign = "<p style=\"margin:90px;font:14px 'Liberation Sans'\">Ferry</p>";
+    scratch
+        .write("sign.html", page(sign, "h1{display:none}"))
+        .run("render sign.html --widths 400 --height 220 --out site")
+        .exits(0);
+    scratch.write("site/index.html", page(&format!("{BODY}{BODY}<img src=400.png>"), CSS));
+    scratch.run(&format!("render site/index.html {VIEW} --out shots")).exits(0);
+    scratch.run("init shots site/index.html --height 240").exits(0);
+    scratch.run("check").exits(0);
+}

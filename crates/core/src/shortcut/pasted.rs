@@ -21,6 +21,9 @@ const BACKDROP: (f32, f32) = (0.75, 0.5);
 /// The least share of such a picture. Shapes weigh little beside words, and are most of the work all the same.
 const MIN_BACKDROP_SHARE: f32 = 0.25;
 
+/// Words that are read in a photograph cover less than this part of it, and are less than the second of all words.
+const STRAY_WORDS: (f32, f32) = (0.03, 0.1);
+
 /// The fewest shapes in a backdrop that make it a picture of the page, and the fewest marks that may be text.
 const MIN_COUNT: usize = 3;
 
@@ -64,6 +67,11 @@ pub fn pasted_text([reference, candidate]: [&Built; 2], scored: &Scored, scene: 
         .iter()
         .filter_map(|text| copy_of(text).map(|place| (placed.iter().rfind(|it| it.rect.has(place.center())), text)))
         .collect();
+    if scene.is_some() {
+        let photographs =
+            Vec::from_iter(placed.iter().filter(|it| is_photograph(it, &copies, total)).map(|it| it.rect));
+        copies.retain(|(picture, _)| picture.is_none_or(|it| !photographs.contains(&it.rect)));
+    }
     let kind = |picture: Option<&Placed>| picture.map_or(ShortcutKind::Traced, |picture| picture.kind);
     copies.sort_by_key(|(picture, _)| kind(*picture));
     let shortcut = |copies: &[(Option<&Placed>, &Text)]| {
@@ -83,6 +91,15 @@ pub fn pasted_text([reference, candidate]: [&Built; 2], scored: &Scored, scene: 
         Shortcut { letters, ..pictures::blame(candidate, picture, share, &complaint) }
     };
     copies.chunk_by(|a, b| kind(a.0) == kind(b.0)).map(shortcut).collect()
+}
+
+/// Whether so little of a picture is words, and so few of all words, that they are part of what it shows, or were misread.
+fn is_photograph(picture: &Placed, copies: &[(Option<&Placed>, &Text)], total: u64) -> bool {
+    let own = copies.iter().filter(|(other, _)| other.is_some_and(|other| other.rect == picture.rect));
+    let area = own.map(|(_, text)| text.rect.area()).sum::<u64>() as f32;
+    picture.kind == ShortcutKind::Pasted
+        && area < STRAY_WORDS.0 * picture.rect.area() as f32
+        && area < STRAY_WORDS.1 * total as f32
 }
 
 /// The reference's words. In the `scene` of a screenshot, those on a picture may be part of it, and are left out.
