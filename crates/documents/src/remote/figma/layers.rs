@@ -8,6 +8,9 @@ use fidelis_core::result::Rect;
 use fidelis_core::scene::{Content, REGULAR, TextBox, TextStyle, covering};
 use serde::{Deserialize, Serialize};
 
+/// The height of a line that holds all of its letters, in em.
+const FULL_LINE: f32 = 1.25;
+
 /// A node as the REST API gives it.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -82,8 +85,12 @@ impl Layer {
             if let Some(text) = &layer.characters {
                 let line_height = scale * layer.style.line_height_px.unwrap_or(height);
                 let [left, top] = [x, y].map(|edge| (edge * scale).ceil() as i32);
-                let rect = Rect::between(left, top, ((x + width) * scale) as i32, ((y + height) * scale) as i32);
-                content.text_boxes.push(TextBox { words: layer.words(text, scale, opacity), rect, line_height });
+                let words = layer.words(text, scale, opacity);
+                // The descenders of a tight line hang out of its box.
+                let size = words.first().map_or(0.0, |(_, style)| style.size);
+                let bottom = (y + height) * scale + (FULL_LINE * size - line_height).max(0.0) / 2.0;
+                let rect = Rect::between(left, top, ((x + width) * scale) as i32, bottom as i32);
+                content.text_boxes.push(TextBox { words, rect, line_height });
             } else if shown(&layer.fills).chain(shown(&layer.strokes)).next().is_some() {
                 content.add_graphic(rect, shown(&layer.fills).any(|fill| fill.kind == "IMAGE"), layer.label());
             }
