@@ -202,3 +202,17 @@ fn a_font_that_cannot_be_had_is_told_once_and_last() {
     assert_eq!(forgivable("DejaVu Serif"), [false, false]);
     assert_eq!(forgivable("Orchard Serif"), [false, true]);
 }
+
+#[test]
+fn a_tight_line_keeps_its_descenders() {
+    let scratch = frame("DejaVu Serif");
+    let words = || {
+        let scene = scratch.run("inspect frame/nodes.json").exits(0).stdout;
+        scene.lines().find(|line| line.starts_with("text")).unwrap().to_owned()
+    };
+    let roomy = words();
+    scratch.edit("frame/nodes.json", "\"height\":26", "\"height\":20");
+    scratch.edit("frame/nodes.json", "\"y\":190", "\"y\":193");
+    scratch.edit("frame/nodes.json", "\"lineHeightPx\":26", "\"lineHeightPx\":20");
+    assert_eq!(words(), roomy);
+}
