@@ -54,7 +54,8 @@ pub(super) fn measure(
     } else {
         Vec::new()
     };
-    let Outcome { comparison, mut inputs, waiting } = match comparer.as_recorded(wanted).filter(|_| added.is_empty()) {
+    let as_recorded = if added.is_empty() { comparer.as_recorded(wanted) } else { None };
+    let Outcome { comparison, mut inputs, waiting } = match as_recorded {
         Some(outcome) => outcome,
         None => comparer.at_fixed_and(&added, progress)?,
     };
