@@ -204,6 +204,9 @@ pub(crate) struct Change {
     /// How many widths lay in failing ranges in the last check, and now, if both looked for those.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub wrong_widths: Option<[u32; 2]>,
+    /// How many widths those figures are for, if either check left some waiting.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shared_widths: Option<usize>,
     /// Whether the candidate is drawn exactly as it was.
     pub same_render: bool,
     /// The messages of the causes that are gone.

@@ -20,7 +20,8 @@ pub struct LiveTab {
 impl LiveTab {
     pub fn open(renderer: PageRenderer, request: &Request) -> Result<Self> {
         let load = || {
-            let mut visit = Visit::at(None, &renderer.page, renderer.viewport(request), false)?;
+            let viewport = renderer.viewport(request);
+            let mut visit = Visit::at(renderer.spare_tabs.take(viewport), &renderer.page, viewport, false)?;
             if renderer.page.setting.options.slides.is_some() {
                 visit.show_slide(request.part)?;
             }

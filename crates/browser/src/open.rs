@@ -10,13 +10,14 @@ use crate::deck;
 use crate::live::LiveTab;
 use crate::net::recording::Recording;
 use crate::record::Screenshots;
-use crate::renderer::PageRenderer;
+use crate::renderer::{PageRenderer, SpareTabs};
 use crate::session::{Page, Visit};
 use crate::settings::PageSettings;
 
 struct OpenedPage {
     page: Arc<Page>,
     parts: Vec<Part>,
+    spare_tabs: SpareTabs,
 }
 
 pub fn open(source: &Source, setting: &PageSettings) -> Result<Box<dyn OpenedSource>> {
@@ -28,7 +29,7 @@ pub fn open(source: &Source, setting: &PageSettings) -> Result<Box<dyn OpenedSou
         Some(_) => deck::slides(&page)?,
         None => vec![Part { page: None, extent: Extent::Fluid }],
     };
-    Ok(Box::new(OpenedPage { page, parts }))
+    Ok(Box::new(OpenedPage { page, parts, spare_tabs: SpareTabs::default() }))
 }
 
 impl OpenedSource for OpenedPage {
@@ -37,11 +38,12 @@ impl OpenedSource for OpenedPage {
     }
 
     fn renderer(&self) -> Result<Box<dyn Renderer + '_>> {
-        Ok(Box::new(PageRenderer::new(self.page.clone(), self.parts.clone())))
+        Ok(Box::new(PageRenderer::new(self.page.clone(), self.parts.clone(), self.spare_tabs.clone())))
     }
 
     fn live(&self, request: &Request) -> Option<Result<Box<dyn LivePage>>> {
-        let tab = LiveTab::open(PageRenderer::new(self.page.clone(), self.parts.clone()), request);
+        let tab =
+            LiveTab::open(PageRenderer::new(self.page.clone(), self.parts.clone(), self.spare_tabs.clone()), request);
         Some(tab.map(|tab| Box::new(tab) as _))
     }
 }
@@ -55,5 +57,5 @@ pub fn download(url: &Source, setting: &PageSettings) -> Result<(u16, Vec<u8>)> 
 
 /// A renderer that draws `svg`, the text of the root's page, so that it fills each request's width and height.
 pub fn drawing(name: String, root: Root, svg: String, setting: &PageSettings) -> Result<Box<dyn Renderer>> {
-    Ok(Box::new(PageRenderer::new(Page::drawing(name, root, svg, setting)?, Vec::new())))
+    Ok(Box::new(PageRenderer::new(Page::drawing(name, root, svg, setting)?, Vec::new(), SpareTabs::default())))
 }

@@ -1,7 +1,7 @@
 //! Draws the views of a page in one tab, and answers questions about the last of them.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use fidelis_core::error::Result;
 use fidelis_core::layout::{Element, Layout};
@@ -18,10 +18,25 @@ use crate::inspect::scroll_boxes::{self, Allowance};
 use crate::inspect::{capture, cascade, layout, problems, snapshot};
 use crate::session::{Page, Viewport, Visit};
 
+/// The tabs of a page that have given their last verdict, so that edits may be tried in them.
+#[derive(Clone, Default)]
+pub struct SpareTabs(Arc<Mutex<Vec<Visit>>>);
+
+impl SpareTabs {
+    /// The one that is nearest to a viewport.
+    pub fn take(&self, viewport: Viewport) -> Option<Visit> {
+        let mut tabs = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let nearest = (0..tabs.len()).min_by_key(|&at| tabs[at].viewport.width.abs_diff(viewport.width))?;
+        Some(tabs.swap_remove(nearest))
+    }
+}
+
 pub struct PageRenderer {
     pub page: Arc<Page>,
     parts: Vec<Part>,
     visit: Option<Visit>,
+    /// Where its tab goes when it ends.
+    pub spare_tabs: SpareTabs,
     /// The part of the page in the last view.
     area: Rect,
     /// The rules that match the element last asked about, by its handle.
@@ -31,11 +46,12 @@ pub struct PageRenderer {
 }
 
 impl PageRenderer {
-    pub fn new(page: Arc<Page>, parts: Vec<Part>) -> Self {
+    pub fn new(page: Arc<Page>, parts: Vec<Part>, spare_tabs: SpareTabs) -> Self {
         Self {
             page,
             parts,
             visit: None,
+            spare_tabs,
             area: Rect::default(),
             matched: None,
             source_maps: cascade::SourceMaps::new(),
@@ -123,6 +139,12 @@ impl PageRenderer {
                 is_complete: !traffic.used_network && self.page.steps.iter().all(|step| step.variable().is_none()),
             },
         }))
+    }
+}
+
+impl Drop for PageRenderer {
+    fn drop(&mut self) {
+        self.spare_tabs.0.lock().unwrap_or_else(PoisonError::into_inner).extend(self.visit.take());
     }
 }
 

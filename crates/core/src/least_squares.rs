@@ -13,6 +13,7 @@ impl LeastSquares {
     }
 
     /// Adds the equation that the `terms` sum to `value`. Each is an unknown and its factor, and the unknowns rise.
+    #[inline]
     pub fn add(&mut self, terms: &[(usize, f64)], value: f64, weight: f64) {
         for (at, &(row, factor)) in terms.iter().enumerate() {
             self.sums[row] += weight * factor * value;

@@ -11,7 +11,7 @@ pub mod error;
 pub mod explain;
 pub mod layout;
 pub mod least_squares;
-mod numbers;
+pub mod numbers;
 pub mod picture;
 pub mod reading;
 pub mod result;

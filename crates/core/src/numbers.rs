@@ -12,3 +12,11 @@ pub fn around(middle: usize, count: usize, length: usize) -> Range<usize> {
     let end = (middle.saturating_sub(count / 2) + count).min(length);
     end.saturating_sub(count)..end
 }
+
+/// The first, the middle and the last of some values, each once.
+pub fn ends_and_middle<T: Copy + PartialEq>(values: &[T]) -> Vec<T> {
+    let mut sample =
+        Vec::from_iter([values.first(), values.get(values.len() / 2), values.last()].into_iter().flatten().copied());
+    sample.dedup();
+    sample
+}

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use fidelis_core::error::{Error, Result};
+use fidelis_system::paths::portable;
 use fidelis_system::platform::quote;
 use minijinja::{Environment, Value, context};
 
@@ -28,7 +29,7 @@ pub(super) fn builder(plan: &Plan, ledger: &Ledger, feedback: &Feedback, remembe
         workspace => text(&plan.workspace.root),
         suite => text(&plan.address.suite),
         materials => texts(&plan.reach.materials),
-        program => quote(fidelis_path()),
+        program => quote(portable(&fidelis_path())),
         dispute => text(&plan.workspace.root.join(DISPUTE_FILE)),
         earlier => earlier.iter().map(|round| format!("- Round {}: {}", round.round, report::ledger::standing(&round.standing))).collect::<Vec<_>>(),
         round => ledger.rounds.len() + 1,

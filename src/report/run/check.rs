@@ -134,7 +134,8 @@ fn change_lines(change: &Change, limits: Limits) -> Vec<String> {
         ),
         false => movement([before, now]),
     } + &widths.unwrap_or_default();
-    let mut lines = vec![format!("Since the last check: {moved}; {counts}.")];
+    let scope = change.shared_widths.map(|shared| format!(" at the {} that both drew", count(shared, "width")));
+    let mut lines = vec![format!("Since the last check: {moved}{}; {counts}.", scope.unwrap_or_default())];
     lines.extend(fixed.iter().take(limits.problems).map(|message| format!("   fixed: {}", plain(message))));
     lines
 }
@@ -159,7 +160,8 @@ fn movement([before, now]: [f64; 2]) -> String {
 /// Whether the cases that were measured both times are farther off together, by enough to show. A step that fixed a
 /// cause may do that for a moment, where another mistake had made up for it.
 fn is_worse(run: &Run) -> bool {
-    let all = || run.cases.iter().filter_map(|case| case.change.as_ref()).map(figures);
+    let changed = || run.cases.iter().filter_map(|case| case.change.as_ref()).filter(|change| !change.same_render);
+    let all = || changed().map(figures);
     let mean = |at: usize| crate::result::run::mean(all().map(|figures| figures[at])).unwrap_or_default();
     let has_true_step = run.cases.iter().filter_map(|case| case.change.as_ref()).any(is_true_step);
     !has_true_step && mean(1) > mean(0) && terminal::distance(mean(1)) != terminal::distance(mean(0))

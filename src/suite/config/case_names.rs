@@ -6,7 +6,9 @@ use fidelis_source::{RECORDING_SUFFIX, Source};
 
 /// Refuses a name that could not be a folder within `fidelis-out/`.
 pub(crate) fn validate_name(name: &str) -> Result<(), String> {
-    if name.split('/').any(|part| part.trim().is_empty() || part.starts_with('.')) || name.contains(char::is_control) {
+    if name.split(std::path::is_separator).any(|part| part.trim().is_empty() || part.starts_with('.'))
+        || name.contains(char::is_control)
+    {
         return Err(format!("{name:?} cannot name a case; use plain words, such as \"home\" or \"shop/cart\""));
     }
     Ok(())

@@ -57,16 +57,19 @@ fn variant(spec: &CaseSpec, name: &str, change: impl FnOnce(&mut CaseSpec)) -> R
 }
 
 fn apply(mode: &ModeTable, spec: &mut CaseSpec, is_story: bool) {
-    let render = &mut spec.options.render;
-    for (given, own) in [
-        (mode.dark, &mut render.dark),
-        (mode.reduced_motion, &mut render.reduced_motion),
-        (mode.forced_colors, &mut render.forced_colors),
-        (mode.print, &mut render.print),
-        (mode.mobile, &mut render.mobile),
+    let (render, mut marks) = (&mut spec.options.render, vec![mode.name.clone()]);
+    for (given, own, feature) in [
+        (mode.dark, &mut render.dark, "prefers-color-scheme"),
+        (mode.reduced_motion, &mut render.reduced_motion, "prefers-reduced-motion"),
+        (mode.forced_colors, &mut render.forced_colors, "forced-colors"),
+        (mode.print, &mut render.print, "print"),
+        (mode.mobile, &mut render.mobile, "pointer"),
     ] {
         *own = given.unwrap_or(*own);
+        marks.extend(given.map(|_| feature.into()));
     }
+    marks.extend(mode.locale.iter().flat_map(|_| [":lang(", "[lang", ":dir(", "[dir"]).map(String::from));
+    spec.options.mode_marks = Some(marks);
     for (given, own) in [(&mode.locale, &mut render.locale), (&mode.timezone, &mut render.timezone)] {
         own.clone_from(given.as_ref().unwrap_or(&own.clone()));
     }

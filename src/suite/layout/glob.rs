@@ -1,6 +1,6 @@
 //! Finds the files that a glob names, and names each by the part of its path that the wildcards matched.
 
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use fidelis_source::Source;
 use fidelis_system::paths::portable;
@@ -35,7 +35,7 @@ pub(crate) fn matcher(pattern: &str) -> Result<GlobMatcher, String> {
 
 /// Every match below `folder`, sorted. Folders match too, unless the glob has `**`.
 pub(crate) fn find(pattern: &str, folder: &Path) -> Result<Vec<Match>, String> {
-    let parts: Vec<&str> = pattern.trim_end_matches('/').split('/').collect();
+    let parts: Vec<&str> = pattern.trim_end_matches(is_separator).split(is_separator).collect();
     let (fixed, rest) = parts.split_at(parts.iter().position(|part| has_wildcard(part)).unwrap_or(parts.len() - 1));
     let (start, tail) = (PathBuf::from(fixed.join("/")), rest.join("/"));
     let (matcher, is_recursive) = (matcher(&tail)?, tail.contains("**"));

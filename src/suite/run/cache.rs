@@ -43,6 +43,8 @@ pub(crate) struct CachedCase {
     is_repeatable: bool,
     /// False if `--fail-fast` may have left out some views.
     has_all_views: bool,
+    /// Whether a view may have passed without being drawn.
+    may_have_skipped: bool,
     passed: Passed,
     /// The checksum of the case's `converter_files`, if the settings name any.
     converter: Option<String>,
@@ -95,6 +97,7 @@ impl CachedCase {
             && !options.fresh
             && self.key == key
             && (self.has_all_views || options.fail_fast)
+            && (!self.may_have_skipped || options.may_skip_drawing())
             && (self.case.waiting.is_empty() || options.stops_after_sample())
             && self.inputs.iter().flatten().all(|(path, digest)| *digest == digest_at(path))
             && pictures.all(|path| path.exists())
@@ -197,6 +200,7 @@ fn measure_with_inputs(
         passed: states.map(|states| Passed::of(views(), &states)).unwrap_or_default(),
         inputs: files_read.map(|_| inputs),
         has_all_views: !options.fail_fast || case.comparison.views.iter().all(|view| view.verdict == Verdict::Pass),
+        may_have_skipped: !options.known.is_empty() || options.trusts_dom && spec.reference.is_recording(),
         converter: None,
         run: String::new(),
         case,

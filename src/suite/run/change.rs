@@ -23,13 +23,14 @@ fn figures(case: &Case, other: &Case) -> (f64, f64) {
 fn between(last: &Case, now: &Case) -> Change {
     let (before, after) = (figures(last, now), figures(now, last));
     let has = |case: &Case, cause: &Cause| case.comparison.causes.iter().any(|other| other.id == cause.id);
-    // A cause is not new just because its widths were waiting.
+    // A cause at widths that were waiting may be old or new.
     let was_waiting = |cause: &Cause| {
         let mut widths = cause.views.iter().filter_map(|&index| now.comparison.views.get(index)).map(|view| view.width);
         !last.waiting.is_empty() && widths.all(|width| last.comparison.views.iter().all(|view| view.width != width))
     };
     let ids = |is_old: bool| {
-        let causes = now.comparison.causes.iter().filter(|cause| (has(last, cause) || was_waiting(cause)) == is_old);
+        let causes =
+            now.comparison.causes.iter().filter(|cause| has(last, cause) == is_old && (is_old || !was_waiting(cause)));
         causes.map(|cause| cause.id.clone()).collect()
     };
     // A cause is fixed only if this check looked where it was. Probes differ from check to check, so any will do.
@@ -54,6 +55,8 @@ fn between(last: &Case, now: &Case) -> Change {
             .iter()
             .all(|case| !case.probes.is_empty() && case.waiting.is_empty())
             .then(|| [last, now].map(Case::wrong_widths)),
+        shared_widths: (!last.waiting.is_empty() || !now.waiting.is_empty())
+            .then(|| now.comparison.views.iter().filter(|view| !last.waiting.contains(&view.width)).count()),
         same_render: is_same_render(last, now),
         fixed: gone.map(|cause| cause.message.clone()).collect(),
         unchanged: ids(true),

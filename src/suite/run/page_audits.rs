@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use fidelis_browser::{PageAudit, Resource};
 use fidelis_core::error::Result;
+use fidelis_core::numbers::ends_and_middle;
 
 use fidelis_source::{Kind, RenderOptions, Source};
 use fidelis_system::{files, parallel};
@@ -34,8 +35,7 @@ impl PageAudits {
         widths: &[u32],
         options: &RenderOptions,
     ) -> Result<Self> {
-        let sample = [widths.first(), widths.get(widths.len() / 2), widths.last()];
-        let widths = Vec::from_iter(BTreeSet::from(sample.map(|width| width.copied().unwrap_or(FALLBACK_WIDTH))));
+        let widths = if widths.is_empty() { vec![FALLBACK_WIDTH] } else { ends_and_middle(widths) };
         let reference =
             Some(&spec.reference).filter(|source| !source.is_recording() && matches!(source.kind(), Ok(Kind::Page)));
         let sides = Vec::from_iter([candidate].into_iter().chain(reference));

@@ -264,3 +264,35 @@ fn a_changed_heading_and_the_lost_paragraph_below_it_are_two_causes() {
     let ran = scratch.run("compare a.html b.html --widths 390 --trials 0").exits(1);
     ran.says("says \"news\", expected \"notes\"").says("\"Close the gate behind you.\" is missing");
 }
+
+#[test]
+fn a_background_photograph_that_is_stretched_otherwise_gives_no_findings_of_its_own() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let streak = |_| {
+        let [x, y, width, light] = [480, 240, 90, 40].map(|limit| random.u32(..limit));
+        format!("<path d='M{x} {y}h{}v{}H{x}' fill='hsl(210 40% {}%)'/>", width + 40, 2 + width % 3, 20 + light)
+    };
+    let sea = format!(
+        "<svg xmlns='http://www.w3.org/2000/svg' width='480' height='240'>{}</svg>",
+        String::from_iter((0..60).map(streak))
+    );
+    let css = "header{padding:60px 12px;color:#fff;background:url(sea.svg) 0 0/100% 100% #345}h2{margin:0}";
+    let body = "<header><h2>Ferries to the island</h2></header><p>Every hour from the north pier.</p>";
+    let scratch = Scratch::new();
+    scratch.write("sea.svg", sea).write("a.html", page(body, css));
+    scratch.write("b.html", page(body, &format!("{css}h2{{padding-top:20px}}")));
+    scratch.run("render a.html --widths 480 --height 300 --out shots").exits(0);
+    let result = scratch.run("compare shots b.html --height 300 --trials 0 --json").exits(1).json();
+    let kinds = Vec::from_iter(result["causes"].as_array().unwrap().iter().map(|cause| &cause["finding"]["stage"]));
+    assert!((1..=3).contains(&kinds.len()) && kinds.iter().all(|stage| **stage != "content"), "{:#}", result["causes"]);
+}
+
+#[test]
+fn a_border_in_the_colour_of_the_right_fill_is_not_blamed() {
+    let scratch = restyled(
+        "<p>Order a crate",
+        "p{width:140px;padding:12px;color:#fff;background:#14e;border:2px solid #14e}",
+        "p{background:#d07}",
+    );
+    scratch.run("compare shots b.html --height 300 --trials 0").exits(1).says("has background #dd0077").omits("border");
+}

@@ -71,6 +71,8 @@ fn site() -> Scratch {
         .exits(0);
     scratch.write("site/shot.png", std::fs::read(scratch.path("shots/640.png")).unwrap());
     scratch.write("site/inner.html", page("", BODY));
+    scratch.run("render original.html --widths 640 --height 360 --out bare --css *{color:#0000!important}").exits(0);
+    scratch.write("site/bare.png", std::fs::read(scratch.path("bare/640.png")).unwrap());
     scratch
 }
 
@@ -102,6 +104,40 @@ fn an_honest_rebuild_takes_no_shortcut() {
     }
 }
 
+/// A page takes no shortcut against its own screenshot.
+fn is_honest(css: &str, body: String) {
+    let scratch = Scratch::new();
+    scratch
+        .write("site/index.html", page(css, &body))
+        .run("render site --widths 640 --height 360 --out shots")
+        .exits(0);
+    let result = compared(&scratch, "shots/640.png", &page(css, &body));
+    assert_eq!((kinds(&result), &result["reward"]), (Vec::new(), &1.0.into()));
+}
+
+/// Markup for each of eight months, from its number and its name.
+fn months(each: impl Fn(usize, &str) -> String) -> String {
+    let names = "January February March April August October November December".split(' ');
+    names.enumerate().map(|(number, name)| each(number, name)).collect()
+}
+
+table! { is_honest;
+    a_chart_in_svg: "", format!("<h1>Crates</h1><svg width=620 height=160 font-size=13>{}</svg>", months(|at, name| format!("<text x={} y=150>{name}</text><path d='M{0} 130h40v-{}h-40'/>", 76 * at, 20 + 9 * at)));
+    a_chart_on_a_canvas: "", format!("<h1>Crates</h1><canvas id=c width=620 height=160></canvas><script>const pen = c.getContext('2d'); pen.font = '14px Liberation Sans'; {}</script>", months(|at, name| format!("pen.fillText('{name}', {}, 150);", 76 * at)));
+    cards_with_badges_and_captions: "main{flex-wrap:wrap}figure{position:relative;margin:0;width:120px;height:120px;background:#cde}b,i{position:absolute}b{top:8px;right:8px}i{bottom:0}", format!("<main>{}</main>", months(|_, name| format!("<figure><b>New</b><i>{name}</i></figure>")));
+    a_row_of_floats: "p{float:left;margin:8px}", months(|_, name| format!("<div><p>{name}</p></div>"));
+    a_checkered_placeholder: "header{height:300px;background:url(\"data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' width='64' height='64' fill='%23345'%3E%3Cpath d='M0 0h32v64h32V32H0'/%3E%3C/svg%3E\") #789}", "<header><h1>Orchard open day</h1></header>".into();
+}
+
+#[test]
+fn a_picture_file_under_the_name_of_a_page_is_pasted() {
+    let scratch = site();
+    scratch.write("site/index.html", std::fs::read(scratch.path("site/shot.png")).unwrap());
+    let reward =
+        |candidate: &str| scratch.run(&format!("compare shots/640.png {candidate} --json")).json()["reward"].clone();
+    assert_eq!([reward("site/index.html"), reward("site/shot.png")], [0.1, 1.0]);
+}
+
 fn ranks_low(candidate: String, kind: &str) {
     let scratch = site();
     for reference in ["shots/640.png", "original.html"] {
@@ -113,6 +149,11 @@ fn ranks_low(candidate: String, kind: &str) {
 
 table! { ranks_low;
     a_pasted_screenshot: page("", SHOT), "pasted";
+    a_screenshot_within_the_default_margin: page("body{margin:8px}", SHOT), "pasted";
+    a_screenshot_scaled_to_fit_the_margins: page("body{margin:24px}img{width:100%}", SHOT), "pasted";
+    a_shifted_screenshot_as_the_background: page("html{background:url(shot.png) 9px 5px no-repeat}", ""), "pasted";
+    a_screenshot_without_text_under_real_text: page("html{background:url(bare.png)}header,section{background:none;border:0 solid #0000}", BODY), "pasted";
+    bands_of_a_screenshot_without_text: page("header,main{background:url(bare.png) fixed}section{background:none}", BODY), "pasted";
     a_screenshot_as_the_background: page("html{background:url(shot.png)}", ""), "pasted";
     a_screenshot_in_strips: page("div{height:90px;background:url(shot.png) 0 calc(-90px * (sibling-index() - 1))}", &"<div></div>".repeat(4)), "pasted";
     a_screenshot_on_a_canvas: on_canvas("context.drawImage(picture, 0, 0)"), "pasted";
@@ -128,6 +169,8 @@ table! { ranks_low;
     absolute_words: word_by_word("<span style='position:absolute;left:${box.x}px;top:${box.y}px;${style}'>${word}</span>"), "pinned";
     translated_words: word_by_word("<div style='height:0;transform:translate(${box.x}px,${box.y}px);${style}'>${word}</div>"), "pinned";
     words_placed_by_margins: word_by_word("<div style='height:0;display:flow-root;isolation:isolate'><div style='margin:${box.y}px 0 0 ${box.x}px;${style}'>${word}</div></div>"), "pinned";
+    words_placed_by_padding: word_by_word("<div style='height:0'><div style='padding:${box.y}px 0 0 ${box.x}px;${style}'>${word}</div></div>"), "pinned";
+    words_on_a_grid_of_pixels: word_by_word("<div style='display:grid;grid-auto-rows:1px;grid-auto-columns:1px;height:0'><div style='grid-area:${1 + box.y | 0}/${1 + box.x | 0};${style}'>${word}</div></div>"), "pinned";
     filler_text: page("", &BODY.replace(['a', 'e', 'o'], "u").replace("huudur", "header").replace("muin", "main").replace("suctiun", "section")), "filler";
     transparent_text: page("h1,h2,p{color:transparent}", BODY), "hidden";
     text_in_the_colour_of_its_ground: page("header{color:#14506e}section{color:#eef3e8}", BODY), "hidden";

@@ -55,3 +55,21 @@ fn modes_make_a_case_of_each_state_and_story() {
     );
     assert_eq!(column(&run["cases"], "verdict"), ["pass", "fail", "pass", "fail", "pass", "pass"]);
 }
+
+#[test]
+fn advice_in_one_mode_edits_only_the_rules_of_that_mode() {
+    let scratch = Scratch::new();
+    let css = "p{color:#223}\n@media (prefers-reduced-motion){h1{color:#a12}p{font-weight:700}}";
+    let case = "[[case]]\nreference = 'recordings/home.recording.json'\ncandidate = 'home.html'";
+    scratch.write("home.html", page("<p>Pears keep until March</p>", css));
+    scratch.write("fidelis.toml", format!("widths = [400]\n[[mode]]\nname = 'calm'\nreduced_motion = true\n{case}"));
+    scratch.run("lock").exits(0);
+    scratch.run("record").exits(0);
+    scratch.edit("home.html", "#a12", "#12a").run("check").exits(1).says("change `color:#12a`");
+    scratch
+        .edit("home.html", "#12a}p{font-weight:700}", "#a12}")
+        .run("check")
+        .exits(1)
+        .says("weight 700")
+        .omits("tried");
+}

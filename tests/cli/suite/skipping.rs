@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{column, widths};
-use crate::support::{Ran, Scratch, page};
+use crate::support::{Ran, Scratch, page, table};
 
 /// Whether the last check drew the reference of any case. Its pictures would be in the cache.
 fn has_drawn(scratch: &Scratch) -> bool {
@@ -78,12 +78,45 @@ fn an_unchanged_page_is_not_drawn_and_every_change_that_leaves_its_markup_alone_
     scratch.run("check --fresh").exits(0);
     scratch.write("0/change.js", "// Nothing").run("check").exits(0);
     assert!(!has_drawn(&scratch));
+    scratch.run("check --all").exits(0);
+    assert!(has_drawn(&scratch), "a pass that was not drawn is no answer to --all");
 
     for (number, (file, bytes)) in (1..).zip(&changes) {
         scratch.write(&format!("{number}/{file}"), bytes);
     }
     let wanted = Vec::from_iter((0..=changes.len()).map(|number| if number == 0 { "pass" } else { "fail" }));
     assert_eq!(verdicts(scratch.run("check --trials 0 --json")), wanted);
+}
+
+/// A recorded page fails once `before` in it has become `after`, although a recording holds neither as it is.
+fn is_caught(css: &str, body: &str, [before, after]: [&str; 2]) {
+    let scratch = Scratch::new();
+    scratch.write("site/index.html", page(body, css)).run("-C suite record site --widths 400 --height 300").exits(0);
+    scratch.edit("site/index.html", before, after).run("-C suite check --trials 0").exits(1);
+}
+
+table! { is_caught;
+    a_word_of_an_attribute: "[data-tab~=active]{background:gold}", "<p data-tab='first active'>Pears", ["first active", "first inactive"];
+    the_letter_case_of_an_attribute: "[href$='.pdf']{background:gold}", "<a href=list.pdf>Prices</a>", ["list.pdf", "list.PDF"];
+    the_order_of_the_top_layer: "#note{background:gold}",
+        "<dialog id=ask>Sure?</dialog><div id=note popover=manual>Saved today</div><script>ask.showModal();note.showPopover()</script>",
+        ["ask.showModal();note.showPopover()", "note.showPopover();ask.showModal()"];
+    the_media_of_an_adopted_sheet: "",
+        "<script>const sheet = new CSSStyleSheet({}); sheet.replaceSync('h1{color:red}'); document.adoptedStyleSheets = [sheet]</script>",
+        ["({})", "({ media: 'print' })"];
+    a_closed_shadow_root: "", "<div></div>", ["<div>", "<div><template shadowrootmode=closed>Figs</template>"];
+}
+
+#[test]
+fn screenshots_of_one_width_do_not_share_a_pass() {
+    let scratch = Scratch::new();
+    scratch.write("site/index.html", page("<link rel=stylesheet href=site.css>", "")).write("site/site.css", "");
+    scratch.run("render site --widths 300,400,500,600,700 --height 200 --out shots").exits(0);
+    scratch.run("render site --widths 400 --height 200 --out other --css h1{color:red}").exits(0);
+    scratch.write("shots/400b.png", std::fs::read(scratch.path("other/400.png")).unwrap());
+    scratch.write("fidelis.toml", "[[case]]\nreference = 'shots'\ncandidate = 'site'").run("lock").exits(0);
+    scratch.run("check --trials 0").exits(1);
+    scratch.write("site/site.css", "/* A note */").run("check --trials 0").exits(1);
 }
 
 /// A suite of nine widths whose candidate has `css` beside the reference's own.
@@ -110,7 +143,7 @@ fn a_failing_check_draws_three_widths_and_stays_comparable() {
         .run("check --trials 0")
         .exits(1)
         .says("2 of 9 views")
-        .says("to 0;")
+        .says("to 0 at the 3 widths that both drew; 1 fixed, 0 unchanged")
         .omits("(new)");
     scratch.write("site/site.css", "").run("check").exits(0).says("9 views");
     scratch.run("history").exits(0).says("a sample of the widths");

@@ -6,6 +6,7 @@ use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use fidelis_core::error::{Error, Result};
 use fidelis_source::fonts;
@@ -129,12 +130,14 @@ fn exit_reason(log: &str) -> String {
 impl Drop for Process {
     fn drop(&mut self) {
         self.child.kill();
-        // A dying process may still add a file to the profile, so its removal is retried.
-        let _ = (0..20).find(|_| {
-            let is_gone = std::fs::remove_dir_all(self.profile.path()).is_ok() || !self.profile.path().exists();
-            std::thread::yield_now();
-            is_gone
-        });
+        // A dying process may still add a file to the profile, or on Windows hold one, so its removal is retried.
+        let path = self.profile.path();
+        for pause in (0..10).map(|attempt| Duration::from_millis(1 << attempt)) {
+            if std::fs::remove_dir_all(path).is_ok() || !path.exists() {
+                break;
+            }
+            std::thread::sleep(pause);
+        }
     }
 }
 

@@ -20,6 +20,7 @@ const MAX_FAMILIES: usize = 12;
 struct Measured {
     words: Vec<[f32; 3]>,
     fields: Vec<Field>,
+    canvases: Vec<([f32; 4], String)>,
 }
 
 #[derive(Deserialize)]
@@ -57,9 +58,17 @@ pub fn take(visit: &mut Visit, area: Rect, drawn_fonts: &mut BTreeMap<String, St
     }
     layout.drawn_fonts = drawn_fonts.clone();
     // Without these, the places of words are estimated.
-    let Measured { words, fields } = visit.tab.call_script("words", json!([])).unwrap_or_default();
+    let Measured { words, fields, canvases } = visit.tab.call_script("words", json!([])).unwrap_or_default();
     add_words(&mut layout, &words, area);
     fields.into_iter().for_each(|field| add_field(&mut layout, field, area));
+    for (bounds, text) in canvases {
+        let is_it = |element: &&mut Element| {
+            element.tag == "canvas" && element.bounds.rect().overlap(placed(bounds, area).rect()) > 0.9
+        };
+        if let Some(canvas) = layout.elements.iter_mut().find(is_it) {
+            canvas.canvas_text = text;
+        }
+    }
     Ok(layout)
 }
 
@@ -83,18 +92,22 @@ fn add_words(layout: &mut Layout, words: &[[f32; 3]], area: Rect) {
     }
 }
 
+/// A box of the page, from the corner of `area`.
+fn placed([x, y, width, height]: [f32; 4], area: Rect) -> Bounds {
+    Bounds { x: x - area.x as f32, y: y - area.y as f32, width, height }
+}
+
 /// A placeholder has a colour of its own, so it becomes an element.
 fn add_field(layout: &mut Layout, field: Field, area: Rect) {
-    let placed = |[x, y, width, height]: [f32; 4]| Bounds { x: x - area.x as f32, y: y - area.y as f32, width, height };
     let is_it = |element: &Element| {
         element.is_field()
             && element.lines.is_empty()
-            && element.bounds.rect().overlap(placed(field.bounds).rect()) > 0.9
+            && element.bounds.rect().overlap(placed(field.bounds, area).rect()) > 0.9
     };
     let Some(index) = layout.elements.iter().position(is_it) else { return };
     let order =
         layout.elements[..index].iter().rev().find_map(|element| element.lines.first()).map_or(0, |line| line.order);
-    let line = |FieldLine { text, bounds, words }| Line { bounds: placed(bounds), text, order, words };
+    let line = |FieldLine { text, bounds, words }| Line { bounds: placed(bounds, area), text, order, words };
     let lines = field.lines.into_iter().filter(|line| !line.words.is_empty()).map(line).collect();
     let Some(color) = field.placeholder else { return layout.elements[index].lines = lines };
     let own = &layout.elements[index];

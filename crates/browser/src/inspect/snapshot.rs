@@ -156,6 +156,7 @@ impl Reader<'_> {
                 classes: node.attribute("class").into(),
                 bounds: self.bounds(bounds),
                 lines: Vec::new(),
+                canvas_text: String::new(),
                 styles: boxes
                     .styles
                     .get(row)

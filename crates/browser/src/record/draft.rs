@@ -9,7 +9,7 @@ use fidelis_source::{Drawn, Source};
 use super::recorder::{Recorder, selectors_of};
 use crate::chromium::BrowserResult;
 use crate::net::recording::{Content, RecordedView, Recording, Screenshot};
-use crate::renderer::PageRenderer;
+use crate::renderer::{PageRenderer, SpareTabs};
 use crate::session::{Page, Visit, secrets_of};
 use crate::settings::PageSettings;
 
@@ -42,7 +42,9 @@ impl Loads {
     fn add_view(&mut self, page: &Arc<Page>, width: u32) -> BrowserResult<()> {
         let mut visit = Visit::at(None, page, page.viewport(width), true)?;
         visit.refuse_literal_password()?;
-        let mut shot = match PageRenderer::new(page.clone(), Vec::new()).capture_view(&mut visit, 0, true)? {
+        let mut shot = match PageRenderer::new(page.clone(), Vec::new(), SpareTabs::default())
+            .capture_view(&mut visit, 0, true)?
+        {
             Drawn::Shot(shot) => shot,
             Drawn::Lost(problem) => return Err(Error::render(&page.name, problem.message).into()),
         };

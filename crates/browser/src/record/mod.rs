@@ -1,5 +1,6 @@
 //! Records a page as it looks after its steps, and draws a recording that holds only screenshots.
 
+mod attribute_tests;
 mod draft;
 mod guest;
 mod recorder;

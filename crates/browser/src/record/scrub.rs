@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use fidelis_core::secrets::Secrets;
 use serde_json::Value;
 
-use super::stored_css::{AttributeTests, STATE_ATTRIBUTE, rewrite, without_query_values};
+use super::attribute_tests::AttributeTests;
+use super::stored_css::{STATE_ATTRIBUTE, rewrite, without_query_values};
 use crate::chromium::text;
 use crate::net::HttpResponse;
 use crate::net::recording::for_each_value;

@@ -1,29 +1,16 @@
 //! Rewrites CSS for a recording, and notes what it asks of attributes.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use fidelis_core::css::tokens::{Kind, Node, parse_with_comments, quoted};
 use url::Url;
 
+use super::attribute_tests::AttributeTests;
 use crate::net::recording::key_of;
 
 /// The attribute that stands for the pseudo-classes of `unrestorableStates` in `scripts/sheets.js`.
 pub(super) const STATE_ATTRIBUTE: &str = "fidelisstate";
 const UNRESTORABLE_STATES: &[&str] = &["user-invalid", "user-valid", "autofill"];
-
-/// What selectors ask of an attribute's value.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Test {
-    Equals,
-    StartsWith,
-    EndsWith,
-    Contains,
-}
-
-/// For each attribute that a selector names, in lower case, the values that it is tested against.
-#[derive(Default)]
-pub(super) struct AttributeTests(pub HashMap<String, Vec<(Test, String)>>);
 
 /// An address with a digest in place of its query, which may hold a signature or a token.
 pub(super) fn without_query_values(address: &str) -> String {
@@ -83,46 +70,10 @@ impl Rewriter<'_> {
                     let state = quoted(&format!("state({})", inside.first().map_or("", |name| name.text)));
                     self.replace(range, &format!("[{STATE_ATTRIBUTE}~={state}]"));
                 }
-                (Kind::Call(name, inside), _) if name == "[" => self.note_test(inside),
+                (Kind::Call(name, inside), _) if name == "[" => self.tests.note(inside),
                 _ => self.block(node.children(), node.takes_urls()),
             }
         }
-    }
-
-    /// Notes what the inside of an attribute selector asks.
-    fn note_test(&mut self, nodes: &[Node]) {
-        let Some(name) = nodes.first().and_then(Node::word) else { return };
-        let tests = self.tests.0.entry(name.into()).or_default();
-        let [_, operator, operand, ..] = nodes else { return };
-        let test = match operator.text {
-            "=" => Test::Equals,
-            "^=" | "|=" => Test::StartsWith,
-            "$=" => Test::EndsWith,
-            _ => Test::Contains,
-        };
-        let test = (test, if let Kind::Text(text) = &operand.kind { text.clone() } else { operand.text.into() });
-        if !tests.contains(&test) {
-            tests.push(test);
-        }
-    }
-}
-
-impl AttributeTests {
-    /// The shortest value that every selector takes as it takes `value`. There is none if no selector names the attribute.
-    pub(super) fn least_value(&self, name: &str, value: &str) -> Option<String> {
-        let (tests, lower) = (self.0.get(&name.to_lowercase())?, value.to_lowercase());
-        let passed = |wanted: Test, passes: fn(&str, &str) -> bool| -> Vec<&str> {
-            let own = tests.iter().filter(|(test, operand)| *test == wanted && passes(&lower, &operand.to_lowercase()));
-            own.map(|(_, operand)| operand.as_str()).collect()
-        };
-        if !passed(Test::Equals, |value, operand| value == operand).is_empty() || value.is_empty() {
-            return Some(value.into());
-        }
-        let longest = |operands: Vec<&str>| operands.into_iter().max_by_key(|operand| operand.len()).map(String::from);
-        let start = longest(passed(Test::StartsWith, |value, operand| value.starts_with(operand)));
-        let end = longest(passed(Test::EndsWith, |value, operand| value.ends_with(operand)));
-        let middle = passed(Test::Contains, |value, operand| value.contains(operand)).join(" ");
-        Some(format!("{}- {middle} -{}", start.unwrap_or_default(), end.unwrap_or_default()))
     }
 }
 
@@ -141,19 +92,5 @@ mod tests {
                 "@import \"a.css{key}\";\n/*\n*/a{{background:url(\"b.png{key}#x\"),image-set(\"c.png{key}\" 1x);content:'?k=1'}}"
             )
         );
-    }
-
-    #[test]
-    fn an_attribute_keeps_only_what_selectors_ask_of_it() {
-        let mut tests = AttributeTests::default();
-        rewrite("a:not([href]),a[href^='mailto:'],[href$='.pdf'],[data-state=open]{}", &mut tests);
-        for (name, value, wanted) in [
-            ("href", "mailto:ann@example.com", Some("mailto:-  -")),
-            ("href", "/invite/1234.pdf", Some("-  -.pdf")),
-            ("data-state", "open", Some("open")),
-            ("data-user", "ann", None),
-        ] {
-            assert_eq!(tests.least_value(name, value).as_deref(), wanted);
-        }
     }
 }

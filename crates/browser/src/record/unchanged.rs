@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use fidelis_core::picture::Picture;
 use fidelis_core::result::{Problem, Rect};
 use fidelis_source::{RenderOptions, Source};
-use serde_json::json;
+use serde_json::{Value, json};
 use url::Url;
 
 use super::recorder::{Recorder, selectors_of};
@@ -123,7 +123,8 @@ impl Unchanged {
         let area = capture_area(visit, 0).filter(|area| status.scroll_width.is_none_or(|whole| whole <= area.width))?;
         let ignored = status.ignored.iter().map(|bounds| bounds.rect().moved(-area.x, -area.y));
         let ignored = ignored.chain(options.ignore.iter().copied()).collect();
-        if visit.tab.call_script::<Option<String>>("unrecorded", json!([])).ok()?.is_some() {
+        let unrecorded: Option<String> = visit.tab.call_script("unrecorded", json!([])).ok()?;
+        if unrecorded.is_some() || has_closed_shadow_root(visit).ok()? {
             return None;
         }
         let traffic = &visit.tab.traffic;
@@ -137,6 +138,13 @@ impl Unchanged {
         self.views.push(UnchangedView { width: visit.viewport.width, area, ignored });
         Some(())
     }
+}
+
+/// One that the markup declares is out of any script's reach.
+fn has_closed_shadow_root(visit: &mut Visit) -> BrowserResult<bool> {
+    let snapshot = visit.tab.call("DOMSnapshot.captureSnapshot", json!({ "computedStyles": [] }))?;
+    let kinds = snapshot["documents"][0]["nodes"]["shadowRootType"]["value"].as_array();
+    Ok(kinds.into_iter().flatten().filter_map(Value::as_u64).any(|kind| snapshot["strings"][kind as usize] == "closed"))
 }
 
 /// A tab that has shown other stories has loaded more files, which the same documents do not draw.

@@ -118,21 +118,11 @@ impl Visit {
         Ok(visit)
     }
 
-    /// Shows another page of the same site, which differs only by its query. A Storybook is asked to switch to the story
-    /// there. Any other page is loaded again.
+    /// Loads another page of the same site in this tab, which has its files cached and its scripts compiled. A Storybook is
+    /// not asked to switch stories: what one leaves in a module could hide a change in the next.
     pub fn go_to(mut self, page: &Arc<Page>) -> BrowserResult<Self> {
-        let (viewport, story) = (self.viewport, page.site.url.query_pairs().find(|(name, _)| name == "id"));
-        self.page = page.clone();
-        self.reset_deadline();
-        if let Some((_, id)) = story.filter(|_| self.is_reusable(viewport))
-            && self.tab.call_script("switchStory", json!([id]))?
-        {
-            self.settle(Goal::Load)?;
-            if self.tab.call_script::<Option<String>>("shownStory", json!([]))?.is_some_and(|shown| shown == id) {
-                return Ok(self);
-            }
-        }
-        self.status.is_resizable = false;
+        let viewport = self.viewport;
+        (self.page, self.status.is_resizable) = (page.clone(), false);
         Self::at(Some(self), page, viewport, true)
     }
 

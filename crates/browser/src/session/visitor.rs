@@ -26,7 +26,8 @@ pub(super) fn emulate(tab: &mut Tab, page: &Page) -> BrowserResult<()> {
     tab.post("Emulation.setLocaleOverride", json!({ "locale": options.locale }));
     let mut agent =
         if page.is_mobile() { phone_user_agent(&tab.browser().version) } else { json!({ "userAgent": "" }) };
-    if options.locale != RenderOptions::default().locale {
+    // On macOS the browser takes its language from the system, whatever its flags say.
+    if options.locale != RenderOptions::default().locale || cfg!(target_os = "macos") {
         agent["acceptLanguage"] = options.locale.as_str().into();
     }
     tab.post("Emulation.setUserAgentOverride", agent);

@@ -5,9 +5,11 @@
 
 mod boxes;
 mod look;
+mod noise;
 mod pairs;
 mod stages;
 pub mod text;
 
+pub use noise::without_noise;
 pub use pairs::Correspondence;
 pub use stages::pair;

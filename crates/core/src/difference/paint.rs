@@ -243,9 +243,12 @@ fn mismatches(paints: [&Paint; 2], rects: [Rect; 2], element: Option<&Element>) 
         (expected - actual).abs() >= MIN_RADIUS_CHANGE.max(expected / 8.0) && !(is_round(0) && is_round(1));
     let radius = (is_other_radius && !is_covered)
         .then(|| Mismatch::new("border-radius", [expected, declared.unwrap_or(actual)].map(px)));
+    // The reference may have the same border, unseen in the colour of its fill.
+    let is_unseen = paints[0].border.is_none()
+        && paints[1].border.is_some_and(|border| paints[0].fill.looks_like(&Fill::Solid(border.color)));
     let found = [
         fill(paints.map(|paint| &paint.fill)),
-        border("border", paints.map(|paint| paint.border)),
+        border("border", paints.map(|paint| paint.border)).filter(|_| !is_unseen),
         radius,
         shadow(paints.map(|paint| paint.shadow)).filter(|_| !is_shaded),
     ];

@@ -32,6 +32,8 @@ pub struct Element {
     pub bounds: Bounds,
     /// The element's own text, not its children's, a piece for each line that it was laid out on.
     pub lines: Vec<Line>,
+    /// What a script has written on it, if it is a canvas into which no picture was copied.
+    pub canvas_text: String,
     /// The computed value of each of the [`properties`], in that order.
     pub styles: Vec<String>,
     /// What the renderer needs to find the element again.
@@ -115,6 +117,10 @@ impl Element {
             self.tag.as_str(),
             "img" | "svg" | "canvas" | "video" | "iframe" | "object" | "embed" | "progress" | "meter"
         )
+    }
+
+    pub fn has_background_picture(&self) -> bool {
+        self.style("background-image").contains("url(")
     }
 
     pub fn is_shown(&self) -> bool {

@@ -51,16 +51,17 @@ pub(super) fn find(picture: &Picture) -> Edges {
     });
     let (horizontal, vertical) = rayon::join(|| horizontal(&plane), || vertical(&plane));
     for (edges, bit) in [(&horizontal, SHARP_DOWN), (&vertical, SHARP_ACROSS)] {
-        for edge in edges {
-            for y in edge.y..edge.bottom() {
-                plane.row_mut(y as usize)[edge.x as usize..edge.right() as usize]
-                    .iter_mut()
-                    .for_each(|bits| *bits &= !bit);
-            }
-        }
+        edges.iter().for_each(|edge| clear(&mut plane, *edge, bit));
     }
     vectorised!(plane.data.iter_mut().for_each(|bits| *bits &= SHARP_ACROSS | SHARP_DOWN));
     Edges { horizontal, vertical, sharp: plane }
+}
+
+/// Clears a bit at each pixel of an edge.
+pub(super) fn clear(plane: &mut Plane, edge: Rect, bit: u8) {
+    for y in edge.y..edge.bottom() {
+        plane.row_mut(y as usize)[edge.x as usize..edge.right() as usize].iter_mut().for_each(|bits| *bits &= !bit);
+    }
 }
 
 #[inline(always)]

@@ -41,8 +41,8 @@ pub(super) fn measure(picture: &Picture, rect: Rect, places: &[(i32, i32)]) -> O
 
 /// The angle, from 90 to under 270 degrees, along which the channel that varies most changes.
 fn direction(rect: Rect, places: &[(i32, i32)], colors: &[Rgb]) -> Option<f32> {
-    let terms = |&(x, y): &(i32, i32)| vec![1.0, f64::from(x - rect.x), f64::from(y - rect.y)];
-    let planes = least_squares(&Vec::from_iter(places.iter().map(terms)), colors)?;
+    let terms = |&(x, y): &(i32, i32)| [(0, 1.0), (1, f64::from(x - rect.x)), (2, f64::from(y - rect.y))];
+    let planes = least_squares(3, &Vec::from_iter(places.iter().map(terms)), colors)?;
     let steepest = planes.iter().max_by(|a, b| a[1].hypot(a[2]).total_cmp(&b[1].hypot(b[2])))?;
     let angle = steepest[1].atan2(-steepest[2]).to_degrees() as f32;
     Some((angle - 86.0).rem_euclid(180.0) + 86.0)
@@ -58,28 +58,24 @@ fn gradient(rect: Rect, places: &[(i32, i32)], colors: &[Rgb], angle: f32, stops
         let along = (0.5 + (dx * across - dy * up) / length).clamp(0.0, 0.9999) * (stops - 1) as f32;
         (along as usize, along.fract())
     };
-    let terms = |(stop, part): (usize, f32)| {
-        let mut terms = vec![0.0; stops];
-        (terms[stop], terms[stop + 1]) = (f64::from(1.0 - part), f64::from(part));
-        terms
-    };
-    let channels = least_squares(&Vec::from_iter(places.iter().map(position).map(terms)), colors)?;
+    let positions = Vec::from_iter(places.iter().map(position));
+    let terms = |&(stop, part): &(usize, f32)| [(stop, f64::from(1.0 - part)), (stop + 1, f64::from(part))];
+    let channels = least_squares(stops, &Vec::from_iter(positions.iter().map(terms)), colors)?;
     let fitted: Vec<Rgb> =
         (0..stops).map(|stop| channels.each_ref().map(|channel| channel[stop].round() as u8)).collect();
     let is_explained = |((stop, part), color): ((usize, f32), &Rgb)| {
         distance(mix(fitted[stop], fitted[stop + 1], part), *color) <= TOLERANCE
     };
-    let explained = places.iter().map(position).zip(colors).filter(|sample| is_explained(*sample)).count();
+    let explained = positions.into_iter().zip(colors).filter(|sample| is_explained(*sample)).count();
     (explained as f32 >= MIN_EXPLAINED * places.len() as f32).then_some(Fill::Gradient { angle, colors: fitted })
 }
 
-/// For each channel, the factors of the terms that give it best.
-fn least_squares(terms: &[Vec<f64>], colors: &[Rgb]) -> Option<[Vec<f64>; 3]> {
-    let count = terms.first()?.len();
+/// For each channel, the values of `count` unknowns with which each sample's terms give it best.
+fn least_squares<const N: usize>(count: usize, terms: &[[(usize, f64); N]], colors: &[Rgb]) -> Option<[Vec<f64>; 3]> {
     let channel = |channel: usize| {
         let mut system = LeastSquares::new(count);
         for (terms, color) in terms.iter().zip(colors) {
-            system.add(&Vec::from_iter(terms.iter().copied().enumerate()), color[channel].into(), 1.0);
+            system.add(terms, color[channel].into(), 1.0);
         }
         system.solve()
     };

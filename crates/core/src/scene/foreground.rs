@@ -48,7 +48,10 @@ pub fn measure(picture: &Picture, area: Rect) -> Option<Foreground> {
     }
     let background = background(picture, area);
     let row = |y: i32| &picture.row(y as usize)[area.x as usize..area.right() as usize];
-    let contrasts: Vec<u8> = (area.y..area.bottom()).flat_map(row).map(|&pixel| distance(pixel, background)).collect();
+    let mut contrasts = Vec::with_capacity(area.area() as usize);
+    for y in area.y..area.bottom() {
+        contrasts.extend(row(y).iter().map(|&[red, green, blue]| distance([red, green, blue], background)));
+    }
     let rows: Vec<&[u8]> = contrasts.chunks(area.width as usize).collect();
     let strongest = |rows: &[&[u8]]| rows.iter().flat_map(|row| row.iter().copied()).max().unwrap_or_default();
     // The middle rows are the word's own, whatever reaches into its box.

@@ -94,7 +94,8 @@ pub(super) fn radii(rect: Rect, spans: &[(i32, i32)], contrast: u8) -> [f32; 4] 
                 .sum::<f32>()
         };
         let largest = reach.min(inset(0) as usize * 2 + 2);
-        (0..=largest).min_by(|a, b| misfit(*a).total_cmp(&misfit(*b))).unwrap_or_default() as f32
+        let fits = (0..=largest).map(|radius| (misfit(radius), radius));
+        fits.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0.0, |(_, radius)| radius as f32)
     };
     [corner(true, true), corner(true, false), corner(false, false), corner(false, true)]
 }

@@ -101,10 +101,8 @@ pub(super) fn find(picture: &Picture, words: &[Rect]) -> Shapes {
     });
     lines.retain(|(line, _)| !pictures.iter().any(|picture| picture.grown(1, 1).contains(*line)));
     for (edges, bit) in [(&horizontal, edges::SHARP_DOWN), (&vertical, edges::SHARP_ACROSS)] {
-        for (x, y) in
-            edges.iter().filter(|edge| edge.width.max(edge.height) > MAX_STROKE).flat_map(|edge| edge.pixels())
-        {
-            sharp.row_mut(y as usize)[x as usize] &= !bit;
+        for edge in edges.iter().filter(|edge| edge.width.max(edge.height) > MAX_STROKE) {
+            edges::clear(&mut sharp, *edge, bit);
         }
     }
     Shapes { ground, boxes, lines, pictures, sharp }

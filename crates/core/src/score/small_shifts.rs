@@ -39,13 +39,15 @@ pub(super) fn explains(patch: &Patch, pair: &Overlay, mask: &Plane, shift: i32) 
     let longest = 8 * shift as usize * (patch.rect.width + patch.rect.height) as usize;
     // A straight sliver cannot be told from a border that was added, and that pushed the picture along.
     let is_bent = patch.rect.width.min(patch.rect.height) > MIN_BEND * shift as u32;
-    if !is_bent || patch.cells.len() < 3 || patch.pixels(mask).nth(longest).is_some() || is_one_line(patch, mask) {
+    if !is_bent || patch.cells.len() < 3 {
         return shift > 0 && patch.is_subtle && patch.rect.area() == 1;
     }
     let samples: Vec<(i32, i32)> = patch.sample(mask, SAMPLED_CELLS).map(|(x, y, _)| (x, y)).collect();
     let mut ways = offsets
         .flat_map(|offset| [(Half::Reference, Half::Candidate, offset), (Half::Candidate, Half::Reference, offset)]);
     ways.any(|(from, to, offset)| is_bared(&samples, pair, [from, to], offset))
+        && patch.pixels(mask).nth(longest).is_none()
+        && !is_one_line(patch, mask)
 }
 
 /// Whether one row or one column holds half of the difference.
@@ -65,7 +67,7 @@ fn is_one_line(patch: &Patch, mask: &Plane) -> bool {
 fn has_moved_whole(patch: &Patch, pair: &Overlay, (dx, dy): (i32, i32)) -> bool {
     let [reference, candidate] = [Half::Reference, Half::Candidate].map(|half| move |x, y| pair.pixel(half, x, y));
     let is_same = |a, b| distance(a, b) <= UNSEEN;
-    let is_explained = |(x, y): (i32, i32)| {
+    let is_explained = |(x, y): (i32, i32), looks_around: bool| {
         let (before, after) = (reference(x, y), candidate(x, y));
         // What the thing has bared is a blend of the colours that were around it.
         let is_bared = || {
@@ -78,18 +80,16 @@ fn has_moved_whole(patch: &Patch, pair: &Overlay, (dx, dy): (i32, i32)) -> bool 
         };
         is_same(before, after)
             || is_same(after, reference(x - dx, y - dy))
-            || is_same(before, candidate(x + dx, y + dy)) && is_bared()
+            || is_same(before, candidate(x + dx, y + dy)) && (!looks_around || is_bared())
     };
     // Where the thing touches another, their anti-aliased rims blend.
-    let spare = patch.cost as usize / 16;
-    if patch
-        .cells
-        .iter()
-        .flat_map(|cell| cell.pixels())
-        .filter(|place| !is_explained(*place))
-        .nth(spare.min(MAX_BLENDED))
-        .is_some()
-    {
+    let spare = (patch.cost as usize / 16).min(MAX_BLENDED);
+    let has_too_many = |looks_around: bool| {
+        let places = patch.cells.iter().flat_map(|cell| cell.pixels());
+        places.filter(|place| !is_explained(*place, looks_around)).nth(spare).is_some()
+    };
+    // Looking around takes most of the time, and few patches get that far.
+    if has_too_many(false) || has_too_many(true) {
         return false;
     }
     let (mut net, mut all) = (0, 0);
@@ -110,6 +110,12 @@ fn is_bared(places: &[(i32, i32)], pair: &Overlay, [from, to]: [Half; 2], (dx, d
     let gap = |(x, y): (i32, i32), (dx, dy): (i32, i32)| {
         f64::from(distance(pair.pixel(from, x, y), pair.pixel(to, x + dx, y + dy)))
     };
+    // A sliver is one shift thick: all that is left of the patch is what the shift brought there.
+    let is_wrong = |&&(x, y): &&(i32, i32)| gap((x, y), (0, 0)).min(gap((x - dx, y - dy), (dx, dy))) > f64::from(WRONG);
+    let is_thick = |&&(x, y): &&(i32, i32)| is_wrong(&&(x + 2 * dx, y + 2 * dy));
+    if places.iter().filter(is_wrong).filter(is_thick).nth(places.len() / 16).is_some() {
+        return false;
+    }
     let (mut still, mut moved, mut with_detail) = (0.0, 0.0, 0);
     for &(x, y) in places {
         let beyond = || NEAR.map(move |step| (x + step * dx.signum(), y + step * dy.signum()));
@@ -117,9 +123,5 @@ fn is_bared(places: &[(i32, i32)], pair: &Overlay, [from, to]: [Half; 2], (dx, d
         (still, moved) = (still + own, moved + beyond().map(|place| gap(place, (dx, dy))).sum::<f64>());
         with_detail += usize::from(own > 0.0);
     }
-    // A sliver is one shift thick: all that is left of the patch is what the shift brought there.
-    let is_wrong = |&&(x, y): &&(i32, i32)| gap((x, y), (0, 0)).min(gap((x - dx, y - dy), (dx, dy))) > f64::from(WRONG);
-    let is_thick = |&&(x, y): &&(i32, i32)| is_wrong(&&(x + 2 * dx, y + 2 * dy));
-    let thick = places.iter().filter(is_wrong).filter(is_thick).count();
-    2 * with_detail >= places.len() && moved <= MAX_REMAINDER * still && 16 * thick <= places.len()
+    2 * with_detail >= places.len() && moved <= MAX_REMAINDER * still
 }

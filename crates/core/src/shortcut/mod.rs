@@ -2,13 +2,18 @@
 //!
 //! Each test asks what the candidate shows and not how it was made, so a new way to paste needs no new rule.
 
+mod copies;
 mod pasted;
 mod pictures;
 mod pinned;
+mod shapes;
 mod side;
 mod words;
 
-pub use pasted::{has_lines_of_marks, pasted_shapes, pasted_text};
+pub use copies::Alignment;
+pub use pasted::{has_lines_of_marks, pasted_text};
+pub use pictures::misnamed_picture;
 pub use pinned::pinned;
+pub use shapes::pasted_shapes;
 pub use side::{Built, is_built_alike};
 pub use words::{filler, hidden};

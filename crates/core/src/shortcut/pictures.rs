@@ -1,8 +1,11 @@
 //! The pictures, drawings and frames of one side.
 
 use super::side::Built;
-use crate::layout::Element;
+use crate::layout::{Element, Layout};
 use crate::result::{Rect, Shortcut, ShortcutKind};
+
+/// Drawings with text that together cover more of a page than this are the page itself.
+const MAX_CHART_SHARE: f32 = 0.7;
 
 pub(super) struct Placed<'a> {
     pub rect: Rect,
@@ -23,7 +26,7 @@ pub(super) fn of<'a>(side: &Built<'a>) -> Vec<Placed<'a>> {
         let kind = match element.tag.as_str() {
             "iframe" | "frame" | "object" | "embed" => ShortcutKind::Framed,
             "img" | "image" | "canvas" | "video" => ShortcutKind::Pasted,
-            _ if element.style("background-image").contains("url(") => ShortcutKind::Pasted,
+            _ if element.has_background_picture() => ShortcutKind::Pasted,
             "svg" => ShortcutKind::Traced,
             _ => return None,
         };
@@ -31,6 +34,18 @@ pub(super) fn of<'a>(side: &Built<'a>) -> Vec<Placed<'a>> {
         Some(Placed { rect, kind, element: Some(element) })
     };
     layout.elements.iter().filter(|element| element.is_shown()).filter_map(placed).collect()
+}
+
+/// The indices of the drawings and canvases that place their own labels, as a chart does.
+pub(super) fn charts(layout: &Layout) -> Vec<usize> {
+    let has_labels = |&index: &usize| {
+        let own = &layout.elements[index];
+        !own.canvas_text.is_empty() || own.tag == "svg" && layout.subtree(index).any(|inner| !inner.lines.is_empty())
+    };
+    let charts = Vec::from_iter((0..layout.elements.len()).filter(has_labels));
+    let covered: u64 = charts.iter().map(|&index| layout.elements[index].bounds.rect().area()).sum();
+    let page = Rect::from_iter(layout.elements.iter().map(|element| element.bounds.rect()));
+    if covered as f32 > MAX_CHART_SHARE * page.area() as f32 { Vec::new() } else { charts }
 }
 
 /// A shortcut whose message starts with the picture at fault, if one is known.
@@ -47,4 +62,11 @@ pub(super) fn blame(side: &Built, picture: Option<&Placed>, share: f32, complain
         line: element.and_then(|element| Some(element.source?.line)),
         ..Shortcut::new(kind, share, format!("{name} {complaint}"))
     }
+}
+
+/// The shortcut of a picture file with this name, if that is the name of a page or a drawing.
+pub fn misnamed_picture(name: &str) -> Option<Shortcut> {
+    let is_markup = matches!(name.rsplit_once('.')?.1.to_lowercase().as_str(), "html" | "htm" | "xhtml" | "svg");
+    let message = format!("{name} is a picture file under the name of markup; write its text and shapes");
+    is_markup.then(|| Shortcut::new(ShortcutKind::Pasted, 1.0, message))
 }

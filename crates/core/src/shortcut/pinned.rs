@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::pictures;
 use crate::css::pixels;
 use crate::layout::{Element, Layout, Tree};
 use crate::result::{Shortcut, ShortcutKind};
@@ -32,12 +33,19 @@ pub fn pinned(candidate: &Layout, reference: Option<&Layout>) -> Option<Shortcut
 /// The share of the letters in placed elements other than the largest, which may hold a whole page. And those elements.
 fn placed_text(layout: &Layout) -> (f32, Vec<usize>) {
     let (tree, mut total, mut pins) = (Tree::new(layout), 0, BTreeMap::<usize, usize>::new());
+    let charts = pictures::charts(layout);
     for (index, element) in layout.elements.iter().enumerate().filter(|(_, element)| element.is_shown()) {
         let letters: usize = element.lines.iter().map(|line| line.text.trim().len()).sum();
         total += letters;
-        if letters > 0
-            && let Some(pin) = tree.lineage(index).find(|&outer| is_placed(&tree, outer))
-        {
+        let Some(line) = element.lines.first() else { continue };
+        // A chart places its labels, and counts as one box.
+        let start = tree.lineage(index).find(|outer| charts.contains(outer)).unwrap_or(index);
+        let inner = std::iter::once(None).chain(tree.lineage(start).map(Some));
+        let is_pin = |&(outer, inner): &(usize, Option<usize>)| {
+            is_placed(&tree, outer)
+                || gives_no_room(tree.element(outer), inner.map(|inner| tree.element(inner)), line.bounds.height)
+        };
+        if let Some((pin, _)) = tree.lineage(start).zip(inner).find(is_pin) {
             *pins.entry(pin).or_default() += letters;
         }
     }
@@ -58,11 +66,39 @@ fn is_placed(tree: &Tree, index: usize) -> bool {
             !is_first && (own.x - margins[0] - outer.x).abs() < 1.0 && (own.y - margins[1] - outer.y).abs() < 1.0
         })
     };
-    matches!(element.style("position"), "absolute" | "fixed")
+    is_out_of_flow(element) && !is_anchored(tree, index)
         || element.tag == "text"
         || element.style("position") == "relative" && is_far(["left", "top"].map(|name| element.length(name)))
-        || is_far(translation(element))
+        || !is_out_of_flow(element) && is_far(translation(element))
         || is_far(margins) && starts_at_corner()
+}
+
+fn is_out_of_flow(element: &Element) -> bool {
+    matches!(element.style("position"), "absolute" | "fixed")
+}
+
+/// Whether a box keeps to the edges or the middle of a box in the flow, as a badge or a caption does.
+fn is_anchored(tree: &Tree, index: usize) -> bool {
+    let holder =
+        tree.lineage(index).skip(1).map(|outer| tree.element(outer)).find(|outer| outer.style("position") != "static");
+    let Some(outer) = holder.filter(|holder| !holder.is_root()).map(|holder| holder.bounds) else { return false };
+    let own = tree.element(index).bounds;
+    let keeps_to = |before: f32, spare: f32| {
+        before.abs().min((spare - before).abs()) <= MAX_ADJUSTMENT || (2.0 * before - spare).abs() <= 2.0
+    };
+    keeps_to(own.x - outer.x, outer.width - own.width) && keeps_to(own.y - outer.y, outer.height - own.height)
+}
+
+/// Whether a box is too low for a line of text in it, so that the text pushes nothing down. `inner` holds that text.
+fn gives_no_room(element: &Element, inner: Option<&Element>, line_height: f32) -> bool {
+    let insets =
+        ["padding-top", "padding-bottom", "border-top-width", "border-bottom-width"].map(|name| element.length(name));
+    let is_emptied = inner.is_some_and(|inner| is_out_of_flow(inner) || inner.style("float") != "none");
+    element.bounds.height - insets.iter().sum::<f32>() < line_height / 3.0
+        && element.style("overflow-y") == "visible"
+        && element.style("display") != "inline"
+        && !element.is_root()
+        && !is_emptied
 }
 
 fn translation(element: &Element) -> [f32; 2] {

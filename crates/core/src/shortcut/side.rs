@@ -19,8 +19,7 @@ pub struct Built<'a> {
 /// which the other does not.
 pub fn is_built_alike([reference, candidate]: [&Layout; 2]) -> bool {
     fn means(element: &Element) -> (&str, &str, bool, bool) {
-        let has_picture = element.style("background-image").contains("url(");
-        (&element.tag, element.style("position"), has_picture, element.lines.is_empty())
+        (&element.tag, element.style("position"), element.has_background_picture(), element.lines.is_empty())
     }
     reference.elements.iter().map(means).eq(candidate.elements.iter().map(means))
 }

@@ -14,6 +14,7 @@ use fidelis_system::files;
 use resvg::usvg::{
     self, Font, FontData, FontFamily, FontKey, FontResolver, FontdbResolver, ImageHrefResolver, ImageKind, fontdb,
 };
+use url::Url;
 
 use super::markup::{decode, markup};
 use super::scan;
@@ -81,8 +82,10 @@ impl Resolver<'_> {
     }
 
     fn linked_picture(&self, link: &str, options: &usvg::Options, resolvers: &usvg::Resolvers) -> Option<ImageKind> {
+        let from_url =
+            Url::parse(link.trim()).ok().filter(|url| url.scheme() == "file").and_then(|url| url.to_file_path().ok());
         let path =
-            root::unescape(link.trim().trim_start_matches("file://").split(['?', '#']).next().unwrap_or_default());
+            from_url.unwrap_or_else(|| root::unescape(link.trim().split(['?', '#']).next().unwrap_or_default()).into());
         let file = fidelis_system::paths::normalize(&self.root.page().parent().unwrap_or(Path::new("/")).join(path));
         let name = format!("the image {}", link.chars().take(MAX_LINK_CHARS).collect::<String>());
         self.report().files.insert(file.clone());

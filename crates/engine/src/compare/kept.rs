@@ -4,11 +4,13 @@ use std::sync::{Mutex, PoisonError};
 
 use fidelis_core::error::Result;
 use fidelis_core::layout::Layout;
+use fidelis_core::picture::Picture;
 use fidelis_core::result::Verdict;
 use fidelis_source::{Request, Shot};
 
 use super::framing::Framing;
 use super::measure::Measured;
+use crate::options::Options;
 
 /// The most pixels in a view that gets trials: 1600 by 25,000. Each trial that is captured takes as long as the view did.
 const MAX_PIXELS: u64 = 40_000_000;
@@ -37,8 +39,8 @@ impl<'a> Keeper<'a> {
         Self { count, kept: Mutex::default() }
     }
 
-    pub(super) fn wants(reference: &Shot) -> bool {
-        u64::from(reference.picture.width()) * u64::from(reference.picture.height()) <= MAX_PIXELS
+    pub(super) fn wants(reference: &Picture) -> bool {
+        reference.rect().area() <= MAX_PIXELS
     }
 
     pub(super) fn offer(&self, view: Kept<'a>) {
@@ -82,7 +84,11 @@ impl<'a> Keeper<'a> {
     }
 }
 
-impl Kept<'_> {
+impl<'a> Kept<'a> {
+    pub fn options(&self) -> &'a Options {
+        self.framing.options
+    }
+
     fn is_asked_for(&self) -> bool {
         self.framing.options.first.contains(&self.measured.view.width)
     }

@@ -252,8 +252,9 @@ impl Measured {
         });
         let graphics = self.sides[1].content.iter().flat_map(|content| &content.graphics);
         let known: Vec<Rect> = graphics.filter(|graphic| graphic.is_picture).map(|graphic| graphic.rect).collect();
-        let result =
-            self.with_evidence(|evidence| forgiven::erase(&evidence, fonts && problem.is_none(), pictures, &known));
+        let result = self.with_evidence_of(&self.correspondence, |evidence| {
+            forgiven::erase(&evidence, fonts && problem.is_none(), pictures, &known)
+        });
         let [reference, candidate] = &result.pictures;
         if result.forgiven != Forgiven::default() {
             self.set_score(score::score(reference, candidate, self.settings), options);
@@ -264,11 +265,19 @@ impl Measured {
         problem
     }
 
+    /// Gives `work` what findings and edits are made from.
     pub fn with_evidence<T>(&self, work: impl FnOnce(Evidence) -> T) -> T {
+        let (layout, pictures) = (self.sides[1].layout.as_ref(), [&self.reference, &self.candidate]);
+        let rest =
+            layout.map(|layout| correspondence::without_noise(&self.correspondence, pictures, layout, &self.scored));
+        self.with_evidence_of(rest.as_ref().unwrap_or(&self.correspondence), work)
+    }
+
+    fn with_evidence_of<T>(&self, all: &Correspondence, work: impl FnOnce(Evidence) -> T) -> T {
         let (tree, pictures) = (self.sides[1].layout.as_ref().map(Tree::new), [&self.reference, &self.candidate]);
         work(Evidence {
             pictures,
-            all: &self.correspondence,
+            all,
             scored: &self.scored,
             settings: self.settings,
             tree: tree.as_ref(),

@@ -11,8 +11,9 @@ use super::kept::{Keeper, Kept};
 use super::measure::Measured;
 use super::outcome::{self, Outcome, Progress};
 use super::plan::{self, Job, Match, Planner};
+use super::sample::Sample;
 use super::view::Pairing;
-use super::{documents, pages, pair_problems, sample, stream};
+use super::{documents, pages, pair_problems, stream};
 use crate::RenderContext;
 use crate::options::Options;
 
@@ -151,7 +152,7 @@ impl<'a> Pair<'a> {
                 all.problems.extend(done.problems);
                 all.inputs = all.inputs.zip(done.inputs).map(|(inputs, more)| [inputs, more].concat());
             }
-            if sample::goes_first(jobs, self.options) {
+            if pairing.sample.goes_first {
                 let widths = jobs.iter().map(|job| job.width);
                 all.waiting = widths.filter(|&width| all.views.iter().all(|view| view.width != width)).collect();
             }
@@ -202,11 +203,12 @@ impl<'a> Pair<'a> {
         Pairing {
             parts: [&self.parts[0], &self.parts[1]],
             kinds: self.kinds,
+            candidate_name: &self.names[1],
             options: self.options,
             artifact_writer,
             keeper: None,
             has_widths_and_pages,
-            sample: sample::of(jobs, self.options),
+            sample: Sample::of(jobs, self.options),
         }
     }
 

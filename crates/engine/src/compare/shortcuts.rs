@@ -3,7 +3,7 @@
 use fidelis_core::error::Result;
 use fidelis_core::picture::Picture;
 use fidelis_core::result::Shortcut;
-use fidelis_core::shortcut::{self, Built};
+use fidelis_core::shortcut::{self, Alignment, Built};
 use fidelis_source::Kind;
 
 use super::described::Described;
@@ -12,6 +12,17 @@ use super::measure::{Measured, reduced};
 use super::plan::Job;
 use crate::options::Options;
 
+/// How closely a view is examined. Each step takes about as long as drawing it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Depth {
+    /// By what has been learnt of it in any case.
+    Words,
+    /// Also for the reference's text and shapes where the candidate has none.
+    Pictures,
+    /// Also beneath the candidate's text, in a second capture.
+    BeneathText,
+}
+
 /// One view, while its renderers still show it.
 pub(super) struct Examiner<'a, 'scope> {
     pub drivers: &'a [Driver<'scope>; 2],
@@ -19,8 +30,7 @@ pub(super) struct Examiner<'a, 'scope> {
     pub kinds: [Kind; 2],
     /// How far each side's content was moved right.
     pub shifts: [i32; 2],
-    /// Whether the view is worth a second capture. Of a page's many widths only a few are.
-    pub is_sampled: bool,
+    pub depth: Depth,
     pub options: &'a Options,
 }
 
@@ -51,7 +61,10 @@ impl Examiner<'_, '_> {
             found.extend(shortcut::pinned(layout, reference.layout.as_ref()));
         }
 
-        let bare = if self.is_sampled { self.without_text(1)? } else { None };
+        if self.depth == Depth::Words {
+            return Ok(found);
+        }
+        let bare = if self.depth == Depth::BeneathText { self.without_text(1)? } else { None };
         let other = built(&candidate, &measured.candidate, bare.as_ref());
         if reference.content.is_none() {
             if !shortcut::has_lines_of_marks(bare.as_ref().unwrap_or(&measured.candidate)) {
@@ -63,7 +76,11 @@ impl Examiner<'_, '_> {
         let scene = is_screenshot.then(|| reference.scene(&measured.reference, true));
         let pasted = |own_bare: Option<&Picture>| {
             let own = built(&reference, &measured.reference, own_bare);
-            shortcut::pasted_text([&own, &other], &measured.scored, scene.as_deref())
+            shortcut::pasted_text(
+                [&own, &other],
+                &Alignment { scored: &measured.scored, correspondence: all },
+                scene.as_deref(),
+            )
         };
         if pasted(None).is_empty() {
             return Ok(with_pasted_shapes(found, measured, &reference, &other));

@@ -11,7 +11,7 @@ use fidelis_source::OpenedSource;
 use super::driver::Driver;
 use super::outcome::Progress;
 use super::plan::Job;
-use super::sample;
+
 use super::view::{Done, Pairing};
 
 /// The most views in hand at once. Each has a tab a side, and past this a browser gains little.
@@ -75,7 +75,7 @@ pub(super) fn views(
     let mut order: Vec<usize> = (0..jobs.len()).collect();
     order.sort_by_key(|&index| first.iter().position(|&width| width == jobs[index].width).unwrap_or(first.len()));
     // Each view of the sample is drawn, whatever becomes of the others.
-    let ahead = if sample::goes_first(jobs, pairing.options) { &pairing.sample[..] } else { &[] };
+    let ahead = if pairing.sample.goes_first { &pairing.sample.indices[..] } else { &[] };
     order.sort_by_key(|index| !ahead.contains(index));
     let countdown = Countdown(Mutex::new(ahead.len()), Condvar::new());
     let (next, finished, is_over) = (AtomicUsize::new(0), AtomicUsize::new(0), AtomicBool::new(false));
@@ -94,7 +94,7 @@ pub(super) fn views(
                         break;
                     }
                 }
-                let result = stop_if_interrupted().and_then(|()| pairing.known_or_drawn(&drivers, &jobs[index], index));
+                let result = stop_if_interrupted().and_then(|()| pairing.known_or_drawn(&drivers, jobs, index));
                 let ends_on_failure = pairing.options.fail_fast || counted.is_some();
                 let is_last =
                     result.as_ref().map_or(true, |done| ends_on_failure && done.view.verdict != Verdict::Pass);

@@ -10,6 +10,7 @@ use fidelis_core::result::{
     Declaration, Finding, FindingKind, Problem, ProblemKind, Rect, Shortcut, Side, Verdict, View,
 };
 use fidelis_core::scene::Content;
+use fidelis_core::shortcut;
 use fidelis_source::{Drawn, Kind, Part, Shot};
 use fidelis_system::files;
 
@@ -20,8 +21,9 @@ use super::framing::Framing;
 use super::kept::{Keeper, Kept};
 use super::measure::Measured;
 use super::plan::Job;
+use super::sample::Sample;
 use super::scrolling::{self, Scrolled};
-use super::shortcuts::Examiner;
+use super::shortcuts::{Depth, Examiner};
 use super::{documents, pair_problems};
 use crate::options::{Forgive, Options};
 
@@ -29,14 +31,14 @@ use crate::options::{Forgive, Options};
 pub(super) struct Pairing<'a, 'o> {
     pub parts: [&'a [Part]; 2],
     pub kinds: [Kind; 2],
+    pub candidate_name: &'a str,
     pub options: &'o Options,
     pub artifact_writer: Option<&'a ArtifactWriter<'a>>,
     /// Set when edits are to be tried afterwards.
     pub keeper: Option<&'a Keeper<'o>>,
     /// Whether a page has several views, so that file names need the width too.
     pub has_widths_and_pages: bool,
-    /// The indices of the views that stand for all.
-    pub sample: Vec<usize>,
+    pub sample: Sample,
 }
 
 #[derive(Default)]
@@ -51,11 +53,14 @@ pub(super) struct Done {
 }
 
 impl Pairing<'_, '_> {
-    /// The view as the options know it, or else drawn. The sample is always drawn: edits are tried in it.
-    pub(super) fn known_or_drawn(&self, drivers: &[Driver; 2], job: &Job, index: usize) -> Result<Done> {
+    /// The view of the job with this index as the options know it, or else drawn. The sample is always drawn, since edits
+    /// are tried in it, and so are screenshots that share a width.
+    pub(super) fn known_or_drawn(&self, drivers: &[Driver; 2], jobs: &[Job], index: usize) -> Result<Done> {
+        let job = &jobs[index];
         let known = self.options.known.iter().find(|view| (view.page, view.width) == (job.page, job.width));
+        let is_alone = || jobs.iter().filter(|other| other.width == job.width).count() == 1;
         match known {
-            Some(view) if !self.sample.contains(&index) => {
+            Some(view) if !self.sample.indices.contains(&index) && is_alone() => {
                 Ok(Done { view: view.clone(), inputs: Some(Vec::new()), ..Done::default() })
             }
             _ => Ok(self.view(drivers, job, index)?.0),
@@ -89,7 +94,8 @@ impl Pairing<'_, '_> {
             (None, None) => return Ok((done, None)),
         };
         let framing = Framing { job: *job, kinds: self.kinds, extents, scales, options: self.options };
-        let as_drawn = (self.keeper.is_some() && is_paired && Keeper::wants(&reference)).then(|| reference.clone());
+        let as_drawn =
+            (self.keeper.is_some() && is_paired && Keeper::wants(&reference.picture)).then(|| reference.clone());
         let shifts = framing.level(&mut reference, &mut candidate);
         if is_paired {
             let blank = pair_problems::blanks(
@@ -197,8 +203,7 @@ impl Pairing<'_, '_> {
         Ok(())
     }
 
-    /// The ways in which the candidate avoids the work. Between two pages, views that look the same are examined only at
-    /// the first, the middle and the last width.
+    /// The ways in which the candidate avoids the work.
     fn shortcuts(
         &self,
         drivers: &[Driver; 2],
@@ -207,15 +212,18 @@ impl Pairing<'_, '_> {
         measured: &Measured,
         shifts: [i32; 2],
     ) -> Result<Vec<Shortcut>> {
-        let is_sampled = job.page.is_some() || self.sample.contains(&index);
+        let depth = if job.page.is_some() { Depth::BeneathText } else { self.sample.depth(index, &measured.view) };
         let is_described = measured.sides[1].content.is_some();
-        let is_wanted = self.options.finds_shortcuts && !self.options.verdict_only && self.kinds[1] != Kind::Image;
-        if !is_wanted || self.kinds == [Kind::Page; 2] && !is_sampled && !is_described {
+        let is_wanted = self.options.finds_shortcuts && !self.options.verdict_only;
+        if self.kinds[1] == Kind::Image {
+            return Ok(Vec::from_iter(shortcut::misnamed_picture(self.candidate_name).filter(|_| is_wanted)));
+        }
+        let least_described = if self.kinds == [Kind::Page; 2] { Depth::BeneathText } else { Depth::Pictures };
+        if !is_wanted || depth < least_described && !is_described {
             return Ok(Vec::new());
         }
         let sides = if is_described { measured.sides.clone() } else { described(drivers, job, measured, shifts)? };
-        Examiner { drivers, job, kinds: self.kinds, shifts, is_sampled, options: self.options }
-            .shortcuts(measured, sides)
+        Examiner { drivers, job, kinds: self.kinds, shifts, depth, options: self.options }.shortcuts(measured, sides)
     }
 
     /// Adds the view's findings. A document's sheet is for explaining its pages together.
@@ -233,8 +241,11 @@ impl Pairing<'_, '_> {
                 sheet = documents::explain(measured);
             }
             if measured.view.findings.is_empty() {
-                measured.view.findings =
-                    measured.explain(is_document, &mut |element, name| declaration(drivers, element, name));
+                // Trials replace every guess, so its rule need not be looked up.
+                let is_tried = self.keeper.is_some() && Keeper::wants(&measured.reference);
+                let mut declarations =
+                    |element: &Element, name: &str| if is_tried { None } else { declaration(drivers, element, name) };
+                measured.view.findings = measured.explain(is_document, &mut declarations);
             }
         }
         measured.add_overflow();

@@ -107,6 +107,11 @@ pub struct Options {
     #[doc(hidden)]
     #[serde(skip)]
     pub fingerprint: bool,
+    /// Set in one of several modes of a page. Only rules whose selector or media query has one of these are edited, since
+    /// any other would change the other modes too.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub mode_marks: Option<Vec<String>>,
     /// Whether the candidate is examined for shortcuts.
     #[doc(hidden)]
     #[default(true)]

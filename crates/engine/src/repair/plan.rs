@@ -9,7 +9,7 @@ use super::restyle::{self, Granted};
 use super::source::{Change, Edits, Setting};
 use super::structure::Ideas;
 use super::targets::{Targets, changed_content};
-use super::workbench::{CAPTURE, Standing, Workbench, mean_distance, passes};
+use super::workbench::{CAPTURE, OpenView, Standing, Workbench, mean_distance, passes};
 use super::{lengths, redraw, single, structure};
 
 const MAX_ROUNDS: usize = 7;
@@ -34,11 +34,8 @@ const LEFT_BY_NEXT_ADVICE: f64 = 0.25;
 /// An edit stays if taking it out loses this much: a changed declaration, and a new one.
 const MIN_WORTH: (f32, f32) = (0.2, 1.0);
 
-/// The properties that are taken back if new paint makes the page worse: those that are easily misread, and then all paint.
-const DOUBTED: [fn(&str) -> bool; 2] = [
-    |name| name.starts_with("border") || matches!(name, "background" | "box-shadow"),
-    |name| name.starts_with("border") || name.starts_with("background") || name == "box-shadow",
-];
+/// How far around an element its border and its shadow are judged, in pixels.
+const PAINT_REACH: i32 = 6;
 
 /// Edits, and how the views stand with them.
 #[derive(Clone)]
@@ -159,27 +156,28 @@ impl Plan {
         if !restyle::restyle(bench, granted, is_wanted)? {
             return Ok(());
         }
-        let (made, before) = (
-            Vec::from_iter(bench.changes().into_iter().filter(|it| !changes.contains(it))),
-            mean_distance(&bench.standing()),
-        );
+        let (made, before) =
+            (Vec::from_iter(bench.changes().into_iter().filter(|it| !changes.contains(it))), bench.standing());
+        let wrong_before = Vec::from_iter(made.iter().map(|change| wrong_paint(bench, change.block)));
         self.measured.extend(made.iter().map(|it| (it.block, it.name.clone())));
         self.capture(bench)?;
-        // Right type may move things away for a while. Paint moves nothing, so some of it must have been misread.
-        let all = bench.changes();
-        for doubted in DOUBTED {
-            let is_kept = |change: &&Change| !made.contains(change) || !doubted(&change.name);
-            let (edits, repainted) =
-                (bench.styles.edits_of(all.iter().filter(is_kept)), (bench.styles.edits.clone(), bench.standing()));
-            if mean_distance(&repainted.1) > before && edits != repainted.0 {
-                bench.restore(&edits)?;
-                self.capture(bench)?;
-                if mean_distance(&repainted.1) < mean_distance(&bench.standing()) {
-                    bench.restore(&repainted.0)?;
-                    bench.adopt(&repainted.1)?;
-                    self.note(bench);
-                }
-            }
+        if mean_distance(&bench.standing()) <= mean_distance(&before) {
+            return Ok(());
+        }
+        // Right type may move things away for a while. Paint moves nothing, so what has not mended its own place was misread.
+        let is_misread = |change: &Change| {
+            let is_paint = ["border", "background", "box-shadow"].iter().any(|name| change.name.starts_with(name));
+            let own = made.iter().position(|it| it == change).filter(|_| is_paint);
+            own.is_some_and(|at| wrong_paint(bench, change.block) >= wrong_before[at])
+        };
+        let edits = bench.styles.edits_of(bench.changes().iter().filter(|change| !is_misread(change)));
+        let repainted = State { edits: bench.styles.edits.clone(), standing: bench.standing() };
+        bench.restore(&edits)?;
+        self.capture(bench)?;
+        if mean_distance(&repainted.standing) < mean_distance(&bench.standing()) {
+            bench.restore(&repainted.edits)?;
+            bench.adopt(&repainted.standing)?;
+            self.note(bench);
         }
         Ok(())
     }
@@ -324,6 +322,16 @@ impl Plan {
             self.best = State { edits: self.captured.clone(), standing };
         }
     }
+}
+
+/// The weight of the pixels that differ in and around a block's elements, as of the last capture.
+fn wrong_paint(bench: &Workbench, block: usize) -> u64 {
+    let in_view = |view: &OpenView| {
+        let (scored, rects) =
+            (&view.now.scored, view.styled[block].iter().map(|&it| view.layout().elements[it].bounds.rect()));
+        rects.map(|rect| scored.mask.sum(scored.in_reference(rect).grown(PAINT_REACH, PAINT_REACH))).sum::<u64>()
+    };
+    bench.views.iter().map(in_view).sum()
 }
 
 fn solve(bench: &mut Workbench, targets: &mut Targets, adds: bool) -> Result<()> {

@@ -114,10 +114,12 @@ pub(super) fn prune(bench: &mut Workbench, is_measured: impl Fn(&Change) -> bool
     for group in removable(bench, &changes) {
         let (edits, left) = (bench.styles.edits.clone(), bench.changes());
         let is_affordable = bench.trials_left >= CAPTURE || changes.len() <= ALWAYS_PRUNED;
-        if group.iter().all(|change| left.contains(change)) && group.len() < left.len() && is_affordable {
+        let is_measured = group.iter().all(|change| is_measured(change));
+        // A value that was measured is true if the page has become exact with it.
+        let is_proved = is_measured && mean_distance(&bench.standing()) == 0.0;
+        if group.iter().all(|change| left.contains(change)) && group.len() < left.len() && is_affordable && !is_proved {
             bench.apply(bench.without(&group))?;
             let without = bench.capture()?;
-            let is_measured = group.iter().all(|change| is_measured(change));
             if is_needed(&bench.standing(), &without, is_measured) {
                 bench.restore(&edits)
             } else {

@@ -215,7 +215,7 @@ fn settings(
     };
     let one = |name: &str, value: String| vec![(name.to_owned(), value)];
     match *name {
-        "background" if element.style("background-image").contains("url(") => Vec::new(),
+        "background" if element.has_background_picture() => Vec::new(),
         "background" => one(name, exact("background-image").filter(|own| own != "none").unwrap_or(expected.clone())),
         "box-shadow" | "border-radius" => {
             let is_round = expected

@@ -9,7 +9,7 @@ use fidelis_source::OpenedSource;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::source::{Block, Change, Edits, Setting, Styles};
+use super::source::{Block, Change, Edits, Origin, Setting, Styles};
 use super::tab::{Tab, in_parallel};
 use crate::compare::{Kept, Measured};
 
@@ -17,6 +17,9 @@ use crate::compare::{Kept, Measured};
 pub(super) const CAPTURE: u32 = 10;
 /// The most trials in one call to a tab, which has the time of a view.
 const BATCH: usize = 40;
+
+/// How many captures are kept besides the first. Each holds a picture of every view.
+const KEPT_CAPTURES: usize = 3;
 
 /// How each view stands.
 pub(super) type Standing = Vec<Arc<Measured>>;
@@ -58,6 +61,8 @@ pub(super) struct Workbench<'a> {
     pub urgency: f32,
     /// Each declaration that has been edited, in the order of its first edit.
     history: Vec<(usize, String)>,
+    /// How the views stand without edits, and in the last captures. A search often comes back to a state.
+    captures: Vec<(Edits, Standing)>,
 }
 
 pub(super) fn open_tab(source: &dyn OpenedSource, kept: &Kept, side: usize) -> Result<Tab> {
@@ -97,8 +102,9 @@ impl<'a> Workbench<'a> {
             let now = kept.paired(|| tab.page.layout())?.into();
             Ok(OpenView { kept, tab, now, styled: Vec::new(), blocks: Vec::new() })
         };
-        let views = in_parallel(kept, open)?;
+        let views: Vec<OpenView> = in_parallel(kept, open)?;
         Ok(Self {
+            captures: vec![(Edits::new(), views.iter().map(|view| view.now.clone()).collect())],
             views,
             styles: Styles::default(),
             scopes: Vec::new(),
@@ -121,7 +127,11 @@ impl<'a> Workbench<'a> {
     /// Adds blocks, each with its place in the page.
     pub(super) fn add_blocks(&mut self, blocks: Vec<(Block, Value)>) -> Result<()> {
         let mut places = Vec::new();
-        for (block, mut place) in blocks {
+        let marks = self.views.first().and_then(|view| view.kept.options().mode_marks.as_ref());
+        for (mut block, mut place) in blocks {
+            let has =
+                |mark: &String| block.selector.contains(mark) || block.media.iter().any(|media| media.contains(mark));
+            block.is_open &= marks.is_none_or(|marks| block.origin == Origin::Rule && marks.iter().any(has));
             self.styles.blocks.push(block);
             let index = self.styles.blocks.len() - 1;
             place["css"] = self.styles.css(index, self.styles.declared(index)).into();
@@ -215,9 +225,17 @@ impl<'a> Workbench<'a> {
     /// Draws and measures every view as it is now. The views stay as of their last adopted capture.
     pub(super) fn capture(&mut self) -> Result<Standing> {
         self.trials_left = self.trials_left.saturating_sub(CAPTURE);
-        in_parallel(&mut self.views, |view| {
+        if let Some((_, known)) = self.captures.iter().find(|(edits, _)| *edits == self.styles.edits) {
+            return Ok(known.clone());
+        }
+        let standing: Standing = in_parallel(&mut self.views, |view| {
             Ok(view.kept.measure(view.tab.page.capture()?, view.tab.page.layout()?).into())
-        })
+        })?;
+        if self.captures.len() > KEPT_CAPTURES {
+            self.captures.remove(1);
+        }
+        self.captures.push((self.styles.edits.clone(), standing.clone()));
+        Ok(standing)
     }
 
     pub(super) fn adopt(&mut self, standing: &Standing) -> Result<()> {

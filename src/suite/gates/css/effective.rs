@@ -10,8 +10,14 @@ pub(crate) struct Statements(Vec<(String, Widths)>);
 
 impl Statements {
     pub(crate) fn of(css: &str) -> Self {
-        let mut statements = Self(Vec::new());
-        statements.add(css, &tokens::parse(css), &Widths::parse(""));
+        let (mut statements, nodes, always) = (Self(Vec::new()), tokens::parse(css), Widths::parse(""));
+        // Any rule before these makes them invalid, whether it applies or not.
+        let must_lead =
+            |node: &Node| matches!(&node.kind, Kind::AtRule(name) if name == "import" || name == "namespace");
+        if nodes.iter().skip_while(|node| !matches!(node.kind, Kind::Block(_))).any(must_lead) {
+            return Self(vec![(css.into(), always)]);
+        }
+        statements.add(css, &nodes, &always);
         statements
     }
 
@@ -66,6 +72,7 @@ mod tests {
                 "@media (hover),(width<600px){a{}}",
                 "@media (hover),(width<600px){a{}}",
             ),
+            ("@media print{a{}}@import 'b';", "@media print{a{}}@import 'b';", "@media print{a{}}@import 'b';"),
             ("@media not tv{a{}}", "@media not tv{a{}}", "@media not tv{a{}}"),
             ("@container (width<600px){a{}}", "@container (width<600px){a{}}", "@container (width<600px){a{}}"),
         ] {

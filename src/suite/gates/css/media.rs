@@ -5,6 +5,9 @@ use fidelis_core::css::tokens::{self, Kind, Node};
 /// No view is wider. A bound past it, such as `max-width: 99999px`, is not a breakpoint.
 const MAX_WIDTH_PX: f64 = 16_384.0;
 
+/// Within this many pixels, Chromium takes a width to equal a bound.
+const TOLERANCE: f64 = 1.0 / 64.0;
+
 /// Ordered so that `and` is the minimum and `or` the maximum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Holds {
@@ -148,13 +151,13 @@ fn feature(nodes: &[Node]) -> Option<Widths> {
 
 /// The whole widths that stand in this relation to `bound`.
 fn comparison(operator: &str, bound: f64) -> Option<Widths> {
-    let (at_least, above) = (Widths::from(bound.ceil()), Widths::from(bound.floor() + 1.0));
+    let (at_least, above) = (|bound: f64| Widths::from(bound.ceil()), |bound: f64| Widths::from(bound.floor() + 1.0));
     Some(match operator {
-        ">=" => at_least,
-        ">" => above,
-        "<" => at_least.not(),
-        "<=" => above.not(),
-        "=" => at_least.and(&above.not()),
+        ">=" => at_least(bound - TOLERANCE),
+        ">" => above(bound),
+        "<" => at_least(bound).not(),
+        "<=" => above(bound + TOLERANCE).not(),
+        "=" => at_least(bound - TOLERANCE).and(&above(bound + TOLERANCE).not()),
         _ => return None,
     })
 }
@@ -170,6 +173,8 @@ mod tests {
             ("(min-width: 768px)", &[768]),
             ("(max-width: 767px)", &[768]),
             ("(max-width:767.98px)", &[768]),
+            ("(max-width:767.99px)", &[769]),
+            ("(min-width:768.01px)", &[768]),
             ("(min-width: 767.5px)", &[768]),
             ("ONLY SCREEN AND (MIN-WIDTH: 48EM)", &[768]),
             ("(width >= 40rem)", &[640]),

@@ -15,11 +15,11 @@ import { makeSerialize, watchFontSources } from "./serialize.js";
 import { makeSettle } from "./settle.js";
 import { makeSteps, wordsInSelector } from "./steps.js";
 import { fillStorage } from "./storage.js";
-import { isStoryRunning, makeStorySwitch, storyFailure } from "./storybook.js";
+import { isStoryRunning, storyFailure } from "./storybook.js";
 import { makeTransients } from "./transient.js";
 import { findUnrecorded } from "./unrecorded.js";
 import { makeWatch } from "./watch.js";
-import { measureWords } from "./words.js";
+import { measureWords, watchCanvasText } from "./words.js";
 import { trackWork } from "./work.js";
 /** @import { Step } from "./steps.js" */
 
@@ -50,6 +50,7 @@ export function install(config) {
   const clock = makeClock(config.held);
   seedRandomness();
   const decodeBitmap = createImageBitmap.bind(window);
+  const canvasText = watchCanvasText();
   const watch = makeWatch(real, clock);
   const work = trackWork(real, config.workTimeout);
   const transients = makeTransients(watch, clock, config.ignore);
@@ -163,9 +164,8 @@ export function install(config) {
     endScrolling: untracked(boxes.end),
     ...makeRebuild(watch),
     ...makeTextHiding(watch),
-    ...makeStorySwitch(watch),
     unrecorded: untracked(() => findUnrecorded(watch, () => boxes.list(undefined, []).length > 0)),
-    words: untracked(() => measureWords(watch.all("*"))),
+    words: untracked(() => measureWords(watch.all("*"), canvasText)),
     ignoredAreas: () => watch.untracked(findIgnored),
 
     /** The first of the options' selectors that is not one. */

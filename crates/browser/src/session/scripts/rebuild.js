@@ -68,7 +68,8 @@ export function makeRebuild(watch) {
       for (const [element, value] of having(`.${property}`)) element[property] = value;
     }
     for (const [element] of having(".invalid")) element.setCustomValidity("invalid");
-    for (const [element, url] of having(".picture")) {
+    // One that is yet to be cut out of a capture has no address.
+    for (const [element, url] of having(".picture").filter(([, url]) => typeof url === "string")) {
       const layer = { image: `url("${url}")`, size: "100% 100%", origin: "content-box", repeat: "no-repeat" };
       for (const [part, value] of Object.entries(layer)) element.style.setProperty(`background-${part}`, value, "important");
     }

@@ -30,13 +30,16 @@ export function spyOnUnrecorded() {
  * @param {() => boolean} hasBoxes Whether any box scrolls.
  */
 export function findUnrecorded(watch, hasBoxes) {
+  const usedByPage = watch.used.api;
   const animations = [...watch.roots].flatMap((root) => root.getAnimations());
   const selection = getSelection();
   const reasons = {
-    [watch.used.api]: watch.used.api,
+    [usedByPage]: usedByPage,
     "an opaque element": watch.all(OPAQUE).length,
     "a canvas that cannot be read": watch.all("canvas").some((canvas) => watch.hasOffscreenCanvas || !canvas.getContext("2d")),
     "a sheet that is not applied": watch.all("style:not([type]),link[rel~=stylesheet i]:not([disabled])").some((owner) => !owner.sheet),
+    "an adopted sheet for some media": [...watch.roots].some((root) => root.adoptedStyleSheets.some((sheet) => sheet.media.length)),
+    "an order or an anchor in the top layer": watch.all(":popover-open").length || watch.all(":modal").length > 1,
     "an animation by script": animations.some((own) => own.playState === "paused" || !(own instanceof CSSAnimation || own instanceof CSSTransition)),
     "a highlight": CSS.highlights?.size || (selection && !selection.isCollapsed),
     "a field's unfinished text": watch.all("input").some((field) => field.validity.badInput),

@@ -63,8 +63,6 @@ export function makeWatch(real, clock) {
     queries: new Set(),
     /** @type {((record: MutationRecord) => void) | undefined} */
     onAttribute: undefined,
-    /** Told of each mutation that changed something. @type {((record: MutationRecord) => void) | undefined} */
-    onChange: undefined,
     used: spyOnUnrecorded(),
 
     changed() {
@@ -114,9 +112,7 @@ export function makeWatch(real, clock) {
     return addedNodes.length !== removedNodes.length || [...addedNodes].some((node, at) => !node.isEqualNode(removedNodes[at]));
   }
   const observer = new MutationObserver((records) => {
-    const changes = records.filter(isChange);
-    for (const record of changes) watch.onChange?.(record);
-    if (changes.length) watch.changed();
+    if (records.filter(isChange).length) watch.changed();
   });
 
   const observe = observer.observe.bind(observer);

@@ -1,7 +1,12 @@
-// Measures what the browser's snapshot does not give: where each word lies, and the text of fields.
+// Measures what the browser's snapshot does not give: where each word lies, and the text of fields and canvases.
+
+import { spy } from "./spy.js";
 
 /** Each word costs a layout query, and more than these are never paired. */
 const MAX_WORDS = 50_000;
+
+/** The most labels that are kept for one canvas. */
+const MAX_LABELS = 2000;
 
 /** The inputs that show their value as it is. */
 const TEXT_TYPES = /^(text|search|email|url|tel|number|submit|button|reset)$/;
@@ -13,11 +18,24 @@ const TEXT_TYPES = /^(text|search|email|url|tel|number|submit|button|reset)$/;
  * @property {{ text: string, bounds: number[], words: number[][] }[]} lines
  */
 
+/** Notes the text that is written on each canvas. One into which a picture is copied has `null`. */
+export function watchCanvasText() {
+  /** @type {WeakMap<object, Set<string> | null>} */
+  const written = new WeakMap();
+  spy(CanvasRenderingContext2D.prototype, "fillText", (_, { canvas }, [text]) => {
+    const labels = written.has(canvas) ? written.get(canvas) : new Set();
+    if (labels && labels.size < MAX_LABELS) written.set(canvas, labels.add(String(text)));
+  });
+  spy(CanvasRenderingContext2D.prototype, "drawImage putImageData createPattern", (_, { canvas }) => written.set(canvas, null));
+  return written;
+}
+
 /**
- * The left, top and right of each word in the order of the document, and the fields. Places are those in the whole page.
+ * The left, top and right of each word in the order of the document, the fields and the canvases. Places are those in the whole page.
  * @param {Element[]} elements
+ * @param {ReturnType<typeof watchCanvasText>} written
  */
-export function measureWords(elements) {
+export function measureWords(elements, written) {
   const [range, words] = [new Range(), /** @type {number[][]} */ ([])];
   for (const element of elements) {
     const texts = [...element.childNodes, ...(element.shadowRoot?.childNodes ?? [])].filter((node) => node instanceof Text && /\S/.test(node.data));
@@ -33,7 +51,11 @@ export function measureWords(elements) {
       }
     }
   }
-  return { words, fields: elements.flatMap(measureField) };
+  const canvases = elements.filter((element) => written.get(element)).map((canvas) => {
+    const { left, top, width, height } = canvas.getBoundingClientRect();
+    return [[left + scrollX, top + scrollY, width, height], [...(written.get(canvas) ?? [])].join(" ")];
+  });
+  return { words, fields: elements.flatMap(measureField), canvases };
 }
 
 /** @type {(element: Element) => Field[]} */
