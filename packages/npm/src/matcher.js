@@ -29,8 +29,14 @@ export function snapshotOf({ testPath, title, name, suffix = "", options: given 
   return { path: resolve(folder, `${stem}.png`), options: { out: resolve(folder, "__diff_output__", stem), ...options } };
 }
 
+/** For each test with a picture that differed, the title of that snapshot. @type {Map<string, string>} */
+const failures = new Map();
+
 /** Compares a picture with its snapshot, or writes that. @type {(bytes: Uint8Array, assertion: Assertion) => {pass: boolean, message: string}} */
-export function checkSnapshot(bytes, assertion) {
+export function checkSnapshot(bytes, asked) {
+  // A helper that tries again, such as `waitFor`, asks for the next number. It must not pass by writing that snapshot.
+  const test = `${asked.testPath} ${asked.title.replace(/\d+$/, "")}`;
+  const assertion = existsSync(snapshotOf(asked).path) ? asked : { ...asked, title: failures.get(test) ?? asked.title };
   const { path, options } = snapshotOf(assertion);
   const isNew = !existsSync(path);
   if (isNew && assertion.update === "none") throw new Error(`there is no snapshot at ${path}; run the tests with -u to write it`);
@@ -39,13 +45,14 @@ export function checkSnapshot(bytes, assertion) {
   const result = measured(callSync(requestFor(isNew ? bytes : path, bytes, options)));
   const isWritten = isNew || (assertion.update === "all" && !result.passed);
   if (isWritten) writeAtomically(path, bytes);
+  else if (!result.passed && assertion.update === "new" && assertion.name === undefined) failures.set(test, assertion.title);
   const message = result.passed ? `the picture looks like ${path}` : `the picture does not look like ${path}\n\n${result.text}\nTo accept it, run the tests with -u.`;
   return { pass: result.passed || isWritten, message };
 }
 
 /**
  * The matcher is synchronous, so that a forgotten `await` cannot hide a failure.
- * @param {(state: any) => string} nextTitle Counts a snapshot of the running test, and gives its `title`.
+ * @param {(state: any, name?: string) => string} nextTitle Counts a snapshot of the running test, and gives its `title`.
  */
 export function makeMatcher(nextTitle) {
   /** The title that each unnamed snapshot's file was used for. @type {Map<string, string>} */
@@ -55,7 +62,7 @@ export function makeMatcher(nextTitle) {
   return function toLookLike(picture, nameOrOptions, moreOptions) {
     if (!ArrayBuffer.isView(picture)) throw new TypeError("toLookLike needs a picture as a Buffer or a Uint8Array");
     const [name, options] = typeof nameOrOptions === "string" ? [nameOrOptions, moreOptions] : [undefined, nameOrOptions];
-    const assertion = { testPath: this.testPath ?? "", title: nextTitle(this), name, options, update: this.isNot ? "none" : this.snapshotState._updateSnapshot };
+    const assertion = { testPath: this.testPath ?? "", title: nextTitle(this, name), name, options, update: this.isNot ? "none" : this.snapshotState._updateSnapshot };
     if (name === undefined) {
       const { path } = snapshotOf(assertion);
       if ((owners.get(path) ?? assertion.title) !== assertion.title) throw new Error(`another test has the snapshot ${path}; give this one a name`);

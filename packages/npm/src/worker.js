@@ -24,8 +24,8 @@ function resultOf(/** @type {string} */ reply) {
 const senders = /** @type {any} */ (spawn)[Symbol.for("fidelis workers")] ??= {};
 
 function start(/** @type {string} */ program) {
-  // In a session of its own, Ctrl-C does not reach it. It cleans up and ends once its input is closed.
-  const child = spawn(program, ["worker"], { stdio: ["pipe", "pipe", "inherit"], detached: process.platform !== "win32", windowsHide: true });
+  // Detached, neither Ctrl-C nor on Windows the end of Node.js kills it. It cleans up and ends once its input is closed.
+  const child = spawn(program, ["worker"], { stdio: ["pipe", "pipe", "inherit"], detached: true, windowsHide: true });
   const handles = /** @type {{ref(): void, unref(): void}[]} */ (/** @type {unknown} */ ([child, child.stdin, child.stdout]));
   /** Replies come in the order of the requests. @type {((reply: string) => void)[]} */
   const waiting = [];

@@ -36,6 +36,14 @@ test("tests with equal titles, and tests that run at once, each have their own s
   assert.deepEqual(filesIn("names/__image_snapshots__"), stems.map((stem) => `${stem}-1-snap.png`));
 });
 
+test("trying again never passes by writing a new snapshot", () => {
+  for (const line of ["jest retries/jest", "vitest run retries/vitest"]) {
+    run(0, line, { PICTURE: "original.shots/390.png" });
+    assert.match(run(1, line, { PICTURE: "rebuild.shots/390.png" }), /expected #0b7a99/);
+  }
+  assert.equal(filesIn("retries/__image_snapshots__").filter((name) => name.endsWith("snap.png")).length, 2);
+});
+
 test("Jest's files share one worker", () => {
   mkdirSync("many", { recursive: true });
   const workers = 'require("node:child_process").execSync(`pgrep -P ${process.pid} -f "[f]idelis worker"`)';
@@ -51,9 +59,13 @@ test("Jest's files share one worker", () => {
 test("in Vitest's browser mode a locator is compared, without what is masked", () => {
   const inBrowser = (code, COLOR, flags = "") => run(code, `vitest run --config browser/vitest.config.js ${flags}`.trim(), { COLOR });
   inBrowser(0, "#264653");
-  assert.deepEqual(filesIn("browser/__image_snapshots__").filter((name) => name.endsWith("linux.png")), ["card-test-js-the-card-1-snap-chromium-linux.png"]);
+  const stored = () => filesIn("browser/__image_snapshots__").filter((name) => name.endsWith("linux.png"));
+  const names = ["a-tall-element", "polling", "the-card"].map((title) => `card-test-js-${title}-1-snap-chromium-linux.png`);
+  const tall = readFileSync(`browser/__image_snapshots__/${names[0]}`);
+  assert.deepEqual([stored(), tall.readUInt32BE(16), tall.readUInt32BE(20) >= 1800], [names, 100, true]);
   inBrowser(0, "#264653", "--update=none");
-  assert.match(inBrowser(1, "#c1121f"), /#c1121f, expected #264653/);
+  assert.match(inBrowser(1, "#c1121f"), /#c1121f, expected #264653[^]*3 failed/);
+  assert.deepEqual(stored(), names);
   inBrowser(0, "#c1121f", "-u");
   inBrowser(0, "#c1121f", "--update=none");
 });
