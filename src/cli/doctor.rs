@@ -176,6 +176,9 @@ fn find_libreoffice() -> Result<String> {
 fn try_isolation() -> Result<String> {
     let advice = "run `sudo apt install bubblewrap`, and allow user namespaces";
     match Mechanism::default() {
+        Mechanism::None if !cfg!(target_os = "linux") => {
+            Err(Error::Unavailable("nothing keeps a builder from the check; run loops under Linux or WSL".into()))
+        }
         Mechanism::None => Err(Error::Unavailable(format!("nothing keeps a builder from the check; {advice}"))),
         Mechanism::Landlock => Ok(format!("landlock; for bubblewrap, which protects more, {advice}")),
         mechanism => Ok(mechanism.name()),

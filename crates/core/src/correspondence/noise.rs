@@ -14,6 +14,9 @@ const SAMPLES: (i32, usize) = (24, 4);
 /// How well a shape must fit an element's box to be that box.
 const MIN_FIT: f32 = 0.8;
 
+/// A mark that is no thicker than this, in pixels, is no logo.
+const MAX_STREAK: u32 = 6;
+
 /// The correspondence with such items unpaired, and taken to be right. `layout` is the candidate's.
 pub fn without_noise(
     all: &Correspondence,
@@ -143,7 +146,8 @@ impl Sifter<'_> {
 
     /// Whether an item of the reference may be a thing of its own on a photograph: a word, a logo, or a button.
     fn may_lie_on(&self, item: &Item, photograph: Rect) -> bool {
-        let Some(paint) = item.paint() else { return item.is_mark() };
+        let is_streak = item.lettering().is_none() && item.rect.width.min(item.rect.height) <= MAX_STREAK;
+        let Some(paint) = item.paint() else { return item.is_mark() && !is_streak };
         let reference = &self.all.reference;
         matches!(paint.fill, Fill::Solid(_))
             && photograph.grown(-1, -1).contains(item.rect)

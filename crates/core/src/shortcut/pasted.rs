@@ -91,10 +91,9 @@ pub fn pasted_text([reference, candidate]: [&Built; 2], alignment: &Alignment, s
 
 /// Each canvas that is a chart, with the words that were written on it.
 fn chart_labels(side: &Built) -> Vec<(Rect, String)> {
-    let charts = side
-        .layout
-        .into_iter()
-        .flat_map(|layout| pictures::charts(layout).into_iter().map(|index| &layout.elements[index]));
+    let charts = side.layout.into_iter().flat_map(|layout| {
+        pictures::charts(layout, side.picture.rect()).into_iter().map(|index| &layout.elements[index])
+    });
     charts.map(|chart| (chart.bounds.rect(), key(&chart.canvas_text))).collect()
 }
 

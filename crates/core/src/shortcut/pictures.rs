@@ -4,7 +4,7 @@ use super::side::Built;
 use crate::layout::{Element, Layout};
 use crate::result::{Rect, Shortcut, ShortcutKind};
 
-/// Drawings with text that together cover more of a page than this are the page itself.
+/// Drawings with text that together cover more of a view than this are the page itself.
 const MAX_CHART_SHARE: f32 = 0.7;
 
 pub(super) struct Placed<'a> {
@@ -37,15 +37,15 @@ pub(super) fn of<'a>(side: &Built<'a>) -> Vec<Placed<'a>> {
 }
 
 /// The indices of the drawings and canvases that place their own labels, as a chart does.
-pub(super) fn charts(layout: &Layout) -> Vec<usize> {
+pub(super) fn charts(layout: &Layout, view: Rect) -> Vec<usize> {
     let has_labels = |&index: &usize| {
         let own = &layout.elements[index];
         !own.canvas_text.is_empty() || own.tag == "svg" && layout.subtree(index).any(|inner| !inner.lines.is_empty())
     };
     let charts = Vec::from_iter((0..layout.elements.len()).filter(has_labels));
     let covered: u64 = charts.iter().map(|&index| layout.elements[index].bounds.rect().area()).sum();
-    let page = Rect::from_iter(layout.elements.iter().map(|element| element.bounds.rect()));
-    if covered as f32 > MAX_CHART_SHARE * page.area() as f32 { Vec::new() } else { charts }
+
+    if covered as f32 > MAX_CHART_SHARE * view.area() as f32 { Vec::new() } else { charts }
 }
 
 /// A shortcut whose message starts with the picture at fault, if one is known.

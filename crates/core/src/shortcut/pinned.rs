@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::pictures;
 use crate::css::pixels;
 use crate::layout::{Element, Layout, Tree};
-use crate::result::{Shortcut, ShortcutKind};
+use crate::result::{Rect, Shortcut, ShortcutKind};
 
 /// Fewer placed texts than this are a dialog, a badge or a header.
 const MIN_PINS: usize = 6;
@@ -17,9 +17,9 @@ const MAX_SHARE: f32 = 0.35;
 const MAX_ADJUSTMENT: f32 = 24.0;
 
 /// `reference` is the reference's layout, if it has one.
-pub fn pinned(candidate: &Layout, reference: Option<&Layout>) -> Option<Shortcut> {
-    let (share, pins) = placed_text(candidate);
-    let share = share - reference.map_or(0.0, |layout| placed_text(layout).0);
+pub fn pinned(candidate: &Layout, reference: Option<&Layout>, view: Rect) -> Option<Shortcut> {
+    let (share, pins) = placed_text(candidate, view);
+    let share = share - reference.map_or(0.0, |layout| placed_text(layout, view).0);
     let first = &candidate.elements[*pins.first().filter(|_| pins.len() >= MIN_PINS && share > MAX_SHARE)?];
     let message = format!(
         "{} and {} more texts are pinned to coordinates; lay them out in the flow, with flex or grid",
@@ -31,9 +31,9 @@ pub fn pinned(candidate: &Layout, reference: Option<&Layout>) -> Option<Shortcut
 }
 
 /// The share of the letters in placed elements other than the largest, which may hold a whole page. And those elements.
-fn placed_text(layout: &Layout) -> (f32, Vec<usize>) {
+fn placed_text(layout: &Layout, view: Rect) -> (f32, Vec<usize>) {
     let (tree, mut total, mut pins) = (Tree::new(layout), 0, BTreeMap::<usize, usize>::new());
-    let charts = pictures::charts(layout);
+    let charts = pictures::charts(layout, view);
     for (index, element) in layout.elements.iter().enumerate().filter(|(_, element)| element.is_shown()) {
         let letters: usize = element.lines.iter().map(|line| line.text.trim().len()).sum();
         total += letters;

@@ -58,7 +58,7 @@ impl Examiner<'_, '_> {
             || !is_screenshot && reference.layout.is_none()
             || !matches!(self.kinds[0], Kind::Page | Kind::Image | Kind::Folder);
         if let Some(layout) = candidate.layout.as_ref().filter(|_| !is_drawing && self.kinds[1] == Kind::Page) {
-            found.extend(shortcut::pinned(layout, reference.layout.as_ref()));
+            found.extend(shortcut::pinned(layout, reference.layout.as_ref(), measured.candidate.rect()));
         }
 
         if self.depth == Depth::Words {
