@@ -64,7 +64,7 @@ test("in Vitest's browser mode a locator is compared, without what is masked", (
   const tall = readFileSync(`browser/__image_snapshots__/${names[0]}`);
   assert.deepEqual([stored(), tall.readUInt32BE(16), tall.readUInt32BE(20) >= 1800], [names, 100, true]);
   inBrowser(0, "#264653", "--update=none");
-  assert.match(inBrowser(1, "#c1121f"), /#c1121f, expected #264653[^]*3 failed/);
+  assert.match(inBrowser(1, "#c1121f"), /3 failed[^]*#c1121f, expected #264653/);
   assert.deepEqual(stored(), names);
   inBrowser(0, "#c1121f", "-u");
   inBrowser(0, "#c1121f", "--update=none");
