@@ -59,7 +59,6 @@ const FLAGS: &[&str] = &[
     "--disable-extensions",
     "--disable-sync",
     "--disable-breakpad",
-    "--disable-dev-shm-usage",
     "--block-new-web-contents",
     "--mute-audio",
     "--no-first-run",
@@ -69,6 +68,9 @@ const FLAGS: &[&str] = &[
     // The proxy that an offline tab is given; see `Site::offline_proxy`.
     "--host-resolver-rules=MAP offline.invalid ~NOTFOUND",
 ];
+
+/// With less shared memory than this, the browser is told to use temporary files, which makes a sweep a tenth slower.
+const SHARED_MEMORY_BYTES: u64 = 4 << 30;
 
 const LOG: &str = "browser.log";
 
@@ -89,6 +91,7 @@ impl Process {
             command.args(FLAGS).arg(format!("--user-data-dir={}", profile.path().join("profile").display()));
             // Chromium will not start as root with its sandbox on.
             command.args(platform::is_superuser().then_some("--no-sandbox"));
+            command.args((!platform::has_shared_memory(SHARED_MEMORY_BYTES)).then_some("--disable-dev-shm-usage"));
             command.envs(font_config.map(|config| ("FONTCONFIG_FILE", config)));
             command.env("TZ", "UTC").env("LANGUAGE", "en_US");
             // The full browser does not start unless it can make a folder for crash reports, by default in the user's home.

@@ -128,7 +128,7 @@ impl<'a> Pair<'a> {
         let jobs = self.jobs(false)?;
         let job = jobs.first().ok_or_else(|| Error::input(&self.names[0], "there is nothing to draw"))?;
         let (done, measured) = std::thread::scope(|scope| {
-            self.pairing(&jobs, None).view(&self.opened().map(|side| Driver::spawn(scope, side)), job, 0)
+            self.pairing(&jobs, None).view(&self.opened().map(|side| Driver::spawn(scope, side)), job, 0, || ())
         })?;
         let cause = done
             .problems

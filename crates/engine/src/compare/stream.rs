@@ -87,15 +87,17 @@ pub(super) fn views(
             let drivers = sides.map(|side| Driver::spawn(scope, side));
             let mut results = Vec::new();
             while let Some(&index) = order.get(next.fetch_add(1, Ordering::Relaxed)) {
-                let counted = ahead.contains(&index).then(|| Counted(&countdown));
+                let mut counted = ahead.contains(&index).then(|| Counted(&countdown));
                 if counted.is_none() {
                     countdown.wait();
                     if is_over.load(Ordering::Relaxed) {
                         break;
                     }
                 }
-                let result = stop_if_interrupted().and_then(|()| pairing.known_or_drawn(&drivers, jobs, index));
                 let ends_on_failure = pairing.options.fail_fast || counted.is_some();
+                let on_pass = || drop(counted.take());
+                let result =
+                    stop_if_interrupted().and_then(|()| pairing.known_or_drawn(&drivers, jobs, index, on_pass));
                 let is_last =
                     result.as_ref().map_or(true, |done| ends_on_failure && done.view.verdict != Verdict::Pass);
                 is_over.fetch_or(is_last, Ordering::Relaxed);

@@ -55,7 +55,13 @@ pub(super) struct Done {
 impl Pairing<'_, '_> {
     /// The view of the job with this index as the options know it, or else drawn. The sample is always drawn, since edits
     /// are tried in it, and so are screenshots that share a width.
-    pub(super) fn known_or_drawn(&self, drivers: &[Driver; 2], jobs: &[Job], index: usize) -> Result<Done> {
+    pub(super) fn known_or_drawn(
+        &self,
+        drivers: &[Driver; 2],
+        jobs: &[Job],
+        index: usize,
+        on_pass: impl FnOnce(),
+    ) -> Result<Done> {
         let job = &jobs[index];
         let known = self.options.known.iter().find(|view| (view.page, view.width) == (job.page, job.width));
         let is_alone = || jobs.iter().filter(|other| other.width == job.width).count() == 1;
@@ -63,12 +69,19 @@ impl Pairing<'_, '_> {
             Some(view) if !self.sample.indices.contains(&index) && is_alone() => {
                 Ok(Done { view: view.clone(), inputs: Some(Vec::new()), ..Done::default() })
             }
-            _ => Ok(self.view(drivers, job, index)?.0),
+            _ => Ok(self.view(drivers, job, index, on_pass)?.0),
         }
     }
 
     /// The view for `job`, which is number `index`, and its pictures if it was scored and is not kept for trials.
-    pub(super) fn view(&self, drivers: &[Driver; 2], job: &Job, index: usize) -> Result<(Done, Option<Measured>)> {
+    /// `on_pass` may be called early, once the view is sure to pass.
+    pub(super) fn view(
+        &self,
+        drivers: &[Driver; 2],
+        job: &Job,
+        index: usize,
+        on_pass: impl FnOnce(),
+    ) -> Result<(Done, Option<Measured>)> {
         let started = [0, 1]
             .map(|side| job.requests[side].map(|request| drivers[side].start(move |renderer| renderer.draw(&request))));
         let [reference, candidate] = started.map(|pending| pending.map(Pending::wait).transpose());
@@ -154,6 +167,9 @@ impl Pairing<'_, '_> {
             done.problems.extend(measured.add_scenes(self.options));
             done.reader = measured.sides.iter().find_map(|side| side.reader.clone());
             done.sheet = self.explain(drivers, &mut measured);
+            if measured.view.verdict == Verdict::Pass && !scrolling::may_differ(&scrolled) {
+                on_pass();
+            }
             measured.view.shortcuts = self.shortcuts(drivers, job, index, &measured, shifts)?;
             page_view = Some(measured.view.clone());
             let mut boxes = scrolling::measure_boxes(&scrolled, &measured, self.options);

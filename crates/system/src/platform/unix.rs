@@ -165,3 +165,10 @@ pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
 pub fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
     OsString::from_vec(bytes).into()
 }
+
+/// Whether a browser may keep this many bytes in shared memory. A container has only a few megabytes of it.
+pub fn has_shared_memory(bytes: u64) -> bool {
+    let folder = "/dev/shm";
+    rustix::fs::statvfs(folder).is_ok_and(|about| about.f_bavail.saturating_mul(about.f_frsize) >= bytes)
+        && tempfile::tempfile_in(folder).is_ok()
+}

@@ -193,3 +193,8 @@ pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
 pub fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
     String::from_utf8_lossy(&bytes).into_owned().into()
 }
+
+/// Shared memory has no limit of its own here.
+pub fn has_shared_memory(_bytes: u64) -> bool {
+    true
+}
