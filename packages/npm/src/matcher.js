@@ -45,9 +45,11 @@ export function checkSnapshot(bytes, asked) {
   const result = measured(callSync(requestFor(isNew ? bytes : path, bytes, options)));
   const isWritten = isNew || (assertion.update === "all" && !result.passed);
   if (isWritten) writeAtomically(path, bytes);
-  else if (!result.passed && assertion.update === "new" && assertion.name === undefined) failures.set(test, assertion.title);
+  const isRight = result.passed || isWritten;
+  if (isRight && failures.get(test) === asked.title) failures.delete(test);
+  if (!isRight && assertion.update === "new" && assertion.name === undefined) failures.set(test, assertion.title);
   const message = result.passed ? `the picture looks like ${path}` : `the picture does not look like ${path}\n\n${result.text}\nTo accept it, run the tests with -u.`;
-  return { pass: result.passed || isWritten, message };
+  return { pass: isRight, message };
 }
 
 /**
